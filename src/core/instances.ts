@@ -1,0 +1,32 @@
+/** The instances that this run launched or that its stack owns, as the layers below see them. */
+export interface KnownInstances {
+  /** Finds an instance by any of its addresses or DNS names. */
+  at(address: string): KnownInstance | undefined
+}
+
+export interface KnownInstance {
+  readonly id: string
+  /** It may still be booting, so the first login waits for it and retries a refused key. */
+  readonly fresh: boolean
+  /** This run has logged in to it. */
+  readonly loggedIn: boolean
+  /** The host key pinned at the first login, as `type base64`. */
+  hostKey(): string | undefined
+  pinHostKey(key: string): void
+  /** Remembers how the login went, for the table of hosts and for `muster ssh`. */
+  noteLogin(login: Login): void
+}
+
+/** How a host is reached. Holds no secret. */
+export interface Login {
+  /** The name in the inventory. */
+  readonly host: string
+  readonly address: string
+  readonly port?: number | undefined
+  readonly user?: string | undefined
+  readonly keyFile?: string | undefined
+  /** Arguments as for the `ssh` program. */
+  readonly sshArguments: readonly string[]
+}
+
+export const noInstances: KnownInstances = { at: () => undefined }

@@ -1,0 +1,18 @@
+/**
+ * `credential` is never shown. `vault` is shown only where the author asks for it by name,
+ * in a `debug` task on the terminal.
+ */
+export type SecretKind = 'credential' | 'vault'
+
+// Masking anything shorter would blank out half of all output and tell readers what it was.
+const SHORTEST = 4
+
+// One list for the process: a secret must be masked wherever it turns up, whoever learnt it.
+const known = new Map<string, SecretKind>()
+
+export function keepSecret(text: string, kind: SecretKind = 'credential'): void {
+  const secret = text.trim()
+  if (secret.length >= SHORTEST && known.get(secret) !== 'credential') known.set(secret, kind)
+}
+
+export const secrets = (): ReadonlyMap<string, SecretKind> => known

@@ -1,0 +1,35 @@
+import type { Problem } from '../core/errors.ts'
+import type { Raw, Value } from '../core/value.ts'
+
+/** The variables that a template sees. They are asked for one by one, when read. */
+export interface Scope {
+  get(name: string): Raw | undefined
+  names(): Iterable<string>
+  readonly surroundings: Surroundings
+}
+
+/** What lookups, `include` and `import` may reach outside the template. */
+export interface Surroundings {
+  /** Where `pipe` runs, and where new files such as `password`'s are put. */
+  readonly baseFolder: string
+  /** The folders in which a relative name is looked for, in order: each one's `kind` subfolder, then itself. */
+  searchPath(kind: 'files' | 'templates' | 'vars'): readonly string[]
+  /** A controller file's content, decrypted if it is a vault. */
+  readFile(path: string): Buffer
+  /** Set under `plan`: a lookup must change nothing. */
+  readonly readOnly: boolean
+  /** Functions and lookups that the layers above add, such as `outcomes()` and `inventory_hostnames`. */
+  readonly functions: ReadonlyMap<string, (args: readonly Value[], scope: Scope) => Value>
+  readonly lookups: ReadonlyMap<string, (terms: readonly Value[], scope: Scope) => Value[]>
+  /** The run shows each distinct problem once. */
+  warn(problem: Problem): void
+}
+
+/** A scope with some variables laid over it. */
+export function withVariables(scope: Scope, variables: ReadonlyMap<string, Raw>): Scope {
+  return {
+    surroundings: scope.surroundings,
+    get: (name) => (variables.has(name) ? variables.get(name) : scope.get(name)),
+    names: () => new Set([...scope.names(), ...variables.keys()]),
+  }
+}

@@ -1,0 +1,24 @@
+import { parseJson } from '../core/python/json.ts'
+import { parseLiteral } from '../core/python/literal.ts'
+import type { Dict } from '../core/value.ts'
+
+/** A dictionary written as text: JSON, a Python literal, or `a=1, b=2`. */
+export function parseDictText(text: string): Dict | undefined {
+  if (text.trimStart().startsWith('{')) {
+    const parsed = parseLiteral(text) ?? jsonOrNothing(text)
+    return parsed instanceof Map ? parsed : undefined
+  }
+  const pairs = (text.match(/(?:[^\s,'"]|'[^']*'|"[^"]*")+/g) ?? []).map((pair) => /^([^=]+)=(.*)$/s.exec(pair))
+  if (pairs.length === 0 || pairs.includes(null)) return undefined
+  return new Map(pairs.map((pair) => [unquote(pair?.[1] ?? ''), unquote(pair?.[2] ?? '')]))
+}
+
+const unquote = (text: string) => text.replace(/'([^']*)'|"([^"]*)"/g, '$1$2')
+
+function jsonOrNothing(text: string) {
+  try {
+    return parseJson(text)
+  } catch {
+    return undefined
+  }
+}

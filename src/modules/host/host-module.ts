@@ -1,0 +1,76 @@
+import type { Completed, RunOptions } from '../../connection/connection.ts'
+import { Script } from '../../connection/script.ts'
+import { TaskFailure } from '../../core/errors.ts'
+import type { Difference } from '../../core/events.ts'
+import type { Dict, Fields } from '../../core/value.ts'
+import type { About, Module, ModuleResult, Observed, TaskContext } from '../module.ts'
+import type { Arguments, Params } from '../params.ts'
+import { readArguments } from '../read-arguments.ts'
+
+/** The host as a module sees it. */
+export interface Host {
+  readonly task: TaskContext
+  run(script: Script, options?: RunOptions): Promise<Completed>
+  /** The script's stdout. Any status but 0 fails the task. */
+  output(script: Script, options?: RunOptions): Promise<string>
+}
+
+/** A script, or a step with more to it. What a step returns is added to the result. */
+export type Change = Script | ((host: Host) => Promise<Fields | undefined>)
+
+export interface Decision {
+  /** Applied in order, except in check mode. The task has changed if there are any, unless `changed` is returned. */
+  readonly changes: readonly Change[]
+  readonly fields?: Fields
+  readonly differences?: readonly Difference[]
+}
+
+interface HostDefinition<P extends Params, Found> extends About<P> {
+  /** Reads the host's state in one round trip, and changes nothing. */
+  observe(host: Host, args: Arguments<P>): Promise<Found>
+  /** Pure: from what is wanted and what was found, to what must change. */
+  decide(args: Arguments<P>, found: Found): Decision | readonly Change[]
+}
+
+export function failureOf({ status, stdout, stderr }: Completed, message?: string): TaskFailure {
+  const [out, err] = [stdout.toString(), stderr.toString()]
+  const said = err.trim() || out.trim() || `a command ended with status ${status}`
+  return new TaskFailure(message ?? said, { rc: status, stdout: out, stderr: err })
+}
+
+export function hostOf(task: TaskContext): Host {
+  return {
+    task,
+    run: (script, options) => task.shell.run(script, options),
+    async output(script, options) {
+      const completed = await task.shell.run(script, options)
+      if (completed.status !== 0) throw failureOf(completed)
+      return completed.stdout.toString()
+    },
+  }
+}
+
+async function apply(host: Host, { changes, fields, differences }: Decision): Promise<ModuleResult> {
+  const result = { changed: changes.length > 0, ...fields }
+  for (const change of host.task.check ? [] : changes) {
+    if (change instanceof Script) await host.output(change, { foreign: true })
+    else Object.assign(result, await change(host))
+  }
+  return { fields: result, differences }
+}
+
+/** Check mode, `--diff` and `changed` are written once, here, for every module that observes and then decides. */
+export function hostModule<P extends Params, Found>(definition: HostDefinition<P, Found>) {
+  const { observe: look, decide, ...about } = definition
+  async function observe(given: Dict, task: TaskContext): Promise<Observed> {
+    const args = readArguments(about.params, given)
+    const host = hostOf(task)
+    const found = await look(host, args)
+    return async () => {
+      const decision = decide(args, found)
+      return apply(host, 'changes' in decision ? decision : { changes: decision })
+    }
+  }
+  const module: Module = { ...about, observe, run: async (args, task) => (await observe(args, task))() }
+  return { ...module, decide }
+}

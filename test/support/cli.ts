@@ -1,0 +1,74 @@
+import { spawn } from 'node:child_process'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
+export const BIN = join(ROOT, 'bin/run.js')
+
+const scratch = mkdtempSync(join(tmpdir(), 'muster-test-'))
+process.once('exit', () => rmSync(scratch, { recursive: true, force: true }))
+
+/** A new folder holding the given files, removed when the tests end. */
+export function folder(files: Record<string, string | Buffer> = {}) {
+  const path = mkdtempSync(join(scratch, 'case-'))
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(path, name)), { recursive: true })
+    writeFileSync(join(path, name), content)
+  }
+  return path
+}
+
+/** Nothing of the developer's own set-up, and no way to real AWS: the endpoint is a closed local port. */
+export function isolatedEnvironment() {
+  return {
+    PATH: process.env.PATH,
+    HOME: folder(),
+    LC_ALL: 'C.UTF-8',
+    NO_COLOR: '1',
+    AWS_ENDPOINT_URL: 'http://127.0.0.1:1',
+    AWS_REGION: 'us-east-1',
+    AWS_ACCESS_KEY_ID: 'test',
+    AWS_SECRET_ACCESS_KEY: 'test',
+    AWS_EC2_METADATA_DISABLED: 'true',
+  }
+}
+
+export interface Options {
+  cwd?: string
+  /** Laid over the isolated environment; `undefined` removes a variable. Give `HOME` to share state between runs. */
+  env?: Record<string, string | undefined>
+  stdin?: string
+}
+
+export interface Finished {
+  exit: number | null
+  stdout: string
+  stderr: string
+  /** Both streams, in the order they came. */
+  output: string
+}
+
+export function startMuster(args: string[], { cwd = folder(), env, stdin }: Options = {}) {
+  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...isolatedEnvironment(), ...env } })
+  const seen = { stdout: '', stderr: '', output: '' }
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (text) => {
+      seen[stream] += text
+      seen.output += text
+    })
+  }
+  child.stdin.on('error', () => {}).end(stdin)
+  const finished = new Promise<Finished>((resolve) => child.on('close', (exit) => resolve({ exit, ...seen })))
+  return { child, seen, finished }
+}
+
+export const muster = (args: string[], options?: Options) => startMuster(args, options).finished
+
+/** The PLAY RECAP's counters by host. */
+export function recap(stdout: string): Record<string, Record<string, number>> {
+  const rows = stdout.slice(stdout.lastIndexOf('PLAY RECAP')).matchAll(/^(\S+)\s+:((?:\s+\w+=\d+){7})/gm)
+  const counters = (text: string) => [...text.matchAll(/(\w+)=(\d+)/g)].map(([, name, count]) => [name, Number(count)])
+  return Object.fromEntries([...rows].map(([, host, text]) => [host, Object.fromEntries(counters(text))]))
+}
