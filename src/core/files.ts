@@ -1,0 +1,101 @@
+import { resolve } from 'node:path'
+import { decodeText, encodingOf, firstBytes, isFile, readBytes } from './disk.ts'
+import { MusterError, type Position, type Problem } from './errors.ts'
+import { keepSecret } from './secrets.ts'
+import type { Raw, Variables } from './value.ts'
+import { VAULT_HEADER, type Vault } from './vault.ts'
+import { loadYaml } from './yaml/load.ts'
+import { variablesFrom } from './yaml/variables.ts'
+
+export const FILE_LIMIT_MIB = 16
+
+/** The user's files on the controller, decrypted where they are vaults. */
+export interface Files {
+  bytes(path: string): Buffer
+  text(path: string): string
+  /** YAML or JSON. It is parsed again only if the file has changed, as it may when a task writes it. */
+  data(path: string): Raw
+  /** As `data`, for text that is not on disk. */
+  parse(text: string, file: string): Raw
+  variables(path: string): Variables
+}
+
+export function createFiles(vault: Vault, report: (problem: Problem) => void): Files {
+  const parsed = new Map<string, { stored: Buffer; data: Raw }>()
+
+  function decrypted(stored: Buffer, file: string): Buffer {
+    if (!isVault(stored)) return stored
+    vaultFiles.add(resolve(file))
+    return vault.open(decodeText(stored, file), { file, line: 1, column: 1 })
+  }
+
+  function bytes(path: string, limitMiB?: number): Buffer {
+    const stored = readBytes(path, limitMiB)
+    const content = decrypted(stored, path)
+    if (content !== stored) keepSecret(content.toString(), 'vault')
+    return content
+  }
+
+  function parse(text: string, file: string): Raw {
+    rememberSource(file, text)
+    return loadYaml(text, { file, vault, warn: report })
+  }
+
+  function data(path: string): Raw {
+    const stored = readBytes(path, FILE_LIMIT_MIB)
+    const known = parsed.get(path)
+    if (known?.stored.equals(stored)) return known.data
+    const content = decrypted(stored, path)
+    const data = parse(decodeText(content, path), path)
+    if (content !== stored) keepVaultStrings(data)
+    parsed.set(path, { stored, data })
+    return data
+  }
+
+  return {
+    bytes: (path) => bytes(path),
+    text: (path) => decodeText(bytes(path, FILE_LIMIT_MIB), path),
+    data,
+    parse,
+    variables(path) {
+      const variables = variablesFrom(data(path))
+      if (variables) return variables
+      throw new MusterError('a variables file must hold a dictionary', {
+        at: { file: path, line: 1, column: 1 },
+        hint: 'Write each variable as "name: value", with a space after the colon.',
+      })
+    },
+  }
+}
+
+function keepVaultStrings(data: Raw): void {
+  if (typeof data === 'string') keepSecret(data, 'vault')
+  else if (data instanceof Map || Array.isArray(data)) for (const item of data.values()) keepVaultStrings(item)
+}
+
+const isVault = (bytes: Buffer) =>
+  new TextDecoder(encodingOf(bytes)).decode(bytes.subarray(0, 64)).startsWith(VAULT_HEADER)
+
+export const isVaultFile = (path: string): boolean => isVault(firstBytes(path, 64))
+
+const sources = new Map<string, string>()
+const vaultFiles = new Set<string>()
+
+/** Lets errors quote text that is not on disk. */
+export function rememberSource(file: string, text: string): void {
+  if (!vaultFiles.has(resolve(file))) sources.set(file, text)
+}
+
+/** The line to quote under an error. Never a line of a vault. */
+export function sourceLine({ file, line }: Position): string | undefined {
+  if (vaultFiles.has(resolve(file)) || isVaultFile(file)) return undefined
+  return (sources.get(file) ?? textOnDisk(file))?.split(/\r\n?|\n/, line)[line - 1]
+}
+
+function textOnDisk(file: string): string | undefined {
+  try {
+    return isFile(file) ? decodeText(readBytes(file, FILE_LIMIT_MIB), file) : undefined
+  } catch {
+    return undefined
+  }
+}

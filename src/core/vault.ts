@@ -1,0 +1,83 @@
+import { spawnSync } from 'node:child_process'
+import { createDecipheriv, createHmac, pbkdf2Sync, timingSafeEqual } from 'node:crypto'
+import { basename, resolve } from 'node:path'
+import { decodeText, isExecutable, readBytes } from './disk.ts'
+import { MusterError, type Position } from './errors.ts'
+import { keepSecret } from './secrets.ts'
+
+export const VAULT_HEADER = '$ANSIBLE_VAULT;'
+
+export interface Vault {
+  /** The content of an encrypted file. */
+  open(envelope: string, at: Position): Buffer
+  /** The text of a `!vault` value, which is masked from then on. */
+  openText(envelope: string, at: Position): string
+}
+
+/** Each password is tried in turn, whatever vault id the data names. */
+export function createVault(passwords: readonly string[]): Vault {
+  for (const password of passwords) keepSecret(password)
+
+  function open(text: string, at: Position): Buffer {
+    const envelope = parseEnvelope(text, at)
+    for (const password of passwords) {
+      const content = decrypt(envelope, password)
+      if (content) return content
+    }
+    const cause = passwords.length === 0 ? 'no vault password was given' : 'the vault password does not open it'
+    throw new MusterError(`this is encrypted, and ${cause}`, {
+      at,
+      hint: 'Give its password with --vault-password-file, --vault-id or --ask-vault-pass.',
+    })
+  }
+
+  return {
+    open,
+    openText(envelope, at) {
+      const text = open(envelope, at).toString()
+      keepSecret(text, 'vault')
+      return text
+    },
+  }
+}
+
+interface Envelope {
+  readonly salt: Buffer
+  readonly signature: Buffer
+  readonly ciphertext: Buffer
+}
+
+function parseEnvelope(text: string, at: Position): Envelope {
+  const body = /^\s*\$ANSIBLE_VAULT;1\.[12];AES256(?:;\S*)?\s([\s\da-fA-F]+)$/.exec(text)?.[1] ?? ''
+  const fields = Buffer.from(body.replace(/\s/g, ''), 'hex').toString().split('\n')
+  const [salt, signature, ciphertext] = fields.map((field) => Buffer.from(field, 'hex'))
+  if (salt && signature?.length === 32 && ciphertext?.length) return { salt, signature, ciphertext }
+  throw new MusterError('this vault is damaged, or is not in format 1.1 or 1.2', {
+    at,
+    hint: 'A vault is a line such as $ANSIBLE_VAULT;1.1;AES256 followed by lines of hexadecimal digits.',
+  })
+}
+
+// The ansible-vault package returns only text, which would corrupt an encrypted keystore or archive.
+function decrypt({ salt, signature, ciphertext }: Envelope, password: string): Buffer | undefined {
+  const keys = pbkdf2Sync(password, salt, 10_000, 80, 'sha256')
+  const expected = createHmac('sha256', keys.subarray(32, 64)).update(ciphertext).digest()
+  if (!timingSafeEqual(expected, signature)) return undefined
+  const padded = createDecipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(ciphertext)
+  return padded.subarray(0, padded.length - (padded.at(-1) ?? 0))
+}
+
+/** The password in a file, or the one that it prints if it is a program. A `*-client` program is told the vault id. */
+export function readPasswordFile(path: string, vaultId?: string): string {
+  const password = isExecutable(path) ? askProgram(path, vaultId) : decodeText(readBytes(path), path).trim()
+  if (password === '') throw new MusterError(`the password file ${path} gave an empty password`)
+  keepSecret(password)
+  return password
+}
+
+function askProgram(path: string, vaultId = 'default'): string {
+  const args = /-client(\.\w+)?$/.test(basename(path)) ? ['--vault-id', vaultId] : []
+  const { status, stdout } = spawnSync(resolve(path), args, { encoding: 'utf8', stdio: ['inherit', 'pipe', 'inherit'] })
+  if (status === 0) return stdout.replace(/^[\r\n]+|[\r\n]+$/g, '')
+  throw new MusterError(`the password program ${path} failed${status ? ` with status ${status}` : ''}`)
+}
