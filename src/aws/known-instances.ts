@@ -1,0 +1,81 @@
+import type { Instance } from '@aws-sdk/client-ec2'
+import type { Emit } from '../core/events.ts'
+import type { KnownInstance, KnownInstances, Login } from '../core/instances.ts'
+import { addressesOf, instanceName, stateOf } from './kinds/instance.ts'
+
+/** What is remembered of instances between runs, by id. */
+export interface InstanceMemory {
+  hostKey(id: string): string | undefined
+  pinHostKey(id: string, key: string): void
+  /** Whether any run has logged in to it. */
+  hasLogin(id: string): boolean
+  noteLogin(id: string, login: Login): void
+}
+
+export interface InstanceRegistry extends KnownInstances {
+  /** Binds an instance's current addresses to it. `booting` says that this run has just started it. */
+  learn(instance: Instance, options?: { booting?: boolean }): void
+  /** Binds one more address, such as an Elastic IP, if the instance is known. */
+  bind(address: string, id: string): void
+  /** Tells the user of an instance's state, once for each change. */
+  announce(instance: Instance): void
+}
+
+/** For `run`, which has no state folder. */
+export function passingMemory(): InstanceMemory {
+  const pins = new Map<string, string>()
+  return {
+    hostKey: (id) => pins.get(id),
+    pinHostKey: (id, key) => void pins.set(id, key),
+    hasLogin: () => false,
+    noteLogin() {},
+  }
+}
+
+const BOOT_MS = 15 * 60_000
+
+export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegistry {
+  const byId = new Map<string, ReturnType<typeof know>>()
+  const byAddress = new Map<string, KnownInstance>()
+  const announced = new Map<string, string>()
+
+  function know(id: string, instance: Instance) {
+    const young = Date.now() - (instance.LaunchTime?.getTime() ?? 0) < BOOT_MS
+    const known = {
+      id,
+      fresh: young && !memory.hasLogin(id),
+      loggedIn: false,
+      hostKey: () => memory.hostKey(id),
+      pinHostKey: (key: string) => memory.pinHostKey(id, key),
+      noteLogin(login: Login) {
+        memory.noteLogin(id, login)
+        if (known.fresh)
+          emit({ type: 'instance', id, name: instanceName(instance), state: 'ready', address: login.address })
+        Object.assign(known, { fresh: false, loggedIn: true })
+      },
+    }
+    return known
+  }
+
+  return {
+    at: (address) => byAddress.get(address.toLowerCase()),
+    learn(instance, { booting = false } = {}) {
+      const id = instance.InstanceId ?? ''
+      const known = byId.get(id) ?? know(id, instance)
+      byId.set(id, known)
+      if (booting) Object.assign(known, { fresh: true, loggedIn: false })
+      for (const address of addressesOf(instance)) byAddress.set(address.toLowerCase(), known)
+    },
+    bind(address, id) {
+      const known = byId.get(id)
+      if (known) byAddress.set(address.toLowerCase(), known)
+    },
+    announce(instance) {
+      const [id, state] = [instance.InstanceId ?? '', stateOf(instance)]
+      if (announced.get(id) === state) return
+      announced.set(id, state)
+      const address = state === 'running' ? instance.PublicIpAddress || instance.PrivateIpAddress : undefined
+      emit({ type: 'instance', id, name: instanceName(instance), state, address })
+    },
+  }
+}

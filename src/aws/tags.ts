@@ -1,0 +1,22 @@
+import type { Tag } from '@aws-sdk/client-ec2'
+import { isReservedTag, TAG } from '../core/ownership.ts'
+
+export type Tags = ReadonlyMap<string, string>
+
+export interface Tagged {
+  readonly Tags?: Tag[] | undefined
+}
+
+export const tagsOf = ({ Tags = [] }: Tagged): Map<string, string> =>
+  new Map(Tags.map(({ Key = '', Value = '' }) => [Key, Value]))
+
+/** Without those by which muster knows its own. */
+export const userTagsOf = (resource: Tagged): Map<string, string> =>
+  new Map([...tagsOf(resource)].filter(([key]) => !isReservedTag(key)))
+
+export const tagOf = ({ Tags }: Tagged, key: string): string | undefined => Tags?.find(({ Key }) => Key === key)?.Value
+
+export const stackOf = (resource: Tagged): string | undefined => tagOf(resource, TAG.stack)
+
+export const tagList = (tags: Iterable<readonly [string, string]>): Tag[] =>
+  [...tags].map(([Key, Value]) => ({ Key, Value }))

@@ -1,0 +1,47 @@
+/** The tags by which a stack knows its own. They are the only record of what it has made. */
+export const TAG = {
+  stack: 'muster:stack',
+  slot: 'muster:slot',
+  /** Hashes of the file and of the inputs that a derived stack name stands for. */
+  origin: 'muster:origin',
+  expires: 'muster:expires',
+  /** EC2 does not date VPCs or addresses, and of two made for one slot the older must win. */
+  created: 'muster:created',
+  /** On a volume that is meant to outlive its instance. */
+  keep: 'muster:keep',
+} as const
+
+export const isReservedTag = (key: string): boolean => key.toLowerCase().startsWith('muster:')
+
+/** What a task did to one resource, or under `plan` would do. */
+export interface Step {
+  /** `use` is for what the stack does not own; `drift` for a difference that only `--replace` acts on. */
+  readonly action: 'create' | 'keep' | 'use' | 'change' | 'drift' | 'replace' | 'remove'
+  /** In the user's words, such as `security group`. */
+  readonly kind: string
+  readonly name: string
+  readonly region: string
+  /** Under `plan`, what does not exist yet has none. */
+  readonly id?: string | undefined
+  readonly details: readonly string[]
+}
+
+/** The stack that a run works for, as the modules see it. `muster run` has none. */
+export interface Ownership {
+  readonly stack: string
+  /** For every resource that is created, beside its slot. */
+  readonly tags: Readonly<Record<string, string>>
+  /** Whatever the stack owns and no step mentions is an orphan. */
+  note(step: Step): void
+  /** The next ordinal, from 1, for a slot name. */
+  nextOrdinal(name: string): number
+  /** Whether to destroy drifted instances: true only under `--replace`, and once the user has agreed. */
+  mayReplace(steps: readonly Step[]): Promise<boolean>
+  /** The private keys that the stack generated, by the key pair's name. */
+  readonly keys: {
+    read(region: string, name: string): string | undefined
+    /** Keeps the first key that is offered, and returns the one that it kept. */
+    save(region: string, name: string, privateKey: string): string
+    path(region: string, name: string): string
+  }
+}

@@ -1,0 +1,33 @@
+import type { Filter } from '@aws-sdk/client-ec2'
+import type { Tags } from '../../aws/tags.ts'
+import { isReservedTag } from '../../core/ownership.ts'
+import { toText } from '../../core/python/text.ts'
+import type { Dict, Value } from '../../core/value.ts'
+import { boolean, dictionary } from '../params.ts'
+import { ParameterError } from '../read-arguments.ts'
+
+export function readTags(given: Dict, name: string): Tags {
+  const tags = new Map([...given].map(([key, value]) => [toText(key), value === null ? '' : toText(value)]))
+  const reserved = [...tags.keys()].find(isReservedTag)
+  if (reserved === undefined) return tags
+  const hint = 'Tags that start with "muster:" record which stack owns a resource. Choose another name.'
+  throw new ParameterError(name, `the tag "${reserved}" is muster's own`, hint)
+}
+
+export const tags = () => dictionary().map(readTags)
+
+export const tagParams = {
+  tags: tags().aliases('resource_tags'),
+  purge_tags: boolean().default(true),
+}
+
+const filterValue = (value: Value) => (typeof value === 'boolean' ? String(value) : toText(value))
+
+/** The user's own filters, in which wildcards are meant. `vpc_id` stands for `vpc-id`. */
+export const filters = () =>
+  dictionary().map((given): Filter[] =>
+    [...given].map(([key, values]) => ({
+      Name: toText(key).startsWith('tag:') ? toText(key) : toText(key).replaceAll('_', '-'),
+      Values: [values].flat().map(filterValue),
+    })),
+  )
