@@ -1,0 +1,49 @@
+import { hostPath, sh } from '../../../../connection/script.ts'
+import { parseJson } from '../../../../core/python/json.ts'
+import type { Dict, Value } from '../../../../core/value.ts'
+import { rowsOf } from '../../survey.ts'
+import type { Collector } from './collector.ts'
+
+function parseIni(text: string): Dict | undefined {
+  const sections: Dict = new Map()
+  let section: Dict | undefined
+  for (const row of rowsOf(text).filter((each) => !/^\s*([#;]|$)/.test(each))) {
+    const [, heading, key, value = ''] = /^\s*(?:\[(.+)\]|([^=:]+?)\s*[=:]\s*(.*?))\s*$/.exec(row) ?? []
+    if (heading !== undefined) {
+      section = new Map()
+      sections.set(heading, section)
+    } else if (section && key !== undefined) section.set(key.toLowerCase(), value)
+    else return undefined
+  }
+  return sections
+}
+
+function parseFact(path: string, text: string, status: string): Value {
+  if (status !== '0') return `${path} could not be read or run (status ${status})`
+  try {
+    return parseJson(text)
+  } catch {
+    return parseIni(text) ?? `${path} holds neither JSON nor INI`
+  }
+}
+
+export const localFacts: Collector = {
+  subsets: ['local'],
+  minimal: true,
+  probes: ({ factPath }) => ({
+    localFacts: sh`for fact in ${hostPath(factPath)}/*.fact; do
+  [ -f "$fact" ] || continue
+  printf '%s\0' "$fact"
+  text=$(if [ -x "$fact" ]; then "$fact"; else cat "$fact"; fi 2>/dev/null)
+  printf '%s\0%s\0' $? "$text"
+done`,
+  }),
+  read(seen) {
+    const facts = [...seen.output('localFacts').matchAll(/([^\0]*?([^/\0]*)\.fact)\0(\d+)\0([^\0]*)\0/g)]
+    return {
+      local: new Map(
+        facts.map(([, path = '', name = '', status = '', text = '']) => [name, parseFact(path, text, status)]),
+      ),
+    }
+  },
+}

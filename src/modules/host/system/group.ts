@@ -1,0 +1,45 @@
+import { option, sh } from '../../../connection/script.ts'
+import { boolean, integer, oneOf, refused } from '../../params.ts'
+import { ParameterError } from '../../read-arguments.ts'
+import { type Host, hostModule } from '../host-module.ts'
+import { accountChange, accountName, findGroup, loginDefault, parseGroup } from './accounts/accounts.ts'
+
+const lookUp = async (host: Host, name: string) => parseGroup((await host.run(findGroup(name))).stdout.toString())
+
+export const group = hostModule({
+  name: 'group',
+  summary: 'Add, change or remove a group.',
+  params: {
+    name: accountName().required(),
+    state: oneOf('present', 'absent').default('present'),
+    gid: integer(),
+    system: boolean().default(false).describe("Take a new group's id from the system range."),
+    non_unique: boolean().default(false).describe('Allow a `gid` that another group has.'),
+    force: boolean().default(false).describe("Remove the group even if it is a user's primary group."),
+    gid_min: integer(),
+    gid_max: integer(),
+    local: refused('muster uses groupadd, not libuser. Leave it out.', false),
+  },
+
+  observe: (host, { name }) => lookUp(host, name),
+
+  decide({ name, state, gid, system, non_unique, force, gid_min, gid_max }, found) {
+    if (non_unique && gid === undefined) throw new ParameterError('non_unique', 'non_unique needs a gid')
+    if (state === 'absent') {
+      return { changes: found ? [accountChange(sh`groupdel ${force && '-f'} ${name}`)] : [], fields: { name, state } }
+    }
+    const id = [option('-g', gid), non_unique && '-o']
+    if (found) {
+      const changes = gid === undefined || gid === found.gid ? [] : [accountChange(sh`groupmod ${id} ${name}`)]
+      return { changes, fields: { name, state, system, gid: gid ?? found.gid } }
+    }
+    const range = [loginDefault('GID_MIN', gid_min), loginDefault('GID_MAX', gid_max)]
+    return {
+      changes: [
+        accountChange(sh`groupadd ${id} ${system && '-r'} ${range} ${name}`),
+        async (host) => ({ gid: (await lookUp(host, name))?.gid }),
+      ],
+      fields: { name, state, system },
+    }
+  },
+})

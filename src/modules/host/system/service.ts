@@ -1,0 +1,54 @@
+import { type Script, sh } from '../../../connection/script.ts'
+import { boolean, integer, oneOf, refused, text } from '../../params.ts'
+import { ParameterError } from '../../read-arguments.ts'
+import { hostModule } from '../host-module.ts'
+import { survey } from '../survey.ts'
+import { decideInitScript, initScriptQuestions, parseInitScript } from './services/init-script.ts'
+import { decideUnit, parseUnit, STATES, unitQuestions } from './services/unit.ts'
+
+function askedIf<K extends string>(condition: Script, questions: Record<K, Script | false>) {
+  const guarded = Object.entries<Script | false>(questions).map(([name, question]) => [
+    name,
+    question && sh`if ${condition}; then ${question}; fi`,
+  ])
+  return Object.fromEntries(guarded) as Record<K, Script | false>
+}
+
+export const service = hostModule({
+  name: 'service',
+  summary: 'Start, stop, restart or enable a service, under systemd or with an init script.',
+  notes: ['When a unit fails to start, the message has the last lines of its journal.'],
+  params: {
+    name: text().required(),
+    state: oneOf(...STATES).oldChoices({ running: 'started' }),
+    enabled: boolean().describe('Start it at boot.'),
+    use: oneOf('auto', 'systemd', 'systemd_service', 'sysvinit', 'service').default('auto'),
+    pattern: text().describe('For an init script with no `status`: text in the command line of its process.'),
+    sleep: integer().describe('For an init script: seconds between the stop and the start of a restart.'),
+    arguments: text().default('').aliases('args').describe('For an init script: more arguments.'),
+    daemon_reload: refused('Use the systemd_service module.', false),
+    runlevel: refused('It is for OpenRC, which muster does not drive.', 'default'),
+  },
+
+  async observe(host, wanted) {
+    const { name, state, enabled, use } = wanted
+    if (state === undefined && enabled === undefined) {
+      throw new ParameterError('name', 'one of the following is required: state, enabled')
+    }
+    const forced = { systemd: sh`true`, systemd_service: sh`true`, sysvinit: sh`false` }
+    const systemd = use === 'auto' || use === 'service' ? sh`[ -d /run/systemd/system ]` : forced[use]
+    const questions = {
+      systemd,
+      ...askedIf(systemd, unitQuestions({ name })),
+      ...askedIf(sh`! ${systemd}`, initScriptQuestions(wanted)),
+    }
+    const found = await survey(host, questions, { foreign: true })
+    if (!found.systemd.ok) return parseInitScript(wanted, found)
+    for (const key of ['pattern', 'sleep', 'arguments'] as const) {
+      if (wanted[key]) host.task.warn(`${key} is for init scripts, and systemd has no use for it`)
+    }
+    return parseUnit(found)
+  },
+
+  decide: (wanted, found) => ('properties' in found ? decideUnit(wanted, found) : decideInitScript(wanted, found)),
+})

@@ -1,0 +1,52 @@
+import { sh } from '../../../connection/script.ts'
+import { boolean, oneOf, text } from '../../params.ts'
+import { ParameterError } from '../../read-arguments.ts'
+import { hostModule } from '../host-module.ts'
+import { needs, survey } from '../survey.ts'
+import { hasWildcard } from '../wildcard.ts'
+import { decideUnit, parseUnit, STATES, systemctl, unitQuestions } from './services/unit.ts'
+
+const systemd = hostModule({
+  name: 'systemd_service',
+  aliases: ['systemd'],
+  summary: 'Start, stop, enable or mask a systemd unit, or reload systemd.',
+  notes: ['When a unit fails to start, the message has the last lines of its journal.'],
+  params: {
+    name: text().aliases('service', 'unit'),
+    state: oneOf(...STATES).oldChoices({ running: 'started' }),
+    enabled: boolean().describe('Start it at boot.'),
+    masked: boolean(),
+    daemon_reload: boolean().default(false).aliases('daemon-reload').describe('Done first. It is not a change.'),
+    daemon_reexec: boolean().default(false).aliases('daemon-reexec').describe('Done first. It is not a change.'),
+    scope: oneOf('system', 'user', 'global').default('system'),
+    force: boolean().describe('Replace links that are in the way.'),
+    no_block: boolean().default(false).describe('Do not wait for the unit to start or stop.'),
+  },
+
+  async observe(host, { name, state, enabled, masked, daemon_reload, daemon_reexec, scope }) {
+    const aboutUnit = [state, enabled, masked].some((each) => each !== undefined)
+    if (aboutUnit && name === undefined) throw new ParameterError('name', 'state, enabled and masked need a name')
+    if (!aboutUnit && !daemon_reload && !daemon_reexec && name === undefined) {
+      throw new ParameterError('name', 'one of the following is required: name, daemon_reload, daemon_reexec')
+    }
+    if (name !== undefined && hasWildcard(name)) {
+      throw new ParameterError('name', `${name} is a pattern, not one unit`, 'Name each unit, in a loop.')
+    }
+    const first = (asked: boolean, verb: string) =>
+      asked && !host.task.check && sh`${systemctl({ scope })} ${verb} || exit`
+    return parseUnit(
+      await survey(host, {
+        program: needs('systemctl', 'The service module also drives init scripts.'),
+        reload: first(daemon_reload, 'daemon-reload'),
+        reexec: first(daemon_reexec, 'daemon-reexec'),
+        ...(name === undefined ? { properties: false, enablement: false } : unitQuestions({ name, scope })),
+      }),
+    )
+  },
+
+  decide: ({ name, ...wanted }, unit) =>
+    name === undefined ? { changes: [], fields: { name: null, status: {} } } : decideUnit({ name, ...wanted }, unit),
+})
+
+// Its look at the host may reload systemd, so a loop must not send it ahead of time.
+export const systemdService = { ...systemd, observe: undefined }

@@ -1,0 +1,64 @@
+import { sh } from '../../../connection/script.ts'
+import { MusterError } from '../../../core/errors.ts'
+import type { Fields } from '../../../core/value.ts'
+import { type Change, type Decision, hostModule } from '../host-module.ts'
+import { accountChange } from './accounts/accounts.ts'
+import { generateKey } from './accounts/ssh-key.ts'
+import { addUser, makeHome, modifyUser, passwordChanges } from './accounts/user-changes.ts'
+import { userParams, type WantedUser } from './accounts/user-params.ts'
+import { observeUser, type UserState } from './accounts/user-state.ts'
+
+function described({ groups }: WantedUser, { account, key }: UserState): Fields {
+  if (!account) return {}
+  const { uid, gid, comment, home, shell } = account
+  const keyFields = { ssh_key_file: key?.file, ssh_public_key: key?.publicKey, ssh_fingerprint: key?.fingerprint }
+  return { uid, group: gid, comment, home, shell, groups: groups?.join(','), ...keyFields }
+}
+
+function removal({ name, state, force, remove }: WantedUser, { account }: UserState): Decision {
+  if (!account) return { changes: [], fields: { name, state } }
+  const userdel = accountChange(sh`userdel ${force && '-f'} ${remove && '-r'} ${name}`)
+  return { changes: [userdel], fields: { name, state, force, remove } }
+}
+
+function accountChanges(wanted: WantedUser, found: UserState): Change[] {
+  const { account, shadow, home } = found
+  if (!account) return [accountChange(addUser(wanted, found)), ...passwordChanges(wanted, undefined)]
+  const usermod = modifyUser(wanted, found, account)
+  return [
+    ...(usermod ? [accountChange(usermod)] : []),
+    ...(wanted.create_home && !home.exists ? [makeHome(wanted, home.path)] : []),
+    ...passwordChanges(wanted, shadow),
+  ]
+}
+
+export const user = hostModule({
+  name: 'user',
+  summary: 'Add, change or remove a user.',
+  notes: ['Later tasks see new groups at once, without `meta: reset_connection`.'],
+  params: userParams,
+
+  async observe(host, wanted) {
+    if (wanted.password && !/^!*(\$\w+\$|\*|$|[./\w]{13}$)/.test(wanted.password)) {
+      host.task.warn('the password is not a hash, so nobody can log in with it', "Use password_hash('sha512').")
+    }
+    const found = await observeUser(host, wanted)
+    if (found.account && !found.shadow && wanted.password !== undefined && wanted.state === 'present') {
+      throw new MusterError(`cannot read the password of ${wanted.name}`, { hint: 'The task needs become: true.' })
+    }
+    return { ...found, check: host.task.check }
+  },
+
+  decide(wanted, found) {
+    const { name, state, append, move_home, system, create_home } = wanted
+    if (state === 'absent') return removal(wanted, found)
+    // In check mode, the groups of a new user may be those that an earlier task only pretended to add.
+    if (found.check && !found.account) return { changes: [], fields: { changed: true } }
+    const changes = accountChanges(wanted, found)
+    if (wanted.generate_ssh_key && (!found.key || wanted.force)) changes.push(generateKey(wanted))
+    if (changes.length > 0) changes.push(async (host) => described(wanted, await observeUser(host, wanted)))
+    const password = wanted.password === undefined ? undefined : 'NOT_LOGGING_PASSWORD'
+    const echoed = found.account ? { append, move_home } : { system, create_home }
+    return { changes, fields: { name, state, password, ...echoed, ...described(wanted, found) } }
+  },
+})
