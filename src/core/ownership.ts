@@ -9,6 +9,8 @@ export const TAG = {
   created: 'muster:created',
   /** On a volume that is meant to outlive its instance. */
   keep: 'muster:keep',
+  /** On a key pair whose private half is kept only in the stack's state folder. */
+  generated: 'muster:generated',
 } as const
 
 export const isReservedTag = (key: string): boolean => key.toLowerCase().startsWith('muster:')

@@ -1,0 +1,131 @@
+import type { KeyPairInfo } from '@aws-sdk/client-ec2'
+import { exactly } from '../../../aws/filters.ts'
+import {
+  generatePrivateKey,
+  holdsKey,
+  holdsPrivateKey,
+  parsePublicKey,
+  publicKeyOf,
+} from '../../../aws/key-material.ts'
+import { keyPairs } from '../../../aws/kinds/key-pair.ts'
+import { stackOf, userTagsOf } from '../../../aws/tags.ts'
+import { hostPath, sh } from '../../../connection/script.ts'
+import { MusterError } from '../../../core/errors.ts'
+import { TAG } from '../../../core/ownership.ts'
+import { keepSecret } from '../../../core/secrets.ts'
+import { hostOf } from '../../host/host-module.ts'
+import { type Arguments, boolean, integer, oneOf, path, text } from '../../params.ts'
+import { atMostOne } from '../../read-arguments.ts'
+import { type Aws, awsModule } from '../aws-module.ts'
+import { create } from '../create.ts'
+import { isOurs, refuseUnlessOurs, remove, update } from '../lifecycle.ts'
+import { tagParams } from '../shared-params.ts'
+
+const params = {
+  name: text().required(),
+  state: oneOf('present', 'absent').default('present'),
+  key_material: text().describe('The public key. Without it, a key is generated.'),
+  key_type: oneOf('rsa', 'ed25519'),
+  file_name: path().describe('Where to write a generated private key, in place of returning it.'),
+  force: boolean().default(true).describe('Replace a key pair that holds another key.'),
+  wait: boolean().describe('muster always waits.'),
+  wait_timeout: integer().describe('muster waits for as long as EC2 may lag.'),
+  ...tagParams,
+}
+type Args = Arguments<typeof params>
+
+export const ec2Key = awsModule({
+  name: 'ec2_key',
+  summary: 'Import, generate or remove a key pair.',
+  notes: [
+    'A key is generated on the controller and imported, so its private half never crosses the network.',
+    'Under `up`, a generated key is kept in the state folder and returned on every run.',
+  ],
+  params,
+  prepare: (args) => atMostOne(args, 'key_material', 'key_type'),
+
+  async run(aws, args) {
+    const found = await find(aws, args.name)
+    if (args.state === 'absent') {
+      if (found) await remove(aws, keyPairs, found, args.name)
+      return { changed: found !== undefined, key: null, msg: found ? 'key deleted' : 'key did not exist' }
+    }
+    if (args.key_material) await parsePublicKey(args.key_material)
+    if (found && !(args.force && (await differs(found, args)))) return reuse(aws, args, found)
+    if (found) {
+      refuseUnlessOurs(aws, keyPairs, found, `replace "${args.name}" with another key`)
+      await remove(aws, keyPairs, found, args.name)
+    }
+    return { changed: true, key: await make(aws, args), msg: found ? 'key pair updated' : 'key pair created' }
+  },
+})
+
+async function find({ ec2 }: Aws, name: string) {
+  return (await keyPairs.list(ec2, exactly({ 'key-name': name }))).find(({ KeyName }) => KeyName === name)
+}
+
+async function differs(found: KeyPairInfo, { key_material, key_type }: Args): Promise<boolean> {
+  if (key_material) return !(await holdsKey(found, key_material))
+  return key_type !== undefined && found.KeyType !== undefined && found.KeyType !== key_type
+}
+
+async function reuse(aws: Aws, args: Args, found: KeyPairInfo) {
+  const { name, tags, purge_tags: purgeTags } = args
+  const saved = isOurs(aws, found) && !args.key_material ? aws.stack?.keys.read(aws.ec2.region, name) : undefined
+  const privateKey = (await holdsPrivateKey(found, saved)) ? saved : undefined
+  const { changed, resource } = await update(aws, keyPairs, found, { name, tags, purgeTags })
+  const wrote = await writeKeyFile(aws, args, privateKey)
+  return { changed: changed || wrote, key: fieldsOf(resource, args, privateKey), msg: 'key pair already exists' }
+}
+
+async function make(aws: Aws, args: Args) {
+  const { name, key_type = 'rsa' } = args
+  let privateKey: string | undefined
+  if (!args.key_material) {
+    privateKey = await generatePrivateKey(key_type)
+    // Saved first: a key pair whose private half was lost would lock everyone out.
+    if (!aws.task.check) privateKey = aws.stack?.keys.save(aws.ec2.region, name, privateKey) ?? privateKey
+    await writeKeyFile(aws, args, privateKey)
+  }
+  const material = privateKey ? await publicKeyOf(privateKey) : (args.key_material ?? '')
+  const onlyInState = aws.stack && privateKey && !args.file_name
+  const pair = await create(aws, keyPairs, {
+    name,
+    tags: new Map([...(args.tags ?? []), ...(onlyInState ? [[TAG.generated, 'true'] as const] : [])]),
+    details: [privateKey ? `a new ${key_type} key` : 'from your public key'],
+    conflicts: ['InvalidKeyPair.Duplicate'],
+    find: () => find(aws, name),
+    async send(TagSpecifications) {
+      const input = { KeyName: name, PublicKeyMaterial: Buffer.from(material), TagSpecifications }
+      return (await aws.ec2.call('ImportKeyPair', input)).KeyPairId
+    },
+    planned: (KeyPairId, Tags) => ({ KeyPairId, KeyName: name, KeyType: key_type, KeyFingerprint: '', Tags }),
+  })
+  if (!aws.task.check && !(await holdsKey(pair, material))) {
+    const maker = stackOf(pair) ? `another run of the stack "${stackOf(pair)}"` : 'someone else'
+    throw new MusterError(`${maker} has just created the key pair "${name}" with another key`)
+  }
+  aws.ec2.created.add(name)
+  return fieldsOf(pair, args, privateKey)
+}
+
+/** Says whether the file had to be written. */
+async function writeKeyFile({ task }: Aws, { file_name }: Args, privateKey: string | undefined): Promise<boolean> {
+  if (!file_name || !privateKey) return false
+  const file = hostPath(file_name)
+  if ((await task.shell.run(sh`cmp -s - ${file}`, { stdin: privateKey })).status === 0) return false
+  if (!task.check) await hostOf(task).output(sh`umask 077 && rm -f ${file} && cat > ${file}`, { stdin: privateKey })
+  return true
+}
+
+function fieldsOf(pair: KeyPairInfo, { file_name }: Args, privateKey: string | undefined) {
+  if (privateKey) keepSecret(privateKey)
+  return {
+    name: pair.KeyName,
+    id: pair.KeyPairId,
+    fingerprint: pair.KeyFingerprint,
+    type: pair.KeyType,
+    tags: userTagsOf(pair),
+    private_key: file_name ? undefined : privateKey,
+  }
+}
