@@ -1,0 +1,72 @@
+// The file system of the test hosts: one Debian root, and cached layers of more packages over it.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { distributionSources, download } from '../tools/apt.ts'
+import { cached, outputOf, Unavailable } from '../tools/cache.ts'
+import { debianPrograms } from '../tools.ts'
+
+export const LOGIN_USERS = ['ubuntu', 'ec2-user', 'admin']
+
+const PACKAGES = `acl bzip2 ca-certificates cron curl dbus git gpg gpg-agent iproute2 openssh-server procps python3
+  python3-apt rsync sudo systemd systemd-container systemd-sysv tzdata unzip xz-utils zip`.split(/\s+/)
+
+const DPKG_OPTIONS = ['force-unsafe-io', 'path-exclude=/usr/share/doc/*', 'path-exclude=/usr/share/locale/*']
+
+// Timers and first-boot units would only make tests slow and unsteady, and sshd is started for each connection.
+const PREPARE = `
+for user in ${LOGIN_USERS.join(' ')}; do
+  useradd --create-home --shell /bin/bash --password '*' "$user"
+  echo "$user ALL=(ALL) NOPASSWD:ALL" >> /etc/sudoers.d/login-users
+done
+chmod 440 /etc/sudoers.d/login-users
+rm -f /etc/ssh/ssh_host_* /etc/systemd/system/timers.target.wants/* /etc/apt/sources.list /etc/apt/sources.list.d/*
+systemctl disable ssh.service
+systemctl mask console-getty.service systemd-logind.service
+: > /etc/resolv.conf
+: > /etc/machine-id
+`
+
+export async function debianRoot() {
+  if (process.platform !== 'linux' || process.getuid?.() !== 0) throw new Unavailable('they need root on Linux')
+  const folder = await cached('root', [PACKAGES, DPKG_OPTIONS, PREPARE], async (folder) => {
+    const [tools, sources] = await Promise.all([debianPrograms('mmdebstrap'), distributionSources()])
+    const suite = /^VERSION_CODENAME=(.*)$/m.exec(readFileSync('/etc/os-release', 'utf8'))?.[1] ?? ''
+    const options = ['--variant=apt', `--include=${PACKAGES}`, ...DPKG_OPTIONS.map((option) => `--dpkgopt=${option}`)]
+    const hook = '--customize-hook=chroot "$1" sh -ec "$PREPARE"'
+    // In a mount namespace, so that an interrupted build leaves nothing mounted in the cache.
+    const command = [tools.path('mmdebstrap'), ...options, hook, suite, join(folder, 'root'), ...sources]
+    await outputOf('unshare', ['--mount', '--uts', ...command], { ...tools.env, PREPARE })
+  })
+  return join(folder, 'root')
+}
+
+/** A folder of .deb files: `packages`, and whatever they need that the root lacks. */
+export async function packageFiles(packages: string[]) {
+  const root = await debianRoot()
+  return cached('debs', [root, packages.toSorted()], (folder) => download(packages, folder, root))
+}
+
+const INSTALL = `
+mkdir "$LAYER/scratch"
+mount -t tmpfs tmpfs "$LAYER/scratch"
+cd "$LAYER/scratch"
+mkdir upper work root
+mount -t overlay overlay -o "lowerdir=$ROOT,upperdir=upper,workdir=work" root
+mount -t proc -o ro proc root/proc
+mount -t tmpfs tmpfs root/tmp
+mount --bind -o ro "$DEBS" root/mnt
+printf '#!/bin/sh\\nexit 101\\n' > root/usr/sbin/policy-rc.d
+chmod +x root/usr/sbin/policy-rc.d
+env -i PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive chroot root sh -c 'apt-get install --yes /mnt/*.deb'
+rm root/usr/sbin/policy-rc.d
+umount -R root
+cp -a upper "$LAYER/root"
+`
+
+/** A layer that holds `packages`, installed with no network and with no service started. */
+export async function packageLayer(packages: string[]) {
+  const [ROOT, DEBS] = [await debianRoot(), await packageFiles(packages)]
+  const apart = ['--mount', '--net', '--uts', '--ipc', '--pid', '--fork', '--kill-child']
+  const install = (LAYER: string) => outputOf('unshare', [...apart, 'sh', '-ec', INSTALL], { ROOT, DEBS, LAYER })
+  return join(await cached('layer', [DEBS, INSTALL], install), 'root')
+}

@@ -1,0 +1,23 @@
+// Everything that the tests fetch, for scripts/fetch-test-tools.js. A test that asks for more fetches it itself.
+import { debianRoot, packageLayer } from '../hosts/debian-root.ts'
+import { debianPrograms, motoPrograms, unlessUnavailable } from '../tools.ts'
+
+/** The one layer over the test hosts' root: `startHosts(1, { packages: SERVER_PACKAGES })`. */
+export const SERVER_PACKAGES = `createrepo-c dnf e2fsprogs gnupg mariadb-server nginx-light python3-pip python3-venv
+  rpm ufw`.split(/\s+/)
+
+const NEEDS = {
+  'the OpenSSH client': () => debianPrograms('openssh-client'),
+  'test hosts': debianRoot,
+  'test hosts with server packages': () => packageLayer(SERVER_PACKAGES),
+  moto: motoPrograms,
+}
+
+export async function fetchAll() {
+  const fetches = Object.entries(NEEDS).map(async ([what, fetch]) => {
+    const started = Date.now()
+    if (await unlessUnavailable<unknown>(what, fetch))
+      console.log(`Ready in ${Math.round((Date.now() - started) / 1000)} s: ${what}`)
+  })
+  await Promise.all(fetches)
+}
