@@ -1,0 +1,66 @@
+import type { Dialer } from '../core/dialer.ts'
+import { MusterError } from '../core/errors.ts'
+import type { Emit } from '../core/events.ts'
+import type { KnownInstances } from '../core/instances.ts'
+import type { Prompter } from '../core/prompt.ts'
+import type { ConnectionSettings, Connections } from './connection.ts'
+import { HostConnection } from './host-connection.ts'
+import { localLink } from './local.ts'
+
+export interface ConnectionsOptions {
+  readonly dialer: Dialer
+  readonly instances: KnownInstances
+  readonly emit: Emit
+  /** Stops every command and closes every link. */
+  readonly signal: AbortSignal
+  /** Asked for the passphrase of an encrypted key. */
+  readonly prompter?: Prompter | undefined
+}
+
+function keyOf(settings: ConnectionSettings): string {
+  const { transport, localFolder, host, address, port, user, keyFile, password, sshArguments } = settings
+  if (transport === 'local') return localFolder
+  const { timeoutSeconds, hostKeyChecking } = settings
+  return JSON.stringify([
+    transport,
+    host,
+    address,
+    port,
+    user,
+    keyFile,
+    password,
+    sshArguments,
+    timeoutSeconds,
+    hostKeyChecking,
+  ])
+}
+
+export function createConnections(options: ConnectionsOptions): Connections {
+  const { instances, emit, signal } = options
+  const connections = new Map<string, HostConnection>()
+
+  function create(settings: ConnectionSettings): HostConnection {
+    const local = settings.transport === 'local'
+    return new HostConnection(settings, {
+      emit,
+      signal,
+      instance: () => (local ? undefined : instances.at(settings.address)),
+      async connect() {
+        if (!local) throw new MusterError('SSH is not available')
+        return localLink(settings.localFolder)
+      },
+    })
+  }
+
+  return {
+    get(settings) {
+      const key = keyOf(settings)
+      const connection = connections.get(key) ?? create(settings)
+      connections.set(key, connection)
+      return connection
+    },
+    async close() {
+      await Promise.all([...connections.values()].map((connection) => connection.close()))
+    },
+  }
+}

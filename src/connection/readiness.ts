@@ -1,0 +1,38 @@
+import { Unreachable } from '../core/errors.ts'
+import type { ReadinessOptions } from './connection.ts'
+import { LoginFailure, type Stage } from './link.ts'
+import { pollUntil } from './poll.ts'
+
+const USUAL_CAUSES: Record<Exclude<Stage, 'host key'>, string> = {
+  'no route':
+    'Nothing answered. Usually the security group does not allow SSH from this address, the subnet has no route to an internet gateway, or the address is a private one.',
+  refused: 'The machine is up, but nothing listens on that port. Usually sshd did not start, or uses another port.',
+  banner:
+    'The port is open, but SSH did not get going. Usually the machine is overloaded, or something other than sshd listens there.',
+  'cloud-init':
+    'The login works, but cloud-init has not finished. Usually a user-data script hangs, or package mirrors cannot be reached: see /var/log/cloud-init-output.log on the instance.',
+  login:
+    'sshd answers, but refuses the login. Usually the user is wrong for the image (ubuntu, ec2-user, admin), or the key is not the one that the instance was launched with.',
+}
+
+/** Repeats a login until it works. A changed host key, or a mistake in the settings, ends the wait at once. */
+export async function retryLogin<T>(
+  address: string,
+  attempt: (signal: AbortSignal) => Promise<T>,
+  { timeoutSeconds, sleepSeconds = 1, signal, onProgress }: ReadinessOptions,
+): Promise<T> {
+  let last: { stage: keyof typeof USUAL_CAUSES; message: string } = { stage: 'no route', message: 'no answer' }
+  const tryOnce = (signal: AbortSignal) =>
+    attempt(signal).catch((error: unknown) => {
+      if (!(error instanceof Unreachable)) throw error
+      const stage = error instanceof LoginFailure ? error.stage : 'login'
+      if (stage === 'host key') throw error
+      if (error.message !== last.message) onProgress?.(error.message)
+      last = { stage, message: error.message }
+      return undefined
+    })
+  const result = await pollUntil(tryOnce, { timeoutSeconds, longestSleepSeconds: sleepSeconds, signal })
+  if (result !== undefined) return result
+  const message = `timed out after ${timeoutSeconds} s waiting for ${address}, at the stage "${last.stage}": ${last.message}`
+  throw new LoginFailure(last.stage, message, USUAL_CAUSES[last.stage])
+}

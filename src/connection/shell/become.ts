@@ -1,0 +1,50 @@
+import { MusterError } from '../../core/errors.ts'
+import { splitWords } from '../../core/python/shlex.ts'
+import type { Become } from '../connection.ts'
+
+/** How to start a shell as another user. */
+export interface Escalation {
+  readonly words: readonly string[]
+  /** Matches the end of the program's output when it waits for a password. */
+  readonly prompt: RegExp
+}
+
+const SUDO_PROMPT = '[muster] password:'
+
+export function escalation(become: Become, shellCode: string): Escalation {
+  const method = become.method.replace(/^ansible\.(builtin|legacy)\./, '')
+  const program = splitWords(become.executable || method)
+  const flags = become.flags ? splitWords(become.flags) : undefined
+  if (method === 'su') {
+    // su words its prompt in the host's language.
+    return { words: [...program, ...(flags ?? []), become.user, '-c', shellCode], prompt: /[:：] ?$/ }
+  }
+  if (method !== 'sudo') {
+    throw new MusterError(`become_method ${become.method} is not supported`, { hint: 'Use sudo or su.' })
+  }
+  // With -n, sudo would not ask for the password that there is.
+  const given = (flags ?? ['-H']).filter((flag) => !['-n', '--non-interactive'].includes(flag))
+  const asking = become.password ? ['-S', '-p', SUDO_PROMPT] : ['-n']
+  return {
+    words: [...program, ...given, ...asking, '-u', become.user, '/bin/sh', '-c', shellCode],
+    prompt: /\[muster\] password:$/,
+  }
+}
+
+export const missingPassword = ({ method, user }: Become) =>
+  new MusterError(`Missing ${method} password to become ${user}`, {
+    hint: 'Give it with --ask-become-pass, or in the variable ansible_become_password.',
+  })
+
+export const wrongPassword = ({ method, user }: Become) =>
+  new MusterError(`Incorrect ${method} password to become ${user}`)
+
+export class TerminalRequired extends MusterError {}
+
+/** Why the program ended without starting the shell, from what it said. */
+export function refusal(become: Become, said: string, passwordSent: boolean): MusterError {
+  if (/must have a tty/.test(said)) return new TerminalRequired(said)
+  if (/password is required|authentication is required/i.test(said)) return missingPassword(become)
+  if (passwordSent && /authentication fail|incorrect password|sorry$/im.test(said)) return wrongPassword(become)
+  return new MusterError(`cannot become ${become.user} with ${become.method}: ${said || 'it ended without a word'}`)
+}
