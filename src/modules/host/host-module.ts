@@ -50,13 +50,22 @@ export function hostOf(task: TaskContext): Host {
   }
 }
 
+export async function applyChange(host: Host, change: Change): Promise<Fields | undefined> {
+  if (!(change instanceof Script)) return change(host)
+  await host.output(change, { foreign: true })
+  return undefined
+}
+
+/** Applies changes in order, and gives all that they returned. */
+export async function applyChanges(host: Host, changes: readonly Change[]): Promise<Fields> {
+  const returned = {}
+  for (const change of changes) Object.assign(returned, await applyChange(host, change))
+  return returned
+}
+
 async function apply(host: Host, { changes, fields, differences }: Decision): Promise<ModuleResult> {
-  const result = { changed: changes.length > 0, ...fields }
-  for (const change of host.task.check ? [] : changes) {
-    if (change instanceof Script) await host.output(change, { foreign: true })
-    else Object.assign(result, await change(host))
-  }
-  return { fields: result, differences }
+  const returned = host.task.check ? {} : await applyChanges(host, changes)
+  return { fields: { changed: changes.length > 0, ...fields, ...returned }, differences }
 }
 
 /** Check mode, `--diff` and `changed` are written once, here, for every module that observes and then decides. */

@@ -1,0 +1,31 @@
+import { TaskFailure } from '../../../core/errors.ts'
+import { splitWords } from '../../../core/python/shlex.ts'
+import { defineModule } from '../../module.ts'
+import { boolean, listOf, path, text } from '../../params.ts'
+import { expandedWord } from '../words.ts'
+import { commandParams, runCommand } from './run-command.ts'
+
+export const command = defineModule({
+  name: 'command',
+  summary: 'Run a program, without a shell.',
+  notes: ['A command that is killed by a signal has `rc` 128 plus its number, as in a shell.'],
+  freeForm: 'cmd',
+  params: {
+    cmd: text().describe('The command line. It is split into words as a shell would, but `|`, `>` and `*` are text.'),
+    argv: listOf(text()).describe('The command as a list of words, instead of `cmd`.'),
+    expand_argument_vars: boolean().default(true).describe('Expand `~` and `$VAR` in the words.'),
+    executable: path().describe('From old releases: there is no shell to choose, so it brings a warning.'),
+    ...commandParams,
+  },
+
+  run(args, task) {
+    const { cmd = '', argv = [] } = args
+    if (cmd && argv.length > 0) throw new TaskFailure('only command or argv can be given, not both', { rc: 256 })
+    const words = cmd ? splitWords(cmd) : argv
+    const [program] = words
+    if (program === undefined) throw new TaskFailure('no command given', { rc: 256 })
+    if (args.executable) task.warn('command runs no shell, so "executable" has no effect', 'Use the shell module.')
+    const spelt = args.expand_argument_vars ? words.map(expandedWord) : words
+    return runCommand({ words: spelt, program, shown: words }, args, task)
+  },
+})

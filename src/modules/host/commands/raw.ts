@@ -1,0 +1,23 @@
+import { hostPath, sh } from '../../../connection/script.ts'
+import { defineModule } from '../../module.ts'
+import { path, text } from '../../params.ts'
+import { verbatimResult } from './execution.ts'
+
+export const raw = defineModule({
+  name: 'raw',
+  summary: "Run code in the login's own shell, and keep its output as it came.",
+  notes: ['No terminal is allocated, so lines end in `\\n` and `stderr` stays apart from `stdout`.'],
+  freeForm: 'cmd',
+  params: {
+    cmd: text().required().describe('The code.'),
+    executable: path().describe('The shell. Under `become` and on the controller it is `/bin/sh` by default.'),
+  },
+
+  async run({ cmd, executable }, task) {
+    if (task.check) return { fields: { changed: false, skipped: true } }
+    const asLogin = !task.become && task.connection.settings.transport !== 'local'
+    const usual = asLogin ? sh`"\${SHELL:-/bin/sh}"` : sh`/bin/sh`
+    const script = sh`exec ${executable ? hostPath(executable) : usual} -c ${cmd}`
+    return { fields: verbatimResult(await task.shell.run(script, { foreign: true })) }
+  },
+})

@@ -1,0 +1,23 @@
+import { hostPath } from '../../../connection/script.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import { defineModule } from '../../module.ts'
+import { path, text } from '../../params.ts'
+import { commandParams, runCommand } from './run-command.ts'
+
+export const shell = defineModule({
+  name: 'shell',
+  summary: 'Run shell code.',
+  freeForm: 'cmd',
+  params: {
+    cmd: text().describe('The code.'),
+    executable: path().default('/bin/sh').describe('The shell.'),
+    ...commandParams,
+  },
+
+  run(args, task) {
+    const { cmd } = args
+    if (!cmd?.trim()) throw new TaskFailure('no command given', { rc: 256 })
+    const program = args.executable || '/bin/sh'
+    return runCommand({ words: [hostPath(program), '-c', cmd], program, shown: cmd }, args, task)
+  },
+})

@@ -1,0 +1,86 @@
+import pLimit from 'p-limit'
+import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import { combine, quietly, unchanged } from '../decisions.ts'
+import { type Attributes, ensureAttributes } from '../file-attributes.ts'
+import { attributeDifference } from '../file-difference.ts'
+import { applyChange, type Change, type Decision, type Host } from '../host-module.ts'
+import { inside } from '../list-tree.ts'
+import { type FoundPath, literalPath, observePath } from '../observe-path.ts'
+import { makeFolders } from '../write-file.ts'
+import type { Item } from './source-tree.ts'
+import { decideTransfer, observeDestination, type TransferOptions } from './transfer.ts'
+
+export interface FoundTree {
+  readonly root: FoundPath
+  readonly entries: readonly { readonly item: Item; readonly found: FoundPath }[]
+}
+
+export async function observeTree(host: Host, dest: string, items: readonly Item[], options: TransferOptions) {
+  // A `$` in the name of a file that is being copied is a plain character, so `dest` is expanded on its own.
+  const folder = /^~|\$/.test(dest) ? await host.output(sh`printf %s ${hostPath(dest)}`) : dest
+  const observe = (item: Item) => {
+    const path = inside(folder, item.name)
+    if (item.kind === 'file') return observeDestination(host, path, item.source, options, { literal: true })
+    return observePath(host, path, { literal: true, follow: item.kind === 'directory' })
+  }
+  const [root, entries] = await Promise.all([
+    observePath(host, folder, { literal: true, follow: true }),
+    Promise.all(items.map(async (item) => ({ item, found: await observe(item) }))),
+  ])
+  return { root, entries }
+}
+
+function folderScript(found: FoundPath, above: readonly string[], wanted: Attributes): Script[] {
+  if (!found.status) return [makeFolders([...above, found.realPath], wanted, found.umask)]
+  if (found.status.kind !== 'directory') throw new TaskFailure(`${found.path} is in the way of a folder`)
+  return []
+}
+
+function decideLink({ path, link, status }: FoundPath, target: string, { force }: TransferOptions): Decision {
+  if (link?.target === target || (status && !force)) return unchanged()
+  if (status?.kind === 'directory') throw new TaskFailure(`the folder ${path} is in the way of a link`)
+  return {
+    changes: [sh`ln -sfn -- ${target} ${literalPath(path)}`],
+    differences: [attributeDifference(path, { src: [link?.target ?? 'none', target] })],
+  }
+}
+
+function decideEntry({ item, found }: FoundTree['entries'][number], options: TransferOptions): Decision {
+  if (item.kind === 'link') return decideLink(found, item.target, options)
+  if (item.kind === 'directory') {
+    const { owner, group } = options
+    return options.force ? ensureAttributes(found, { owner, group }) : unchanged()
+  }
+  const mode = options.mode ?? (item.keepMode && !found.status ? 'preserve' : undefined)
+  return decideTransfer({ ...found, missingFolders: [] }, item.source, { ...options, mode })
+}
+
+const WRITES_AT_ONCE = 32
+
+/** Sends changes without waiting for each answer. It fails only once none of them is still under way. */
+function together(changes: readonly Change[]): Change {
+  return async (host) => {
+    const limit = pLimit(WRITES_AT_ONCE)
+    const failures: unknown[] = []
+    await limit.map(changes, async (change) => {
+      if (failures.length === 0) await applyChange(host, change).catch((error) => failures.push(error))
+    })
+    if (failures.length > 0) throw failures[0]
+    return undefined
+  }
+}
+
+export function decideTree({ root, entries }: FoundTree, options: TransferOptions, folders: Attributes): Decision {
+  const making = [
+    ...folderScript(root, root.missingFolders, folders),
+    ...entries.flatMap(({ item, found }) =>
+      item.kind === 'directory' ? folderScript(found, [], { ...folders, mode: folders.mode ?? item.mode }) : [],
+    ),
+  ]
+  const { changes, differences } = quietly(combine(...entries.map((entry) => decideEntry(entry, options))))
+  return {
+    changes: [...(making.length > 0 ? [lines(making)] : []), ...(changes.length > 0 ? [together(changes)] : [])],
+    differences,
+  }
+}

@@ -1,0 +1,101 @@
+import { statSync } from 'node:fs'
+import { posix } from 'node:path'
+import { TaskFailure } from '../../../core/errors.ts'
+import { dumpJson } from '../../../core/python/json.ts'
+import { toText } from '../../../core/python/text.ts'
+import { requireFile } from '../../../jinja/index.ts'
+import { type Arguments, anything, boolean, path, text } from '../../params.ts'
+import { withFields } from '../decisions.ts'
+import { modeParam } from '../file-attributes.ts'
+import { LARGEST_DIFFERENCE } from '../file-difference.ts'
+import { encodeText } from '../file-text.ts'
+import { type Host, hostModule } from '../host-module.ts'
+import { inside } from '../list-tree.ts'
+import { type FoundPath, observePath } from '../observe-path.ts'
+import { decideTree, type FoundTree, observeTree } from './copy-tree.ts'
+import { type Source, sourceOfBytes, sourceOfFile, sourceOnHost } from './source.ts'
+import { treeOnController, treeOnHost } from './source-tree.ts'
+import { decideTransfer, observeDestination, transferParams } from './transfer.ts'
+
+const params = {
+  src: path().describe('A file or folder, looked for in `files/`. With a `/` at its end, only what the folder holds.'),
+  content: anything()
+    .map((value) => encodeText(Array.isArray(value) || value instanceof Map ? dumpJson(value) : toText(value)))
+    .describe('The text of the file, instead of `src`. A list or dictionary is written as JSON.'),
+  ...transferParams,
+  remote_src: boolean().default(false).describe('`src` is on the host.'),
+  directory_mode: modeParam().describe('The mode of the folders that are made.'),
+  local_follow: boolean().describe('Copy what the links in a source folder lead to, and not the links.'),
+  decrypt: boolean().default(true).describe('Decrypt a source that is a vault.'),
+  checksum: text().describe('The sha1 that the source must have.'),
+}
+
+type Args = Arguments<typeof params>
+type Found = { readonly src: string | undefined } & ({ source: Source; found: FoundPath } | { tree: FoundTree })
+
+const fileDestination = ({ dest }: Args, name: string) => (dest.endsWith('/') ? inside(dest, name) : dest)
+const treeDestination = ({ dest }: Args, src: string) => (src.endsWith('/') ? dest : inside(dest, posix.basename(src)))
+
+async function observeContent(host: Host, args: Args, content: Buffer): Promise<Found> {
+  const source = sourceOfBytes(content)
+  const found = await observeDestination(host, args.dest, source, args)
+  if (args.dest.endsWith('/') || found.status?.kind === 'directory') {
+    throw new TaskFailure('can not use content with a dir as dest')
+  }
+  return { src: undefined, source, found }
+}
+
+async function observeFromController(host: Host, args: Args, src: string): Promise<Found> {
+  const { surroundings } = host.task.scope
+  const file = requireFile(src, 'files', surroundings)
+  if (statSync(file).isDirectory()) {
+    const items = await treeOnController(file, surroundings, args)
+    return { src: file, tree: await observeTree(host, treeDestination(args, src), items, args) }
+  }
+  const source = await sourceOfFile(file, surroundings, args.decrypt)
+  const name = posix.basename(file)
+  const found = await observeDestination(host, fileDestination(args, name), source, args, { orInside: name })
+  return { src: file, source, found }
+}
+
+async function observeFromHost(host: Host, args: Args, src: string): Promise<Found> {
+  const name = posix.basename(src)
+  const look = { checksum: { algorithm: 'sha1' }, content: host.task.diff && LARGEST_DIFFERENCE } as const
+  const [origin, found] = await Promise.all([
+    observePath(host, src, { ...look, follow: true }),
+    observePath(host, fileDestination(args, name), { ...look, follow: args.follow, orInside: name }),
+  ])
+  if (!origin.status) throw new TaskFailure(`Source ${origin.path} not found`)
+  if (!origin.access.read) throw new TaskFailure(`Source ${origin.path} not readable`)
+  if (origin.status.kind !== 'directory') return { src: origin.path, source: sourceOnHost(origin), found }
+  const items = await treeOnHost(host, origin.realPath, args)
+  return { src: origin.path, tree: await observeTree(host, treeDestination(args, src), items, args) }
+}
+
+export const copy = hostModule({
+  name: 'copy',
+  summary: 'Copy text, a file or a folder to the host.',
+  notes: ['The result has the real `src`, where Ansible gives the path of a temporary copy.'],
+  params,
+
+  observe(host, args) {
+    const { src, content } = args
+    if (src && content) throw new TaskFailure('src and content are mutually exclusive')
+    if (content) return observeContent(host, args, content)
+    if (!src) throw new TaskFailure('src (or content) is required')
+    return args.remote_src ? observeFromHost(host, args, src) : observeFromController(host, args, src)
+  },
+
+  decide(args, seen) {
+    const { src } = seen
+    const folders = { owner: args.owner, group: args.group, mode: args.directory_mode }
+    if ('tree' in seen) return withFields(decideTree(seen.tree, args, folders), { src, dest: inside(args.dest, '') })
+    const { found, source } = seen
+    if (args.checksum && args.checksum !== source.sha1) {
+      const fields = { checksum: source.sha1, expected_checksum: args.checksum }
+      throw new TaskFailure('Copied file does not match the expected checksum. Transfer failed.', fields)
+    }
+    const options = { ...args, folders: args.dest.endsWith('/') ? folders : undefined }
+    return withFields(decideTransfer(found, source, options), { src })
+  },
+})

@@ -1,0 +1,157 @@
+import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import { type Arguments, boolean, oneOf, path } from '../../params.ts'
+import { combine, withFields } from '../decisions.ts'
+import {
+  attributeParams,
+  changeThenDescribe,
+  ensureAttributes,
+  setAttributes,
+  settingsForNew,
+  wantsAttributes,
+} from '../file-attributes.ts'
+import { attributeDifference } from '../file-difference.ts'
+import { stateOf, statusFields } from '../file-status.ts'
+import { applyChanges, type Change, type Decision, type Host, hostModule } from '../host-module.ts'
+import { listTree } from '../list-tree.ts'
+import { type FoundPath, literalPath, observePath } from '../observe-path.ts'
+import { ensureAbsent, makeFolders } from '../write-file.ts'
+import { hardLink, observeLinkSource, symbolicLink } from './file-link.ts'
+import { observeTimes, setTimes, type Times, timeParams, timesDiffer } from './file-times.ts'
+import { attributeScripts, inBatches, statusesIn } from './tree-attributes.ts'
+
+const params = {
+  path: path().required().aliases('dest', 'name'),
+  state: oneOf('absent', 'directory', 'file', 'hard', 'link', 'touch').describe(
+    'By default, what the path is now. `file` makes nothing; `touch` does.',
+  ),
+  src: path().describe('What a link leads to.'),
+  force: boolean().default(false).describe('Make a link even if `src` is missing or a file is in the way.'),
+  follow: boolean().default(true).describe('Set attributes on what a link leads to, and not on the link.'),
+  recurse: boolean().default(false).describe('Set attributes on all that a directory holds.'),
+  ...attributeParams,
+  ...timeParams,
+}
+
+type Args = Arguments<typeof params>
+type Seen = Awaited<ReturnType<typeof observe>>
+
+const setsAnything = (args: Args) => wantsAttributes(args) || Boolean(args.modification_time ?? args.access_time)
+
+async function observe(host: Host, args: Args) {
+  const { path, src, state, recurse } = args
+  const follow = args.follow && state !== 'absent' && (state !== 'link' || setsAnything(args))
+  const [found, times, source, contents] = await Promise.all([
+    observePath(host, path, { follow }),
+    observeTimes(host, args, state === 'touch' ? 'now' : 'preserve'),
+    src ? observeLinkSource(host, path, src, state !== 'hard') : undefined,
+    recurse && state !== 'absent' && setsAnything(args)
+      ? listTree(host, hostPath(path)).then((tree) => statusesIn(host, tree, follow))
+      : undefined,
+  ])
+  return { found, times, source, contents, check: host.task.check }
+}
+
+function adjust(found: FoundPath, args: Args, times: Times): Decision {
+  const { status, realPath } = found
+  const stale = status && status.kind !== 'link' && timesDiffer(times, status)
+  return combine(ensureAttributes(found, args), { changes: stale ? [setTimes(literalPath(realPath), times)] : [] })
+}
+
+function create({ found, times }: Seen, state: string, script: Script): Decision {
+  const { path, realPath } = found
+  return {
+    changes: [changeThenDescribe(lines([script, setTimes(literalPath(realPath), times)]), realPath)],
+    differences: [attributeDifference(path, { state: ['absent', state] })],
+  }
+}
+
+function decideDirectory(args: Args, seen: Seen): Decision {
+  const { found, times, contents = new Map() } = seen
+  const { status, realPath: path, umask } = found
+  if (!status) return create(seen, 'directory', makeFolders([...found.missingFolders, path], args, umask))
+  if (status.kind !== 'directory') {
+    throw new TaskFailure(`${path} already exists as a ${stateOf(status)}`, { path, ...statusFields(status) })
+  }
+  const stale = [...contents].filter(([, each]) => each.kind !== 'link' && timesDiffer(times, each))
+  const touches = inBatches(
+    stale.map(([each]) => each),
+    (paths) => setTimes(paths, times),
+  )
+  return combine({ changes: [...attributeScripts(contents, args, umask), ...touches] }, adjust(found, args, times))
+}
+
+function decideFile(args: Args, { found, times }: Seen): Decision {
+  const { status, realPath: path } = found
+  const state = stateOf(status)
+  if (state === 'file' || state === 'hard') return adjust(found, args, times)
+  const hint = state === 'absent' ? 'To make an empty file, use state: touch.' : undefined
+  throw new TaskFailure(
+    `file (${path}) is ${state}, cannot continue`,
+    { path, state, ...statusFields(status) },
+    { hint },
+  )
+}
+
+function decideTouch(args: Args, seen: Seen): Decision {
+  const { status, realPath, umask } = seen.found
+  if (status) return adjust(seen.found, args, seen.times)
+  const path = literalPath(realPath)
+  return create(
+    seen,
+    'touch',
+    lines([sh`true >>${path} || exit`, setAttributes(path, settingsForNew(args, 'file', umask))]),
+  )
+}
+
+/** What a new link leads to is known only once it is there. */
+function adjustNewLink(path: string, args: Args, times: Times): Change {
+  return async (host) => {
+    const found = await observePath(host, path, { literal: true, follow: args.follow })
+    if (!found.status) host.task.warn(`${path} leads nowhere, so its attributes were not set`, 'Add follow: false.')
+    await applyChanges(host, adjust(found, args, times).changes)
+    return statusFields((await observePath(host, path, { literal: true })).status)
+  }
+}
+
+function decideLink(args: Args, { found, times, source, check }: Seen, state: 'link' | 'hard'): Decision {
+  const { path, link } = found
+  const own = link?.status ?? found.status
+  if (!source && stateOf(own) !== state) throw new TaskFailure(`src is required for creating new ${state} links`)
+  // In check mode, the source may be the work of an earlier task that did not really run.
+  const expected = source && { ...source, exists: source.exists || check }
+  const script = expected && (state === 'link' ? symbolicLink : hardLink)(found, expected, args.force)
+  const fields = { dest: path, src: source?.text ?? link?.target, ...statusFields(own) }
+  if (!script) {
+    const { changes, differences } = adjust(found, args, times)
+    const describe = changes.length > 0 && link ? [changeThenDescribe(sh`:`, path)] : []
+    return { changes: [...changes, ...describe], fields, differences }
+  }
+  return {
+    changes: [changeThenDescribe(script, path), ...(setsAnything(args) ? [adjustNewLink(path, args, times)] : [])],
+    fields,
+    differences: [
+      attributeDifference(path, link ? { src: [link.target, fields.src] } : { state: [stateOf(own), state] }),
+    ],
+  }
+}
+
+export const file = hostModule({
+  name: 'file',
+  summary: 'Make or remove a directory, link or empty file, and set the attributes of a path.',
+  params,
+  observe,
+
+  decide(args, seen) {
+    const { found } = seen
+    const own = found.link?.status ?? found.status
+    const state = args.state ?? (own ? stateOf(own) : args.recurse ? 'directory' : 'file')
+    const wrong = (message: string) => new TaskFailure(message, { path: found.path, ...statusFields(own) })
+    if (args.recurse && state !== 'directory') throw wrong("recurse option requires state to be 'directory'")
+    if (state === 'link' || state === 'hard') return decideLink(args, seen, state)
+    if (args.src) throw wrong("src option requires state to be 'link' or 'hard'")
+    if (state === 'absent') return withFields(ensureAbsent(found), { path: found.path, state })
+    if (state === 'touch') return withFields(decideTouch(args, seen), { dest: found.path })
+    return withFields((state === 'file' ? decideFile : decideDirectory)(args, seen), { path: found.realPath })
+  },
+})

@@ -1,0 +1,28 @@
+import { hostPath, sh } from '../../../connection/script.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import { path } from '../../params.ts'
+import { unchanged } from '../decisions.ts'
+import { failureOf, hostModule } from '../host-module.ts'
+
+export const slurp = hostModule({
+  name: 'slurp',
+  summary: "Read a host's file, as base64.",
+  params: { src: path().required().aliases('path') },
+
+  async observe(host, { src }) {
+    const completed = await host.run(sh`path=${hostPath(src)}
+[ -e "$path" ] || exit 10; [ ! -d "$path" ] || exit 11; [ -r "$path" ] || exit 12
+printf '%s\0' "$path"; exec cat <"$path"`)
+    const problem = ['File not found', 'Source is a directory and must be a file', 'File is not readable']
+    const known = problem[completed.status - 10]
+    if (known) throw new TaskFailure(`${known}: ${src}`)
+    if (completed.status !== 0) throw failureOf({ ...completed, stdout: Buffer.alloc(0) })
+    return completed.stdout
+  },
+
+  decide(_, output) {
+    const end = output.indexOf(0)
+    const source = output.toString('utf8', 0, end)
+    return unchanged({ content: output.toString('base64', end + 1), encoding: 'base64', source })
+  },
+})

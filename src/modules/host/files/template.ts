@@ -1,0 +1,60 @@
+import { statSync } from 'node:fs'
+import { basename } from 'node:path'
+import { renderFile, requireFile } from '../../../jinja/index.ts'
+import { boolean, oneOf, path, refused, text } from '../../params.ts'
+import { withFields } from '../decisions.ts'
+import { encodeText } from '../file-text.ts'
+import { hostModule } from '../host-module.ts'
+import { inside } from '../list-tree.ts'
+import { sourceOfBytes } from './source.ts'
+import { decideTransfer, observeDestination, transferParams } from './transfer.ts'
+
+const NEWLINES = { '\\n': '\n', '\\r': '\r', '\\r\\n': '\r\n' } as const
+
+export const template = hostModule({
+  name: 'template',
+  summary: 'Render a Jinja template from the controller into a file on the host.',
+  params: {
+    src: path().required().describe('Looked for in `templates/` of the role and of the playbook, then beside them.'),
+    ...transferParams,
+    trim_blocks: boolean().default(true).describe('Drop the first newline after a block tag.'),
+    lstrip_blocks: boolean().default(false).describe('Drop the spaces in front of a block tag.'),
+    newline_sequence: oneOf('\\n', '\\r', '\\r\\n')
+      .oldChoices({ '\n': '\\n', '\r': '\\r', '\r\n': '\\r\\n' })
+      .default('\\n'),
+    variable_start_string: text(),
+    variable_end_string: text(),
+    block_start_string: text(),
+    block_end_string: text(),
+    comment_start_string: text(),
+    comment_end_string: text(),
+    output_encoding: refused('Templates are written as UTF-8. Convert the file with iconv.', 'utf-8', 'utf8', 'UTF-8'),
+  },
+
+  async observe(host, args) {
+    const { scope } = host.task
+    const file = requireFile(args.src, 'templates', scope.surroundings)
+    const rendered = renderFile(file, scope, {
+      trimBlocks: args.trim_blocks,
+      lstripBlocks: args.lstrip_blocks,
+      newlineSequence: NEWLINES[args.newline_sequence],
+      variableStart: args.variable_start_string,
+      variableEnd: args.variable_end_string,
+      blockStart: args.block_start_string,
+      blockEnd: args.block_end_string,
+      commentStart: args.comment_start_string,
+      commentEnd: args.comment_end_string,
+      destination: args.dest,
+    })
+    const mode = args.mode === 'preserve' ? statSync(file).mode & 0o7777 : undefined
+    const source = sourceOfBytes(encodeText(rendered), mode)
+    const name = basename(file)
+    const dest = args.dest.endsWith('/') ? inside(args.dest, name) : args.dest
+    return { file, source, found: await observeDestination(host, dest, source, args, { orInside: name }) }
+  },
+
+  decide(args, { file, source, found }) {
+    const folders = args.dest.endsWith('/') ? { owner: args.owner, group: args.group } : undefined
+    return withFields(decideTransfer(found, source, { ...args, folders }), { src: file })
+  },
+})

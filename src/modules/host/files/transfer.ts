@@ -1,0 +1,67 @@
+import { toText } from '../../../core/python/text.ts'
+import { anything, boolean, path } from '../../params.ts'
+import { unchanged, withFields } from '../decisions.ts'
+import { ensureAttributes } from '../file-attributes.ts'
+import { contentDifference, LARGEST_DIFFERENCE } from '../file-difference.ts'
+import { type Mode, parseMode } from '../file-mode.ts'
+import type { Decision, Host } from '../host-module.ts'
+import { type FoundPath, type Look, observePath } from '../observe-path.ts'
+import { type WriteOptions, writeFile, writeParams } from '../write-file.ts'
+import type { Source } from './source.ts'
+
+/** What `copy` and `template` share. */
+export const transferParams = {
+  dest: path().required(),
+  ...writeParams,
+  mode: anything()
+    .map((value, name) => {
+      if (toText(value) === 'preserve') return 'preserve' as const
+      return value === '' ? undefined : parseMode(value, name)
+    })
+    .describe('Octal, as in `"0644"`; symbolic, as in `u=rw,go=r`; or `preserve` for that of the source.'),
+  force: boolean().default(true).aliases('thirsty').describe('If false, a file that exists is left as it is.'),
+  follow: boolean().default(false).describe('Write to what a link at `dest` leads to, instead of replacing the link.'),
+}
+
+export interface TransferOptions extends Omit<WriteOptions, 'mode'> {
+  readonly mode?: Mode | 'preserve' | undefined
+  readonly force: boolean
+  readonly follow: boolean
+}
+
+// Up to this size, sending the old content back costs less than starting sha1sum.
+const LARGEST_COMPARED_WHOLE = 8192
+
+/** Learns just enough of the destination to tell whether it holds the source's content. */
+export function observeDestination(
+  host: Host,
+  dest: string,
+  source: Source,
+  options: TransferOptions,
+  look: Look = {},
+) {
+  const { follow, force } = options
+  if (!force) return observePath(host, dest, { ...look, follow })
+  const whole = source.bytes !== undefined && source.size <= LARGEST_COMPARED_WHOLE
+  const content = host.task.diff ? LARGEST_DIFFERENCE : whole && source.size
+  const checksum = whole ? undefined : ({ algorithm: 'sha1', ifSize: source.size } as const)
+  return observePath(host, dest, { ...look, follow, content, checksum })
+}
+
+function holds({ content, checksum }: FoundPath, { bytes, sha1 }: Source): boolean {
+  return content && bytes ? content.equals(bytes) : checksum !== undefined && checksum === sha1
+}
+
+export function decideTransfer(found: FoundPath, source: Source, given: TransferOptions): Decision {
+  const dest = found.path
+  if (found.status && !given.force) return unchanged({ dest })
+  const options = { ...given, mode: given.mode === 'preserve' ? source.mode : given.mode }
+  const checksum = source.sha1
+  if (holds(found, source)) return withFields(ensureAttributes(found, options), { dest, path: dest, checksum })
+  const before = found.status?.kind === 'file' ? found.content : Buffer.alloc(0)
+  return {
+    changes: [writeFile(found, source.content, options)],
+    fields: { dest, checksum, md5sum: source.md5 },
+    differences: [contentDifference(dest, before, source.bytes)],
+  }
+}
