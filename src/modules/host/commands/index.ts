@@ -1,3 +1,8 @@
 import type { Module } from '../../module.ts'
+import { command } from './command.ts'
+import { pause } from './pause.ts'
+import { ping } from './ping.ts'
+import { raw } from './raw.ts'
+import { shell } from './shell.ts'
 
-export const commandModules: readonly Module[] = []
+export const commandModules: readonly Module[] = [command, shell, raw, ping, pause]
