@@ -36,6 +36,7 @@ export interface Settings {
   readonly at: Position
   readonly name?: Raw
   readonly keywords: Keywords
+  readonly keywordPositions?: ReadonlyMap<string, Position>
   readonly vars: Variables
   readonly when: readonly Condition[]
   /** Each is a name, or a template that gives a name or a list. */
@@ -86,6 +87,7 @@ export interface Loop {
   readonly at: Position
   /** The lookup of `with_NAME`; none for `loop`. */
   readonly lookup?: string
+  readonly lookupAt?: Position
   readonly source: Raw
   /** `source` is a bare word or path, which old playbooks meant as a variable: tried as one if it is defined. */
   readonly bareVariable?: { readonly name: string; readonly expression: string }
@@ -130,6 +132,8 @@ export interface Task extends Settings {
 /** A block. `import_tasks` is one too, with the file's tasks as its body. */
 export interface Block extends Settings {
   readonly kind: 'block'
+  /** The variables of an old `include:`, which rank as those of `include_tasks` do. They are in `vars` too. */
+  readonly parameters?: Variables
   readonly body: readonly Step[]
   readonly rescue: readonly Step[]
   readonly always: readonly Step[]
@@ -166,6 +170,8 @@ export interface Include extends Settings {
   readonly what: 'tasks' | 'role'
   /** `file` for tasks; `name`, `tasks_from`, `public` and so on for a role. */
   readonly args: RawDict
+  /** Where the file or role is named. */
+  readonly targetAt: Position
   /** What the included tasks inherit: `apply:`, or for the old `include:` its own keywords and tags. */
   readonly apply?: Settings
   readonly loop?: Loop
@@ -180,6 +186,8 @@ export interface Origin {
   readonly playFolder: string
   readonly roleFolder?: string
   readonly inHandlers: boolean
+  /** The variables that a static import's name can use, weakest first. Each layer is read only if one does. */
+  readonly known: readonly (() => Variables)[]
 }
 
 export const META_ACTIONS = [

@@ -1,0 +1,87 @@
+import { dirname, join, relative } from 'node:path'
+import { expandPath } from '../core/config-file.ts'
+import { isFile } from '../core/disk.ts'
+import { MusterError, type Position } from '../core/errors.ts'
+import { toText } from '../core/python/text.ts'
+import { type Raw, Template } from '../core/value.ts'
+import { writtenText } from '../core/yaml/variables.ts'
+import { resolve, UndefinedError } from '../jinja/index.ts'
+import type { Scope } from '../jinja/scope.ts'
+import type { Context } from './context.ts'
+import type { Field } from './entry.ts'
+import type { Origin } from './model.ts'
+
+export const IMPORT_DEPTH_LIMIT = 100
+export const IMPORT_COUNT_LIMIT = 20_000
+
+/** Goes into a file or role that is imported at `at`. */
+export function descend(context: Context, identity: string, at: Position | undefined): Context {
+  const { chain, imports } = context
+  if (chain.includes(identity)) {
+    const circle = [...chain.slice(chain.indexOf(identity)), identity].map((path) => relative('.', path))
+    const hint = 'To repeat on purpose, use include_tasks or include_role with a condition.'
+    throw new MusterError(`these import each other without end: ${circle.join(' > ')}`, { at, hint })
+  }
+  if (chain.length > IMPORT_DEPTH_LIMIT) {
+    throw new MusterError(`imports are nested deeper than the limit of ${IMPORT_DEPTH_LIMIT}`, { at })
+  }
+  if (++imports.count > IMPORT_COUNT_LIMIT) {
+    throw new MusterError(`there are more imports than the limit of ${IMPORT_COUNT_LIMIT.toLocaleString('en')}`, { at })
+  }
+  return { ...context, chain: [...chain, identity] }
+}
+
+/** A file's data as a field called `name`, and the context in which to read it. */
+export function openFile(file: string, name: string, context: Context, document = context.files.data(file)) {
+  const at = { file, line: 1, column: 1 }
+  const field: Field = { name, value: document, at, keyAt: at }
+  return { field, inside: { ...context, document, origin: { ...context.origin, file } } }
+}
+
+export function taskFileCandidates(name: string, { file, roleFolder, playFolder, inHandlers }: Origin): string[] {
+  const inRole = roleFolder
+    ? [...(inHandlers ? ['handlers'] : []), 'tasks', ''].map((sub) => join(roleFolder, sub))
+    : []
+  const folders = [dirname(file), ...inRole, playFolder, join(playFolder, 'tasks')]
+  return [...new Set(folders.map((folder) => expandPath(name, folder, process.env)))]
+}
+
+export function firstFile(name: string, candidates: readonly string[], at: Position | undefined): string {
+  const found = candidates.find(isFile)
+  if (found) return found
+  throw new MusterError(`cannot find the file ${name}`, { at, hint: `Looked for: ${candidates.join(', ')}.` })
+}
+
+/** The name of something that is imported before the run, when no host's variables are known. */
+export function staticName(raw: Raw, context: Context): string {
+  if (!(raw instanceof Template)) return writtenText(raw)
+  try {
+    return toText(resolve(raw, staticScope(context)))
+  } catch (error) {
+    if (!(error instanceof UndefinedError)) throw error
+    throw new MusterError(`${error.message} when imports are read`, {
+      at: error.at ?? raw.at,
+      hint: 'An import sees only vars, vars_files, role variables and -e. For others, use include_tasks or include_role.',
+    })
+  }
+}
+
+function staticScope({ origin, files, extraVars, report }: Context): Scope {
+  const { playFolder, roleFolder, known } = origin
+  const variables = new Map<string, Raw>([...known.flatMap((layer) => [...layer()]), ...(extraVars ?? [])])
+  variables.set('playbook_dir', playFolder)
+  if (roleFolder) variables.set('role_path', roleFolder)
+  return {
+    get: (name) => variables.get(name),
+    names: () => variables.keys(),
+    surroundings: {
+      baseFolder: playFolder,
+      searchPath: () => (roleFolder ? [roleFolder, playFolder] : [playFolder]),
+      readFile: files.bytes,
+      readOnly: true,
+      functions: new Map(),
+      lookups: new Map(),
+      warn: report,
+    },
+  }
+}
