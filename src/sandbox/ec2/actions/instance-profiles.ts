@@ -1,0 +1,60 @@
+import type { IamInstanceProfile, IamInstanceProfileSpecification } from '@aws-sdk/client-ec2'
+import { ApiError, given, invalidValue } from '../errors.ts'
+import { page } from '../listing.ts'
+import type { Instance } from '../records.ts'
+import type { Region } from '../region.ts'
+import type { Handlers } from './handlers.ts'
+
+/** There is no IAM here, so every profile exists. */
+export function profileOf(region: Region, { Name, Arn }: IamInstanceProfileSpecification = {}): IamInstanceProfile {
+  const { clock, faults } = region.world
+  const arn = Arn ?? `arn:aws:iam::${region.accountId}:instance-profile/${given(Name, 'IamInstanceProfile.Name')}`
+  const firstNamedAt = region.profilesFirstNamedAt.get(arn) ?? clock.now()
+  region.profilesFirstNamedAt.set(arn, firstNamedAt)
+  if (clock.now() - firstNamedAt < (faults.profileLag ?? 0)) {
+    throw invalidValue(
+      `Value (${Name ?? Arn}) for parameter iamInstanceProfile.${Name ? 'name' : 'arn'} is invalid. Invalid IAM Instance Profile`,
+    )
+  }
+  return { Arn: arn, Id: `AIPASANDBOX${[...region.profilesFirstNamedAt.keys()].indexOf(arn)}` }
+}
+
+function associationOf({ id, IamInstanceProfile }: Instance) {
+  const AssociationId = id.replace(/^i/, 'iip-assoc')
+  return { id: AssociationId, AssociationId, InstanceId: id, IamInstanceProfile, State: 'associated' as const }
+}
+
+function holderOf(region: Region, associationId: string | undefined): Instance {
+  const instance = region.instances.peek(associationId?.replace(/^iip-assoc/, 'i'))
+  if (!instance?.IamInstanceProfile)
+    throw new ApiError('InvalidAssociationID.NotFound', `The association '${associationId}' does not exist`)
+  return instance
+}
+
+function assign(instance: Instance, profile: IamInstanceProfile | undefined) {
+  instance.IamInstanceProfile = profile
+  return { IamInstanceProfileAssociation: associationOf(instance) }
+}
+
+export const instanceProfileActions = {
+  DescribeIamInstanceProfileAssociations(region, request) {
+    const ids = request.AssociationIds
+    const holders =
+      ids?.map((id) => holderOf(region, id)) ?? region.instances.visible().filter((each) => each.IamInstanceProfile)
+    const filters = { 'instance-id': 'InstanceId', state: 'State' }
+    const { items, NextToken } = page(region, request, { items: holders.map(associationOf), filters, ids })
+    return { IamInstanceProfileAssociations: items, NextToken }
+  },
+
+  AssociateIamInstanceProfile(region, { InstanceId, IamInstanceProfile }) {
+    const instance = region.instances.get(InstanceId)
+    if (instance.IamInstanceProfile)
+      throw new ApiError('IncorrectState', `The instance ${InstanceId} already has a profile`)
+    return assign(instance, profileOf(region, IamInstanceProfile))
+  },
+
+  ReplaceIamInstanceProfileAssociation: (region, { AssociationId, IamInstanceProfile }) =>
+    assign(holderOf(region, AssociationId), profileOf(region, IamInstanceProfile)),
+
+  DisassociateIamInstanceProfile: (region, { AssociationId }) => assign(holderOf(region, AssociationId), undefined),
+} satisfies Handlers

@@ -1,0 +1,163 @@
+// Everything about a launch that can be refused, worked out before anything is made.
+import type { BlockDeviceMapping, InstanceNetworkInterfaceSpecification, ResourceType } from '@aws-sdk/client-ec2'
+import type { Image } from '../catalogue.ts'
+import { ApiError, given, invalidCombination, invalidValue } from '../errors.ts'
+import type { NetworkInterface, Subnet } from '../records.ts'
+import type { Region } from '../region.ts'
+import type { Request } from './handlers.ts'
+import { profileOf } from './instance-profiles.ts'
+import { checkDetached, checkRoom, type InterfacePlan } from './interfaces.ts'
+import { keyPairNamed } from './key-pairs.ts'
+import { defaultVpc, groupNamed, groupsIn, zoneOf } from './lookups.ts'
+import { tagsFor } from './tags.ts'
+import { planVolume } from './volumes.ts'
+
+type Launch = Request<'RunInstances'>
+export type LaunchPlan = ReturnType<typeof planLaunch>
+
+const MOST_USER_DATA_BYTES = 16 * 1024
+
+/** Judges by the form of the name, so that types newer than this code launch too. */
+export function architectureOf(type: string): 'arm64' | 'x86_64' {
+  if (!/^[a-z][a-z-]*\d[a-z0-9-]*\.(nano|micro|small|medium|large|\d*xlarge|metal(-\d+xl)?)$/.test(type)) {
+    throw invalidValue(`Invalid value '${type}' for InstanceType.`)
+  }
+  return /^(a1|[a-z]+\d+g)/.test(type) ? 'arm64' : 'x86_64'
+}
+
+export function checkUserData(base64: string): void {
+  if (!/^[A-Za-z0-9+/\s]*={0,2}\s*$/.test(base64) || base64.replace(/\s/g, '').length % 4) {
+    throw invalidValue('Invalid BASE64 encoding of user data.')
+  }
+  if (Buffer.byteLength(base64, 'base64') > MOST_USER_DATA_BYTES)
+    throw invalidValue(`User data is limited to ${MOST_USER_DATA_BYTES} bytes`)
+}
+
+function defaultSubnet(region: Region, zone: string | undefined): Subnet {
+  const vpc = defaultVpc(region)
+  const subnet = region.subnets
+    .all()
+    .find((each) => each.vpc === vpc && each.DefaultForAz && each.AvailabilityZone === (zone ?? each.AvailabilityZone))
+  if (!subnet) throw new ApiError('MissingInput', `No default subnet was found in ${zone ?? vpc.id}. Specify a subnet.`)
+  return subnet
+}
+
+/** The short form of a launch, as the one interface that it stands for. */
+function interfaceSpecifications(region: Region, request: Launch): InstanceNetworkInterfaceSpecification[] {
+  const { NetworkInterfaces = [], SubnetId, SecurityGroupIds = [], SecurityGroups = [], PrivateIpAddress } = request
+  if (NetworkInterfaces.length === 0) {
+    if (SubnetId && SecurityGroups.length)
+      throw invalidCombination('The parameter groupName cannot be used with the parameter subnet')
+    const Groups = [...SecurityGroupIds, ...SecurityGroups.map((name) => groupNamed(region, name).id)]
+    return [{ DeviceIndex: 0, SubnetId, Groups, PrivateIpAddress }]
+  }
+  if (SubnetId || PrivateIpAddress || SecurityGroupIds.length || SecurityGroups.length) {
+    throw invalidCombination(
+      "Network interfaces and an instance's own subnet, address or groups may not be specified together",
+    )
+  }
+  const indexes = new Set(NetworkInterfaces.map(({ DeviceIndex }) => given(DeviceIndex, 'DeviceIndex')))
+  if (!indexes.has(0) || indexes.size < NetworkInterfaces.length)
+    throw invalidValue('Device indexes must differ, and one must be 0')
+  const madeAlone = NetworkInterfaces.length === 1 && !NetworkInterfaces[0]?.NetworkInterfaceId
+  if (!madeAlone && NetworkInterfaces.some(({ AssociatePublicIpAddress }) => AssociatePublicIpAddress)) {
+    throw invalidCombination('AssociatePublicIpAddress needs a launch with one new network interface')
+  }
+  return NetworkInterfaces.toSorted((a, b) => Number(a.DeviceIndex) - Number(b.DeviceIndex))
+}
+
+function planInterface(
+  region: Region,
+  specification: InstanceNetworkInterfaceSpecification,
+  zone: string | undefined,
+  count: number,
+) {
+  const { NetworkInterfaceId, SubnetId, Groups, PrivateIpAddress, PrivateIpAddresses, Description, DeviceIndex } =
+    specification
+  const existing: NetworkInterface | undefined = NetworkInterfaceId
+    ? region.interfaces.get(NetworkInterfaceId)
+    : undefined
+  const subnet = existing?.subnet ?? (SubnetId ? region.subnets.get(SubnetId) : defaultSubnet(region, zone))
+  if (zone && zone !== subnet.AvailabilityZone) throw invalidValue(`The subnet '${subnet.id}' is not in ${zone}`)
+  const address = PrivateIpAddress ?? PrivateIpAddresses?.find(({ Primary }) => Primary)?.PrivateIpAddress
+  const plan: InterfacePlan = { subnet, groups: groupsIn(region, subnet.vpc, Groups), address, Description }
+  if (existing && count > 1) throw invalidCombination('An existing network interface serves one instance')
+  if (existing) checkDetached(existing)
+  else checkRoom(plan, count)
+  const wantsPublicAddress =
+    specification.AssociatePublicIpAddress ?? (!existing && subnet.MapPublicIpOnLaunch === true)
+  return {
+    ...plan,
+    existing,
+    wantsPublicAddress,
+    DeviceIndex,
+    DeleteOnTermination: specification.DeleteOnTermination ?? !existing,
+  }
+}
+
+function planVolumes(image: Image, mappings: readonly BlockDeviceMapping[] = []) {
+  const devices = new Map(image.BlockDeviceMappings?.map(({ DeviceName = '', Ebs = {} }) => [DeviceName, Ebs]))
+  if (new Set(mappings.map(({ DeviceName }) => DeviceName)).size < mappings.length) {
+    throw new ApiError('InvalidBlockDeviceMapping', 'A device name is given twice')
+  }
+  for (const { DeviceName, Ebs, NoDevice } of mappings) {
+    const name = given(DeviceName, 'DeviceName')
+    if (NoDevice !== undefined) devices.delete(name)
+    else if (Ebs) devices.set(name, { ...devices.get(name), ...Ebs })
+  }
+  return [...devices].map(([device, { DeleteOnTermination = true, VolumeSize, ...settings }]) => ({
+    device,
+    DeleteOnTermination,
+    settings: planVolume({ ...settings, Size: VolumeSize }),
+  }))
+}
+
+function planSpot({ InstanceMarketOptions, DisableApiTermination }: Launch) {
+  if (InstanceMarketOptions?.MarketType !== 'spot') return undefined
+  const {
+    SpotInstanceType = 'one-time',
+    InstanceInterruptionBehavior = 'terminate',
+    MaxPrice,
+  } = InstanceMarketOptions.SpotOptions ?? {}
+  if (DisableApiTermination) throw invalidCombination('A spot instance cannot have termination protection')
+  if ((SpotInstanceType === 'persistent') === (InstanceInterruptionBehavior === 'terminate')) {
+    throw invalidCombination(
+      `A ${SpotInstanceType} request cannot have the interruption behavior '${InstanceInterruptionBehavior}'`,
+    )
+  }
+  return { Type: SpotInstanceType, InstanceInterruptionBehavior, SpotPrice: MaxPrice }
+}
+
+export function planLaunch(region: Region, request: Launch, count: number) {
+  if (request.LaunchTemplate)
+    throw new ApiError('InvalidLaunchTemplateId.NotFound', 'The sandbox has no launch templates')
+  const image = region.world.catalogue.resolve(region.name, given(request.ImageId, 'ImageId'))
+  const type = request.InstanceType ?? 'm1.small'
+  const architecture = architectureOf(type)
+  if (!image.improvised && image.Architecture !== architecture) {
+    throw invalidValue(
+      `The architecture '${architecture}' of ${type} does not match the architecture '${image.Architecture}' of ${image.id}`,
+    )
+  }
+  if (request.UserData) checkUserData(request.UserData)
+  const spot = planSpot(request)
+  const types: ResourceType[] = [
+    'instance',
+    'volume',
+    'network-interface',
+    ...(spot ? (['spot-instances-request'] as const) : []),
+  ]
+  const zone = zoneOf(region, request.Placement ?? {})
+  return {
+    request,
+    image,
+    type,
+    architecture,
+    spot,
+    tags: new Map(types.map((each) => [each, tagsFor(request, each, types)])),
+    authorizedKey: request.KeyName ? keyPairNamed(region, request.KeyName).PublicKey : undefined,
+    profile: request.IamInstanceProfile && profileOf(region, request.IamInstanceProfile),
+    interfaces: interfaceSpecifications(region, request).map((each) => planInterface(region, each, zone, count)),
+    volumes: planVolumes(image, request.BlockDeviceMappings),
+  }
+}

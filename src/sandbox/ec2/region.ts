@@ -1,0 +1,37 @@
+import type * as Records from './records.ts'
+import { newId, Table } from './table.ts'
+import { Tokens } from './tokens.ts'
+import type { World } from './world.ts'
+
+/** One account's part of one region. */
+export function emptyRegion(world: World, accountId: string, name: string) {
+  const table = <T extends Records.Resource>(type: Table<T>['kind']['type'], prefix: string, errorStem: string) =>
+    new Table<T>(world, { type, prefix, errorStem })
+  const tables = {
+    instances: table<Records.Instance>('instance', 'i', 'InvalidInstanceID'),
+    spotRequests: table<Records.SpotRequest>('spot-instances-request', 'sir', 'InvalidSpotInstanceRequestID'),
+    keyPairs: table<Records.KeyPair>('key-pair', 'key', 'InvalidKeyPair'),
+    groups: table<Records.SecurityGroup>('security-group', 'sg', 'InvalidGroup'),
+    rules: table<Records.Rule>('security-group-rule', 'sgr', 'InvalidSecurityGroupRuleId'),
+    vpcs: table<Records.Vpc>('vpc', 'vpc', 'InvalidVpcID'),
+    subnets: table<Records.Subnet>('subnet', 'subnet', 'InvalidSubnetID'),
+    gateways: table<Records.Gateway>('internet-gateway', 'igw', 'InvalidInternetGatewayID'),
+    routeTables: table<Records.RouteTable>('route-table', 'rtb', 'InvalidRouteTableID'),
+    addresses: table<Records.Address>('elastic-ip', 'eipalloc', 'InvalidAllocationID'),
+    volumes: table<Records.Volume>('volume', 'vol', 'InvalidVolume'),
+    interfaces: table<Records.NetworkInterface>('network-interface', 'eni', 'InvalidNetworkInterfaceID'),
+  }
+  return {
+    ...tables,
+    tables: Object.values<Table<Records.Resource>>(tables),
+    world,
+    accountId,
+    name,
+    zones: ['a', 'b', 'c'].map((letter) => name + letter),
+    dhcpOptionsId: newId('dopt'),
+    tokens: new Tokens(world.clock),
+    profilesFirstNamedAt: new Map<string, number>(),
+  }
+}
+
+export type Region = Readonly<ReturnType<typeof emptyRegion>>

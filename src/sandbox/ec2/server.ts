@@ -1,0 +1,106 @@
+import { once } from 'node:events'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { text } from 'node:stream/consumers'
+import { type InstanceView, instanceView } from './actions/instance-view.ts'
+import { Api } from './api.ts'
+import type { FamilyName } from './catalogue.ts'
+import type { Faults } from './faults.ts'
+import type { Region } from './region.ts'
+import { type Settings, World } from './world.ts'
+
+export interface Call {
+  /** Counts all calls, from 1. */
+  readonly number: number
+  readonly action: string
+  readonly parameters: URLSearchParams
+  /** `before` it is carried out, or `after` that and before its reply. */
+  readonly moment: 'before' | 'after'
+}
+
+/** The call waits for its hooks. If one gives 'drop', the connection is cut at that moment. */
+export type Hook = (call: Call) => unknown
+
+export interface Ec2Server {
+  readonly endpoint: string
+  /** By action, refused calls included. */
+  readonly calls: Readonly<Record<string, number>>
+  readonly totals: { readonly calls: number; readonly launched: number; readonly throttled: number }
+  /** Replaces all switches. */
+  setFaults(faults: Faults): void
+  /** Gives the way to remove the hook. */
+  onCall(hook: Hook): () => void
+  /** Skips time. Terminated instances are listed for an hour, and their tokens last a day. */
+  advance(seconds: number): void
+  publishImage(family: FamilyName, owner?: string): void
+  /** The truth about all accounts and regions, whatever the lag. */
+  instances(): (InstanceView & { readonly region: string })[]
+  regions(): Region[]
+  close(): Promise<void>
+}
+
+/** Serves EC2's wire protocol, and STS's GetCallerIdentity, on loopback and from memory. */
+export async function startEc2({
+  port = 0,
+  ...settings
+}: Settings & { port?: number | undefined } = {}): Promise<Ec2Server> {
+  const world = new World(settings)
+  const api = new Api(world)
+  const hooks = new Set<Hook>()
+  const calls: Record<string, number> = Object.create(null)
+  let received = 0
+
+  async function survives(call: Call): Promise<boolean> {
+    for (const hook of hooks) if ((await hook(call)) === 'drop') return false
+    return true
+  }
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+    const parameters = new URLSearchParams((await text(request)) || request.url?.split('?')[1])
+    const call = { number: ++received, action: parameters.get('Action') ?? '', parameters }
+    calls[call.action] = (calls[call.action] ?? 0) + 1
+    if (!(await survives({ ...call, moment: 'before' }))) return response.destroy()
+    const { status, xml, lost } = api.answer(parameters, request.headers.authorization)
+    if (!(await survives({ ...call, moment: 'after' })) || lost) return response.destroy()
+    return response.writeHead(status, { 'content-type': 'text/xml;charset=UTF-8' }).end(xml)
+  }
+
+  // A client that is killed half way through a request must not take the server with it.
+  const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) =>
+    serve(request, response).catch(() => response.destroy()),
+  )
+  await once(server.listen({ port, host: '127.0.0.1', backlog: 1024 }), 'listening')
+
+  function regions(): Region[] {
+    world.clock.catchUp()
+    return api.accounts.allRegions()
+  }
+
+  return {
+    endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    calls,
+    get totals() {
+      return { calls: received, launched: world.launched, throttled: api.throttled }
+    },
+    setFaults(faults) {
+      world.faults = faults
+    },
+    onCall(hook) {
+      hooks.add(hook)
+      return () => hooks.delete(hook)
+    },
+    advance: (seconds) => world.clock.advance(seconds),
+    publishImage: (family, owner) => world.catalogue.publish(family, owner),
+    regions,
+    instances: () =>
+      regions().flatMap((region) =>
+        region.instances.all().map((each) => ({ ...instanceView(region, each), region: region.name })),
+      ),
+    async close() {
+      world.clock.stop()
+      const closed = once(server.close(), 'close')
+      server.closeAllConnections()
+      await closed
+    },
+  }
+}

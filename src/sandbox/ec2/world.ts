@@ -1,0 +1,52 @@
+import { Catalogue } from './catalogue.ts'
+import { addressNumber, addressText } from './cidr.ts'
+import { Clock } from './clock.ts'
+import type { Faults } from './faults.ts'
+import type { Machines } from './machines.ts'
+
+export interface Settings {
+  /** From launch until the machine answers. An instance is pending for the first half, and takes a quarter to stop. */
+  readonly bootSeconds?: number | undefined
+  readonly faults?: Faults | undefined
+  readonly machines?: Machines | undefined
+}
+
+const FIRST_PUBLIC_ADDRESS = addressNumber('127.32.0.0')
+
+/** What all accounts and regions share. */
+export class World {
+  readonly clock = new Clock()
+  readonly catalogue = new Catalogue()
+  readonly bootSeconds: number
+  readonly machines: Machines | undefined
+  faults: Faults
+  callNumber = 0
+  launched = 0
+  /** Shared by subnets with the same block, so that an address names one machine for as long as it can. */
+  readonly nextOffsetIn = new Map<string, number>()
+  private publicAddresses = 0
+  private defaultNetworks = 0
+  private ipv6Blocks = 0
+
+  constructor({ bootSeconds = 0, faults = {}, machines }: Settings) {
+    this.bootSeconds = bootSeconds
+    this.faults = faults
+    this.machines = machines
+  }
+
+  /** Always on loopback, so that a client that dials one cannot reach a stranger. */
+  newPublicAddress(): string {
+    const serial = this.publicAddresses++
+    return addressText(FIRST_PUBLIC_ADDRESS + Math.floor(serial / 200) * 256 + (serial % 200) + 10)
+  }
+
+  /** The first two parts of a default VPC's addresses. */
+  newDefaultNetwork(): string {
+    return `127.${128 + (this.defaultNetworks++ % 128)}`
+  }
+
+  /** From the range that is set aside for documentation. */
+  newIpv6Block(): string {
+    return `2001:db8:${(++this.ipv6Blocks).toString(16)}:100::/56`
+  }
+}

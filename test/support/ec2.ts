@@ -1,0 +1,70 @@
+import { EC2 } from '@aws-sdk/client-ec2'
+import { onTestFinished } from 'vitest'
+import { type Call, startEc2 } from '../../src/sandbox/ec2/server.ts'
+
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true'
+
+/** The sandbox takes any image id. */
+export const IMAGE = 'ami-0123456789abcdef0'
+
+/** The real SDK, with dummy credentials and no retries, so that a test sees each answer as it is. */
+export const ec2Client = (endpoint: string, { region = 'us-east-1', accessKeyId = 'test' } = {}) =>
+  new EC2({ endpoint, region, credentials: { accessKeyId, secretAccessKey: 'test' }, maxAttempts: 1 })
+
+export const tagsOf = ({ Tags = [] }) => Object.fromEntries(Tags.map(({ Key, Value }) => [Key, Value]))
+
+export const tagged = (ResourceType, tags: Record<string, string>) => ({
+  TagSpecifications: [{ ResourceType, Tags: Object.entries(tags).map(([Key, Value]) => ({ Key, Value })) }],
+})
+
+/** The error code with which a call is refused, or 'accepted'. */
+export const refusal = (call: Promise<unknown>) =>
+  call.then(
+    () => 'accepted',
+    (error) => error.name,
+  )
+
+/** What did not come with the account: not the default VPC, nor the parts that come and go with something else. */
+function madeIn(region) {
+  const inDefaultVpc = ({ VpcId }) => region.vpcs.peek(VpcId)?.IsDefault
+  return [
+    ...region.instances.all().filter(({ state }) => state !== 'terminated' && state !== 'shutting-down'),
+    ...region.spotRequests.all().filter(({ State }) => State === 'active'),
+    ...region.keyPairs.all(),
+    ...region.groups.all().filter(({ GroupName }) => GroupName !== 'default'),
+    ...region.vpcs.all().filter(({ IsDefault }) => !IsDefault),
+    ...region.subnets.all().filter(({ DefaultForAz }) => !DefaultForAz),
+    ...region.gateways.all().filter(({ Attachments }) => !Attachments.some(inDefaultVpc)),
+    ...region.routeTables.all().filter(({ Associations }) => !Associations.some(({ Main }) => Main)),
+    ...region.addresses.all(),
+    ...region.volumes.all().filter(({ Attachments }) => !Attachments[0]?.DeleteOnTermination),
+    ...region.interfaces.all().filter(({ Attachment }) => !Attachment?.DeleteOnTermination),
+  ]
+}
+
+/** An EC2 sandbox in this process, which the caller closes. */
+export async function openEc2(options: Parameters<typeof startEc2>[0] = {}) {
+  const server = await startEc2(options)
+  return Object.assign(server, {
+    /** For `muster(args, { env })`. */
+    env: { AWS_ENDPOINT_URL: server.endpoint },
+    /** In the account and region that `muster()` uses by default. */
+    client: ec2Client(server.endpoint),
+    /** Instances that are neither terminated nor on their way there. */
+    live: () => server.instances().filter(({ state }) => state !== 'terminated' && state !== 'shutting-down'),
+    /** The ids of all that has been made and not removed, in every account and region. */
+    leftovers: (): string[] => server.regions().flatMap((region) => madeIn(region).map(({ id }) => id)),
+    /** Runs `act` at the nth call from now. The call waits for it, and is cut off if it gives 'drop'. */
+    atCall(nth: number, act: (call: Call) => unknown, moment: Call['moment'] = 'after') {
+      const number = server.totals.calls + nth
+      return server.onCall((call) => call.number === number && call.moment === moment && act(call))
+    },
+  })
+}
+
+/** An EC2 sandbox that lasts for the current test. */
+export async function ec2ForTest(options?: Parameters<typeof startEc2>[0]) {
+  const ec2 = await openEc2(options)
+  onTestFinished(() => ec2.close())
+  return ec2
+}
