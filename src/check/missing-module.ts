@@ -1,0 +1,26 @@
+import { MusterError, type Position } from '../core/errors.ts'
+import { nearest } from '../core/nearest.ts'
+import { moduleNames } from '../modules/registry.ts'
+import { ansibleModuleName, ansibleModuleNames } from '../playbook/ansible-modules.ts'
+
+export { ansibleModuleName }
+
+const DIRECTIVES = ['include_tasks', 'import_tasks', 'include_role', 'import_role', 'meta', 'block', 'local_action']
+
+export function missingModule(name: string, at: Position | undefined): MusterError {
+  if (ansibleModuleName(name)) {
+    return new MusterError(`${name} is an Ansible module that muster does not have`, {
+      at,
+      hint: 'Add --with-ansible to run this task through an installed Ansible, or do its work with command.',
+    })
+  }
+  const [, collection = '', short = name] = /^(.*\.)?(.*)$/s.exec(name) ?? []
+  const known = [...moduleNames(), ...DIRECTIVES]
+  const real = nearest(short, ansibleModuleNames())
+  const meant = nearest(name, known) ?? nearest(short, known) ?? (real && collection + real)
+  const otherwise =
+    short === 'import_playbook'
+      ? 'import_playbook goes at the top level of a playbook, beside the plays.'
+      : 'If it is a module of your own, add --with-ansible to run it through an installed Ansible.'
+  return new MusterError(`unknown module "${name}"`, { at, hint: meant ? `Did you mean "${meant}"?` : otherwise })
+}

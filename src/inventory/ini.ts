@@ -1,0 +1,89 @@
+import { MusterError, messageOf, type Position } from '../core/errors.ts'
+import { parseLiteral } from '../core/python/literal.ts'
+import { splitWords } from '../core/python/shlex.ts'
+import { authored, type Raw, type Value } from '../core/value.ts'
+import { layouts } from '../core/yaml/positions.ts'
+import { hostStatements } from './address.ts'
+import type { Statement } from './statement.ts'
+
+const SECTION = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:[#;].*)?$/
+
+type LineReader = (line: string, group: string, at: Position) => Statement[]
+
+const READERS = new Map<string, LineReader>([
+  ['hosts', readHost],
+  ['vars', readVariable],
+  ['children', readChild],
+])
+
+export function parseIni(text: string, file: string): Statement[] {
+  let group = 'ungrouped'
+  let read: LineReader = readHost
+  return text.split(/\r\n?|\n/).flatMap((written, index) => {
+    const line = written.trim()
+    if (line === '' || /^[#;]/.test(line)) return []
+    const at = { file, line: index + 1, column: written.search(/\S/) + 1, length: line.length }
+    const [, name, kind = 'hosts'] = SECTION.exec(line) ?? []
+    if (name === undefined && !/^\[[^\]]*\]?$/.test(line)) return read(line, group, at)
+    const reader = READERS.get(kind)
+    if (name === undefined || !reader) {
+      const hint = 'Write [name], [name:vars] or [name:children], with no spaces in the name.'
+      throw new MusterError('this is not a valid section', { at, hint })
+    }
+    ;[group, read] = [name, reader]
+    return [{ kind: 'group', name }]
+  })
+}
+
+function readHost(line: string, group: string, at: Position): Statement[] {
+  const [host = '', ...pairs] = wordsOf(line, at)
+  if (host === '' || host === '---' || /^[^[]*=|[^:]:$/.test(host)) {
+    const hint = host.includes('=') ? `A group's variables go under [${group}:vars].` : 'Start the line with a host.'
+    throw new MusterError('this is not the name of a host', { at, hint })
+  }
+  if (pairs.some((pair) => pair.indexOf('=') < 1)) {
+    const hint = `Quote a value that has spaces. Put no spaces around =. A group's variables go under [${group}:vars].`
+    throw new MusterError('everything after the host must be key=value', { at, hint })
+  }
+  return hostStatements(host, group, variablesOf(pairs, line, at), at)
+}
+
+function wordsOf(line: string, at: Position): string[] {
+  try {
+    return splitWords(line, { comments: true })
+  } catch (error) {
+    throw new MusterError(`this line cannot be split into words: ${messageOf(error)}`, { at })
+  }
+}
+
+function readVariable(line: string, name: string, at: Position): Statement[] {
+  if (line.indexOf('=') > 0) return [{ kind: 'group', name, variables: variablesOf([line], line, at) }]
+  throw new MusterError('a line under :vars must be key=value', { at, hint: `Hosts go under [${name}].` })
+}
+
+function readChild(line: string, parent: string, at: Position): Statement[] {
+  const name = /^([^:\]\s]+)\s*(?:#.*)?$/.exec(line)?.[1]
+  if (name !== undefined) return [{ kind: 'child', name, parent, at }]
+  throw new MusterError('a line under :children must be the name of one group', { at })
+}
+
+function variablesOf(pairs: readonly string[], line: string, lineAt: Position): Map<string, Raw> {
+  const variables = new Map<string, Raw>()
+  const keys = new Map<Raw, Position>()
+  for (const pair of pairs) {
+    const key = pair.slice(0, pair.indexOf('=')).trim()
+    const text = pair.slice(pair.indexOf('=') + 1).trim()
+    const at = { ...lineAt, column: lineAt.column + Math.max(0, line.indexOf(key)), length: key.length }
+    const literal = parseLiteral(text)
+    variables.set(key, asAuthored(literal === undefined ? text : literal, at))
+    keys.set(key, at)
+  }
+  layouts.set(variables, { at: lineAt, keys, values: keys })
+  return variables
+}
+
+function asAuthored(value: Value, at: Position): Raw {
+  if (typeof value === 'string') return authored(value, at)
+  if (Array.isArray(value)) return value.map((item) => asAuthored(item, at))
+  return value instanceof Map ? new Map([...value].map(([key, item]) => [key, asAuthored(item, at)])) : value
+}

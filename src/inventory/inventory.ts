@@ -1,0 +1,165 @@
+import { firstBytes } from '../core/disk.ts'
+import { MusterError, type Problem, problemOf } from '../core/errors.ts'
+import type { Files } from '../core/files.ts'
+import type { RawDict, Variables } from '../core/value.ts'
+import { valuePosition } from '../core/yaml/positions.ts'
+import { Graph, LOCAL_NAMES, newHost } from './graph.ts'
+import { combineLayers, Layers } from './layers.ts'
+import { type Matched, matchHosts } from './patterns.ts'
+import { folderOf, readSource, type Source, sourcesOf } from './sources.ts'
+import type { Statement } from './statement.ts'
+
+export { splitAddress } from './address.ts'
+export { limitTerms } from './patterns.ts'
+
+export type InventoryPlugin = (config: RawDict, file: string, inventory: Inventory) => Promise<void>
+
+export interface InventoryOptions {
+  readonly sources: readonly string[]
+  readonly files: Files
+  readonly playbookFolder: string
+  readonly report: (problem: Problem) => void
+  /** By the name in a YAML file's `plugin:`, with or without its collection. */
+  readonly plugins?: ReadonlyMap<string, InventoryPlugin> | undefined
+  readonly hashBehaviour?: 'replace' | 'merge' | undefined
+}
+
+export async function loadInventory(options: InventoryOptions): Promise<Inventory> {
+  const inventory = new Inventory(options)
+  await inventory.refresh()
+  return inventory
+}
+
+export class Inventory {
+  private readonly options: InventoryOptions
+  private graph = new Graph()
+  private layers: Layers
+  private folders: string[] = []
+  /** What plays have added, to be said again after a refresh. */
+  private readonly added: Statement[] = []
+  private reading: Source | undefined
+
+  constructor(options: InventoryOptions) {
+    this.options = options
+    this.layers = new Layers(options.files)
+  }
+
+  match(pattern: string | readonly string[]): Matched {
+    return matchHosts(this.graph, pattern)
+  }
+
+  hosts(): readonly string[] {
+    return this.graph.hostsOf(this.graph.all)
+  }
+
+  has(host: string): boolean {
+    return this.graph.hosts.has(host) || LOCAL_NAMES.has(host)
+  }
+
+  groupNames(): readonly string[] {
+    return [...this.graph.groups.keys()]
+  }
+
+  hostsOf(name: string): readonly string[] | undefined {
+    const group = this.graph.groups.get(name)
+    return group && this.graph.hostsOf(group)
+  }
+
+  /** `group_names`. */
+  groupsOf(name: string): readonly string[] {
+    const host = this.graph.find(name)
+    return (host ? this.graph.groupsOf(host) : []).map((group) => group.name).sort()
+  }
+
+  /** `inventory_file`. */
+  sourceOf(host: string): string | undefined {
+    return this.graph.hosts.get(host)?.source
+  }
+
+  /** A name that is not in the inventory, such as an address to delegate to, has the variables of `all`. */
+  variablesOf(name: string, playFolder = this.options.playbookFolder): Variables {
+    const host = this.graph.find(name)
+    const variables =
+      host?.merged.get(playFolder) ??
+      combineLayers(this.layersOf(name, playFolder), this.options.hashBehaviour ?? 'replace')
+    host?.merged.set(playFolder, variables)
+    return variables
+  }
+
+  /** The parts of `variablesOf`, weakest first. */
+  layersOf(name: string, playFolder: string): Variables[] {
+    return this.layers.of(this.graph.find(name) ?? newHost(name, undefined), this.graph, [...this.folders, playFolder])
+  }
+
+  addHost(name: string, variables?: Variables): boolean {
+    // As in Ansible, a host that a play adds comes before all others.
+    const group = this.reading || this.graph.hosts.has(name) ? undefined : 'all'
+    return this.say({ kind: 'host', name, group, variables })
+  }
+
+  addGroup(name: string, variables?: Variables): boolean {
+    return this.say({ kind: 'group', name, variables })
+  }
+
+  addToGroup(host: string, group: string): boolean {
+    return this.say({ kind: 'host', name: host, group })
+  }
+
+  addChild(parent: string, child: string): boolean {
+    return this.say({ kind: 'child', name: child, parent })
+  }
+
+  /** Reads every source again. Hosts and groups that plays have added stay. */
+  async refresh(): Promise<void> {
+    const { sources, files } = this.options
+    const wasImplicit = [...LOCAL_NAMES].filter((name) => !this.graph.hosts.has(name))
+    this.graph = new Graph()
+    this.layers = new Layers(files)
+    this.folders = sources.flatMap((source) => folderOf(source) ?? [])
+    for (const source of sources.flatMap((given) => sourcesOf(given))) await this.read(source)
+    for (const statement of this.added) {
+      if (statement.kind === 'host' && wasImplicit.includes(statement.name)) this.graph.find(statement.name)
+      this.graph.apply(statement)
+    }
+  }
+
+  private say(statement: Statement): boolean {
+    const changed = this.graph.apply(statement, this.reading?.path)
+    if (!this.reading) this.added.push(statement)
+    return changed
+  }
+
+  private async read(source: Source): Promise<void> {
+    const { files, report } = this.options
+    this.reading = source
+    try {
+      const content = await readSource(source, files, report)
+      if (content instanceof Map) await this.runPlugin(content, source.path)
+      else for (const statement of content) this.say(statement)
+    } catch (error) {
+      if (!(error instanceof MusterError)) throw error
+      report(unreadable(source, error))
+    } finally {
+      this.reading = undefined
+    }
+  }
+
+  private async runPlugin(config: RawDict, file: string): Promise<void> {
+    const { plugins } = this.options
+    const name = String(config.get('plugin'))
+    const plugin = plugins?.get(name) ?? plugins?.get(name.replace(/^.*\./, ''))
+    if (plugin) return plugin(config, file, this)
+    throw new MusterError(`muster has no inventory plugin "${name}"`, {
+      at: valuePosition(config, 'plugin'),
+      hint: 'Give the output of "ansible-inventory --list --yaml" as the inventory instead.',
+    })
+  }
+}
+
+/** A mistake in a file that was named stops the run. A provisioning play often needs none of the other sources. */
+function unreadable({ kind, path, incidental }: Source, error: MusterError): Problem {
+  const unmarked = kind === 'file' && firstBytes(path, 2).toString() === '#!'
+  if ((kind === 'file' || kind === 'list') && !incidental && !unmarked) return problemOf(error)
+  const cause = unmarked ? new MusterError('it is not executable', { hint: `Run: chmod +x ${path}` }) : error
+  return { ...problemOf(cause, 'warning'), message: `the inventory ${path} is left out: ${cause.message}` }
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path'
+import { isFolder } from '../core/disk.ts'
+import type { Files } from '../core/files.ts'
+import type { Raw, RawDict, Variables } from '../core/value.ts'
+import { DATA_EXTENSIONS, variableFiles } from '../core/variable-files.ts'
+import type { Graph, Host } from './graph.ts'
+
+/** Finds a host's variables in the inventory and in the group_vars and host_vars folders. */
+export class Layers {
+  private readonly files: Files
+  private readonly read = new Map<string, Variables[]>()
+
+  constructor(files: Files) {
+    this.files = files
+  }
+
+  /** Weakest first. Each kind of file is looked for beside every inventory and then beside the playbook. */
+  of(host: Host, graph: Graph, folders: readonly string[]): Variables[] {
+    const groups = graph.groupsOf(host)
+    const inFiles = (kind: string, names: readonly string[]) =>
+      folders.flatMap((folder) => names.flatMap((name) => this.filesOf(join(folder, kind), name)))
+    return [
+      graph.all.variables,
+      ...groups.map(({ variables }) => variables),
+      ...inFiles('group_vars', ['all']),
+      ...inFiles(
+        'group_vars',
+        groups.map(({ name }) => name),
+      ),
+      host.variables,
+      ...inFiles('host_vars', [host.name]),
+    ]
+  }
+
+  private filesOf(folder: string, name: string): Variables[] {
+    // Names can come from an API, and must not lead out of the folder.
+    if (/^\.{0,2}$|\//.test(name)) return []
+    const stem = join(folder, name)
+    const paths = () => (isFolder(folder) ? variableFiles(stem, ['', ...DATA_EXTENSIONS]) : [])
+    const layers = this.read.get(stem) ?? paths().map((path) => this.files.variables(path))
+    this.read.set(stem, layers)
+    return layers
+  }
+}
+
+/** With `merge`, dictionaries of the same name are combined at every depth. Otherwise the later one replaces. */
+export function combineLayers(layers: readonly Variables[], hashBehaviour: 'replace' | 'merge'): Variables {
+  const combined = new Map<string, Raw>()
+  for (const layer of layers) {
+    for (const [name, value] of layer) {
+      combined.set(name, hashBehaviour === 'merge' ? merged(combined.get(name), value) : value)
+    }
+  }
+  return combined
+}
+
+function merged(earlier: Raw | undefined, later: Raw): Raw {
+  if (!(earlier instanceof Map && later instanceof Map)) return later
+  const result: RawDict = new Map(earlier)
+  for (const [key, value] of later) result.set(key, merged(earlier.get(key), value))
+  return result
+}

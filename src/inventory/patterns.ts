@@ -1,0 +1,83 @@
+import { isIPv6 } from 'node:net'
+import { decodeText, readBytes } from '../core/disk.ts'
+import { compileRegex } from '../core/python/regex.ts'
+import type { Graph } from './graph.ts'
+
+export interface Matched {
+  readonly hosts: string[]
+  /** The terms that named no host and no group. */
+  readonly unknown: string[]
+}
+
+/** Unions come first, then intersections (`&`), then exclusions (`!`), wherever they were written. */
+export function matchHosts(graph: Graph, pattern: string | readonly string[]): Matched {
+  const terms = [pattern].flat().flatMap(termsOf)
+  const unknown: string[] = []
+  const named = (term: string) => {
+    const hosts = subscripted(graph, term)
+    if (!hosts) unknown.push(term)
+    return hosts ?? []
+  }
+  const marked = (mark: string) => terms.flatMap((term) => (term.startsWith(mark) ? new Set(named(term.slice(1))) : []))
+  const unions = terms.filter((term) => !/^[&!]/.test(term))
+  const united = (unions.length === 0 && terms.length > 0 ? ['all'] : unions).flatMap((term) =>
+    graph.hosts.has(term) ? term : named(term),
+  )
+  const [required, excluded] = [marked('&'), marked('!')]
+  const hosts = [...new Set(united)].filter(
+    (host) => required.every((set) => set.has(host)) && !excluded.some((set) => set.has(host)),
+  )
+  return { hosts, unknown }
+}
+
+/** The terms of `--limit`, in which `@FILE` stands for the lines of that file. */
+export function limitTerms(limit: string): string[] {
+  return termsOf(limit).flatMap((term) =>
+    term.startsWith('@')
+      ? decodeText(readBytes(term.slice(1)), term.slice(1))
+          .split(/\s+/)
+          .filter(Boolean)
+      : term,
+  )
+}
+
+function termsOf(pattern: string): string[] {
+  return pattern.split(',').flatMap((written) => {
+    const part = written.trim()
+    return isIPv6(part.replace(/^[&!]/, '')) ? part : (part.match(/(?:[^\s:[\]]|\[[^\]]*\])+/g) ?? [])
+  })
+}
+
+/** `web[0]`, `web[-1]`, `web[1:]`; a slice includes its end. */
+function subscripted(graph: Graph, term: string): readonly string[] | undefined {
+  const [, name, index, from, to] = /^([^~].*)\[(?:(-?\d+)|(\d*)[:-](\d*))\]$/.exec(term) ?? []
+  if (name === undefined) return enumerate(graph, term)
+  const hosts = enumerate(graph, name)
+  if (index === undefined) return hosts?.slice(Number(from), to ? Number(to) + 1 : undefined)
+  const host = hosts?.at(Number(index))
+  return host === undefined ? undefined : [host]
+}
+
+function enumerate(graph: Graph, term: string): readonly string[] | undefined {
+  if (!/^~|[*?[]/.test(term)) {
+    const group = graph.groups.get(term)
+    const members = group && graph.hostsOf(group)
+    const host = members?.length ? undefined : graph.find(term)
+    return host ? [host.name] : members
+  }
+  const regex = compileRegex(term.startsWith('~') ? term.slice(1) : globAsRegex(term))
+  const groups = [...graph.groups.values()].filter(({ name }) => regex.match(name))
+  const hosts = [...graph.hosts.keys()].filter((name) => regex.match(name))
+  if (groups.length + hosts.length === 0) return undefined
+  return [...new Set([...groups.flatMap((group) => graph.hostsOf(group)), ...hosts])]
+}
+
+function globAsRegex(glob: string): string {
+  const source = glob.replace(/\[!?[^\]]+\]|\*+|[^\w]/gu, (piece) => {
+    if (piece.startsWith('*')) return '.*'
+    if (piece === '?') return '.'
+    if (piece.startsWith('[') && piece.length > 1) return piece.replace(/[\\^]/g, '\\$&').replace(/^\[!/, '[^')
+    return piece.replace(/[.+^$|(){}[\]\\]/, '\\$&')
+  })
+  return `${source}$`
+}
