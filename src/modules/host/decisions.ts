@@ -4,6 +4,12 @@ import type { Change, Decision } from './host-module.ts'
 
 export const unchanged = (fields: Fields = {}): Decision => ({ changes: [], fields })
 
+/** A change whose script leaves nothing running, which costs the host less than a bare script does. */
+export const cheaply =
+  (script: Script): Change =>
+  async (host) =>
+    void (await host.output(script))
+
 /** Several decisions as one, applied in order. Later fields win. */
 export function combine(...decisions: readonly Decision[]): Decision {
   return {

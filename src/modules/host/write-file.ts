@@ -7,6 +7,7 @@ import { TaskFailure } from '../../core/errors.ts'
 import { splitWords } from '../../core/python/shlex.ts'
 import { boolean, text } from '../params.ts'
 import { ParameterError } from '../read-arguments.ts'
+import { cheaply } from './decisions.ts'
 import {
   type Attributes,
   attributeParams,
@@ -166,5 +167,5 @@ export function ensureAbsent({ path, link, status, content }: FoundPath): Decisi
   const difference = content
     ? contentDifference(path, content, Buffer.alloc(0))
     : attributeDifference(path, { state: [stateOf(present), 'absent'] })
-  return { changes: [sh`exec rm -rf -- ${literalPath(path)}`], differences: [difference] }
+  return { changes: [cheaply(sh`exec rm -rf -- ${literalPath(path)}`)], differences: [difference] }
 }

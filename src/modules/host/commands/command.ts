@@ -2,6 +2,7 @@ import { TaskFailure } from '../../../core/errors.ts'
 import { splitWords } from '../../../core/python/shlex.ts'
 import { defineModule } from '../../module.ts'
 import { boolean, listOf, path, text } from '../../params.ts'
+import { atMostOne } from '../../read-arguments.ts'
 import { expandedWord } from '../words.ts'
 import { commandParams, runCommand } from './run-command.ts'
 
@@ -19,8 +20,8 @@ export const command = defineModule({
   },
 
   run(args, task) {
-    const { cmd = '', argv = [] } = args
-    if (cmd && argv.length > 0) throw new TaskFailure('only command or argv can be given, not both', { rc: 256 })
+    atMostOne(args, 'cmd', 'argv')
+    const { cmd, argv = [] } = args
     const words = cmd ? splitWords(cmd) : argv
     const [program] = words
     if (program === undefined) throw new TaskFailure('no command given', { rc: 256 })

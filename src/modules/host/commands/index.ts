@@ -4,5 +4,6 @@ import { pause } from './pause.ts'
 import { ping } from './ping.ts'
 import { raw } from './raw.ts'
 import { shell } from './shell.ts'
+import { waitFor } from './wait-for.ts'
 
-export const commandModules: readonly Module[] = [command, shell, raw, ping, pause]
+export const commandModules: readonly Module[] = [command, shell, raw, ping, pause, waitFor]

@@ -1,5 +1,6 @@
 import type { Completed } from '../../../connection/connection.ts'
 import { lines, type Script, sh, type Word } from '../../../connection/script.ts'
+import { quoteWord } from '../../../core/python/shlex.ts'
 import type { Fields } from '../../../core/value.ts'
 import type { ModuleResult, TaskContext } from '../../module.ts'
 import { type Arguments, boolean, text } from '../../params.ts'
@@ -27,7 +28,7 @@ esac
 exec "$@"`
 }
 
-function notRun(reason: Reason, { creates, removes, chdir }: Options, program: string, check: boolean): Fields {
+function notRun(reason: Reason, { creates, removes, chdir }: Options, command: Command, check: boolean): Fields {
   const times = { start: null, end: null, delta: null }
   if (reason === 'creates' || reason === 'removes') {
     const [path, state] = reason === 'creates' ? [creates, 'exists'] : [removes, 'does not exist']
@@ -39,7 +40,8 @@ function notRun(reason: Reason, { creates, removes, chdir }: Options, program: s
     return { ...failure, ...times, rc: null, msg: `Unable to change directory before execution: ${chdir}` }
   }
   const [rc, why] = reason === 'missing' ? [2, 'No such file or directory'] : [13, 'Permission denied']
-  return { ...failure, rc, msg: `Error executing command: ${why}: ${program}` }
+  const cmd = typeof command.shown === 'string' ? command.shown : command.shown.map(quoteWord).join(' ')
+  return { ...failure, cmd, rc, msg: `Error executing command: ${why}: ${command.program}` }
 }
 
 function withoutFinalNewlines(output: string): string {
@@ -90,6 +92,6 @@ export async function runCommand(command: Command, options: Options, task: TaskC
     ? await task.shell.run(guards(options))
     : await task.shell.run(lines([guards(options), execute(command.words)]), { stdin: input, foreign: true })
   const reason = reasonForStop(completed)
-  if (reason) return result(notRun(reason, options, command.program, task.check))
+  if (reason) return result(notRun(reason, options, command, task.check))
   return result(task.check ? wouldRun(true) : ran(completed, start, options.strip_empty_ends))
 }

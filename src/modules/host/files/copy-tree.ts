@@ -1,7 +1,7 @@
 import pLimit from 'p-limit'
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { combine, quietly, unchanged } from '../decisions.ts'
+import { cheaply, combine, quietly, unchanged } from '../decisions.ts'
 import { type Attributes, ensureAttributes } from '../file-attributes.ts'
 import { attributeDifference } from '../file-difference.ts'
 import { applyChange, type Change, type Decision, type Host } from '../host-module.ts'
@@ -41,7 +41,7 @@ function decideLink({ path, link, status }: FoundPath, target: string, { force }
   if (link?.target === target || (status && !force)) return unchanged()
   if (status?.kind === 'directory') throw new TaskFailure(`the folder ${path} is in the way of a link`)
   return {
-    changes: [sh`ln -sfn -- ${target} ${literalPath(path)}`],
+    changes: [cheaply(sh`ln -sfn -- ${target} ${literalPath(path)}`)],
     differences: [attributeDifference(path, { src: [link?.target ?? 'none', target] })],
   }
 }

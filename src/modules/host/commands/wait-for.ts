@@ -1,0 +1,180 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { pollUntil } from '../../../connection/poll.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import { compileRegex, type PyRegex } from '../../../core/python/regex.ts'
+import type { Fields } from '../../../core/value.ts'
+import { defineModule, type TaskContext } from '../../module.ts'
+import { type Arguments, integer, listOf, oneOf, path, text } from '../../params.ts'
+import { SKIPPED_IN_CHECK_MODE } from '../decisions.ts'
+import { statusFields } from '../file-status.ts'
+import { type Host, hostOf } from '../host-module.ts'
+import { observePath } from '../observe-path.ts'
+import { secondsSince } from './clock.ts'
+import { connectionCounter, TCP_STATES } from './tcp-table.ts'
+import { portProber, readIfPresent } from './wait-conditions.ts'
+
+const params = {
+  host: text().default('127.0.0.1'),
+  port: integer(),
+  path: path(),
+  state: oneOf('started', 'stopped', 'present', 'absent', 'drained')
+    .default('started')
+    .describe('`drained` waits until the port has no connections.'),
+  search_regex: text().describe('What the file must hold, or the port must send.'),
+  timeout: integer().default(300).describe('In seconds. With no port or path, the task just waits this long.'),
+  delay: integer().default(0).describe('Seconds to wait before the first try.'),
+  sleep: integer().default(1).describe('The longest pause between tries. The first pauses are shorter.'),
+  connect_timeout: integer().default(5),
+  exclude_hosts: listOf(text()).describe('For `drained`: peers whose connections do not count.'),
+  active_connection_states: listOf(oneOf(...TCP_STATES)).describe(
+    'For `drained`: the states that count. All by default.',
+  ),
+  msg: text().describe('The message on time-out.'),
+}
+
+type Args = Arguments<typeof params>
+
+interface Condition {
+  /** Completes "waiting for". */
+  readonly what: string
+  /** Gives the text that was read once the condition holds. Until then, it may say how far it got. */
+  attempt(signal: AbortSignal): Promise<{ text: string } | { progress?: string }>
+}
+
+const USUAL_CAUSES = {
+  'no route':
+    'The usual cause is a security group or firewall that does not let this machine in, or a private address.',
+  refused:
+    'The host is up, but nothing listens on that port: the service is still starting, failed, or listens elsewhere.',
+  banner: 'The port is open, but did not send the expected text.',
+}
+
+function portCondition(host: Host, args: Args, port: number, regex: PyRegex | undefined): Condition {
+  const address = `${args.host}:${port}`
+  const closing = args.state === 'stopped' || args.state === 'absent'
+  const probe = portProber(host, { ...args, port }, closing ? undefined : regex)
+  return {
+    what: closing ? `${address} to stop.` : regex ? `search string ${args.search_regex} in ${address}` : address,
+    async attempt(signal) {
+      const found = await probe(signal)
+      if (closing) return found.open ? { progress: 'It still takes connections.' } : { text: '' }
+      return found.open ? found : { progress: `The last try ended in: ${found.detail}. ${USUAL_CAUSES[found.stage]}` }
+    },
+  }
+}
+
+function pathCondition(host: Host, args: Args, path: string, regex: PyRegex | undefined): Condition {
+  const leaving = args.state === 'absent'
+  const what = regex ? `search string ${args.search_regex} in ${path}` : `file ${path}`
+  return {
+    what: leaving ? `${path} to be absent.` : what,
+    async attempt(signal) {
+      const text = await readIfPresent(host, path, regex !== undefined, signal)
+      const present = text !== undefined && (!regex || regex.search(text) !== undefined)
+      if (present !== leaving) return { text: text ?? '' }
+      return { progress: text === undefined ? 'It does not exist.' : 'It exists.' }
+    },
+  }
+}
+
+async function drainCondition(host: Host, args: Args, port: number): Promise<Condition> {
+  const { exclude_hosts: excluded = [], active_connection_states: states = TCP_STATES } = args
+  const countConnections = await connectionCounter(host, { host: args.host, port, excluded, states })
+  return {
+    what: `${args.host}:${port} to drain`,
+    async attempt(signal) {
+      const count = await countConnections(signal)
+      return count === 0 ? { text: '' } : { progress: `It still has ${count} connection(s).` }
+    },
+  }
+}
+
+function checkArguments({ port, path, state, exclude_hosts }: Args): void {
+  const fail = (message: string) => new TaskFailure(message, { elapsed: 0 })
+  if (port && path) throw fail('port and path parameter can not both be passed to wait_for')
+  if (path && (state === 'stopped' || state === 'drained')) throw fail(`state=${state} is for a port, not for a path`)
+  if (exclude_hosts && state !== 'drained') throw fail('exclude_hosts should only be with state=drained')
+  if (port && (port < 0 || port > 65535)) throw fail(`port must be between 1 and 65535, not ${port}`)
+}
+
+/** The first login to a new instance waits until it is really ready, so a fixed delay only wastes time. */
+function delayIsNeedless({ host, port, state }: Args, task: TaskContext): boolean {
+  const opening = state === 'started' || state === 'present'
+  return task.mode === 'up' && opening && port === 22 && task.instances.at(host)?.loggedIn === false
+}
+
+async function waitUntil(condition: Condition, args: Args, task: TaskContext, start: number): Promise<string> {
+  let progress: string | undefined
+  const attempt = async (signal: AbortSignal) => {
+    const outcome = await condition.attempt(signal)
+    if ('text' in outcome) return outcome
+    if (progress === undefined) task.waiting(`Waiting for ${condition.what}`)
+    progress = outcome.progress
+    return undefined
+  }
+  // The delay counts towards the time-out, but there is always time for a try.
+  const timeoutSeconds = Math.max(args.timeout - (Date.now() - start) / 1000, 1)
+  const met = await pollUntil(attempt, { timeoutSeconds, longestSleepSeconds: args.sleep, signal: task.signal })
+  if (met) return met.text
+  const hint = progress ?? (args.port ? `No answer came. ${USUAL_CAUSES['no route']}` : undefined)
+  throw new TaskFailure(
+    args.msg ?? `Timeout when waiting for ${condition.what}`,
+    { elapsed: secondsSince(start) },
+    { hint },
+  )
+}
+
+const regexOf = (pattern: string | undefined) => (pattern ? compileRegex(pattern, { multiline: true }) : undefined)
+
+function matchFields(pattern: string | undefined, text: string): Fields {
+  const regex = regexOf(pattern)
+  const names = pattern?.match(/(?<=(?<!\\)\(\?P<)\w+/g) ?? []
+  const match = regex?.search(text)
+  if (!regex || !match) return { match_groups: [], match_groupdict: {} }
+  return {
+    match_groups: Array.from({ length: regex.groupCount }, (_, index) => match.group(index + 1) ?? null),
+    match_groupdict: new Map(names.map((name) => [name, match.group(name) ?? null])),
+  }
+}
+
+export const waitFor = defineModule({
+  name: 'wait_for',
+  summary: 'Wait for a port to open, close or drain, for a file, or for a time.',
+  notes: [
+    'On a host, waiting for a port needs `bash` and `timeout`; `drained` needs Linux.',
+    'Under `up`, `delay` is skipped for port 22 of an instance that the run has not yet logged in to.',
+  ],
+  params,
+
+  // Waits on a host would queue on its shell anyway, and plain sleeps are meant to add up.
+  overlap: ({ host, port }, task) =>
+    port && task.connection.settings.transport === 'local' ? `${host}:${port}` : undefined,
+
+  async run(args, task) {
+    checkArguments(args)
+    if (task.check) return SKIPPED_IN_CHECK_MODE
+    const { port, path, state, search_regex } = args
+    const regex = regexOf(search_regex)
+    const [host, start] = [hostOf(task), Date.now()]
+    const pause = (seconds: number) => sleep(seconds * 1000, undefined, { signal: task.signal })
+    if (args.delay > 0 && !delayIsNeedless(args, task)) await pause(args.delay)
+
+    let text = ''
+    if (path) text = await waitUntil(pathCondition(host, args, path, regex), args, task, start)
+    else if (!port) await pause(args.timeout)
+    else if (state === 'drained') await waitUntil(await drainCondition(host, args, port), args, task, start)
+    else text = await waitUntil(portCondition(host, args, port, regex), args, task, start)
+
+    const asked = { state, port: port ?? null, path: path ?? null, search_regex: search_regex ?? null }
+    const described = path && statusFields((await observePath(host, path)).status)
+    return {
+      fields: {
+        changed: false,
+        ...asked,
+        ...matchFields(search_regex, text),
+        elapsed: secondsSince(start),
+        ...described,
+      },
+    }
+  },
+})

@@ -1,0 +1,47 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Differs } from './case.ts'
+
+export interface Mismatch {
+  at: string
+  ansible: unknown
+  muster: unknown
+}
+
+const PYTHON_ONLY = "It describes Ansible's Python machinery."
+
+/** Deliberate differences that any module's result may show, and that of any loop item. */
+const COMMON: Record<string, string> = {
+  invocation: 'muster does not echo the arguments, which may hold secrets.',
+  diff: 'muster shows differences under --diff, and keeps them out of results.',
+  exception: PYTHON_ONLY,
+  module_stdout: PYTHON_ONLY,
+  module_stderr: PYTHON_ONLY,
+  warnings: 'muster prints warnings, in its own words, and keeps them out of results.',
+  deprecations: 'muster prints warnings, in its own words, and keeps them out of results.',
+}
+
+const isContainer = (value: unknown) => typeof value === 'object' && value !== null
+
+export function mismatches(ansible, muster, at: string[] = []): Mismatch[] {
+  if (!isContainer(ansible) || !isContainer(muster) || Array.isArray(ansible) !== Array.isArray(muster)) {
+    return isDeepStrictEqual(ansible, muster) ? [] : [{ at: at.join('.'), ansible, muster }]
+  }
+  const isResult = at.length === 0 || (at.length === 2 && at[0] === 'results')
+  // Both must explain a failure or a skip, but muster does so in its own words.
+  const explained = (ansible.failed || ansible.skipped) && typeof muster.msg === 'string' && muster.msg !== ''
+  return [...new Set([...Object.keys(ansible), ...Object.keys(muster)])]
+    .filter((key) => !(isResult && (Object.hasOwn(COMMON, key) || (key === 'msg' && explained))))
+    .flatMap((key) => mismatches(ansible[key], muster[key], [...at, key]))
+}
+
+function covers(pattern: string, at: string) {
+  const source = pattern.replace(/[^\w*]/g, '\\$&').replaceAll('*', '[^.]*')
+  return new RegExp(`^${source}(\\.|$)`).test(at)
+}
+
+/** The key of `differs` that accounts for a mismatch. */
+export function excuseFor({ at, muster }: Mismatch, differs: Differs) {
+  const fits = ([pattern, entry]) =>
+    covers(pattern, at) && (typeof entry === 'string' || isDeepStrictEqual(entry.muster, muster))
+  return Object.entries(differs).find(fits)?.[0]
+}

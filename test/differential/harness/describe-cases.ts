@@ -1,0 +1,57 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { beforeAll, describe, expect, it } from 'vitest'
+import { canStartHosts } from '../../support/hosts.ts'
+import { type Case, caseNames, type Differs, loadCase } from './case.ts'
+import { excuseFor, type Mismatch, mismatches } from './compare.ts'
+import { recordCase, runCase } from './run.ts'
+
+const RECORDING_MS = 30 * 60_000
+
+function recordOf(each: Case) {
+  const record = existsSync(each.recordFile) && JSON.parse(readFileSync(each.recordFile, 'utf8'))
+  if (record.fingerprint === each.fingerprint) return record
+  throw new Error(
+    `${each.name} has changed since it was recorded. Run: node scripts/record-differential.js ${each.name}`,
+  )
+}
+
+const unused = (differs: Differs, found: Mismatch[]) =>
+  Object.keys(differs).filter((key) => !found.some((mismatch) => excuseFor(mismatch, { [key]: differs[key] })))
+
+function compareCase(each: Case) {
+  let ansible: Awaited<ReturnType<typeof runCase>>
+  let muster: typeof ansible
+  beforeAll(async () => {
+    ansible = recordOf(each)
+    muster = await runCase(each, 'muster')
+  })
+  const inRun = (run: string) =>
+    mismatches(ansible.results[run], muster.results[run]).map((mismatch) => ({ run, ...mismatch }))
+  const inFiles = () => mismatches(ansible.files, muster.files, ['files'])
+
+  for (const { name, runs, differs } of each.tests) {
+    it(name, () => {
+      const found = runs.flatMap(inRun)
+      const unexplained = found.filter((mismatch) => !excuseFor(mismatch, { ...each.differs, ...differs }))
+      expect(unexplained, unexplained.map((mismatch) => JSON.stringify(mismatch)).join('\n')).toEqual([])
+      expect(unused(differs, found), 'listed, but no longer different').toEqual([])
+    })
+  }
+
+  it('leaves the same files, and lists no difference that is gone', () => {
+    const unexplained = inFiles().filter((mismatch) => !excuseFor(mismatch, each.differs))
+    expect(unexplained, unexplained.map((mismatch) => JSON.stringify(mismatch)).join('\n')).toEqual([])
+    expect(unused(each.differs, [...each.runNames.flatMap(inRun), ...inFiles()])).toEqual([])
+  })
+}
+
+/** Declares the tests for every case in cases/FAMILY. */
+export async function describeCases(family: string) {
+  const names = caseNames(family)
+  const skip = names.length === 0 || !(await canStartHosts())
+  if (skip) return it.skip(`${family} behaves as in Ansible`)
+  for (const each of names.map(loadCase)) {
+    if (process.env.DIFFERENTIAL_RECORD) it(`records ${each.name}`, () => recordCase(each), RECORDING_MS)
+    else describe(`${each.name}, as in Ansible`, () => compareCase(each))
+  }
+}
