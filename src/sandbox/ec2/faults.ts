@@ -57,7 +57,24 @@ export const NAMED_FAULTS = {
   'dead-token': { deadTokenError: true },
 } as const satisfies Record<string, Faults>
 
-export type FaultName = keyof typeof NAMED_FAULTS
+export type Fault = keyof typeof NAMED_FAULTS
 
-export const faultsNamed = (names: readonly FaultName[]): Faults =>
+export const FAULTS: Readonly<Record<Fault, string>> = {
+  lag: 'a new instance is unknown to other calls for 2 s',
+  flicker: 'as lag, and for 2 s more every second call still does not know it',
+  'resource-lag': 'any other new resource is unknown for 2 s',
+  throttle: 'RunInstances has a bucket of 5 that refills at 2 a second',
+  drop: 'the first RunInstances is carried out and its reply is lost',
+  latekey: 'sshd answers 3 s before the key is installed',
+  capacity: 't3.large has no capacity',
+  quota: 'at most 5 instances may run in a region',
+  doomed: 'a t3.xlarge goes from pending to terminated',
+  'late-address': 'the public address comes 2 s after running',
+  'lingering-interface': 'an interface outlives its instance by 5 s',
+  'profile-lag': 'an instance profile is refused for its first 5 s',
+  'short-pages': 'pages hold 3 items, and an empty page comes before each',
+  'dead-token': "a terminated instance's client token gives an error",
+}
+
+export const faultsNamed = (names: readonly Fault[]): Faults =>
   Object.assign({}, ...names.map((name) => NAMED_FAULTS[name]))

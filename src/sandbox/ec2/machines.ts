@@ -16,8 +16,6 @@ export interface Machines {
   stop(id: string): void
   /** Called once for an instance that has ever booted. */
   destroy(id: string): void
-  /** A running instance gained, changed or lost its public address. */
-  readdress?(id: string, publicAddress: string | undefined): void
   /** The key comes after `boot`, as under the `latekey` fault. Without this, such a machine just boots late. */
   authorize?(id: string, authorizedKey: string): void
 }

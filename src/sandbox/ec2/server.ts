@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers'
 import { type InstanceView, instanceView } from './actions/instance-view.ts'
 import { Api } from './api.ts'
 import type { FamilyName } from './catalogue.ts'
+import type { Holder } from './directory.ts'
 import type { Faults } from './faults.ts'
 import type { Region } from './region.ts'
 import { type Settings, World } from './world.ts'
@@ -21,6 +22,12 @@ export interface Call {
 /** The call waits for its hooks. If one gives 'drop', the connection is cut at that moment. */
 export type Hook = (call: Call) => unknown
 
+export interface Options extends Settings {
+  readonly port?: number | undefined
+  /** A request that it turns down gets HTTP 403, unread. */
+  readonly admits?: ((request: IncomingMessage) => boolean) | undefined
+}
+
 export interface Ec2Server {
   readonly endpoint: string
   /** By action, refused calls included. */
@@ -36,14 +43,15 @@ export interface Ec2Server {
   /** The truth about all accounts and regions, whatever the lag. */
   instances(): (InstanceView & { readonly region: string })[]
   regions(): Region[]
+  /** By state. */
+  instanceCounts(): Record<string, number>
+  /** Who is at an address or DNS name. One that was handed out and is no longer held counts as terminated. */
+  instanceAt(host: string, nearInstanceId?: string): Holder | undefined
   close(): Promise<void>
 }
 
 /** Serves EC2's wire protocol, and STS's GetCallerIdentity, on loopback and from memory. */
-export async function startEc2({
-  port = 0,
-  ...settings
-}: Settings & { port?: number | undefined } = {}): Promise<Ec2Server> {
+export async function startEc2({ port = 0, admits, ...settings }: Options = {}): Promise<Ec2Server> {
   const world = new World(settings)
   const api = new Api(world)
   const hooks = new Set<Hook>()
@@ -56,6 +64,7 @@ export async function startEc2({
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+    if (admits?.(request) === false) return response.writeHead(403, { connection: 'close' }).end()
     const parameters = new URLSearchParams((await text(request)) || request.url?.split('?')[1])
     const call = { number: ++received, action: parameters.get('Action') ?? '', parameters }
     calls[call.action] = (calls[call.action] ?? 0) + 1
@@ -96,6 +105,16 @@ export async function startEc2({
       regions().flatMap((region) =>
         region.instances.all().map((each) => ({ ...instanceView(region, each), region: region.name })),
       ),
+    instanceCounts() {
+      const counts: Record<string, number> = {}
+      for (const { state } of regions().flatMap((region) => region.instances.all()))
+        counts[state] = (counts[state] ?? 0) + 1
+      return counts
+    },
+    instanceAt(host, nearInstanceId) {
+      const near = regions().map((region) => region.instances.peek(nearInstanceId))
+      return world.directory.lookUp(host, near.find(Boolean))
+    },
     async close() {
       world.clock.stop()
       const closed = once(server.close(), 'close')

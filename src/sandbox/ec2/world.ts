@@ -1,6 +1,7 @@
 import { Catalogue } from './catalogue.ts'
 import { addressNumber, addressText } from './cidr.ts'
 import { Clock } from './clock.ts'
+import { Directory } from './directory.ts'
 import type { Faults } from './faults.ts'
 import type { Machines } from './machines.ts'
 
@@ -17,6 +18,7 @@ const FIRST_PUBLIC_ADDRESS = addressNumber('127.32.0.0')
 export class World {
   readonly clock = new Clock()
   readonly catalogue = new Catalogue()
+  readonly directory = new Directory()
   readonly bootSeconds: number
   readonly machines: Machines | undefined
   faults: Faults
@@ -37,7 +39,9 @@ export class World {
   /** Always on loopback, so that a client that dials one cannot reach a stranger. */
   newPublicAddress(): string {
     const serial = this.publicAddresses++
-    return addressText(FIRST_PUBLIC_ADDRESS + Math.floor(serial / 200) * 256 + (serial % 200) + 10)
+    const address = addressText(FIRST_PUBLIC_ADDRESS + Math.floor(serial / 200) * 256 + (serial % 200) + 10)
+    this.directory.note(address)
+    return address
   }
 
   /** The first two parts of a default VPC's addresses. */

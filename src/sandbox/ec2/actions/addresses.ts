@@ -21,13 +21,14 @@ const FILTERS = {
   'public-ip': 'PublicIp',
 }
 
-/** Gives a running instance the automatic address that it is due, and tells its machine where it now answers. */
+/** Gives a running instance the automatic address that it is due, and notes where it now answers. */
 export function refreshPublicAddress({ world }: Region, networkInterface: NetworkInterface): void {
   const { instance, elasticAddress } = networkInterface
   if (!instance || instance.interfaces[0] !== networkInterface) return
   const due = !elasticAddress && instance.wantsPublicAddress && instance.state === 'running'
   networkInterface.automaticAddress = due ? (networkInterface.automaticAddress ?? world.newPublicAddress()) : undefined
-  if (instance.machine === 'on') world.machines?.readdress?.(instance.id, publicAddressOf(networkInterface))
+  const address = publicAddressOf(networkInterface)
+  if (address) world.directory.note(address, instance)
 }
 
 export function unbindAddress(region: Region, address: Address): void {

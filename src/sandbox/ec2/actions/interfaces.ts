@@ -124,6 +124,7 @@ export function attachInterface(
     Status: 'attached',
   }
   instance.interfaces.push(networkInterface)
+  region.world.directory.note(networkInterface.PrivateIpAddress, instance)
 }
 
 export function detachInterface(networkInterface: NetworkInterface): void {
