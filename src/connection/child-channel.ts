@@ -7,7 +7,7 @@ const LAST_OUTPUT_MS = 200
 /** A process on this machine as a channel. `linkFailure` tells from its exit status whether the link was lost. */
 export function channelOfChild(
   child: ChildProcessWithoutNullStreams,
-  linkFailure: (status: number | null) => Unreachable | undefined = () => undefined,
+  linkFailure: (status: number | null) => Promise<Unreachable | undefined> = async () => undefined,
 ): Channel {
   const { stdin, stdout, stderr } = child
   // A write to a program that has ended is reported through `ended`.
@@ -19,6 +19,7 @@ export function channelOfChild(
   const ended = new Promise<Unreachable | undefined>((resolve) => {
     // Its children may hold the pipes open for ever.
     child.once('exit', () => setTimeout(close, LAST_OUTPUT_MS).unref())
+    child.once('error', () => resolve(undefined))
     child.once('close', (status) => resolve(linkFailure(status)))
   })
   return { stdin, stdout, stderr, ended, close }

@@ -1,11 +1,11 @@
 import type { Dialer } from '../core/dialer.ts'
-import { MusterError } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
 import type { KnownInstances } from '../core/instances.ts'
 import type { Prompter } from '../core/prompt.ts'
 import type { ConnectionSettings, Connections } from './connection.ts'
 import { HostConnection } from './host-connection.ts'
 import { localLink } from './local.ts'
+import type { SshNetwork } from './ssh/network.ts'
 
 export interface ConnectionsOptions {
   readonly dialer: Dialer
@@ -38,6 +38,8 @@ function keyOf(settings: ConnectionSettings): string {
 export function createConnections(options: ConnectionsOptions): Connections {
   const { instances, emit, signal } = options
   const connections = new Map<string, HostConnection>()
+  let network: Promise<SshNetwork> | undefined
+  const ssh = () => (network ??= import('./ssh/network.ts').then(({ SshNetwork }) => new SshNetwork(options)))
 
   function create(settings: ConnectionSettings): HostConnection {
     const local = settings.transport === 'local'
@@ -45,10 +47,7 @@ export function createConnections(options: ConnectionsOptions): Connections {
       emit,
       signal,
       instance: () => (local ? undefined : instances.at(settings.address)),
-      async connect() {
-        if (!local) throw new MusterError('SSH is not available')
-        return localLink(settings.localFolder)
-      },
+      connect: async (attempt) => (local ? localLink(settings.localFolder) : (await ssh()).connect(settings, attempt)),
     })
   }
 
@@ -61,6 +60,7 @@ export function createConnections(options: ConnectionsOptions): Connections {
     },
     async close() {
       await Promise.all([...connections.values()].map((connection) => connection.close()))
+      await (await network)?.close()
     },
   }
 }

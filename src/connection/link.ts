@@ -11,6 +11,9 @@ export interface Link {
   close(): Promise<void>
 }
 
+/** A stock sshd allows ten channels. Two stay free, for stopping commands. */
+export const SHELLS_PER_LINK = 8
+
 /** One running program. */
 export interface Channel {
   readonly stdin: Writable
@@ -25,7 +28,7 @@ export interface Channel {
 export class ChannelRefused extends MusterError {}
 
 /** How far an attempt to log in got. */
-export type Stage = 'no route' | 'refused' | 'banner' | 'host key' | 'login' | 'cloud-init'
+export type Stage = 'set-up' | 'no route' | 'refused' | 'banner' | 'host key' | 'login' | 'cloud-init'
 
 export class LoginFailure extends Unreachable {
   readonly stage: Stage
@@ -35,3 +38,6 @@ export class LoginFailure extends Unreachable {
     this.stage = stage
   }
 }
+
+/** A mistake on this side, which no waiting will mend. */
+export const badSetUp = (message: string, hint?: string): LoginFailure => new LoginFailure('set-up', message, hint)

@@ -3,7 +3,7 @@ import type { ReadinessOptions } from './connection.ts'
 import { LoginFailure, type Stage } from './link.ts'
 import { pollUntil } from './poll.ts'
 
-const USUAL_CAUSES: Record<Exclude<Stage, 'host key'>, string> = {
+const USUAL_CAUSES: Record<Exclude<Stage, 'set-up' | 'host key'>, string> = {
   'no route':
     'Nothing answered. Usually the security group does not allow SSH from this address, the subnet has no route to an internet gateway, or the address is a private one.',
   refused: 'The machine is up, but nothing listens on that port. Usually sshd did not start, or uses another port.',
@@ -26,7 +26,7 @@ export async function retryLogin<T>(
     attempt(signal).catch((error: unknown) => {
       if (!(error instanceof Unreachable)) throw error
       const stage = error instanceof LoginFailure ? error.stage : 'login'
-      if (stage === 'host key') throw error
+      if (stage === 'set-up' || stage === 'host key') throw error
       if (error.message !== last.message) onProgress?.(error.message)
       last = { stage, message: error.message }
       return undefined

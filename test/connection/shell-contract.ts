@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto'
-import { Readable, Writable } from 'node:stream'
+import { PassThrough, Readable, Writable } from 'node:stream'
 import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
 import { sh } from '../../src/connection/script.ts'
@@ -108,6 +108,13 @@ export function shellContract(open: () => () => unknown) {
     await new Promise((resolve) => stdout.end(resolve))
     expect(result).toEqual({ status: 0, stdout: '', stderr: '' })
     expect(hash.digest('hex')).toBe(createHash('sha256').update(bytes).digest('hex'))
+  })
+
+  test('streams both ways at once, and ends with the script even if its input goes on', async () => {
+    const [stdin, stdout] = [new PassThrough(), new PassThrough()]
+    stdout.on('data', (line) => stdin.write(`${Number(line) + 1}\n`))
+    const rally = 'n=0; while [ $n -lt 3 ]; do echo $n; read n; done; exit $n'
+    expect(await run(open()(), rally, { stdin, stdout })).toMatchObject({ status: 3 })
   })
 
   test('input that a script leaves unread is never run', async () => {

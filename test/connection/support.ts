@@ -36,3 +36,13 @@ export async function run(shell, code: string, options?) {
 }
 
 export const output = async (shell, code: string, options?) => (await run(shell, code, options)).stdout.trim()
+
+/** Settings for a test host, apart from the developer's own SSH configuration. */
+export const loginTo = (fleet, { address, port, name } = fleet.hosts[0]) => ({
+  host: name,
+  address,
+  port,
+  user: fleet.user,
+  keyFile: fleet.keyFile,
+  sshArguments: ['-F', '/dev/null'],
+})

@@ -1,67 +1,56 @@
-import { Readable, type Writable } from 'node:stream'
+import { finished, Readable, type Writable } from 'node:stream'
 
 const PIECE_BYTES = 2 * 1024 * 1024
 
-/** muster's side of a streamed stdin (see `fedInPieces`): it answers each request with one piece. */
+/** muster's side of a streamed stdin (see `fedInPieces`): it answers each request with whatever has come in since. */
 export class Feeder {
   readonly #source: Readable
-  readonly #pieces: AsyncGenerator<Buffer[]>
   readonly #channel: Writable
-  readonly #reader: Promise<string>
-  #setReader: (pid: string) => void = () => {}
-  #sated = false
+  // It begins with the line that lets the script start.
+  #piece: Buffer[] = [Buffer.from('\n')]
+  #size = 1
+  #reader: string | undefined
+  #asked = false
+  #ended = false
 
-  constructor(stdin: Buffer | string | Readable, channel: Writable) {
+  constructor(stdin: Buffer | string | Readable, channel: Writable, fail: (error: unknown) => void) {
     this.#source = stdin instanceof Readable ? stdin : Readable.from([stdin])
-    this.#pieces = piecesOf(this.#source)
     this.#channel = channel
-    this.#reader = new Promise((resolve) => {
-      this.#setReader = resolve
+    this.#source.on('data', (chunk: Buffer | string) => {
+      const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk
+      this.#piece.push(bytes)
+      this.#size += bytes.length
+      if (this.#size >= PIECE_BYTES) this.#source.pause()
+      this.#answer()
+    })
+    finished(this.#source.resume(), { writable: false }, (error) => {
+      if (error && !this.#ended) return fail(error)
+      this.#ended = true
+      this.#answer()
     })
   }
 
-  /** Rejects if the source fails. */
-  async hear(word: string, value: string): Promise<void> {
-    if (word === 'reader') this.#setReader(value)
+  hear(word: string, value: string): void {
+    if (word === 'reader') this.#reader = value
+    if (word === 'more') this.#asked = true
     if (word === 'sated') this.close()
-    if (word !== 'more') return
-    const pid = await this.#reader
-    const piece = await this.#next()
-    this.#channel.write(`${pid} ${piece.reduce((sum, chunk) => sum + chunk.length, 0)}\n`)
-    for (const chunk of piece) this.#channel.write(chunk)
+    this.#answer()
   }
 
   /** The script reads no further. */
   close(): void {
-    this.#sated = true
+    this.#ended = true
+    this.#piece = []
+    this.#size = 0
     this.#source.destroy()
   }
 
-  async #next(): Promise<Buffer[]> {
-    try {
-      return (await this.#pieces.next()).value ?? []
-    } catch (error) {
-      if (this.#sated) return []
-      throw error
-    }
+  #answer(): void {
+    if (!this.#asked || !this.#reader || (this.#size === 0 && !this.#ended)) return
+    this.#asked = false
+    this.#channel.write(`${this.#reader} ${this.#size}\n`)
+    for (const chunk of this.#piece.splice(0)) this.#channel.write(chunk)
+    this.#size = 0
+    this.#source.resume()
   }
-}
-
-async function* piecesOf(source: AsyncIterable<Buffer | string>): AsyncGenerator<Buffer[]> {
-  // The line that lets the script start.
-  let piece: Buffer[] = [Buffer.from('\n')]
-  let size = 0
-  for await (const chunk of source) {
-    const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk
-    for (let from = 0; from < bytes.length; from += PIECE_BYTES) {
-      const part = bytes.subarray(from, from + PIECE_BYTES)
-      piece.push(part)
-      size += part.length
-      if (size < PIECE_BYTES) continue
-      yield piece
-      piece = []
-      size = 0
-    }
-  }
-  if (piece.length > 0) yield piece
 }

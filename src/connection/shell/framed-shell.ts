@@ -67,7 +67,7 @@ export class FramedShell implements Shell {
       const pending: Pending = {
         options,
         reply: new Reply(),
-        feeder: isStreamed(stdin) ? new Feeder(stdin, this.#channel.stdin) : undefined,
+        feeder: isStreamed(stdin) ? new Feeder(stdin, this.#channel.stdin, stop) : undefined,
         exitedStreams: 0,
         settle: (failure) => {
           this.#unsettled.delete(pending)
@@ -164,7 +164,7 @@ export class FramedShell implements Shell {
     if (word === 'exited' && ++pending.exitedStreams === 2) {
       pending.drainTimer = setTimeout(() => this.#stopDraining(pending), DRAIN_MS)
     }
-    pending.feeder?.hear(word, value).catch((error) => this.abort(error))
+    pending.feeder?.hear(word, value)
     if (word !== 'end') return
     this.#awaited[stream].shift()
     if (this.#awaited[stream === 'stdout' ? 'stderr' : 'stdout'].includes(pending)) return

@@ -57,7 +57,8 @@ function fedAtOnce(stdin: Buffer | string | undefined, body: string): string {
  */
 function fedInPieces(marker: string, body: string): string {
   const children = `$(cat /proc/$1/task/*/children || pgrep -P $1)`
-  const feeder = `{ trap : PIPE HUP; stop() { kill -STOP $1; for child in ${children}; do stop $child; done; kill -KILL $1; }
+  const feeder = `{ trap : PIPE HUP
+    stop() { kill -STOP $1; for child in ${children}; do stop $child; done; kill $1; kill -CONT $1; }
     while echo ${marker} more >&5 && read -r pid length; do
       reader=$pid; [ "$length" = 0 ] && exit; head -c "$length" || break
     done; kill -KILL $$; stop $reader; }`
