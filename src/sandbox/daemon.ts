@@ -1,0 +1,92 @@
+// The sandbox's background process: an EC2 endpoint, its machines, and the socket through which muster reaches them.
+import { randomUUID } from 'node:crypto'
+import { rmSync } from 'node:fs'
+import type { Socket } from 'node:net'
+import { join } from 'node:path'
+import { codeOf, messageOf } from '../core/errors.ts'
+import { type Claim, claimSocket } from './control-socket.ts'
+import { faultsNamed } from './ec2/faults.ts'
+import { startEc2 } from './ec2/server.ts'
+import { createFleet, type Directory } from './fleet.ts'
+import { connectError } from './machine/connect.ts'
+import { prepareMachines } from './machine/prepare.ts'
+import { type Request, receive, type Settings, type Status, send } from './protocol.ts'
+import { comesFromThisUser } from './same-user.ts'
+
+type Serve = (socket: Socket) => Promise<unknown>
+
+const WATCH_EVERY_MS = 1000
+
+/** Settles once the folder has a sandbox that answers, and says whether that is this process. */
+export async function runDaemon(folder: string, settings: Settings): Promise<boolean> {
+  let starting: Promise<Serve> | undefined
+  const claim = await claimSocket(folder, (socket) => {
+    socket.on('error', () => {})
+    starting?.then((serve) => serve(socket)).catch(() => socket.destroy())
+  })
+  if (!claim) return false
+
+  const imageFolder = join(folder, 'image')
+  process.on('exit', () => {
+    if (claim.held()) rmSync(imageFolder, { recursive: true, force: true })
+    claim.release()
+  })
+  starting = start(imageFolder, settings, claim)
+  await starting
+  return true
+}
+
+async function start(imageFolder: string, settings: Settings, claim: Claim): Promise<Serve> {
+  const maker = settings.apiOnly ? undefined : await prepareMachines(imageFolder)
+  const directory: Directory = (host, near) => ec2.instanceAt(host, near)?.id
+  const fleet = maker && createFleet(maker, directory)
+  const { bootSeconds, faults, idleSeconds } = settings
+  const ec2 = await startEc2({ bootSeconds, faults: faultsNamed(faults), machines: fleet, admits: comesFromThisUser })
+  const fixed = {
+    pid: process.pid,
+    endpoint: ec2.endpoint,
+    stateKey: randomUUID(),
+    machines: maker?.kind ?? 'none',
+    settings,
+  } as const
+  const status = (): Status => ({ ...fixed, instances: ec2.instanceCounts(), troubles: fleet?.troubles() ?? [] })
+
+  async function stop(): Promise<never> {
+    await ec2.close()
+    await fleet?.destroyAll()
+    process.exit(0)
+  }
+
+  let lastUse = performance.now()
+  function noteUse(): void {
+    lastUse = performance.now()
+  }
+  ec2.onCall(noteUse)
+  setInterval(() => {
+    if (Object.entries(ec2.instanceCounts()).some(([state, count]) => state !== 'terminated' && count > 0)) noteUse()
+    if (!claim.held() || performance.now() - lastUse > idleSeconds * 1000) void stop()
+  }, WATCH_EVERY_MS)
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, stop)
+
+  async function dial(socket: Socket, host: string, port: number): Promise<unknown> {
+    const id = directory(host)
+    if (!id) return send(socket, { outcome: 'not-ours' }).destroySoon()
+    try {
+      if (!fleet) throw connectError('ECONNREFUSED', host, port)
+      const take = await fleet.open(id, host, port)
+      send(socket, { outcome: 'open' })
+      return take(socket)
+    } catch (error) {
+      return send(socket, { outcome: 'failed', code: codeOf(error), message: messageOf(error) }).destroySoon()
+    }
+  }
+
+  return async (socket) => {
+    const request = await receive<Request>(socket)
+    if (!request) return socket.destroy()
+    if (request.ask === 'dial') return dial(socket, request.host, request.port)
+    send(socket, status())
+    // The socket stays open until this process has gone, and so tells the client when that is.
+    return request.ask === 'stop' ? stop() : socket.destroySoon()
+  }
+}

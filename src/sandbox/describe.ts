@@ -1,0 +1,22 @@
+import type { Status } from './protocol.ts'
+
+const MACHINES = {
+  full: 'full',
+  'single-user': 'one user each, because root did not start the sandbox',
+  none: 'none: instances exist only in the API',
+}
+
+/** A running sandbox, as `muster sandbox status` shows it. */
+export function describeSandbox({ pid, endpoint, machines, settings, instances, troubles }: Status): string {
+  const counts = Object.entries(instances).flatMap(([state, count]) => (count > 0 ? [`${count} ${state}`] : []))
+  const rows: [string, string][] = [
+    ['Endpoint', endpoint],
+    ['Process', String(pid)],
+    ['Machines', MACHINES[machines]],
+    ['Boot time', `${settings.bootSeconds} s`],
+    ['Faults', settings.faults.join(', ') || 'none'],
+    ['Instances', counts.join(', ') || 'none'],
+    ...troubles.map((trouble): [string, string] => ['Trouble', trouble]),
+  ]
+  return rows.map(([label, value]) => `${label.padEnd(11)}${value}`).join('\n')
+}

@@ -1,0 +1,37 @@
+import { spawn } from 'node:child_process'
+import { Socket } from 'node:net'
+import type { Namespaces } from './namespaces.ts'
+import { MACHINE_PATH } from './shims.ts'
+
+/** The error that Node's own `connect` would give. */
+export const connectError = (code: string, host: string, port: number) =>
+  Object.assign(new Error(`connect ${code} ${host}:${port}`), { code })
+
+// A socket stays in the network namespace that made it, so a short-lived Node makes it there and hands it back.
+// Without `ip` the machine lacks its private address, and any loopback address but 127.0.0.1 serves as well.
+const CONNECT = `
+const [address, port] = process.argv.slice(1)
+function attempt(host) {
+  const socket = require('node:net').connect({ host, port, allowHalfOpen: true }).pause()
+  socket.on('connect', () => process.send('open', socket, () => process.disconnect()))
+  socket.on('error', ({ code }) => {
+    if (code === 'ENETUNREACH' && host === address) attempt('127.0.0.2')
+    else process.send(code, () => process.disconnect())
+  })
+}
+attempt(address)
+`
+
+/** A TCP connection made on the machine's own network. */
+export function connectInside(machine: Namespaces, address: string, port: number): Promise<Socket> {
+  return new Promise((resolve, reject) => {
+    const command = [...machine.networkArguments(), process.execPath, '-e', CONNECT, '--', address, String(port)]
+    const helper = spawn('nsenter', command, {
+      env: { PATH: MACHINE_PATH },
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    })
+    const fail = (code: string) => reject(connectError(code, address, port))
+    helper.on('message', (code, socket) => (socket instanceof Socket ? resolve(socket) : fail(String(code))))
+    helper.on('error', reject).on('close', () => fail('EHOSTUNREACH'))
+  })
+}
