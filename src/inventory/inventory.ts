@@ -38,6 +38,7 @@ export class Inventory {
   /** What plays have added, to be said again after a refresh. */
   private readonly added: Statement[] = []
   private reading: Source | undefined
+  private readonly dynamicNames = new Set<string>()
 
   constructor(options: InventoryOptions) {
     this.options = options
@@ -91,6 +92,11 @@ export class Inventory {
     return this.layers.of(this.graph.find(name) ?? newHost(name, undefined), this.graph, [...this.folders, playFolder])
   }
 
+  /** Whether a script, a plugin or a play has ever set a variable of this name, which may then hold an API's text. */
+  isDynamic(variable: string): boolean {
+    return this.dynamicNames.has(variable)
+  }
+
   addHost(name: string, variables?: Variables): boolean {
     // As in Ansible, a host that a play adds comes before all others.
     const group = this.reading || this.graph.hosts.has(name) ? undefined : 'all'
@@ -124,6 +130,7 @@ export class Inventory {
   }
 
   private say(statement: Statement): boolean {
+    if (statement.kind !== 'child') for (const name of statement.variables?.keys() ?? []) this.dynamicNames.add(name)
     const changed = this.graph.apply(statement, this.reading?.path)
     if (!this.reading) this.added.push(statement)
     return changed
@@ -135,7 +142,8 @@ export class Inventory {
     try {
       const content = await readSource(source, files, report)
       if (content instanceof Map) await this.runPlugin(content, source.path)
-      else for (const statement of content) this.say(statement)
+      else if (source.kind === 'script') for (const statement of content) this.say(statement)
+      else for (const statement of content) this.graph.apply(statement, source.path)
     } catch (error) {
       if (!(error instanceof MusterError)) throw error
       report(unreadable(source, error))

@@ -16,6 +16,8 @@ export class Entry {
   readonly at: Position
   /** Every key that was looked for: the keywords that this kind of entry has. */
   readonly keywords = new Set<string>()
+  /** Where the value of each keyword that has been taken stands. */
+  readonly positions = new Map<string, Position>()
   private readonly fields = new Map<string, Field>()
 
   /** `what` names the entry in errors, as in "a task". */
@@ -50,6 +52,7 @@ export class Entry {
   take(name: string): Field | undefined {
     this.keywords.add(name)
     const field = this.remove(name)
+    if (field) this.positions.set(name, field.at)
     return field?.value === null ? undefined : field
   }
 

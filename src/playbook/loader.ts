@@ -1,4 +1,5 @@
 import { MusterError, type Problem } from '../core/errors.ts'
+import type { Files } from '../core/files.ts'
 import type { Dict } from '../core/value.ts'
 import { attempt, type Context, type LoaderOptions } from './context.ts'
 import { firstFile, taskFileCandidates } from './imports.ts'
@@ -8,6 +9,7 @@ import { readPlaybook } from './playbook-file.ts'
 import { loadRole, ROLE_PARTS } from './role.ts'
 
 export interface Loader {
+  readonly files: Files
   /** Reports every problem and goes on. `text` stands in for the file's content. */
   playbook(file: string, text?: string): Playbook
   /** For a dynamic include. It throws a MusterError, which is an `IncludeError` if the file has mistakes. */
@@ -56,6 +58,7 @@ export function createLoader(options: LoaderOptions): Loader {
   }
 
   return {
+    files: options.files,
     playbook(file, text) {
       const context = contextAt({ file, playFolder: '.', inHandlers: false, known: [] }, reportOnce)
       const document = () => (text === undefined ? undefined : options.files.parse(text, file))

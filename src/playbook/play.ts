@@ -73,6 +73,10 @@ function takeHosts(entry: Entry): Raw {
   return hosts.value
 }
 
+export const varsFileCandidates = (name: string, playFolder: string) => [
+  ...new Set([join(playFolder, 'vars'), playFolder].map((base) => expandPath(name, base, process.env))),
+]
+
 /** Those of the play's `vars_files` that can be read before any host is known. The run reports on the others. */
 function readableVarsFiles(varsFiles: readonly Raw[], context: Context): Variables {
   const { playFolder } = context.origin
@@ -80,10 +84,7 @@ function readableVarsFiles(varsFiles: readonly Raw[], context: Context): Variabl
   const soFar = knowing({ ...context, report: () => {} }, () => variables)
   for (const choices of varsFiles) {
     const names = [choices].flat().flatMap((choice) => attempt(soFar, () => staticName(choice, soFar)) ?? [])
-    const paths = names.flatMap((name) =>
-      [join(playFolder, 'vars'), playFolder].map((base) => expandPath(name, base, process.env)),
-    )
-    const file = paths.find(isFile)
+    const file = names.flatMap((name) => varsFileCandidates(name, playFolder)).find(isFile)
     const found = file === undefined ? undefined : attempt(soFar, () => context.files.variables(file))
     for (const [name, value] of found ?? []) variables.set(name, value)
   }

@@ -37,7 +37,8 @@ function importPlaybook(field: Field, entry: Entry, context: Context): Play[] {
   const when = readConditions(entry.take('when'), context)
   const settings = readSettings(entry, 'play', context)
   const tags = [...settings.tags, ...readTags(inline.take('tags'), context)]
-  for (const [name, at] of settings.keywordPositions ?? []) {
+  for (const name of Object.keys(settings.keywords)) {
+    const at = entry.positions.get(name)
     const message = `${name} has no effect on an imported playbook`
     context.report({ severity: 'warning', message, at, hint: 'Set it on the plays in that file.' })
   }

@@ -44,7 +44,7 @@ export function readSettings(entry: Entry, level: keyof typeof KEYWORDS, context
     at: entry.at,
     name: name && (name.value instanceof Template ? name.value : attempt(context, () => textOf(name))),
     keywords: Object.fromEntries(given.map(({ name, value }) => [name, value])),
-    keywordPositions: new Map(given.map(({ name, at }) => [name, at])),
+    keywordPositions: entry.positions,
     vars: readVars(entry.take('vars'), context),
     when: level === 'play' ? [] : readConditions(entry.take('when'), context),
     tags: readTags(entry.take('tags'), context),

@@ -1,0 +1,139 @@
+import { join } from 'node:path'
+import { isFile } from '../core/disk.ts'
+import { MusterError, type Problem, problemOf } from '../core/errors.ts'
+import type { Raw, Variables } from '../core/value.ts'
+import type { Inventory } from '../inventory/inventory.ts'
+import { findModule } from '../modules/registry.ts'
+import type { Play, Playbook, Task } from '../playbook/model.ts'
+import { argumentProblems } from './arguments.ts'
+import { connectionNearMisses } from './connection-variables.ts'
+import { unheardNotifications } from './handlers.ts'
+import { keywordProblems, loopProblems } from './keywords.ts'
+import { lostAppends } from './lost-appends.ts'
+import { ansibleModuleName, missingModule } from './missing-module.ts'
+import { readVarsFiles, templateFileProblems } from './named-files.ts'
+import { conditionProblems, softened, templateProblems } from './templates.ts'
+import { LAUNCHERS, unstableNames } from './unstable-names.ts'
+import { type Surround, type Visit, type WalkOptions, walkPlay } from './walk.ts'
+
+export interface CheckOptions extends WalkOptions {
+  readonly withAnsible: boolean
+  readonly mode: 'run' | 'up' | 'plan' | 'check'
+  /** If given, its variables are checked too. */
+  readonly inventory?: Inventory | undefined
+}
+
+interface Checking extends CheckOptions {
+  /** What `set_fact` and `vars_files` have defined so far. */
+  readonly defined: Map<Raw, Raw>
+  readonly seen: Set<Variables>
+}
+
+/** Finds mistakes without reaching any host. Only one that is sure to fail the run is an error. */
+export function checkPlaybooks(playbooks: readonly Playbook[], options: CheckOptions): Problem[] {
+  const checking: Checking = { ...options, defined: new Map(), seen: new Set() }
+  const plays = playbooks.flatMap(({ plays }) => plays)
+  return distinct([...inventoryProblems(plays, checking), ...plays.flatMap((play) => playProblems(play, checking))])
+}
+
+function playProblems(play: Play, checking: Checking): Problem[] {
+  const { layers, problems: inVarsFiles } = readVarsFiles(play, checking.loader.files)
+  for (const [name, value] of layers.flatMap((layer) => [...layer])) checking.defined.set(name, value)
+  const walked = walkPlay(play, checking)
+  const own = keywordProblems(play, { gather_facts: play.gatherFacts, force_handlers: play.forceHandlers })
+  return [
+    ...softened([...own, ...templateProblems(play.hosts, play.serial)], play.when.length > 0),
+    ...inVarsFiles,
+    ...[play.vars, ...layers].flatMap((variables) => variableProblems(variables, checking)),
+    ...walked.visits.flatMap((visit) => stepProblems(visit, checking)),
+    ...walked.problems,
+    ...unheardNotifications(walked),
+  ]
+}
+
+function stepProblems({ step, outside, inside }: Visit, checking: Checking): Problem[] {
+  const more =
+    step.kind === 'task' ? { retries: step.retries, delay: step.delay, async: step.async, poll: step.poll } : {}
+  const loop = 'loop' in step ? step.loop : undefined
+  const leaf = step.kind !== 'block' && step.kind !== 'role'
+  return [
+    ...softened(templateProblems(step.name)),
+    ...softened(conditionProblems(step.when), outside.doubtful || loop !== undefined || !leaf),
+    ...loopProblems(loop, outside.doubtful || step.when.length > 0, outside.dynamic),
+    ...softened([...keywordProblems(step, more), ...templateProblems(...step.environment)], inside.doubtful || !leaf),
+    ...inside.variables.flatMap((variables) => variableProblems(variables, checking)),
+    ...(step.kind === 'include' ? softened(templateProblems(step.args), inside.doubtful) : []),
+    ...(step.kind === 'task' ? taskProblems(step, inside, checking) : []),
+  ]
+}
+
+function taskProblems(task: Task, around: Surround, checking: Checking): Problem[] {
+  const { action } = task
+  const module = typeof action.module === 'string' ? findModule(action.module) : undefined
+  const problems = [
+    ...(module ? argumentProblems(action, module, around) : templateProblems(action.module, action.args)),
+    ...templateProblems(...action.argumentTemplates),
+    ...[task.changedWhen, task.failedWhen, task.until].flatMap(conditionProblems),
+  ]
+  const name = module?.name ?? ''
+  if (name === 'template') problems.push(...templateFileProblems(task, around, checking.loader.files))
+  if (name === 'add_host' || name === 'set_fact') problems.push(...connectionNearMisses(action.args, action.at))
+  if (name === 'set_fact') {
+    problems.push(...lostAppends(task, around))
+    for (const [key, value] of action.args) checking.defined.set(key, value)
+  }
+  if (LAUNCHERS.has(name) && checking.mode !== 'run') {
+    const definitionOf = (key: string) =>
+      checking.defined.get(key) ?? around.variables.findLast((layer) => layer.has(key))?.get(key)
+    problems.push(...unstableNames(task, definitionOf))
+  }
+  return [
+    ...(module || checking.withAnsible ? [] : moduleProblems(task, around)),
+    ...softened(problems, around.doubtful),
+  ]
+}
+
+/** Ansible refuses a name that is no module even in a task that is skipped, unless a dynamic include hides it. */
+function moduleProblems({ action: { module, at } }: Task, { doubtful, dynamic, play, role }: Surround): Problem[] {
+  if (typeof module !== 'string') return []
+  const isOwn = [play.folder, role?.folder ?? play.folder].some((folder) =>
+    ['', '.py', '.sh', '.ps1'].some((ending) => isFile(join(folder, 'library', module + ending))),
+  )
+  const mayPass = dynamic || (doubtful && (isOwn || ansibleModuleName(module) !== undefined))
+  return [problemOf(missingModule(module, at), mayPass ? 'warning' : 'error')]
+}
+
+/** Variables are evaluated only when read, so nothing in them is sure to fail. */
+function variableProblems(variables: Variables, { seen }: Checking): Problem[] {
+  if (seen.has(variables)) return []
+  seen.add(variables)
+  return [
+    ...connectionNearMisses(variables),
+    ...softened([...variables.values()].flatMap((value) => templateProblems(value))),
+  ]
+}
+
+function inventoryProblems(plays: readonly Play[], checking: Checking): Problem[] {
+  const { inventory } = checking
+  const folder = plays[0]?.folder
+  if (!inventory || folder === undefined) return []
+  return ['localhost', ...inventory.hosts()].flatMap((host) => {
+    try {
+      return inventory.layersOf(host, folder).flatMap((variables) => variableProblems(variables, checking))
+    } catch (error) {
+      if (!(error instanceof MusterError)) throw error
+      // The run may never read this host's files.
+      return [problemOf(error, 'warning')]
+    }
+  })
+}
+
+/** A role that is used twice has each mistake once, as an error if it is one anywhere. */
+function distinct(problems: readonly Problem[]): Problem[] {
+  const byPlace = new Map<string, Problem>()
+  for (const problem of problems) {
+    const key = JSON.stringify([problem.at, problem.message])
+    if (byPlace.get(key)?.severity !== 'error') byPlace.set(key, problem)
+  }
+  return [...byPlace.values()]
+}
