@@ -41,7 +41,8 @@ export function createEc2(client: Client, { limiter, lagMs, readOnly, signal: ru
   const { region, endpoint } = client
   const created = new Set<string>()
   const lookups = new Map<string, Promise<unknown>>()
-  const isAboutNewResource = (message: string) => [...created].some((name) => message.includes(name))
+  const isAboutNewResource = (message: string) =>
+    [...message.matchAll(/[a-z]+-[\da-f]{8,}|(?<=')[^']+(?=')/g)].some(([name]) => created.has(name))
   let answered = false
 
   async function attempt(action: Action, input: object, signal: AbortSignal) {

@@ -1,18 +1,23 @@
 import { setMaxListeners } from 'node:events'
 import type { Instance } from '@aws-sdk/client-ec2'
 import type { Ec2 } from './ec2.ts'
-import { exactly } from './filters.ts'
+import { chunks, exactly } from './filters.ts'
 import { instances } from './kinds/instance.ts'
 import { listOwned } from './kinds/kind.ts'
 import { pause } from './pause.ts'
 
-/** The instances that one round of describes found, by id. */
-export type Sighting = ReadonlyMap<string, Instance>
+/** What one round of describes found. */
+export interface Sighting {
+  readonly instances: ReadonlyMap<string, Instance>
+  /** The ids of those that have passed their status checks, among those for which it was asked. */
+  readonly healthy: ReadonlySet<string>
+}
 
 export interface Watch<T> {
   /** All of a stack's instances, which takes one call for each thousand. */
   readonly stack?: string | undefined
   readonly ids?: readonly string[]
+  readonly statusOf?: readonly string[]
   readonly signal: AbortSignal
   /** Called after each round that began after the watch did, until it returns something or throws. */
   decide(seen: Sighting, waitedMs: number): T | undefined
@@ -77,7 +82,18 @@ async function look(ec2: Ec2, round: readonly Watcher[]): Promise<Sighting> {
     // As a filter, because one unknown id in InstanceIds would fail the whole call.
     instances.list(ec2, exactly({ 'instance-id': [...ids] })),
   ])
-  return new Map(found.flat().map((instance) => [instances.idOf(instance), instance]))
+  const seen = new Map(found.flat().map((instance) => [instances.idOf(instance), instance]))
+  const running = round.flatMap(({ statusOf = [] }) => statusOf).filter((id) => seen.get(id)?.State?.Name === 'running')
+  return { instances: seen, healthy: new Set(await healthyAmong(ec2, [...new Set(running)])) }
+}
+
+async function healthyAmong(ec2: Ec2, ids: readonly string[]): Promise<string[]> {
+  const pages = chunks(ids, 100).map((InstanceIds) =>
+    ec2.list('DescribeInstanceStatus', { InstanceIds }, (page) => page.InstanceStatuses),
+  )
+  return (await Promise.all(pages))
+    .flat()
+    .flatMap(({ InstanceId = '', InstanceStatus }) => (InstanceStatus?.Status === 'ok' ? InstanceId : []))
 }
 
 function tell(watcher: Watcher, seen: Sighting): void {

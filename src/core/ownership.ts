@@ -7,6 +7,10 @@ export const TAG = {
   expires: 'muster:expires',
   /** EC2 does not date VPCs or addresses, and of two made for one slot the older must win. */
   created: 'muster:created',
+  /** The name by which an instance's image was asked for, where that was not an id. */
+  image: 'muster:image',
+  /** Hashes of the launch settings that a describe call does not show. */
+  launch: 'muster:launch',
   /** On a volume that is meant to outlive its instance. */
   keep: 'muster:keep',
   /** On a key pair whose private half is kept only in the stack's state folder. */
@@ -35,8 +39,8 @@ export interface Ownership {
   readonly tags: Readonly<Record<string, string>>
   /** Whatever the stack owns and no step mentions is an orphan. */
   note(step: Step): void
-  /** The next ordinal, from 1, for a slot name. */
-  nextOrdinal(name: string): number
+  /** Throws if a resource with this origin shows that the stack's derived name stands for something else. */
+  checkOrigin(origin: string | undefined): void
   /** Whether to destroy drifted instances: true only under `--replace`, and once the user has agreed. */
   mayReplace(steps: readonly Step[]): Promise<boolean>
   /** The private keys that the stack generated, by the key pair's name. */

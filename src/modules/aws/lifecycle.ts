@@ -1,8 +1,8 @@
 import { ignoring } from '../../aws/errors.ts'
 import type { Kind } from '../../aws/kinds/kind.ts'
-import { stackOf, type Tagged, type Tags, tagList, tagsOf } from '../../aws/tags.ts'
+import { stackOf, type Tagged, type Tags, tagList, tagOf, tagsOf } from '../../aws/tags.ts'
 import { MusterError } from '../../core/errors.ts'
-import { isReservedTag, type Step } from '../../core/ownership.ts'
+import { isReservedTag, type Step, TAG } from '../../core/ownership.ts'
 import type { Aws } from './aws-module.ts'
 import { isPlaceholder } from './placeholders.ts'
 
@@ -32,6 +32,7 @@ export function note<T extends Tagged>(
   step: Pick<Step, 'action' | 'name' | 'details'>,
 ) {
   const id = kind.idOf(resource)
+  if (isOurs(aws, resource)) aws.stack?.checkOrigin(tagOf(resource, TAG.origin))
   aws.stack?.note({ ...step, kind: kind.label, region: aws.ec2.region, id: isPlaceholder(id) ? undefined : id })
 }
 

@@ -39,7 +39,7 @@ export const ec2Key = awsModule({
   summary: 'Import, generate or remove a key pair.',
   notes: [
     'A key is generated on the controller and imported, so its private half never crosses the network.',
-    'Under `up`, a generated key is kept in the state folder and returned on every run.',
+    'Under `up`, a generated key is kept in the state folder and returned on every run, with its path as `key.private_key_file`.',
   ],
   params,
   prepare: (args) => atMostOne(args, 'key_material', 'key_type'),
@@ -75,7 +75,7 @@ async function reuse(aws: Aws, args: Args, found: KeyPairInfo) {
   const privateKey = (await holdsPrivateKey(found, saved)) ? saved : undefined
   const { changed, resource } = await update(aws, keyPairs, found, { name, tags, purgeTags })
   const wrote = await writeKeyFile(aws, args, privateKey)
-  return { changed: changed || wrote, key: fieldsOf(resource, args, privateKey), msg: 'key pair already exists' }
+  return { changed: changed || wrote, key: fieldsOf(aws, resource, args, privateKey), msg: 'key pair already exists' }
 }
 
 async function make(aws: Aws, args: Args) {
@@ -106,7 +106,7 @@ async function make(aws: Aws, args: Args) {
     throw new MusterError(`${maker} has just created the key pair "${name}" with another key`)
   }
   aws.ec2.created.add(name)
-  return fieldsOf(pair, args, privateKey)
+  return fieldsOf(aws, pair, args, privateKey)
 }
 
 /** Says whether the file had to be written. */
@@ -118,7 +118,7 @@ async function writeKeyFile({ task }: Aws, { file_name }: Args, privateKey: stri
   return true
 }
 
-function fieldsOf(pair: KeyPairInfo, { file_name }: Args, privateKey: string | undefined) {
+function fieldsOf({ stack, ec2 }: Aws, pair: KeyPairInfo, { name, file_name }: Args, privateKey: string | undefined) {
   if (privateKey) keepSecret(privateKey)
   return {
     name: pair.KeyName,
@@ -127,5 +127,6 @@ function fieldsOf(pair: KeyPairInfo, { file_name }: Args, privateKey: string | u
     type: pair.KeyType,
     tags: userTagsOf(pair),
     private_key: file_name ? undefined : privateKey,
+    private_key_file: privateKey && stack?.keys.path(ec2.region, name),
   }
 }

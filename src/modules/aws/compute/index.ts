@@ -1,4 +1,15 @@
 import type { Module } from '../../module.ts'
+import { ec2Instance } from './ec2-instance.ts'
 import { ec2Key } from './ec2-key.ts'
+import { ec2SecurityGroup } from './ec2-security-group.ts'
+import { ec2InstanceInfo, ec2RemoteFacts } from './instance-info.ts'
+import { oldEc2 } from './old-ec2.ts'
 
-export const computeModules: readonly Module[] = [ec2Key]
+export const computeModules: readonly Module[] = [
+  oldEc2,
+  ec2Instance,
+  ec2InstanceInfo,
+  ec2RemoteFacts,
+  ec2Key,
+  ec2SecurityGroup,
+]

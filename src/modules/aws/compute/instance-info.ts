@@ -1,0 +1,71 @@
+import type { Instance } from '@aws-sdk/client-ec2'
+import { exactly } from '../../../aws/filters.ts'
+import { MusterError } from '../../../core/errors.ts'
+import { integer, listOf, oneOf, text } from '../../params.ts'
+import { type Aws, awsModule } from '../aws-module.ts'
+import { isPlaceholder } from '../placeholders.ts'
+import { resourceFields, snakeCase } from '../results.ts'
+import { filters } from '../shared-params.ts'
+import { remoteFactsFields } from './old-results.ts'
+import { describe } from './select.ts'
+
+const ATTRIBUTES = [
+  'blockDeviceMapping',
+  'disableApiStop',
+  'disableApiTermination',
+  'ebsOptimized',
+  'enclaveOptions',
+  'groupSet',
+  'instanceInitiatedShutdownBehavior',
+  'instanceType',
+  'kernel',
+  'productCodes',
+  'ramdisk',
+  'rootDeviceName',
+  'sourceDestCheck',
+  'sriovNetSupport',
+  'userData',
+] as const
+
+export const ec2InstanceInfo = awsModule({
+  name: 'ec2_instance_info',
+  aliases: ['ec2_instance_facts'],
+  summary: 'List instances.',
+  params: {
+    instance_ids: listOf(text()).default([]),
+    filters: filters().default([]),
+    minimum_uptime: integer().aliases('uptime').describe('In minutes.'),
+    include_attributes: listOf(oneOf(...ATTRIBUTES)).aliases('attributes'),
+  },
+  async run(aws, { instance_ids: ids, filters, minimum_uptime, include_attributes }) {
+    const found = await describe(aws, [...filters, ...exactly({ 'instance-id': ids.length > 0 ? ids : undefined })])
+    const unknown = filters.length > 0 ? [] : ids.filter((id) => !found.some(({ InstanceId }) => InstanceId === id))
+    if (unknown.length > 0) throw new MusterError(`there is no instance ${unknown.join(', ')} in ${aws.ec2.region}`)
+    const launchedBy = minimum_uptime ? Date.now() - minimum_uptime * 60_000 : Number.POSITIVE_INFINITY
+    const described = found
+      .filter(({ LaunchTime }) => (LaunchTime?.getTime() ?? 0) < launchedBy)
+      .map(async (instance) => ({
+        ...resourceFields(instance, 'all tags'),
+        attributes: include_attributes && (await attributesOf(aws, instance, include_attributes)),
+      }))
+    return { changed: false, instances: await Promise.all(described) }
+  },
+})
+
+export const ec2RemoteFacts = awsModule({
+  name: 'ec2_remote_facts',
+  summary: 'List instances, in the shape that Ansible 2.3 gave.',
+  params: { filters: filters().default([]) },
+  async run(aws, { filters }) {
+    const found = await describe(aws, filters)
+    return { changed: false, instances: found.map((instance) => remoteFactsFields(instance, aws.ec2.region)) }
+  },
+})
+
+async function attributesOf({ ec2 }: Aws, { InstanceId }: Instance, names: readonly (typeof ATTRIBUTES)[number][]) {
+  if (isPlaceholder(InstanceId)) return {}
+  const replies = await Promise.all(
+    names.map((Attribute) => ec2.call('DescribeInstanceAttribute', { InstanceId, Attribute })),
+  )
+  return snakeCase(Object.assign({}, ...replies, { $metadata: undefined, InstanceId: undefined }))
+}

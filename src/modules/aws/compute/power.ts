@@ -1,0 +1,86 @@
+import type { Instance } from '@aws-sdk/client-ec2'
+import { chunks } from '../../../aws/filters.ts'
+import { instanceName, instances, stateOf, terminate } from '../../../aws/kinds/instance.ts'
+import type { Aws } from '../aws-module.ts'
+import { note, refuseIfForeign, refuseUnlessOurs } from '../lifecycle.ts'
+import { settle } from './settle.ts'
+
+export interface Goal {
+  /** `present` leaves the power as it is. `started` is running with status checks passed. */
+  readonly state: 'present' | 'running' | 'started' | 'stopped' | 'rebooted' | 'restarted'
+  readonly wait: boolean
+  readonly seconds: number
+}
+
+export interface Powered {
+  readonly instances: Instance[]
+  /** The ids of those that were started or stopped. */
+  readonly switched: string[]
+}
+
+const AWAITED = {
+  present: 'running',
+  running: 'running',
+  rebooted: 'running',
+  started: 'healthy',
+  restarted: 'healthy',
+  stopped: 'stopped',
+} as const
+
+const inState = (all: readonly Instance[], ...states: string[]) => all.filter((each) => states.includes(stateOf(each)))
+const batches = (some: readonly Instance[]) => chunks(some.map(instances.idOf), 500)
+
+/** Brings live instances to a power state. `addressDue` says that they get a public address when they start. */
+export async function power(aws: Aws, found: readonly Instance[], goal: Goal, addressDue = false): Promise<Powered> {
+  const { state, wait, seconds } = goal
+  const restart = state === 'rebooted' || state === 'restarted'
+  const toStop = restart || state === 'stopped' ? inState(found, 'pending', 'running') : []
+  const toStart = restart
+    ? found
+    : state === 'running' || state === 'started'
+      ? inState(found, 'stopping', 'stopped')
+      : []
+  const switched = [...new Set([...toStop, ...toStart])]
+  const verb = restart ? 'restart' : state === 'stopped' ? 'stop' : 'start'
+  for (const instance of switched) refuseIfForeign(aws, instances, instance, `${verb} it`)
+  for (const each of switched)
+    note(aws, instances, each, { action: 'change', name: instanceName(each), details: [verb] })
+  const outcome = (all: readonly Instance[]) => ({ instances: [...all], switched: switched.map(instances.idOf) })
+  if (aws.task.check) return outcome(found)
+
+  // EC2 refuses to stop an instance that is still starting, and to start one that is still stopping.
+  await settle(aws, inState(toStop, 'pending'), { until: 'running', seconds })
+  for (const InstanceIds of batches(toStop)) await aws.ec2.call('StopInstances', { InstanceIds })
+  await settle(
+    aws,
+    toStart.filter((each) => stateOf(each) !== 'stopped'),
+    { until: 'stopped', seconds },
+  )
+  for (const InstanceIds of batches(toStart)) await aws.ec2.call('StartInstances', { InstanceIds })
+
+  const until = AWAITED[state]
+  const isUnsettled = (each: Instance) => {
+    if (switched.includes(each) || stateOf(each) === 'pending') return true
+    if (stateOf(each) !== 'running') return state === 'stopped' && stateOf(each) === 'stopping'
+    return state === 'started' || (addressDue && !each.PublicIpAddress && isJustLaunched(each))
+  }
+  const due = until !== 'stopped' && (addressDue || (restart && found.every(({ PublicIpAddress }) => PublicIpAddress)))
+  const settled = await settle(aws, wait ? found.filter(isUnsettled) : [], { until, seconds, addressDue: due })
+  const latest = new Map(settled.map((each) => [each.InstanceId, each]))
+  const all = found.map((each) => latest.get(each.InstanceId) ?? each)
+  const started = new Set(toStart.map(instances.idOf))
+  for (const instance of all) {
+    aws.task.cloud.instances.learn(instance, { booting: started.has(instances.idOf(instance)) })
+    if (aws.ec2.created.has(instances.idOf(instance))) aws.task.cloud.instances.announce(instance)
+  }
+  return outcome(all)
+}
+
+const isJustLaunched = ({ LaunchTime }: Instance) => Date.now() - (LaunchTime?.getTime() ?? 0) < 2 * 60_000
+
+export async function destroy(aws: Aws, victims: readonly Instance[], { wait, seconds }: Omit<Goal, 'state'>) {
+  for (const victim of victims) refuseUnlessOurs(aws, instances, victim, 'terminate it')
+  for (const each of victims) note(aws, instances, each, { action: 'remove', name: instanceName(each), details: [] })
+  if (!aws.task.check) await terminate(aws.ec2, victims)
+  return wait ? settle(aws, victims, { until: 'terminated', seconds }) : [...victims]
+}

@@ -1,0 +1,54 @@
+import type { Filter, Instance } from '@aws-sdk/client-ec2'
+import { instanceName, instances } from '../../../aws/kinds/instance.ts'
+import { type Tags, tagOf } from '../../../aws/tags.ts'
+import { MusterError } from '../../../core/errors.ts'
+
+/** EC2's matching: `*` and `?` are wildcards, and a backslash makes the next character plain. */
+function matches(pattern: string, text: string): boolean {
+  const wildcards: Record<string, string> = { '*': '.*', '?': '.' }
+  const plain = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`
+  const source = pattern.replace(/\\(.)|./gsu, (each, escaped?: string) =>
+    escaped ? plain(escaped) : (wildcards[each] ?? plain(each)),
+  )
+  return new RegExp(`^${source}$`, 'su').test(text)
+}
+
+/** Whether a resource with these tags passes the filters that are about tags. */
+export function admitsTags(filters: readonly Filter[], tags: Tags): boolean {
+  return filters.every(({ Name = '', Values = [] }) => {
+    const fits = (text: string | undefined) => text !== undefined && Values.some((pattern) => matches(pattern, text))
+    if (Name === 'tag-key') return [...tags.keys()].some(fits)
+    return !Name.startsWith('tag:') || fits(tags.get(Name.slice(4)))
+  })
+}
+
+/** A filter on state, or one that takes any value, singles nothing out. */
+const narrows = ({ Name = '', Values = [] }: Filter) =>
+  !Name.startsWith('instance-state-') && !Values.some((value) => /^[*?\s]*$/.test(value))
+
+export function refuseEmptySelector(filters: readonly Filter[], hint: string): void {
+  if (filters.some(narrows)) return
+  throw new MusterError('this task does not say which instances it means, so it could act on any of them', { hint })
+}
+
+export function refuseEndlessLaunch(filters: readonly Filter[], tags: Tags | undefined, selector: string): void {
+  if (admitsTags(filters, tags ?? new Map())) return
+  throw new MusterError(
+    `the instances that this task launches would not match its ${selector}, so every run would launch more`,
+    {
+      hint: `Give them the tags that ${selector} looks for.`,
+    },
+  )
+}
+
+/** A task that says `Env: test` must not end an instance that says `Env: prod`. */
+export function refuseIgnoredTags(victims: readonly Instance[], tags: Tags | undefined): void {
+  for (const victim of victims) {
+    const [key, value] = [...(tags ?? [])].find(([key, value]) => tagOf(victim, key) !== value) ?? []
+    if (key === undefined) continue
+    throw new MusterError(
+      `this task would terminate ${instances.idOf(victim)} (${instanceName(victim)}), which lacks the tag ${key}=${value} that the task gives`,
+      { hint: `Tags that are given to set do not select. Select by that tag too, or leave it out of the task.` },
+    )
+  }
+}
