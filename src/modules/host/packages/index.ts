@@ -1,3 +1,19 @@
 import type { Module } from '../../module.ts'
+import { apt } from './apt.ts'
+import { aptKey } from './apt-key.ts'
+import { aptRepository } from './apt-repository.ts'
+import { debconf } from './debconf.ts'
+import { dnf } from './dnf.ts'
+import { mysqlDb } from './mysql-db.ts'
+import { mysqlUser } from './mysql-user.ts'
+import { npm } from './npm.ts'
+import { anyPackage } from './package.ts'
+import { packageFacts } from './package-facts.ts'
+import { pip } from './pip.ts'
+import { rpmKey } from './rpm-key.ts'
+import { yumRepository } from './yum-repository.ts'
 
-export const packageModules: readonly Module[] = []
+export const packageModules: readonly Module[] = [
+  ...[anyPackage, packageFacts, apt, aptKey, aptRepository, debconf],
+  ...[dnf, yumRepository, rpmKey, pip, npm, mysqlDb, mysqlUser],
+]

@@ -1,0 +1,21 @@
+import { hostPath, sh } from '../../../../connection/script.ts'
+import type { ModuleResult } from '../../../module.ts'
+import type { Host } from '../../host-module.ts'
+import { isUrl, withDownload } from '../source.ts'
+import { aptGet } from './apt-get.ts'
+import type { AptArguments } from './params.ts'
+
+function install(host: Host, args: AptArguments, path: string): Promise<ModuleResult> {
+  // apt-get takes an argument for a file only if it ends in .deb.
+  const before = sh`file=$(readlink -e ${hostPath(path)}) || { echo ${`there is no file ${path}`} >&2; exit 1; }
+wanted=$(dpkg-deb -W --showformat '\${Package}:\${Architecture} \${Version}' "$file") || exit
+[ "$(dpkg-query -W -f '\${db:Status-Status} \${Version}' "\${wanted% *}" 2>/dev/null)" != "installed \${wanted#* }" ] || exit 0
+folder=$(mktemp -d) || exit; trap 'rm -rf "$folder"' EXIT
+chmod 755 "$folder" && ln -s "$file" "$folder/package.deb" || exit`
+  return aptGet(host, args, ['install', sh`"$folder/package.deb"`], before)
+}
+
+/** Installs a .deb file, with what it depends on, unless that very version is there. */
+export function installDeb(host: Host, args: AptArguments, deb: string): Promise<ModuleResult> {
+  return isUrl(deb) ? withDownload(host, deb, (path) => install(host, args, path)) : install(host, args, deb)
+}
