@@ -14,7 +14,7 @@ import { packageNames } from './package-names.ts'
 const use = oneOf('auto', 'apt', 'dnf', 'dnf5', 'yum').default('auto')
 
 // A host's package manager does not change, so only its first task pays a round trip to ask.
-const managers = new WeakMap<Connection, typeof apt>()
+const managers = new WeakMap<Connection, typeof apt | typeof dnf>()
 
 async function managerOf(task: TaskContext) {
   const known = managers.get(task.connection)

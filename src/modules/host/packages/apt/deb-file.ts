@@ -1,7 +1,9 @@
 import { hostPath, sh } from '../../../../connection/script.ts'
 import type { ModuleResult } from '../../../module.ts'
 import type { Host } from '../../host-module.ts'
-import { isUrl, withDownload } from '../source.ts'
+import { download } from '../../http/fetch-url.ts'
+import { withScratch } from '../../scratch.ts'
+import { isUrl } from '../source.ts'
 import { aptGet } from './apt-get.ts'
 import type { AptArguments } from './params.ts'
 
@@ -17,5 +19,10 @@ chmod 755 "$folder" && ln -s "$file" "$folder/package.deb" || exit`
 
 /** Installs a .deb file, with what it depends on, unless that very version is there. */
 export function installDeb(host: Host, args: AptArguments, deb: string): Promise<ModuleResult> {
-  return isUrl(deb) ? withDownload(host, deb, (path) => install(host, args, path)) : install(host, args, deb)
+  if (!isUrl(deb)) return install(host, args, deb)
+  return withScratch(host, async (folder) => {
+    const saveTo = `${folder}/download`
+    await download(host, deb, { saveTo })
+    return install(host, args, saveTo)
+  })
 }
