@@ -19,7 +19,7 @@ const READERS = new Map<string, LineReader>([
 export function parseIni(text: string, file: string): Statement[] {
   let group = 'ungrouped'
   let read: LineReader = readHost
-  return text.split(/\r\n?|\n/).flatMap((written, index) => {
+  const statements = text.split(/\r\n?|\n/).flatMap((written, index): Statement[] => {
     const line = written.trim()
     if (line === '' || /^[#;]/.test(line)) return []
     const at = { file, line: index + 1, column: written.search(/\S/) + 1, length: line.length }
@@ -30,9 +30,25 @@ export function parseIni(text: string, file: string): Statement[] {
       const hint = 'Write [name], [name:vars] or [name:children], with no spaces in the name.'
       throw new MusterError('this is not a valid section', { at, hint })
     }
-    ;[group, read] = [name, reader]
+    group = name
+    read = reader
     return [{ kind: 'group', name }]
   })
+  return childrenAfterTheirSections(statements)
+}
+
+/** A child that is named before its own section joins its parent only there, which decides the order of hosts. */
+function childrenAfterTheirSections(statements: readonly Statement[]): Statement[] {
+  const sections = new Map<string, number>()
+  for (const [index, { kind, name }] of statements.entries()) {
+    if (kind === 'group' && !sections.has(name)) sections.set(name, index)
+  }
+  const turnOf = ({ kind, name }: Statement, index: number) =>
+    kind === 'child' ? Math.max(index, (sections.get(name) ?? 0) + 0.5) : index
+  return statements
+    .map((statement, index) => ({ statement, turn: turnOf(statement, index) }))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ statement }) => statement)
 }
 
 function readHost(line: string, group: string, at: Position): Statement[] {
