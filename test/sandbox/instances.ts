@@ -1,0 +1,60 @@
+// Launches machines in a running sandbox with the real SDK, and reaches them with the real OpenSSH client.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { buffer, text } from 'node:stream/consumers'
+import { sandboxDialer } from '../../src/sandbox/dialer.ts'
+import { joinStreams } from '../../src/sandbox/join-streams.ts'
+import { ec2Client, IMAGE } from '../support/ec2.ts'
+import { listen } from '../support/hosts/network.ts'
+import type { Home } from '../support/sandbox.ts'
+import { outputOf } from '../support/tools/cache.ts'
+import { debianPrograms } from '../support/tools.ts'
+
+export async function startWithKey(home: Home, flags: string[] = []) {
+  const started = await home.muster(['sandbox', 'start', '--json', ...flags])
+  if (started.exit !== 0) throw new Error(started.output)
+  const { endpoint, pid } = JSON.parse(started.stdout)
+  const ec2 = ec2Client(endpoint)
+  const openssh = await debianPrograms('openssh-client')
+  const dialer = sandboxDialer(home.sandboxFolder)
+  const dial = (host: string, port: number, purpose: 'ssh' | 'other' = 'other') =>
+    dialer.dial(host, port, { purpose, signal: new AbortController().signal })
+
+  async function makeKey(name: string, type = 'ed25519') {
+    const file = join(home.home, name)
+    await outputOf(openssh.path('ssh-keygen'), ['-q', '-t', type, '-N', '', '-f', file], openssh.env)
+    return { file, line: readFileSync(`${file}.pub`, 'utf8') }
+  }
+  const key = await makeKey('key')
+  await ec2.importKeyPair({ KeyName: 'key', PublicKeyMaterial: Buffer.from(key.line) })
+
+  async function describe(id: string) {
+    return (await ec2.describeInstances({ InstanceIds: [id] })).Reservations[0].Instances[0]
+  }
+
+  async function launch(userData?: string) {
+    const UserData = userData && Buffer.from(userData).toString('base64')
+    const { Instances } = await ec2.runInstances({ ImageId: IMAGE, MinCount: 1, MaxCount: 1, KeyName: 'key', UserData })
+    return describe(Instances[0].InstanceId)
+  }
+
+  async function ssh(
+    host: string,
+    command: string,
+    { user = 'ubuntu', keyFile = key.file, flags = [], stdin = Buffer.alloc(0) } = {},
+  ) {
+    const far = await dial(host, 22, 'ssh')
+    const { server, port } = await listen({ address: '127.0.0.1', port: 0 }, (near) => joinStreams(near, far))
+    const options = ['BatchMode=yes', 'StrictHostKeyChecking=no', 'UserKnownHostsFile=/dev/null', 'LogLevel=ERROR']
+    const args = ['-F', 'none', ...options.map((option) => `-o${option}`), '-i', keyFile, '-p', String(port), ...flags]
+    const child = spawn(openssh.path('ssh'), [...args, `${user}@127.0.0.1`, command], { env: openssh.env })
+    child.stdin.on('error', () => {}).end(stdin)
+    const [bytes, stderr, [exit]] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'exit')])
+    server.close()
+    return { exit, bytes, stdout: bytes.toString(), stderr }
+  }
+
+  return { endpoint, pid, ec2, dial, makeKey, describe, launch, ssh }
+}
