@@ -1,5 +1,6 @@
 // Starts, finds and stops the sandbox's background process.
 import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { closeSync, openSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -65,13 +66,13 @@ async function startSandbox(settings: Settings, folder = sandboxFolder()): Promi
   })
   closeSync(log)
 
-  const started = await new Promise<Started | undefined>((resolve, reject) => {
-    daemon.once('message', (message: Started) => resolve(message)).once('disconnect', () => resolve(undefined))
-    daemon.once('error', reject)
-  })
+  const ended = once(daemon, 'exit').then(() => undefined)
+  const told = once(daemon, 'message').then(([started]): Started => started)
+  const started = await Promise.race([told, once(daemon, 'disconnect').then(() => ended)])
+  if (started?.outcome === 'serving') daemon.unref()
+  else await ended
   if (daemon.connected) daemon.disconnect()
-  daemon.unref()
-  if (started?.ready === false) throw new MusterError(started.message, { hint: started.hint })
+  if (started?.outcome === 'refused') throw new MusterError(started.message, { hint: started.hint })
   const status = started && (await sandboxStatus(folder))
   if (!status) throw new MusterError('The sandbox ended as it started', { hint: `See ${logFile}.` })
   return status

@@ -11,10 +11,10 @@ process.umask(0o022)
 
 try {
   const serving = await runDaemon(folder, JSON.parse(settings))
-  await tell({ ready: true })
+  await tell({ outcome: serving ? 'serving' : 'another-is-serving' })
   if (!serving) process.exit(0)
 } catch (error) {
   const { message, hint } = problemOf(error)
-  await tell({ ready: false, message, hint })
+  await tell({ outcome: 'refused', message, hint })
   process.exit(1)
 }

@@ -36,7 +36,8 @@ export type Dialled =
 
 /** What the process tells the one that started it. */
 export type Started =
-  { readonly ready: true } | { readonly ready: false; readonly message: string; readonly hint: string | undefined }
+  | { readonly outcome: 'serving' | 'another-is-serving' }
+  | { readonly outcome: 'refused'; readonly message: string; readonly hint: string | undefined }
 
 export function send(socket: Socket, message: Request | Status | Dialled): Socket {
   socket.write(`${JSON.stringify(message)}\n`)

@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { text } from 'node:stream/consumers'
+import type { Instance } from '@aws-sdk/client-ec2'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
-import { canRunSandbox, homeOf, ME } from '../support/sandbox.ts'
+import { canRunSandbox, type Home, homeOf, ME } from '../support/sandbox.ts'
 import { startWithKey } from './instances.ts'
 
 const SOON = { timeout: 30_000 }
@@ -15,11 +16,15 @@ const serve = (address: string, port: number, reply: string) => `perl -MIO::Sock
   while ($client = $server->accept) { print $client "${reply}"; close $client }'`
 
 describe.skipIf(!(await canRunSandbox()))('a sandbox machine', () => {
-  let home, sandbox, first, second
+  let home: Home
+  let sandbox: Awaited<ReturnType<typeof startWithKey>>
+  let first: Instance
+  let second: Instance
   beforeAll(async () => {
     home = homeOf(ME)
     sandbox = await startWithKey(home)
-    ;[first, second] = [await sandbox.launch(), await sandbox.launch()]
+    first = await sandbox.launch()
+    second = await sandbox.launch()
   })
   afterAll(() => home.remove())
   const ssh = (command: string, options?: object) => sandbox.ssh(first.PublicIpAddress, command, options)

@@ -1,4 +1,5 @@
 // The part of cloud-init that a rehearsal needs: a script, or the commands and files of a cloud-config.
+import { parse } from 'yaml'
 import { messageOf } from '../../core/errors.ts'
 import type { Namespaces } from './namespaces.ts'
 import { runScript } from './run-script.ts'
@@ -66,7 +67,6 @@ const SECTIONS = new Map([
 async function apply(machine: Namespaces, userData: string, report: (error: unknown) => void): Promise<unknown> {
   if (userData.startsWith('#!')) return runScript(machine, RUN_FILE, ['user-data'], userData)
   if (!userData.startsWith('#cloud-config')) throw new Error('the sandbox runs only a #! script or a #cloud-config')
-  const { parse } = await import('yaml')
   // Plain errors, because the pretty ones quote the text, and user data often holds secrets.
   const config = fieldsOf(parse(userData, { version: '1.1', prettyErrors: false }))
   for (const [name, section] of SECTIONS) {
