@@ -8,7 +8,7 @@ import { ansibleModuleName } from './ansible-modules.ts'
 import type { Context } from './context.ts'
 import { Entry, type Field, isText, wrongKind } from './entry.ts'
 import { type Action, FREE_FORM } from './model.ts'
-import { dropWarnArgument, rewriteBareVariable } from './old-forms.ts'
+import { dropStrayFold, dropWarnArgument, rewriteBareVariable } from './old-forms.ts'
 
 const DIRECTIVES = new Set(['include', 'include_tasks', 'include_role', 'import_tasks', 'import_role', 'meta'])
 const COMMAND_LINE = /(?:^|\.)(?:(?:win_)?(?:command|shell)|script|raw)$/
@@ -106,6 +106,7 @@ function readAction(field: Field, shared: Field | undefined, context: Context): 
       throw wrongKind({ ...source, name: `the arguments of ${writtenText(module)}` }, ...wanted(value))
   }
   if (commandLine) dropWarnArgument(args, layout.keys.get('warn') ?? at, context)
+  else dropStrayFold(args, at, context)
   const argumentPositions = new Map([...layout.keys].map(([key, position]) => [writtenText(key), position]))
   return { module, at, args, argumentTemplates, argumentPositions }
 }

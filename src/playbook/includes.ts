@@ -27,7 +27,7 @@ export function importTasks(task: Task, context: Context): Block {
   const name = staticName(readOptions(task, 'file', []).get('file') ?? '', inside)
   const at = targetPosition(task)
   const body = readTaskFile(firstFile(name, taskFileCandidates(name, context.origin), at), inside, at)
-  return { kind: 'block', ...settingsOf(task), body: handDown(task, body), rescue: [], always: [] }
+  return { kind: 'block', ...settingsOf(task), body, rescue: [], always: [] }
 }
 
 export function importRole(task: Task, context: Context): RoleUse {
@@ -42,7 +42,7 @@ export function importRole(task: Task, context: Context): RoleUse {
   return {
     kind: 'role',
     ...settingsOf(task),
-    role: { ...role, tasks: handDown(task, role.tasks) },
+    role,
     parameters: new Map(),
     allowDuplicates: booleanOf(flags.take('allow_duplicates')) ?? true,
     public: booleanOf(flags.take('public')) ?? true,
@@ -126,32 +126,6 @@ function settingsOf({
   moduleDefaults,
 }: Task): Settings {
   return { at, name, keywords, keywordPositions, vars, when, tags, environment, moduleDefaults }
-}
-
-/** An import's `changed_when`, `until` and the like hold for each of its tasks that has none of its own. */
-function handDown(from: Task, steps: readonly Step[]): Step[] {
-  const either = <T>(own: readonly T[], inherited: readonly T[]) => (own.length > 0 ? own : inherited)
-  return steps.map((step) => {
-    if (step.kind === 'block') {
-      const [body = [], rescue = [], always = []] = [step.body, step.rescue, step.always].map((part) =>
-        handDown(from, part),
-      )
-      return { ...step, body, rescue, always }
-    }
-    if (step.kind !== 'task') return step
-    return {
-      ...step,
-      register: step.register ?? from.register,
-      until: either(step.until, from.until),
-      retries: step.retries ?? from.retries,
-      delay: step.delay ?? from.delay,
-      changedWhen: either(step.changedWhen, from.changedWhen),
-      failedWhen: either(step.failedWhen, from.failedWhen),
-      async: step.async ?? from.async,
-      poll: step.poll ?? from.poll,
-      listen: either(step.listen, from.listen),
-    }
-  })
 }
 
 /** The arguments, with what is to be brought in under the key `target`. */

@@ -4,7 +4,7 @@ import { asBoolean, type Raw, type RawDict, Template } from '../core/value.ts'
 import { valuePosition } from '../core/yaml/positions.ts'
 import type { Context } from './context.ts'
 import { booleanOf, type Entry, type Field, itemsOf } from './entry.ts'
-import type { Loop } from './model.ts'
+import { FREE_FORM, type Loop } from './model.ts'
 
 const ADVICE = {
   'include: in a list of tasks': 'Use import_tasks, or include_tasks for a loop or a name that varies.',
@@ -18,6 +18,7 @@ const ADVICE = {
   'vars: as a list': 'Remove the dashes, so that it is one dictionary.',
   'vars_prompt: as a dictionary': 'Write a list whose items have a name and a prompt.',
   'warn: on a command': 'Remove it.',
+  'a stray > among key=value arguments': 'Remove it.',
   'a variable without {{ }}': 'Write "{{ name }}".',
   'a keyword for the included tasks outside apply:': 'Move it under the apply option of the include.',
   'a condition that YAML reads as a dictionary': 'It is always true. Put the whole condition in quotes.',
@@ -83,6 +84,13 @@ export function rewriteVars(field: Field, context: Context): Raw {
 
 export function dropWarnArgument(args: RawDict, at: Position, context: Context): void {
   if (args.delete('warn')) oldForm('warn: on a command', at, context)
+}
+
+/** `add_host: name=web >` with more arguments on the next line, as in many old guides. */
+export function dropStrayFold(args: RawDict, at: Position, context: Context): void {
+  if (args.get(FREE_FORM) !== '>') return
+  args.delete(FREE_FORM)
+  oldForm('a stray > among key=value arguments', at, context)
 }
 
 const WORD = /^[A-Za-z_]\w*$/

@@ -2,9 +2,10 @@ import { join } from 'node:path'
 import { isFile } from '../core/disk.ts'
 import { MusterError, type Position } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
-import type { Raw, Variables } from '../core/value.ts'
+import { asBoolean, type Raw, type Variables } from '../core/value.ts'
 import { DATA_EXTENSIONS, variableFiles } from '../core/variable-files.ts'
 import { writtenText } from '../core/yaml/variables.ts'
+import { validationTask } from './argument-specs.ts'
 import { attempt, type Context, knowing, readEach } from './context.ts'
 import { booleanOf, Entry, type Field, listOf } from './entry.ts'
 import { descend, openFile, staticName } from './imports.ts'
@@ -26,7 +27,7 @@ export function readRoleUse(item: Field, context: Context): RoleUse {
   const settings = readSettings(entry, 'role', context)
   const parameters = new Map(entry.left().map(({ name, value }) => [name, value]))
   const inside = knowing(context, () => new Map([...settings.vars, ...parameters]))
-  const role = loadRole(staticName(named.value, inside), new Map(), inside, named.at)
+  const role = loadRole(staticName(named.value, inside), new Map([['parameters', parameters]]), inside, named.at)
   return { kind: 'role', ...settings, role, parameters, allowDuplicates: role.allowDuplicates, public: true }
 }
 
@@ -35,7 +36,7 @@ function fromGalaxySource(source: Field | undefined): Field | undefined {
   return source && { ...source, value: writtenText(source.value).replace(/^.*\/|(?:\.git|\.tar\.gz)?(?:,.*)?$/g, '') }
 }
 
-/** `options` may hold `tasks_from` and the like. */
+/** `options` may hold `tasks_from` and the like, `rolespec_validate`, and the `parameters` of a role entry. */
 export function loadRole(written: string, options: ReadonlyMap<Raw, Raw>, outer: Context, at?: Position): Role {
   const { name, folder } = findRole(written, outer, at)
   const chosen = (part: string) => writtenText(options.get(`${part}_from`) ?? 'main')
@@ -73,7 +74,13 @@ export function loadRole(written: string, options: ReadonlyMap<Raw, Raw>, outer:
   const [metaFile] = filesOf('meta', oneFile)
   const meta = metaFile === undefined ? undefined : attempt(context, () => readMeta(metaFile, context))
   const { dependencies = [], allowDuplicates = false } = meta ?? {}
-  const [tasks, handlers] = [stepsOf('tasks'), stepsOf('handlers')]
+  const [specsFile] = oneFile(join(folder, 'meta', 'argument_specs'), DATA_EXTENSIONS)
+  const validation = attempt(context, () => {
+    const file = asBoolean(options.get('rolespec_validate')) === false ? undefined : (specsFile ?? (meta && metaFile))
+    return file && validationTask(file, chosen('tasks'), options.get('parameters'), context)
+  })
+  const tasks = [...(validation ? [validation] : []), ...stepsOf('tasks')]
+  const handlers = stepsOf('handlers')
   return { name, folder, identity, defaults, vars, dependencies, allowDuplicates, tasks, handlers }
 }
 

@@ -23,7 +23,9 @@ function readStep(field: Field, context: Context): Step {
     throw new MusterError('this is a play, where a task is expected', { at: entry.at, hint })
   }
   const task = readTask(entry, context)
-  switch (directiveOf(task.action.module)) {
+  const directive = directiveOf(task.action.module)
+  if (directive) warnOfIdleKeywords(directive, entry, context)
+  switch (directive) {
     case 'import_tasks':
       return importTasks(task, context)
     case 'import_role':
@@ -38,6 +40,16 @@ function readStep(field: Field, context: Context): Step {
       return readMeta(task, context)
     default:
       return task
+  }
+}
+
+/** Ansible takes these keywords on an import or include, but does not hand them to its tasks. */
+function warnOfIdleKeywords(directive: string, { positions }: Entry, context: Context): void {
+  const onImports = directive.startsWith('import_') ? ['register', 'listen'] : []
+  for (const name of ['changed_when', 'failed_when', 'until', 'retries', 'delay', 'async', 'poll', ...onImports]) {
+    const at = positions.get(name)
+    const hint = 'Put it on the tasks that need it.'
+    if (at) context.report({ severity: 'warning', message: `${name} has no effect on ${directive}`, at, hint })
   }
 }
 

@@ -15,7 +15,14 @@ export function parseSyntax(written: string, file: string): Syntax {
     const { line, col } = lineCounter.linePos(start)
     return { file, line: line || 1, column: col || 1, length: end === undefined ? undefined : Math.max(1, end - start) }
   }
-  const options = { schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false, strict: false, prettyErrors: false, lineCounter } as const
+  const options = {
+    schema: 'failsafe',
+    uniqueKeys: false,
+    resolveKnownTags: false,
+    strict: false,
+    prettyErrors: false,
+    lineCounter,
+  } as const
   const documents = ignoringContinuationIndent(() => parseAllDocuments(text, options))
   const errors = 'empty' in documents ? documents.errors : documents.flatMap((document) => document.errors)
   const first = errors.toSorted((a, b) => a.pos[0] - b.pos[0])[0]
