@@ -4,15 +4,11 @@ import { quietly, withFields } from '../decisions.ts'
 import { attributeParams } from '../file-attributes.ts'
 import { hostModule } from '../host-module.ts'
 import { observeFile, textOf } from '../observe-path.ts'
+import { oneLine } from '../system/one-line.ts'
 import { ensureAbsent, ensureContent } from '../write-file.ts'
 
 type Setting = Param<string | undefined>
 
-const line = (): Setting =>
-  text().map((value, name) => {
-    if (!value.trim().includes('\n')) return value.trim()
-    throw new ParameterError(name, `${name} must be one line`)
-  })
 const flag = (): Setting => boolean().map((value) => (value ? '1' : '0'))
 const several = (separator: string): Setting =>
   listOf(text()).map((values) => values.flatMap((value) => value.trim().split(/\s*\n\s*/)).join(separator))
@@ -26,18 +22,18 @@ const settings: Record<string, Setting> = {
   includepkgs: several(' '),
   ...all('enabled gpgcheck repo_gpgcheck skip_if_unavailable module_hotfixes countme enablegroups', flag),
   ...all('async keepalive protect s3_enabled ssl_check_cert_permissions', flag),
-  ...all('metalink mirrorlist mirrorlist_expire metadata_expire metadata_expire_filter priority cost', line),
-  ...all('bandwidth throttle timeout retries ip_resolve failovermethod http_caching include keepcache', line),
+  ...all('metalink mirrorlist mirrorlist_expire metadata_expire metadata_expire_filter priority cost', oneLine),
+  ...all('bandwidth throttle timeout retries ip_resolve failovermethod http_caching include keepcache', oneLine),
   ...all(
     'deltarpm_percentage deltarpm_metadata_percentage gpgcakey ui_repoid_vars username proxy proxy_username',
-    line,
+    oneLine,
   ),
-  password: line().secret(),
-  proxy_password: line().secret(),
+  password: oneLine().secret(),
+  proxy_password: oneLine().secret(),
   sslverify: flag().aliases('validate_certs'),
-  sslcacert: line().aliases('ca_cert'),
-  sslclientcert: line().aliases('client_cert'),
-  sslclientkey: line().aliases('client_key'),
+  sslcacert: oneLine().aliases('ca_cert'),
+  sslclientcert: oneLine().aliases('client_cert'),
+  sslclientkey: oneLine().aliases('client_key'),
 }
 
 /** What a section says, whatever its order, spacing and comments. */
@@ -67,8 +63,8 @@ export const yumRepository = hostModule({
   summary: 'Add, change or remove a repository for dnf or yum.',
   notes: ["The file's other sections and their comments stay as they are."],
   params: {
-    name: line().required().describe("The repository's id."),
-    description: line(),
+    name: oneLine().required().describe("The repository's id."),
+    description: oneLine(),
     state: oneOf('present', 'absent').default('present'),
     file: text().describe('The name of the file, without `.repo`. `name` by default.'),
     reposdir: path().default('/etc/yum.repos.d'),

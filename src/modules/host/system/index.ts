@@ -1,8 +1,23 @@
 import type { Module } from '../../module.ts'
+import { alternatives } from './alternatives.ts'
+import { authorizedKey } from './authorized-key.ts'
+import { cron } from './cron.ts'
+import { filesystem } from './filesystem.ts'
+import { firewalld } from './firewalld.ts'
 import { group } from './group.ts'
+import { hostname } from './hostname.ts'
+import { knownHosts } from './known-hosts.ts'
+import { mount } from './mount.ts'
 import { service } from './service.ts'
+import { serviceFacts } from './service-facts.ts'
 import { setup } from './setup.ts'
+import { sysctl } from './sysctl.ts'
 import { systemdService } from './systemd-service.ts'
+import { timezone } from './timezone.ts'
+import { ufw } from './ufw.ts'
 import { user } from './user.ts'
 
-export const systemModules: readonly Module[] = [setup, user, group, service, systemdService]
+export const systemModules: readonly Module[] = [
+  ...[setup, service, systemdService, serviceFacts, user, group, authorizedKey, knownHosts],
+  ...[cron, hostname, timezone, sysctl, mount, filesystem, alternatives, ufw, firewalld],
+]

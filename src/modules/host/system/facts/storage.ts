@@ -1,15 +1,12 @@
 import { sh } from '../../../../connection/script.ts'
 import type { Fields } from '../../../../core/value.ts'
 import { rowsOf, wordsOf } from '../../survey.ts'
+import { unescapeOctal } from '../fstab.ts'
 import type { Collector, Seen } from './collector.ts'
 
 const DISK_FILES = ['size', 'removable', 'device/model', 'device/vendor', '*/start', '*[0-9]/size']
 const QUEUE_FILES = ['rotational', 'scheduler', 'logical_block_size', 'discard_granularity']
 const LINK_KINDS = ['id', 'label', 'uuid'] as const
-
-/** /proc/mounts writes a space as `\040`. */
-export const unescapeOctal = (text: string) =>
-  text.replace(/\\([0-7]{3})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 8)))
 
 function sizeOf(sectors: number): string {
   const bytes = sectors * 512
