@@ -1,6 +1,6 @@
 // Everything that the tests fetch, for scripts/fetch-test-tools.js. A test that asks for more fetches it itself.
 import { debianRoot, packageLayer } from '../hosts/debian-root.ts'
-import { debianPrograms, motoPrograms, unlessUnavailable } from '../tools.ts'
+import { condaPrograms, debianPrograms, motoPrograms, unlessUnavailable } from '../tools.ts'
 
 /** The one layer over the test hosts' root: `startHosts(1, { packages: SERVER_PACKAGES })`. */
 export const SERVER_PACKAGES = `createrepo-c dnf e2fsprogs gnupg mariadb-server nginx-light python3-pip python3-venv
@@ -10,7 +10,9 @@ const NEEDS = {
   'the OpenSSH client': () => debianPrograms('openssh-client'),
   'test hosts': debianRoot,
   'test hosts with server packages': () => packageLayer(SERVER_PACKAGES),
+  'test hosts with other shells': () => packageLayer(['busybox', 'fish', 'tcsh']),
   moto: motoPrograms,
+  'a Kubernetes API server': () => condaPrograms('etcd', 'kubernetes-server=1.34'),
 }
 
 export async function fetchAll() {
