@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers'
 import type { Instance } from '@aws-sdk/client-ec2'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { canRunSandbox, type Home, homeOf, ME } from '../support/sandbox.ts'
+import { findProgram } from '../support/tools.ts'
 import { startWithKey } from './instances.ts'
 
 const SOON = { timeout: 30_000 }
@@ -64,6 +65,12 @@ describe.skipIf(!(await canRunSandbox()))('a sandbox machine', () => {
       expect((await ssh('', { flags: ['-W', `${second.PrivateIpAddress}:7000`] })).stdout).toBe('second')
       const real = new URL(sandbox.endpoint).host
       expect((await ssh('', { flags: ['-W', real] })).stderr).toContain('forwarding failed')
+    })
+
+    test.runIf(findProgram('ip'))('has its private address on a default route that leads nowhere', async () => {
+      const { stdout, stderr } = await ssh('ip route get 192.0.2.1; ip route get 192.0.2.1 ipproto tcp')
+      expect(stdout).toContain(`dev eth0 src ${first.PrivateIpAddress} `)
+      expect(stderr).toContain('unreachable')
     })
 
     test('survives a command that kills all that it can', async () => {

@@ -2,10 +2,10 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import type { Socket } from 'node:net'
 import type { BootingInstance } from '../ec2/machines.ts'
 import { type Account, addLoginUsers, asAccount, authorizeKey, readAccount } from './accounts.ts'
-import { connectInside } from './connect.ts'
 import type { Image } from './image.ts'
 import type { MachineKind } from './kind.ts'
 import { createNamespaces } from './namespaces.ts'
+import { addInterface, connectInside } from './network.ts'
 import { runScript } from './run-script.ts'
 import { runUserData } from './user-data.ts'
 
@@ -30,7 +30,6 @@ echo "$1" > /etc/hostname
 printf '127.0.0.1 localhost\\n%s %s\\n' "$2" "$1" > /etc/hosts
 tr -d - < /proc/sys/kernel/random/uuid > /etc/machine-id
 hostname "$1" 2> /dev/null || echo "$1" > /proc/sys/kernel/hostname || :
-ip address add "$2/32" dev lo 2> /dev/null || :
 `
 
 export async function bootMachine(image: Image, kind: MachineKind, instance: BootingInstance): Promise<Machine> {
@@ -40,6 +39,7 @@ export async function bootMachine(image: Image, kind: MachineKind, instance: Boo
   const authorize = (key: string) => authorizeKey(namespaces, users, key)
   try {
     await runScript(namespaces, NAME_MACHINE, [`ip-${privateAddress.replaceAll('.', '-')}`, privateAddress])
+    await addInterface(namespaces, privateAddress)
     await addLoginUsers(namespaces, kind, users)
     if (authorizedKey) await authorize(authorizedKey)
   } catch (error) {

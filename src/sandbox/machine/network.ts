@@ -1,7 +1,25 @@
-import { spawn } from 'node:child_process'
+import { execFile, spawn } from 'node:child_process'
 import { Socket } from 'node:net'
 import type { Namespaces } from './namespaces.ts'
 import { MACHINE_PATH } from './shims.ts'
+
+// The default route leads nowhere, and is there for `ansible_default_ipv4`. The rule makes TCP fail at once on it.
+const ADD_INTERFACE = `
+ip link add eth0 type dummy || ip link add eth0 type veth peer name wire
+echo 1 > /proc/sys/net/ipv4/conf/eth0/route_localnet
+ip -batch - <<END
+address add $1/32 scope global dev eth0
+link set eth0 up
+rule add ipproto tcp unreachable
+route add default dev eth0 src $1
+END
+`
+
+/** Gives the machine an eth0 with its private address. Where there is no `ip`, it does without. */
+export function addInterface(machine: Namespaces, address: string): Promise<unknown> {
+  const command = [...machine.networkArguments(), 'sh', '-ec', ADD_INTERFACE, 'sh', address]
+  return new Promise((done) => execFile('nsenter', command, { env: { PATH: MACHINE_PATH } }, done))
+}
 
 /** The error that Node's own `connect` would give. */
 export const connectError = (code: string, host: string, port: number) =>
