@@ -2,7 +2,7 @@ import { Unreachable } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
 import type { KnownInstance } from '../core/instances.ts'
 import { onAbort, unlessAborted, withDeadline } from './abort.ts'
-import { requireCloudInitOver } from './cloud-init.ts'
+import { awaitCloudInit } from './cloud-init.ts'
 import type { Become, Connection, ConnectionSettings, ReadinessOptions, Shell } from './connection.ts'
 import type { Link } from './link.ts'
 import { retryLogin } from './readiness.ts'
@@ -11,8 +11,7 @@ import { orderedShell } from './shell/ordered-shell.ts'
 import { type Lease, ShellPool } from './shell/pool.ts'
 
 const BOOT_SECONDS = 300
-/** After this long without a word, the host may have rebooted unnoticed. */
-const QUIET_MS = 5000
+const SLOW_BOOT_MS = 60_000
 /** A login's rc files, or sudo looking up a name, may take far longer than a TCP connection. */
 const SHORTEST_SHELL_START_SECONDS = 30
 
@@ -28,12 +27,14 @@ export class HostConnection implements Connection {
   readonly settings: ConnectionSettings
   readonly #surroundings: Surroundings
   readonly #closing = new AbortController()
+  /** Links that were reset while other hosts' commands still ran on them. */
+  readonly #retired = new Set<ShellPool>()
   #pool: ShellPool | undefined
   #opening: Promise<ShellPool> | undefined
-  #lastHeard = 0
-  #lent = 0
-  /** The instance that this connection has already waited for. */
-  #awaited: string | undefined
+  #closed: Promise<unknown> | undefined
+  /** An instance that never became ready is not waited for a second time. */
+  #givenUpOn: KnownInstance | undefined
+  #noted: KnownInstance | undefined
 
   constructor(settings: ConnectionSettings, surroundings: Surroundings) {
     this.settings = settings
@@ -46,32 +47,32 @@ export class HostConnection implements Connection {
   }
 
   async waitUntilReady(options: ReadinessOptions): Promise<void> {
-    await this.#open(() => this.#awaitReady(options), options.signal)
+    while (this.#opening) await unlessAborted(Promise.allSettled([this.#opening]), options.signal)
+    await this.#open(this.#awaitReady(options))
   }
 
   async reset(): Promise<void> {
     const pool = this.#pool
+    if (!pool) return
     this.#pool = undefined
-    await pool?.closeWhenIdle()
+    this.#retired.add(pool)
+    void pool.closeWhenIdle().then(() => this.#retired.delete(pool))
   }
 
   reopenShells(): void {
-    // A login's groups are fixed when it authenticates; only sudo and su look them up anew.
     this.#pool?.retire()
   }
 
-  #closed: Promise<void> | undefined
-
-  close(reason?: unknown): Promise<void> {
+  /** Stops running commands, which reject with the reason. */
+  async close(reason?: unknown): Promise<void> {
     this.#closing.abort(reason)
-    this.#closed ??= Promise.resolve(this.#opening)
-      .catch(() => {})
-      .then(() => this.#pool?.close(reason))
-    return this.#closed
+    this.#closed ??= Promise.allSettled([this.#opening]).then(() =>
+      Promise.all([this.#pool, ...this.#retired].map((pool) => pool?.close(reason))),
+    )
+    await this.#closed
   }
 
   async #lease(become: Become | undefined): Promise<Lease> {
-    this.#closing.signal.throwIfAborted()
     const earlier = this.#pool
     const pool = await this.#usablePool()
     const lease = await pool.lease(become).catch(async (error) => {
@@ -80,97 +81,89 @@ export class HostConnection implements Connection {
       return (await this.#usablePool()).lease(become)
     })
     this.#noteLogin()
-    this.#lent++
-    const release = () => {
-      this.#lent--
-      this.#lastHeard = performance.now()
-      lease.release()
-    }
-    return { shell: lease.shell, release }
+    return lease
   }
 
   async #usablePool(): Promise<ShellPool> {
-    if (this.#opening) return this.#opening
-    const pool = this.#pool
-    const trusted =
-      this.#lent > 0 || this.settings.transport === 'local' || performance.now() - this.#lastHeard < QUIET_MS
-    if (pool?.link.alive && trusted) return pool
     const { signal } = this.#closing
-    return this.#open(async () => {
-      if (await this.#stillAnswers(signal)) return this.#pool as ShellPool
-      const instance = this.#surroundings.instance()
-      const booting = instance?.fresh && !instance.loggedIn && instance.id !== this.#awaited
-      return booting ? this.#awaitReady({ timeoutSeconds: BOOT_SECONDS, signal }) : this.#connect(signal)
-    })
+    signal.throwIfAborted()
+    const pool = this.#pool
+    if (!this.#opening && pool?.link.alive && !pool.longIdle) return pool
+    const open = () => (this.#isBooting() ? this.#awaitBoot(signal) : this.#answeringPool(signal))
+    return (this.#opening ?? this.#open(open())).catch((error) => Promise.reject(signal.reason ?? error))
   }
 
-  /** One opening at a time; commands that come meanwhile share its outcome. */
-  async #open(open: () => Promise<ShellPool>, signal?: AbortSignal): Promise<ShellPool> {
-    while (this.#opening)
-      await unlessAborted(
-        this.#opening.catch(() => {}),
-        signal,
-      )
-    this.#opening = open()
-    try {
-      this.#pool = await this.#opening
-      this.#lastHeard = performance.now()
-      return this.#pool
-    } finally {
+  /** Commands that come while a link is being opened share the outcome. */
+  #open(opening: Promise<ShellPool>): Promise<ShellPool> {
+    this.#opening = opening.finally(() => {
       this.#opening = undefined
-    }
+    })
+    return this.#opening
   }
 
-  async #connect(signal: AbortSignal, timeoutSeconds = this.settings.timeoutSeconds): Promise<ShellPool> {
+  /** The open link, if it still answers: the host may have rebooted unnoticed. Else a new one. */
+  async #answeringPool(signal: AbortSignal, timeoutSeconds = this.settings.timeoutSeconds): Promise<ShellPool> {
+    const old = this.#pool
+    if (old?.link.alive) {
+      const deadline = { seconds: timeoutSeconds, signal, expired: () => new Unreachable('no answer') }
+      const ping = withDeadline(deadline, (signal) => unlessAborted(old.ping(), signal))
+      if (
+        await ping.then(
+          () => old.link.alive,
+          () => signal.throwIfAborted(),
+        )
+      )
+        return old
+    }
+    this.#pool = undefined
+    await old?.link.close()
     const { connect } = this.#surroundings
-    return new ShellPool(await connect({ timeoutSeconds, signal }), {
+    this.#pool = new ShellPool(await connect({ timeoutSeconds, signal }), {
       timeoutSeconds: Math.max(this.settings.timeoutSeconds, SHORTEST_SHELL_START_SECONDS),
       // It must work after Ctrl-C too, which is when commands are stopped.
       spareLink: () => connect({ timeoutSeconds, signal: new AbortController().signal }),
     })
+    return this.#pool
   }
 
-  /** Tries the open link with a command that does nothing, and drops it if that fails. */
-  async #stillAnswers(signal: AbortSignal, seconds = this.settings.timeoutSeconds): Promise<boolean> {
-    const pool = this.#pool
-    if (!pool) return false
-    try {
-      const expired = () => new Unreachable('no answer')
-      if (pool.link.alive)
-        await withDeadline({ seconds, signal, expired }, (signal) => unlessAborted(pool.ping(), signal))
-      if (pool.link.alive) return true
-    } catch {
-      signal.throwIfAborted()
+  #isBooting(): boolean {
+    const instance = this.#surroundings.instance()
+    return instance?.fresh === true && !instance.loggedIn && instance !== this.#givenUpOn
+  }
+
+  #awaitBoot(signal: AbortSignal): Promise<ShellPool> {
+    let latest = 'no answer'
+    const onProgress = (message: string) => {
+      latest = message
     }
-    this.#pool = undefined
-    await pool.link.close()
-    return false
+    const message = () => `Still waiting for ${this.settings.host}: ${latest}`
+    const timer = setInterval(() => this.#surroundings.emit({ type: 'notice', message: message() }), SLOW_BOOT_MS)
+    return this.#awaitReady({ timeoutSeconds: BOOT_SECONDS, signal, onProgress }).finally(() => clearInterval(timer))
   }
 
   async #awaitReady(options: ReadinessOptions): Promise<ShellPool> {
     const { address, host } = this.settings
-    const instance = this.#surroundings.instance()
-    this.#awaited = instance?.id
-    const login = async (signal: AbortSignal) => {
-      const pool = (await this.#stillAnswers(signal, options.connectTimeoutSeconds)) ? this.#pool : undefined
-      this.#pool = pool ?? (await this.#connect(signal, options.connectTimeoutSeconds))
-      const opened = this.#pool
-      const shell = orderedShell(() => opened.lease(undefined))
-      if (!instance?.fresh || instance.loggedIn) await shell.run(sh`:`, { signal })
-      else await requireCloudInitOver(shell, { host, emit: this.#surroundings.emit, signal })
-      return opened
+    const { emit, instance } = this.#surroundings
+    const booting = instance()?.fresh && !instance()?.loggedIn
+    const logIn = async (signal: AbortSignal) => {
+      this.#closing.signal.throwIfAborted()
+      const pool = await this.#answeringPool(signal, options.connectTimeoutSeconds)
+      const shell = orderedShell(() => pool.lease(undefined))
+      if (booting) await awaitCloudInit(shell, { host, emit, signal, onProgress: options.onProgress })
+      else await shell.run(sh`:`, { signal })
+      return pool
     }
-    const pool = await retryLogin(address, login, options)
+    this.#givenUpOn = instance()
+    const pool = await retryLogin(address, logIn, options)
+    this.#givenUpOn = undefined
     this.#noteLogin()
     return pool
   }
 
-  #noted: string | undefined
-
   #noteLogin(): void {
     const instance = this.#surroundings.instance()
-    if (!instance || instance.id === this.#noted) return
-    this.#noted = instance.id
+    if (!instance || (instance === this.#noted && instance.loggedIn)) return
+    this.#noted = instance
     const { host, address, port, user, keyFile, sshArguments } = this.settings
     instance.noteLogin({ host, address, port, user, keyFile, sshArguments })
   }

@@ -5,9 +5,12 @@ import { channelOfChild } from './child-channel.ts'
 import type { Link } from './link.ts'
 
 export function localLink(folder: string): Link {
+  let alive = true
   return {
     capacity: 64,
-    alive: true,
+    get alive() {
+      return alive
+    },
     async open(command, { terminal } = {}) {
       if (terminal) {
         throw new MusterError('sudo on this machine demands a terminal', { hint: 'Turn off requiretty in sudoers.' })
@@ -19,6 +22,8 @@ export function localLink(folder: string): Link {
       })
       return channelOfChild(child)
     },
-    async close() {},
+    async close() {
+      alive = false
+    },
   }
 }

@@ -9,11 +9,12 @@ const USUAL_CAUSES: Record<Exclude<Stage, 'set-up' | 'host key'>, string> = {
   refused: 'The machine is up, but nothing listens on that port. Usually sshd did not start, or uses another port.',
   banner:
     'The port is open, but SSH did not get going. Usually the machine is overloaded, or something other than sshd listens there.',
-  'cloud-init':
-    'The login works, but cloud-init has not finished. Usually a user-data script hangs, or package mirrors cannot be reached: see /var/log/cloud-init-output.log on the instance.',
   login:
     'sshd answers, but refuses the login. Usually the user is wrong for the image (ubuntu, ec2-user, admin), or the key is not the one that the instance was launched with.',
+  'cloud-init':
+    'The login works, but cloud-init has not finished. Usually a user-data script hangs, or package mirrors cannot be reached: see /var/log/cloud-init-output.log on the instance.',
 }
+const STAGES = Object.keys(USUAL_CAUSES)
 
 /** Repeats a login until it works. A changed host key, or a mistake in the settings, ends the wait at once. */
 export async function retryLogin<T>(
@@ -27,6 +28,8 @@ export async function retryLogin<T>(
       if (!(error instanceof Unreachable)) throw error
       const stage = error instanceof LoginFailure ? error.stage : 'login'
       if (stage === 'set-up' || stage === 'host key') throw error
+      // An attempt that the deadline cut short says less than a whole one, unless it got further.
+      if (signal.aborted && STAGES.indexOf(stage) <= STAGES.indexOf(last.stage)) return undefined
       if (error.message !== last.message) onProgress?.(error.message)
       last = { stage, message: error.message }
       return undefined

@@ -1,13 +1,12 @@
 import { createHash, randomBytes } from 'node:crypto'
 import { PassThrough, Readable, Writable } from 'node:stream'
 import fc from 'fast-check'
-import { expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { sh } from '../../src/connection/script.ts'
 import { CAPTURE_LIMIT } from '../../src/connection/shell/reply.ts'
 import { Unreachable } from '../../src/core/errors.ts'
-import { output, run } from './support.ts'
+import { eventually, output, run } from './support.ts'
 
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 50 })
 const scratch = () => `/tmp/muster-test-${randomBytes(6).toString('hex')}`
 const isRunning = async (shell, pid) => /\) [^Z] /.test(await output(shell, `cat /proc/${pid}/stat`))
 

@@ -1,23 +1,26 @@
 import { MusterError } from '../../core/errors.ts'
 import { splitWords } from '../../core/python/shlex.ts'
 import type { Become } from '../connection.ts'
+import { loginCommand } from './login-command.ts'
 
 /** How to start a shell as another user. */
 export interface Escalation {
   readonly words: readonly string[]
   /** Matches the end of the program's output when it waits for a password. */
-  readonly prompt: RegExp
+  readonly prompt: RegExp | undefined
 }
 
 const SUDO_PROMPT = '[muster] password:'
 
-export function escalation(become: Become, shellCode: string): Escalation {
+export function escalation(become: Become, shellWords: readonly string[]): Escalation {
   const method = become.method.replace(/^ansible\.(builtin|legacy)\./, '')
+  if (become.user.startsWith('-')) throw new MusterError(`"${become.user}" is not a user name`)
   const program = splitWords(become.executable || method)
   const flags = become.flags ? splitWords(become.flags) : undefined
   if (method === 'su') {
-    // su words its prompt in the host's language.
-    return { words: [...program, ...(flags ?? []), become.user, '-c', shellCode], prompt: /[:：] ?$/ }
+    // The prompt is in the host's language. su's own messages come in pieces, of which the first also ends in a colon.
+    const prompt = /(^|\n)(?!su(do)?:)[^\n]*[:：] ?$/
+    return { words: [...program, ...(flags ?? []), become.user, '-c', loginCommand(shellWords)], prompt }
   }
   if (method !== 'sudo') {
     throw new MusterError(`become_method ${become.method} is not supported`, { hint: 'Use sudo or su.' })
@@ -26,8 +29,8 @@ export function escalation(become: Become, shellCode: string): Escalation {
   const given = (flags ?? ['-H']).filter((flag) => !['-n', '--non-interactive'].includes(flag))
   const asking = become.password ? ['-S', '-p', SUDO_PROMPT] : ['-n']
   return {
-    words: [...program, ...given, ...asking, '-u', become.user, '/bin/sh', '-c', shellCode],
-    prompt: /\[muster\] password:$/,
+    words: [...program, ...given, ...asking, '-u', become.user, ...shellWords],
+    prompt: become.password ? /password[^\n]*: ?$/i : undefined,
   }
 }
 

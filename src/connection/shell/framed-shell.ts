@@ -14,6 +14,7 @@ import { greeting, isStreamed, request } from './request.ts'
 /** How long children of a finished command may go on adding to its output. */
 const DRAIN_MS = 500
 const KILL_DEADLINE_MS = 5000
+const CLOSE_DEADLINE_MS = 2000
 
 /** Lends another shell of the same user, from which a busy one can be stopped. */
 export type Aside = (work: (shell: Shell) => Promise<void>) => Promise<void>
@@ -106,7 +107,8 @@ export class FramedShell implements Shell {
   /** Resolves once its channel is free again. */
   async close(): Promise<void> {
     this.#channel.stdin.end()
-    await this.#channel.ended
+    // A child that was left behind may keep it from ever ending.
+    await unlessAborted(this.#channel.ended, AbortSignal.timeout(CLOSE_DEADLINE_MS)).catch(() => this.#channel.close())
   }
 
   #fail(reason: unknown): void {
@@ -173,6 +175,8 @@ export class FramedShell implements Shell {
   }
 
   #stopDraining(pending: Pending): void {
+    // The reply's end may be here already, behind output that its reader is slow to take.
+    if (this.#channel.stdout.isPaused()) return void pending.drainTimer?.refresh()
     const stillWanted = () => this.#unsettled.has(pending)
     this.#pid
       .then((pid) => this.#aside((shell) => killRelays(shell, pid, stillWanted)))

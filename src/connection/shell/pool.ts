@@ -1,9 +1,10 @@
 import { MusterError } from '../../core/errors.ts'
-import type { Become, Shell } from '../connection.ts'
+import type { Become } from '../connection.ts'
 import { ChannelRefused, type Link } from '../link.ts'
 import { sh } from '../script.ts'
+import { sharedAside } from './aside.ts'
 import { TerminalRequired } from './become.ts'
-import { FramedShell } from './framed-shell.ts'
+import { type Aside, FramedShell } from './framed-shell.ts'
 import { startShell } from './start.ts'
 
 export interface Lease {
@@ -17,6 +18,8 @@ interface PoolOptions {
   spareLink(): Promise<Link>
 }
 
+const LONG_IDLE_MS = 5000
+
 const keyOf = (become: Become | undefined) =>
   become ? JSON.stringify([become.method, become.user, become.password, become.executable, become.flags]) : ''
 
@@ -25,16 +28,17 @@ export class ShellPool {
   readonly link: Link
   readonly #options: PoolOptions
   readonly #shells = new Set<FramedShell>()
-  readonly #asides = new Map<string, { lease: Promise<Lease>; users: number }>()
+  readonly #asides = new Map<string, Aside>()
   #idle: { key: string; shell: FramedShell }[] = []
-  #waiting: (() => void)[] = []
+  readonly #waiting: (() => void)[] = []
+  readonly #whenIdle: (() => void)[] = []
   #capacity: number
   /** Shells that are lent, starting or closing. */
   #busy = 0
   #generation = 0
   #terminal = false
   #closed: { reason: unknown } | undefined
-  #whenIdle: (() => void) | undefined
+  #lastUsed = performance.now()
 
   constructor(link: Link, options: PoolOptions) {
     this.link = link
@@ -44,7 +48,7 @@ export class ShellPool {
 
   async lease(become: Become | undefined): Promise<Lease> {
     const key = keyOf(become)
-    for (;;) {
+    while (!this.#closed) {
       this.#idle = this.#idle.filter(({ shell }) => shell.alive || !this.#shells.delete(shell))
       const match = this.#idle.findLastIndex((idle) => idle.key === key)
       if (match < 0 && this.#busy >= this.#capacity) {
@@ -55,12 +59,15 @@ export class ShellPool {
       const kept = match < 0 ? undefined : this.#idle.splice(match, 1)[0]?.shell
       this.#busy++
       const shell = kept ?? (await this.#startWithinCapacity(become))
-      if (this.#closed) {
-        await shell?.abort(this.#closed.reason)
-        throw this.#closed.reason
-      }
-      if (shell) return { shell, release: () => this.#takeBack(key, shell, generation) }
+      if (shell && !this.#closed) return { shell, release: () => this.#takeBack(key, shell, generation) }
+      if (shell) this.#discard(shell)
     }
+    throw this.#closed.reason
+  }
+
+  /** Long enough for the host to have rebooted. */
+  get longIdle(): boolean {
+    return this.#busy === 0 && performance.now() - this.#lastUsed > LONG_IDLE_MS
   }
 
   /** Shells that are open now take no more work. */
@@ -79,13 +86,14 @@ export class ShellPool {
 
   /** Lets running commands finish first, since they may be other hosts' that delegate to this one. */
   async closeWhenIdle(): Promise<void> {
-    if (this.#busy === 0) return this.close()
-    this.#whenIdle = () => void this.close()
+    while (this.#busy > 0) await new Promise<void>((resolve) => this.#whenIdle.push(resolve))
+    await this.close()
   }
 
   /** Stops running commands, which reject with the reason. */
   async close(reason: unknown = new MusterError('the connection was closed while the command ran')): Promise<void> {
     this.#closed = { reason }
+    for (const wake of this.#waiting.splice(0)) wake()
     await Promise.all([...this.#shells].map((shell) => shell.abort(reason)))
     await this.link.close()
   }
@@ -114,42 +122,24 @@ export class ShellPool {
       this.#terminal = true
       return start(true)
     })
-    const shell = new FramedShell(channel, (work) => this.#aside(become, work))
+    const aside = this.#asides.get(keyOf(become)) ?? sharedAside(() => this.#openAside(become))
+    this.#asides.set(keyOf(become), aside)
+    const shell = new FramedShell(channel, aside)
     this.#shells.add(shell)
     return shell
   }
 
-  /** All who need to stop a command at one time share one shell, which does not wait for a place in the pool. */
-  async #aside(become: Become | undefined, work: (shell: Shell) => Promise<void>): Promise<void> {
-    const key = keyOf(become)
-    const aside = this.#asides.get(key) ?? { lease: this.#leaseAside(become), users: 0 }
-    this.#asides.set(key, aside)
-    aside.users++
-    let lease: Lease | undefined
-    try {
-      lease = await aside.lease
-      await work(lease.shell)
-    } finally {
-      if (--aside.users === 0) {
-        this.#asides.delete(key)
-        lease?.release()
-      }
-    }
-  }
-
-  async #leaseAside(become: Become | undefined): Promise<Lease> {
+  /** It does not wait for a place in the pool, which may be full of commands that it is to stop. */
+  async #openAside(become: Become | undefined) {
     try {
       const shell = await this.#start(this.link, become)
-      return { shell, release: () => void this.#close(shell) }
+      return { shell, close: () => void this.#close(shell) }
     } catch (error) {
       if (!(error instanceof ChannelRefused)) throw error
     }
     const spare = new ShellPool(await this.#options.spareLink(), this.#options)
-    const { shell } = await spare.lease(become).catch(async (error) => {
-      await spare.close()
-      throw error
-    })
-    return { shell, release: () => void spare.close() }
+    const { shell } = await spare.lease(become).catch((error) => spare.close().then(() => Promise.reject(error)))
+    return { shell, close: () => void spare.close() }
   }
 
   #takeBack(key: string, shell: FramedShell, generation: number): void {
@@ -172,8 +162,8 @@ export class ShellPool {
 
   #free(): void {
     this.#busy--
-    const next = this.#waiting.shift()
-    if (next) next()
-    else if (this.#busy === 0) this.#whenIdle?.()
+    this.#lastUsed = performance.now()
+    const wake = this.#waiting.shift() ?? this.#whenIdle.shift()
+    wake?.()
   }
 }

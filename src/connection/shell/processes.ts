@@ -67,6 +67,6 @@ export async function killShell(aside: Shell, shellPid: number): Promise<void> {
 /** Ends the relays of a finished command (see `relayed`). Its children have lost their parent, so they are not found. */
 export async function killRelays(aside: Shell, shellPid: number, stillWanted: () => boolean): Promise<void> {
   const processes = families(await listProcesses(aside), ({ parent }) => parent === shellPid)
-  const relays = processes.filter(({ pid }) => !processes.some(({ parent }) => parent === pid))
+  const relays = processes.filter(({ name }) => /(^|\/)cat$/.test(name))
   if (stillWanted()) await aside.run(sh`kill ${relays.map(({ pid }) => pid)}`)
 }

@@ -12,9 +12,9 @@ export function isStreamed(stdin: RunOptions['stdin']): stdin is Buffer | string
   return stdin !== undefined && (stdin instanceof Readable || Buffer.byteLength(stdin) > INLINE_BYTES)
 }
 
-/** Whatever came before these notes was printed by the login's rc files. */
+/** Whatever came before these notes was printed by the login's rc files. The empty line is for `startShell`'s `read`. */
 export const greeting = (marker: string): string =>
-  `exec 8>&1 9>&2 2>/dev/null; echo ${marker} start $$; echo ${marker} start >&9\n`
+  `\nexec 8>&1 9>&2 2>/dev/null; echo ${marker} start $$; echo ${marker} start >&9\n`
 
 /** One compound command, so that a request which arrives in part does not run at all. */
 export function request(marker: string, script: Script, { stdin, environment, foreign }: RunOptions): string {

@@ -5,7 +5,7 @@ import type { Become } from '../connection.ts'
 import { type Channel, type Link, LoginFailure } from '../link.ts'
 import { escalation, missingPassword, refusal, wrongPassword } from './become.ts'
 import { loginCommand } from './login-command.ts'
-import { openWithTerminal } from './terminal.ts'
+import { DETACHED_SHELL, openWithTerminal } from './terminal.ts'
 
 const REMEMBERED_CHARACTERS = 2000
 
@@ -20,9 +20,11 @@ export interface StartOptions {
 export async function startShell(link: Link, { become, terminal, timeoutSeconds }: StartOptions): Promise<Channel> {
   // The shell announces itself unasked, which costs no round trip. The two halves keep an echoed command from matching.
   const nonce = randomBytes(6).toString('hex')
-  const shellCode = `echo muster ""${nonce}; exec /bin/sh`
-  const escalate = become && escalation(become, shellCode)
-  const words = escalate?.words ?? ['/bin/sh', '-c', shellCode]
+  // `read` takes the password if nothing else did, so that it is never run as a command.
+  const shellCode = `echo muster ""${nonce}; read line; exec ${terminal ? DETACHED_SHELL : '/bin/sh'}`
+  const shellWords = ['/bin/sh', '-c', shellCode]
+  const escalate = become && escalation(become, shellWords)
+  const words = escalate?.words ?? shellWords
   const channel = await (terminal ? openWithTerminal(link, words) : link.open(loginCommand(words)))
 
   const heard = { stdout: '', stderr: '' }
@@ -42,7 +44,7 @@ export async function startShell(link: Link, { become, terminal, timeoutSeconds 
         const text = heard[stream] + chunk.toString()
         heard[stream] = text.slice(-REMEMBERED_CHARACTERS)
         if (text.includes(`muster ${nonce}\n`)) resolve()
-        else if (become && stream === 'stderr' && escalate?.prompt.test(text)) answer(become)
+        else if (become && stream === 'stderr' && escalate?.prompt?.test(text)) answer(become)
       }
       channel[stream].on('data', hear)
       listeners.push(() => channel[stream].off('data', hear))

@@ -4,7 +4,7 @@ import type { Channel, Link } from '../link.ts'
 import { loginCommand } from './login-command.ts'
 
 // Children of the program must outlive the terminal, whose closing sends SIGHUP to all that is still in its session.
-const DETACHED = 'exec $(command -v setsid >/dev/null && setsid -w true 2>/dev/null && echo setsid -w) /bin/sh'
+export const DETACHED_SHELL = '$(setsid -w true 2>/dev/null && echo setsid -w) /bin/sh'
 
 /**
  * Starts a program that has a terminal but does not talk through it, since a terminal would alter bytes and merge
@@ -17,8 +17,7 @@ export async function openWithTerminal(link: Link, words: readonly string[]): Pr
   const streams = await link.open(loginCommand(['/bin/sh', '-c', relay, folder]))
   try {
     await announced(streams, folder)
-    const program = words.map((word) => word.replace(/exec \/bin\/sh$/, () => DETACHED))
-    const attach = ['/bin/sh', '-c', 'exec "$@" <"$0/in" >"$0/out" 2>"$0/err"', folder, ...program]
+    const attach = ['/bin/sh', '-c', 'exec "$@" <"$0/in" >"$0/out" 2>"$0/err"', folder, ...words]
     const holder = await link.open(loginCommand(attach), { terminal: true })
     holder.stdout.resume()
     holder.stderr.resume()
@@ -29,6 +28,7 @@ export async function openWithTerminal(link: Link, words: readonly string[]): Pr
     return { ...streams, close, ended: streams.ended.finally(close) }
   } catch (error) {
     streams.close()
+    // Lets the first channel's wait for the other end finish, so that it removes the pipes.
     await link.open(loginCommand(['/bin/sh', '-c', ': <"$0/in" >"$0/out" 2>"$0/err"', folder])).catch(() => {})
     throw error
   }

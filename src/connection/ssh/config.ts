@@ -46,9 +46,9 @@ export function createResolver(confined: boolean): (destination: Destination) =>
 function merge(given: Options, configured: Options): Options {
   const merged = new Map<string, readonly string[]>()
   for (const [keyword, values] of [...given, ...configured]) {
-    // ProxyJump and ProxyCommand are one setting, and the first of them wins.
-    const isProxy = (name: string) => name === 'proxyjump' || name === 'proxycommand'
-    if (isProxy(keyword) && [...merged.keys()].some(isProxy)) continue
+    // Of ProxyJump and ProxyCommand the first wins, though "ProxyJump none" leaves room for a command.
+    if (keyword === 'proxyjump' && merged.has('proxycommand')) continue
+    if (keyword === 'proxycommand' && (merged.get('proxyjump')?.[0] ?? 'none') !== 'none') continue
     const earlier = merged.get(keyword)
     if (!earlier || ADDING_UP.has(keyword)) merged.set(keyword, [...(earlier ?? []), ...values])
   }

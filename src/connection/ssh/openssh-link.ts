@@ -128,11 +128,16 @@ export async function openSshLink(options: OpenSshOptions, signal: AbortSignal):
     async open(command, { terminal } = {}) {
       if (lost) throw lost
       const child = spawn('ssh', wordsFor('no', terminal ? '-tt' : '-T', command), { env, detached: true })
-      return channelOfChild(child, async (status) => {
+      const channel = channelOfChild(child, async (status) => {
         // A remote shell that was killed gives this status too; only the master knows about the link.
         if (status === SSH_FAILED) await Promise.race([ended, sleep(MASTER_EXIT_MS)])
         return lost
       })
+      const close = () => {
+        channel.close()
+        child.kill()
+      }
+      return { ...channel, close }
     },
     close,
   }

@@ -26,7 +26,7 @@ export interface Session {
   close(): void
 }
 
-/** Logs in over an open stream, which is destroyed if that fails. */
+/** Logs in over an open stream, which is destroyed if that fails. An abort, too, rejects with how far it got. */
 export function logIn(socket: Duplex, plan: Plan, timeoutSeconds: number, signal: AbortSignal): Promise<Session> {
   const { target, hostKeys } = plan
   const client = new ssh2.Client()
@@ -38,7 +38,7 @@ export function logIn(socket: Duplex, plan: Plan, timeoutSeconds: number, signal
     const fail = (error: unknown) => {
       lost ??= new Unreachable(`lost the connection to ${addressOf(target)}: ${messageOf(error)}`)
       settle()
-      reject(error instanceof Unreachable || signal.aborted ? error : cutShort(messageOf(error)))
+      reject(error instanceof Unreachable ? error : cutShort(messageOf(error)))
       socket.destroy()
     }
     const cutShort = (detail: string) =>
@@ -52,7 +52,7 @@ export function logIn(socket: Duplex, plan: Plan, timeoutSeconds: number, signal
       clearTimeout(timer)
       stopListening()
     }
-    stopListening = onAbort(signal, fail)
+    stopListening = onAbort(signal, () => fail(new Error('no answer in time')))
 
     // A reset during the handshake is reported twice, so these listeners stay for good.
     client.on('error', (error) => error.level !== 'agent' && fail(error))
@@ -80,6 +80,7 @@ export function logIn(socket: Duplex, plan: Plan, timeoutSeconds: number, signal
         close,
       })
     })
+    if (lost) return
     client.connect({
       sock: socket,
       username: target.user,

@@ -1,0 +1,40 @@
+import { once } from 'node:events'
+import { connect, createServer } from 'node:net'
+import { onTestFinished } from 'vitest'
+
+/** A loopback relay to a test host, which can fall silent, and counts how often the talk changes direction. */
+export async function relayTo({ address, port }, listenPort = 0) {
+  const links = []
+  const relay = { port: 0, roundTrips: 0, freeze: () => links.map((link) => Object.assign(link, { frozen: true })) }
+  let lastSpeaker = 'host'
+  const server = createServer({ noDelay: true }, (near) => {
+    const far = connect({ host: address, port, noDelay: true })
+    const link = { near, far, frozen: false }
+    links.push(link)
+    for (const [from, to, speaker] of [
+      [near, far, 'muster'],
+      [far, near, 'host'],
+    ]) {
+      from.on('error', () => {}).on('close', () => link.frozen || to.end())
+      from.on('data', (chunk) => {
+        if (speaker === 'muster' && lastSpeaker === 'host') relay.roundTrips++
+        lastSpeaker = speaker
+        if (!link.frozen) to.write(chunk)
+      })
+    }
+  })
+  await once(server.listen(listenPort, '127.0.0.1'), 'listening')
+  onTestFinished(() => {
+    server.close()
+    for (const { near, far } of links) for (const socket of [near, far]) socket.destroy()
+  })
+  return Object.assign(relay, { port: server.address().port })
+}
+
+export async function unusedPort() {
+  const server = createServer()
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const { port } = server.address()
+  await once(server.close(), 'close')
+  return port
+}
