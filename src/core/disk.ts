@@ -2,6 +2,9 @@ import { isUtf8 } from 'node:buffer'
 import { accessSync, closeSync, constants, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs'
 import { codeOf, MusterError, messageOf } from './errors.ts'
 
+/** For files that are parsed. */
+export const FILE_LIMIT_MIB = 16
+
 function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false })

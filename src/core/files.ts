@@ -1,13 +1,14 @@
-import { resolve } from 'node:path'
-import { decodeText, encodingOf, firstBytes, isFile, readBytes } from './disk.ts'
-import { MusterError, type Position, type Problem } from './errors.ts'
+import { decodeText, FILE_LIMIT_MIB, readBytes } from './disk.ts'
+import { MusterError, type Problem } from './errors.ts'
 import { keepSecret } from './secrets.ts'
+import { neverQuote, rememberSource } from './source-lines.ts'
 import type { Raw, Variables } from './value.ts'
-import { VAULT_HEADER, type Vault } from './vault.ts'
+import { isVault, type Vault } from './vault.ts'
 import { loadYaml } from './yaml/load.ts'
 import { variablesFrom } from './yaml/variables.ts'
 
-export const FILE_LIMIT_MIB = 16
+export { rememberSource, sourceLine } from './source-lines.ts'
+export { isVaultFile } from './vault.ts'
 
 /** The user's files on the controller, decrypted where they are vaults. */
 export interface Files {
@@ -25,7 +26,7 @@ export function createFiles(vault: Vault, report: (problem: Problem) => void): F
 
   function decrypted(stored: Buffer, file: string): Buffer {
     if (!isVault(stored)) return stored
-    vaultFiles.add(resolve(file))
+    neverQuote(file)
     return vault.open(decodeText(stored, file), { file, line: 1, column: 1 })
   }
 
@@ -71,31 +72,4 @@ export function createFiles(vault: Vault, report: (problem: Problem) => void): F
 function keepVaultStrings(data: Raw): void {
   if (typeof data === 'string') keepSecret(data, 'vault')
   else if (data instanceof Map || Array.isArray(data)) for (const item of data.values()) keepVaultStrings(item)
-}
-
-const isVault = (bytes: Buffer) =>
-  new TextDecoder(encodingOf(bytes)).decode(bytes.subarray(0, 64)).startsWith(VAULT_HEADER)
-
-export const isVaultFile = (path: string): boolean => isVault(firstBytes(path, 64))
-
-const sources = new Map<string, string>()
-const vaultFiles = new Set<string>()
-
-/** Lets errors quote text that is not on disk. */
-export function rememberSource(file: string, text: string): void {
-  if (!vaultFiles.has(resolve(file))) sources.set(file, text)
-}
-
-/** The line to quote under an error. Never a line of a vault. */
-export function sourceLine({ file, line }: Position): string | undefined {
-  if (vaultFiles.has(resolve(file)) || isVaultFile(file)) return undefined
-  return (sources.get(file) ?? textOnDisk(file))?.split(/\r\n?|\n/, line)[line - 1]
-}
-
-function textOnDisk(file: string): string | undefined {
-  try {
-    return isFile(file) ? decodeText(readBytes(file, FILE_LIMIT_MIB), file) : undefined
-  } catch {
-    return undefined
-  }
 }

@@ -1,11 +1,14 @@
 import { spawnSync } from 'node:child_process'
 import { createDecipheriv, createHmac, pbkdf2Sync, timingSafeEqual } from 'node:crypto'
 import { basename, resolve } from 'node:path'
-import { decodeText, isExecutable, readBytes } from './disk.ts'
+import { decodeText, encodingOf, firstBytes, isExecutable, readBytes } from './disk.ts'
 import { MusterError, type Position } from './errors.ts'
 import { keepSecret } from './secrets.ts'
 
-export const VAULT_HEADER = '$ANSIBLE_VAULT;'
+export const isVault = (bytes: Buffer): boolean =>
+  new TextDecoder(encodingOf(bytes)).decode(bytes.subarray(0, 64)).startsWith('$ANSIBLE_VAULT;')
+
+export const isVaultFile = (path: string): boolean => isVault(firstBytes(path, 64))
 
 export interface Vault {
   /** The content of an encrypted file. */

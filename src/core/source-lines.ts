@@ -1,0 +1,38 @@
+import { resolve } from 'node:path'
+import { decodeText, FILE_LIMIT_MIB, isFile, readBytes } from './disk.ts'
+import type { Position } from './errors.ts'
+import { isVaultFile } from './vault.ts'
+
+const sources = new Map<string, string>()
+const vaultFiles = new Set<string>()
+
+/** Marks a file that was decrypted. */
+export function neverQuote(file: string): void {
+  vaultFiles.add(resolve(file))
+}
+
+/** Lets errors quote text that is not on disk. */
+export function rememberSource(file: string, text: string): void {
+  if (!vaultFiles.has(resolve(file))) sources.set(file, text)
+}
+
+/** The line to quote under an error. Never a line of a vault. */
+export function sourceLine({ file, line }: Position): string | undefined {
+  if (vaultFiles.has(resolve(file)) || isVaultFile(file)) return undefined
+  return (sources.get(file) ?? textOnDisk(file))?.split(/\r\n?|\n/, line)[line - 1]?.replace(WRITTEN_SECRET, blank)
+}
+
+// A line is quoted before any module has said which of its values are secret, so they are known by their keys.
+const WRITTEN_SECRET =
+  /(?<!update_)((?:pass(?:w(?:or)?d|phrase)?|secret(?:_access)?(?:_key)?|token)["']?\s*[=:]\s*)(?!["']?\{\{|[!|>\s])("[^"]*"?|'[^']*'?|\S+)/gi
+
+/** The same width, so that columns stay right. */
+const blank = (_: string, key: string, value: string) => key + '*'.repeat(value.length)
+
+function textOnDisk(file: string): string | undefined {
+  try {
+    return isFile(file) ? decodeText(readBytes(file, FILE_LIMIT_MIB), file) : undefined
+  } catch {
+    return undefined
+  }
+}

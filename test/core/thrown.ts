@@ -1,0 +1,9 @@
+/** What the function throws, if it does. */
+export function thrownBy(work: () => unknown) {
+  try {
+    work()
+    return undefined
+  } catch (error) {
+    return error
+  }
+}

@@ -1,0 +1,36 @@
+import { join, relative } from 'node:path'
+import { createFiles } from '../../src/core/files.ts'
+import { Template } from '../../src/core/value.ts'
+import { createVault } from '../../src/core/vault.ts'
+import { findModule } from '../../src/modules/registry.ts'
+import { createLoader } from '../../src/playbook/loader.ts'
+import { folder } from '../support/cli.ts'
+
+/** Loads site.yml from a new folder that holds the given files. */
+export function load(contents: Record<string, string>, options = {}) {
+  const root = folder(contents)
+  const problems = []
+  const report = (problem) => problems.push(problem)
+  const modules = (written: string) => {
+    const module = findModule(written)
+    return module && { name: module.name, freeForm: module.freeForm !== undefined }
+  }
+  const files = createFiles(createVault([]), report)
+  const loader = createLoader({ files, rolesPath: [join(root, 'shelf')], modules, report, ...options })
+  const playbook = loader.playbook(join(root, 'site.yml'))
+  const lines = (found = problems) =>
+    found.map(({ severity, at, message, hint }) =>
+      `${severity} ${relative(root, at.file)}:${at.line}:${at.column} ${message} | ${hint ?? ''}`.replaceAll(root, '.'),
+    )
+  return { root, loader, playbook, play: playbook.plays[0], problems, lines }
+}
+
+/** A playbook whose tasks start on its line 3, in column 3. */
+export const withTasks = (tasks: string) => `- hosts: all\n  tasks:\n${tasks.replace(/^/gm, '  ')}\n`
+
+/** Data with plain objects for Maps, and templates as their text. */
+export function plain(raw) {
+  if (raw instanceof Template) return raw.text
+  if (raw instanceof Map) return Object.fromEntries([...raw].map(([key, value]) => [plain(key), plain(value)]))
+  return Array.isArray(raw) ? raw.map(plain) : raw
+}
