@@ -52,6 +52,7 @@ export {
   DetachVolumeCommand,
   DisassociateAddressCommand,
   DisassociateRouteTableCommand,
+  DisassociateSubnetCidrBlockCommand,
   DisassociateVpcCidrBlockCommand,
   EC2Client,
   ImportKeyPairCommand,

@@ -1,3 +1,8 @@
 import type { Module } from '../../module.ts'
+import { ec2Eip } from './ec2-eip.ts'
+import { ec2VpcIgw } from './ec2-vpc-igw.ts'
+import { ec2VpcNet } from './ec2-vpc-net.ts'
+import { ec2VpcRouteTable } from './ec2-vpc-route-table.ts'
+import { ec2VpcSubnet } from './ec2-vpc-subnet.ts'
 
-export const networkModules: readonly Module[] = []
+export const networkModules: readonly Module[] = [ec2VpcNet, ec2VpcSubnet, ec2VpcIgw, ec2VpcRouteTable, ec2Eip]

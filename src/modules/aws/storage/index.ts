@@ -1,3 +1,4 @@
 import type { Module } from '../../module.ts'
+import { ec2Vol } from './ec2-vol.ts'
 
-export const storageModules: readonly Module[] = []
+export const storageModules: readonly Module[] = [ec2Vol]

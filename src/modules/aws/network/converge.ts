@@ -1,0 +1,107 @@
+import type { Cloud } from '../../../aws/cloud.ts'
+import { Ec2Error } from '../../../aws/errors.ts'
+import { findById, type Kind } from '../../../aws/kinds/kind.ts'
+import { stackOf, type Tagged, type Tags, userTagsOf } from '../../../aws/tags.ts'
+import { lookUntil } from '../../../aws/wait.ts'
+import { MusterError } from '../../../core/errors.ts'
+import type { Aws } from '../aws-module.ts'
+import { type Creation, create } from '../create.ts'
+import { type Change, isOurs, update } from '../lifecycle.ts'
+import { isPlaceholder } from '../placeholders.ts'
+
+export interface Adjustment extends Change {
+  /** It removes what the task does not mention, which a stack never does to a resource that was there before it. */
+  readonly purges?: boolean
+}
+
+export interface Wanted<T> {
+  readonly name: string
+  readonly tags?: Tags | undefined
+  readonly purgeTags?: boolean | undefined
+  /** Called only if there is nothing to start from, so it may insist on parameters that only creation needs. */
+  creation(): Omit<Creation<T>, 'name' | 'tags'>
+  /** What is still to be done. It is asked again after each round of changes. */
+  adjustments(resource: T, isNew: boolean): Adjustment[] | Promise<Adjustment[]>
+}
+
+const plannedByRun = new WeakMap<Cloud, Map<string, Tagged>>()
+
+/** What earlier tasks of this check or plan would have created. */
+export function planned<T extends Tagged>({ task }: Aws, kind: Kind<T>): T[] {
+  const all = [...(plannedByRun.get(task.cloud) ?? [])]
+  return all.filter(([id]) => id.startsWith(`${kind.idPrefix}-`)).map(([, resource]) => resource as T)
+}
+
+/** Finds a resource that a task names by id, even if it is only planned or is too new to be listed. */
+export async function findNamed<T extends Tagged>(aws: Aws, kind: Kind<T>, id: string): Promise<T | undefined> {
+  const { ec2 } = aws
+  if (isPlaceholder(id)) return planned(aws, kind).find((resource) => kind.idOf(resource) === id)
+  return lookUntil(ec2, ec2.created.has(id) ? 12 * ec2.lagMs : 0, () => findById(ec2, kind, id))
+}
+
+export async function requireNamed<T extends Tagged>(aws: Aws, kind: Kind<T>, id: string): Promise<T> {
+  const found = await findNamed(aws, kind, id)
+  if (found) return found
+  throw new MusterError(`there is no ${kind.label} "${id}" in ${aws.ec2.region}`, {
+    hint: 'Check the id and the region.',
+  })
+}
+
+/** Creates the resource or brings it in line, and gives it as it then is. */
+export async function converge<T extends Tagged>(aws: Aws, kind: Kind<T>, found: T | undefined, wanted: Wanted<T>) {
+  const { name, tags, purgeTags } = wanted
+  if (!found) {
+    const made = await create(aws, kind, { ...wanted.creation(), name, tags })
+    if (aws.task.check) {
+      plannedByRun.set(aws.task.cloud, (plannedByRun.get(aws.task.cloud) ?? new Map()).set(kind.idOf(made), made))
+      return { changed: true, resource: made }
+    }
+    const changes = await changesFor(aws, kind, made, wanted, true)
+    for (const change of changes) await change.apply()
+    return { changed: true, resource: changes.length > 0 ? await settled(aws, kind, made, wanted, changes) : made }
+  }
+  const changes = await changesFor(aws, kind, found, wanted, false)
+  const { changed, resource } = await update(aws, kind, found, { name, tags, purgeTags, changes })
+  if (aws.task.check || changes.length === 0) return { changed, resource }
+  return { changed, resource: { ...(await settled(aws, kind, found, wanted, changes)), Tags: resource.Tags } }
+}
+
+async function changesFor<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T, wanted: Wanted<T>, isNew: boolean) {
+  const adjustments = await wanted.adjustments(resource, isNew)
+  const predatesStack = !isOurs(aws, resource) && stackOf(resource) === undefined
+  const skipped = adjustments.filter(({ purges }) => purges && predatesStack)
+  if (skipped.length > 0) {
+    const list = skipped.map(({ what }) => what).join('; ')
+    aws.task.warn(`${kind.label} ${wanted.name} existed before this stack, so this is not done: ${list}`)
+  }
+  return adjustments
+    .filter((adjustment) => !skipped.includes(adjustment))
+    .map((change): Change => ({ what: change.what, apply: () => change.apply().catch(forgiveIfDone(change)) }))
+
+  // Another `up`, or an attempt whose reply was lost, may have made the same change a moment ago.
+  function forgiveIfDone(change: Change) {
+    return async (error: unknown) => {
+      if (!(error instanceof Ec2Error) || !(await look(aws, kind, resource, wanted, [change])).done) throw error
+    }
+  }
+}
+
+async function look<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T, wanted: Wanted<T>, changes: Change[]) {
+  const current = (await findById(aws.ec2, kind, kind.idOf(resource))) ?? resource
+  const left = await wanted.adjustments(current, false)
+  return { current, done: !left.some(({ what }) => changes.some((change) => change.what === what)) }
+}
+
+/** A describe may not show a change at once. */
+async function settled<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T, wanted: Wanted<T>, changes: Change[]) {
+  let latest = resource
+  await lookUntil(aws.ec2, 2 * aws.ec2.lagMs, async () => {
+    const { current, done } = await look(aws, kind, resource, wanted, changes)
+    latest = current
+    return done || undefined
+  })
+  return latest
+}
+
+export const nameOf = <T extends Tagged>(kind: Kind<T>, resource: T) =>
+  userTagsOf(resource).get('Name') ?? kind.idOf(resource)
