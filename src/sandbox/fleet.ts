@@ -1,4 +1,5 @@
 // The machines behind the sandbox's instances, and the network between them.
+import { isIP } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { messageOf } from '../core/errors.ts'
 import type { Machines } from './ec2/machines.ts'
@@ -59,7 +60,10 @@ export function createFleet(maker: MachineMaker, directory: Directory): Fleet {
   async function forward(id: string, machine: Machine, host: string, port: number): Promise<Opened> {
     const target = directory(host, id)
     if (target) return open(target, host, port, machine.privateAddress)
-    const far = await machine.connect(host === 'localhost' ? '127.0.0.1' : host, port)
+    const address = host === 'localhost' ? '127.0.0.1' : host
+    // A name would be looked up by the real machine's resolver.
+    if (!isIP(address)) throw connectError('ENOTFOUND', host, port)
+    const far = await machine.connect(address, port)
     return (near) => joinStreams(near, far)
   }
 

@@ -63,6 +63,8 @@ describe.skipIf(!(await canRunSandbox()))('a sandbox machine', () => {
     test('forwards to another machine, and not to the real one', async () => {
       await sandbox.ssh(second.PublicIpAddress, serve('0.0.0.0', 7000, 'second'))
       expect((await ssh('', { flags: ['-W', `${second.PrivateIpAddress}:7000`] })).stdout).toBe('second')
+      const nowhere = await sandbox.ssh(second.PublicIpAddress, '', { flags: ['-W', '10.255.0.1:7000'] })
+      expect(nowhere.stderr).toContain('forwarding failed')
       const real = new URL(sandbox.endpoint).host
       expect((await ssh('', { flags: ['-W', real] })).stderr).toContain('forwarding failed')
     })

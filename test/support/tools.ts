@@ -65,7 +65,11 @@ export async function condaPrograms(...specs: string[]): Promise<Programs> {
     const conda = ['micromamba', 'mamba', 'conda'].find((name) => findProgram(name))
     if (!conda) throw new Unavailable('this machine has no micromamba, mamba or conda')
     const channel = ['--override-channels', '--channel', 'conda-forge']
-    await outputOf(conda, ['create', '--yes', '--quiet', '--prefix', join(folder, 'env'), ...channel, ...specs])
+    const CONDA_PKGS_DIRS = join(folder, 'downloads')
+    await outputOf(conda, ['create', '--yes', '--quiet', '--prefix', join(folder, 'env'), ...channel, ...specs], {
+      CONDA_PKGS_DIRS,
+    })
+    rmSync(CONDA_PKGS_DIRS, { recursive: true, force: true })
   })
   return programsIn([join(folder, 'env/bin')])
 }

@@ -55,7 +55,9 @@ export async function bootMachine(image: Image, kind: MachineKind, instance: Boo
     authorize,
     account: (user) => readAccount(namespaces, user),
     start: (account, variables, command) => namespaces.enter(asAccount(account, kind, variables, command)),
-    connect: (address, port) => connectInside(namespaces, address, port),
+    // Where it lacks its private address, any loopback address but 127.0.0.1 serves as well.
+    connect: (address, port) =>
+      connectInside(namespaces, address === privateAddress ? [address, '127.0.0.2'] : [address], port),
     powerOff: namespaces.endPrograms,
     destroy: namespaces.destroy,
   }

@@ -26,29 +26,28 @@ export const connectError = (code: string, host: string, port: number) =>
   Object.assign(new Error(`connect ${code} ${host}:${port}`), { code })
 
 // A socket stays in the network namespace that made it, so a short-lived Node makes it there and hands it back.
-// Without `ip` the machine lacks its private address, and any loopback address but 127.0.0.1 serves as well.
 const CONNECT = `
-const [address, port] = process.argv.slice(1)
-function attempt(host) {
+const [port, ...addresses] = process.argv.slice(1)
+function attempt([host, ...others]) {
   const socket = require('node:net').connect({ host, port, allowHalfOpen: true }).pause()
   socket.on('connect', () => process.send('open', socket, () => process.disconnect()))
   socket.on('error', ({ code }) => {
-    if (code === 'ENETUNREACH' && host === address) attempt('127.0.0.2')
+    if (code === 'ENETUNREACH' && others.length > 0) attempt(others)
     else process.send(code, () => process.disconnect())
   })
 }
-attempt(address)
+attempt(addresses)
 `
 
-/** A TCP connection made on the machine's own network. */
-export function connectInside(machine: Namespaces, address: string, port: number): Promise<Socket> {
+/** A TCP connection made on the machine's own network, to the first of the addresses that it has a route to. */
+export function connectInside(machine: Namespaces, addresses: [string, ...string[]], port: number): Promise<Socket> {
   return new Promise((resolve, reject) => {
-    const command = [...machine.networkArguments(), process.execPath, '-e', CONNECT, '--', address, String(port)]
+    const command = [...machine.networkArguments(), process.execPath, '-e', CONNECT, '--', String(port), ...addresses]
     const helper = spawn('nsenter', command, {
       env: { PATH: MACHINE_PATH },
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     })
-    const fail = (code: string) => reject(connectError(code, address, port))
+    const fail = (code: string) => reject(connectError(code, addresses[0], port))
     helper.on('message', (code, socket) => (socket instanceof Socket ? resolve(socket) : fail(String(code))))
     helper.on('error', reject).on('close', () => fail('EHOSTUNREACH'))
   })
