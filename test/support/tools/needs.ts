@@ -1,16 +1,20 @@
 // Everything that the tests fetch, for scripts/fetch-test-tools.js. A test that asks for more fetches it itself.
-import { debianRoot, packageLayer } from '../hosts/debian-root.ts'
+import { debianRoot, packageFiles, packageLayer } from '../hosts/debian-root.ts'
 import { condaPrograms, debianPrograms, motoPrograms, unlessUnavailable } from '../tools.ts'
 
 /** The one layer over the test hosts' root: `startHosts(1, { packages: SERVER_PACKAGES })`. */
 export const SERVER_PACKAGES = `createrepo-c dnf e2fsprogs gnupg mariadb-server nginx-light python3-pip python3-venv
   rpm ufw`.split(/\s+/)
 
+export const THREE_TIER_PACKAGES = ['gunicorn', 'mariadb-server', 'nginx', 'python3-pymysql']
+
 const NEEDS = {
   'the OpenSSH client': () => debianPrograms('openssh-client'),
+  rsync: () => debianPrograms('rsync', 'openssh-client'),
   'test hosts': debianRoot,
   'test hosts with server packages': () => packageLayer(SERVER_PACKAGES),
   'test hosts with other shells': () => packageLayer(['busybox', 'fish', 'tcsh']),
+  "the three-tier template's packages": () => packageFiles(THREE_TIER_PACKAGES),
   moto: motoPrograms,
   'a Kubernetes API server': () => condaPrograms('etcd', 'kubernetes-server=1.34'),
 }
