@@ -24,7 +24,7 @@ export interface CloudOptions {
   readonly memory?: InstanceMemory | undefined
   /** Refuses every call that is not a read. */
   readonly readOnly?: boolean | undefined
-  /** Runs before a region is first used. If it throws, so does every `connect` to that region. */
+  /** Runs before a region is first used, with what the task said of access. If it throws, so does every `connect` to that region. */
   readonly admit?: ((ec2: Ec2, access: Access) => Promise<void>) | undefined
   readonly env?: NodeJS.ProcessEnv | undefined
 }
@@ -34,21 +34,21 @@ export function createCloud(options: CloudOptions): Cloud {
   const opened = new Map<string, Promise<Ec2>>()
   let limiter: Limiter | undefined
 
-  async function open(access: Access): Promise<Ec2> {
+  async function open(access: Access, given: Access): Promise<Ec2> {
     const { lagMs, rates } = readTuning(env)
     limiter ??= createLimiter(rates)
     const client = await openClient(access)
     // The region came from a profile: share with the tasks that name it.
-    if (access.region === undefined) return connect({ ...access, region: client.region })
+    if (access.region === undefined) return connect({ ...given, region: client.region })
     const ec2 = createEc2(client, { limiter, lagMs, signal, readOnly })
-    await options.admit?.(ec2, access)
+    await options.admit?.(ec2, sandboxEndpoint ? {} : given)
     return ec2
   }
 
   function connect(given: Access = {}): Promise<Ec2> {
     const access = sandboxEndpoint ? confine(complete(given, env), sandboxEndpoint) : complete(given, env)
     const key = JSON.stringify(access, Object.keys(access).sort())
-    const ec2 = opened.get(key) ?? open(access)
+    const ec2 = opened.get(key) ?? open(access, given)
     opened.set(key, ec2)
     return ec2
   }

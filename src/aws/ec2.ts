@@ -26,6 +26,8 @@ export interface Ec2 {
   list<A extends Action, T>(action: A, input: Input<A>, itemsOf: (page: Output<A>) => T[] | undefined): Promise<T[]>
   /** Shares a look-up among tasks, until something is created or deleted. */
   shared<T>(key: string, load: (ec2: Ec2) => Promise<T>): Promise<T>
+  /** Resolves once every change that has been sent has had its answer. */
+  quiet(): Promise<unknown>
   /** The same, for a task with a signal of its own. */
   until(signal: AbortSignal): Ec2
 }
@@ -43,19 +45,24 @@ export function createEc2(client: Client, { limiter, lagMs, readOnly, signal: ru
   const lookups = new Map<string, Promise<unknown>>()
   const isAboutNewResource = (message: string) =>
     [...message.matchAll(/[a-z]+-[\da-f]{8,}|(?<=')[^']+(?=')/g)].some(([name]) => created.has(name))
+  const underWay = new Set<Promise<unknown>>()
+  const quiet = () => Promise.allSettled(underWay)
   let answered = false
 
   async function attempt(action: Action, input: object, signal: AbortSignal) {
     await limiter(region, action, signal)
+    // A change that is on its way is seen through, so that the run knows what it has made.
+    const sending = client.send(action, input, isRead(action) ? signal : undefined)
+    underWay.add(sending)
     try {
-      // A change that is on its way is seen through, so that the run knows what it has made.
-      const output = await client.send(action, input, isRead(action) ? signal : undefined)
+      const output = await sending
       answered = true
       return output
     } catch (error) {
       answered ||= error instanceof Ec2Error && !error.code.startsWith('HTTP')
       throw error
     } finally {
+      underWay.delete(sending)
       if (/^(Create|Delete|Import)(?!Tags)/.test(action)) lookups.clear()
     }
   }
@@ -85,7 +92,7 @@ export function createEc2(client: Client, { limiter, lagMs, readOnly, signal: ru
       return items
     }
 
-    return { region, endpoint, signal, lagMs, poller, created, call, list, shared, until }
+    return { region, endpoint, signal, lagMs, poller, created, call, list, shared, quiet, until }
   }
 
   function shared<T>(key: string, load: (ec2: Ec2) => Promise<T>): Promise<T> {

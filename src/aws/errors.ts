@@ -45,7 +45,7 @@ const NEVER_SENT = new Map([
 ])
 
 /** Whether EC2 refused with one of these codes. A code that starts with a dot matches an ending, as `.NotFound` does. */
-export function refusedWith(error: unknown, ...codes: string[]): error is Ec2Error {
+export function refusedWith(error: unknown, ...codes: string[]): boolean {
   return (
     error instanceof Ec2Error &&
     codes.some((code) => (code.startsWith('.') ? error.code.endsWith(code) : error.code === code))

@@ -14,7 +14,7 @@ export interface InstanceMemory {
 
 export interface InstanceRegistry extends KnownInstances {
   /** Binds an instance's current addresses to it. `booting` says that this run has just started it. */
-  learn(instance: Instance, options?: { booting?: boolean }): void
+  learn(instance: Instance, options?: { booting?: boolean; planned?: boolean }): void
   /** Binds one more address, such as an Elastic IP, if the instance is known. */
   bind(address: string, id: string): void
   /** Tells the user of an instance's state, once for each change. */
@@ -45,6 +45,7 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
       id,
       fresh: young && !memory.hasLogin(id),
       loggedIn: false,
+      planned: false,
       hostKey: () => memory.hostKey(id),
       pinHostKey: (key: string) => memory.pinHostKey(id, key),
       noteLogin(login: Login) {
@@ -59,10 +60,11 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
 
   return {
     at: (address) => byAddress.get(address.toLowerCase()),
-    learn(instance, { booting = false } = {}) {
+    learn(instance, { booting = false, planned = false } = {}) {
       const id = instance.InstanceId ?? ''
       const known = byId.get(id) ?? know(id, instance)
       byId.set(id, known)
+      if (planned) known.planned = true
       if (booting) Object.assign(known, { fresh: true, loggedIn: false })
       for (const address of addressesOf(instance)) byAddress.set(address.toLowerCase(), known)
     },

@@ -6,6 +6,8 @@ export interface KnownInstances {
 
 export interface KnownInstance {
   readonly id: string
+  /** It exists only in a plan: its addresses are placeholders, and nothing may connect to them. */
+  readonly planned?: boolean
   /** It may still be booting, so the first login waits for it and retries a refused key. */
   readonly fresh: boolean
   /** This run has logged in to it. */

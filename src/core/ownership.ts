@@ -27,8 +27,8 @@ export interface Step {
   readonly kind: string
   readonly name: string
   readonly region: string
-  /** Under `plan`, what does not exist yet has none. */
-  readonly id?: string | undefined
+  /** Under `plan`, what does not exist yet has a placeholder. */
+  readonly id: string
   readonly details: readonly string[]
 }
 

@@ -1,8 +1,85 @@
-export type StackEvent = {
-  readonly type: 'instance'
-  readonly id: string
+import type { Step } from './ownership.ts'
+
+export interface ResourceRow {
+  readonly kind: string
   readonly name: string
-  /** `ready` follows `running` once a command has run on it. */
-  readonly state: 'pending' | 'running' | 'ready' | 'stopping' | 'stopped' | 'shutting-down' | 'terminated'
-  readonly address?: string | undefined
+  readonly id: string
+  readonly region: string
 }
+
+export interface HostRow {
+  /** Its name in the inventory, or else its Name tag. */
+  readonly name: string
+  readonly id: string
+  readonly region: string
+  readonly state: string
+  readonly instanceType: string
+  readonly spot: boolean
+  readonly publicIp: string | null
+  readonly privateIp: string | null
+  readonly user: string | null
+  readonly groups: readonly string[]
+  readonly launchedAt: string | null
+}
+
+export interface StackView {
+  readonly stack: string
+  readonly hosts: readonly HostRow[]
+  /** What it owns besides instances and their own disks. */
+  readonly resources: readonly ResourceRow[]
+  readonly expiresAt: string | null
+}
+
+export interface NextCommand {
+  readonly command: string
+  readonly purpose: string
+}
+
+export interface Leftover extends ResourceRow {
+  readonly reason: string
+  /** The user asked for it to stay. */
+  readonly intended: boolean
+}
+
+export interface PlanRow extends Omit<Step, 'action' | 'id'> {
+  readonly action: Step['action'] | 'orphan' | 'prune'
+  /** None for what does not exist yet. */
+  readonly id: string | null
+}
+
+export type StackEvent =
+  | {
+      readonly type: 'instance'
+      readonly id: string
+      readonly name: string
+      /** `ready` follows `running` once a command has run on it. */
+      readonly state: 'pending' | 'running' | 'ready' | 'stopping' | 'stopped' | 'shutting-down' | 'terminated'
+      readonly address?: string | undefined
+    }
+  /** The close of `up`, or the answer of `status`. */
+  | ({
+      readonly type: 'stack'
+      readonly occasion: 'up' | 'failed' | 'interrupted' | 'status'
+      readonly regions: readonly string[]
+      /** Drift and orphans. */
+      readonly attention: readonly PlanRow[]
+      readonly next: readonly NextCommand[]
+    } & StackView)
+  | { readonly type: 'stacks'; readonly regions: readonly string[]; readonly stacks: readonly StackView[] }
+  | {
+      readonly type: 'plan'
+      readonly stack: string
+      readonly rows: readonly PlanRow[]
+      /** What can't be known in advance. */
+      readonly caveats: readonly string[]
+    }
+  /** What is about to be destroyed, shown before the question. */
+  | { readonly type: 'removing'; readonly stack: string; readonly resources: readonly ResourceRow[] }
+  | ({ readonly type: 'removed' } & ResourceRow)
+  | {
+      readonly type: 'down'
+      readonly stack: string
+      readonly regions: readonly string[]
+      readonly removed: number
+      readonly left: readonly Leftover[]
+    }

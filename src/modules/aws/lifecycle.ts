@@ -4,7 +4,6 @@ import { stackOf, type Tagged, type Tags, tagList, tagOf, tagsOf } from '../../a
 import { MusterError } from '../../core/errors.ts'
 import { isReservedTag, type Step, TAG } from '../../core/ownership.ts'
 import type { Aws } from './aws-module.ts'
-import { isPlaceholder } from './placeholders.ts'
 
 /** One difference between what is wanted and what was found, and the call that removes it. */
 export interface Change {
@@ -33,7 +32,7 @@ export function note<T extends Tagged>(
 ) {
   const id = kind.idOf(resource)
   if (isOurs(aws, resource)) aws.stack?.checkOrigin(tagOf(resource, TAG.origin))
-  aws.stack?.note({ ...step, kind: kind.label, region: aws.ec2.region, id: isPlaceholder(id) ? undefined : id })
+  aws.stack?.note({ ...step, kind: kind.label, region: aws.ec2.region, id })
 }
 
 /** Under `up`, fails if the resource belongs to another stack. */

@@ -65,19 +65,20 @@ async function resolveNetwork(aws: Aws, request: Request): Promise<{ network: Re
   return { subnet, network: { NetworkInterfaces, SubnetId: undefined, SecurityGroupIds: undefined } }
 }
 
-async function resolveImage(
-  aws: Aws,
-  { ImageId = '', InstanceType = '', BlockDeviceMappings }: Request,
-): Promise<Request> {
+async function resolveImage(aws: Aws, { ImageId = '', InstanceType, BlockDeviceMappings }: Request): Promise<Request> {
   const isRoot = ({ DeviceName }: BlockDeviceMapping) => DeviceName === 'root'
   if (!IMAGE_NAMES.has(ImageId) && !BlockDeviceMappings?.some(isRoot)) return {}
-  const image = await findImage(aws.ec2, ImageId, InstanceType)
+  const image = await findImage(aws.ec2, ImageId, InstanceType ?? '')
   if (!image) throw new MusterError(`there is no image ${ImageId} in ${aws.ec2.region}`)
+  const DeviceName = image.RootDeviceName
+  const imageSize = image.BlockDeviceMappings?.find((each) => each.DeviceName === DeviceName)?.Ebs?.VolumeSize
+  const asRoot = ({ Ebs }: BlockDeviceMapping) => ({
+    DeviceName,
+    Ebs: { ...Ebs, VolumeSize: Ebs?.VolumeSize ?? imageSize },
+  })
   return {
     ImageId: image.ImageId,
-    BlockDeviceMappings: BlockDeviceMappings?.map((each) =>
-      isRoot(each) ? { ...each, DeviceName: image.RootDeviceName } : each,
-    ),
+    BlockDeviceMappings: BlockDeviceMappings?.map((each) => (isRoot(each) ? asRoot(each) : each)),
   }
 }
 

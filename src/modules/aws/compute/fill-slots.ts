@@ -79,7 +79,7 @@ async function retireDrifted(aws: Aws, filling: Filling, holders: Instance[]): P
       kind: instances.label,
       name: instanceName(holder),
       region: aws.ec2.region,
-      id: holder.InstanceId,
+      id: instances.idOf(holder),
       details: driftOf(holder, blueprint.request),
     }),
   )

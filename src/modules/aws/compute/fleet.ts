@@ -112,7 +112,7 @@ export async function converge(
 
 async function isAddressDue(aws: Aws, { request }: Blueprint, all: readonly Instance[]): Promise<boolean> {
   const bare = all.find(({ PublicIpAddress }) => !PublicIpAddress)
-  if (!bare || aws.task.check || (request.NetworkInterfaces?.length ?? 0) > 1) return false
+  if (!bare || (request.NetworkInterfaces?.length ?? 0) > 1) return false
   const asked = request.NetworkInterfaces?.[0]?.AssociatePublicIpAddress
   if (asked !== undefined) return asked
   return bare.SubnetId !== undefined && (await findSubnet(aws, bare.SubnetId))?.MapPublicIpOnLaunch === true

@@ -51,6 +51,7 @@ export function plannedInstance(
     ],
     Tags: tagList(tags),
   }
+  task.cloud.instances.learn(instance, { planned: true })
   plannedIn.set(task.cloud, [...(plannedIn.get(task.cloud) ?? []), instance])
   return instance
 }

@@ -3,6 +3,7 @@ import { chunks } from '../../../aws/filters.ts'
 import { instanceName, instances, stateOf, terminate } from '../../../aws/kinds/instance.ts'
 import type { Aws } from '../aws-module.ts'
 import { note, refuseIfForeign, refuseUnlessOurs } from '../lifecycle.ts'
+import { placeholderAddress } from '../placeholders.ts'
 import { settle } from './settle.ts'
 
 export interface Goal {
@@ -46,7 +47,7 @@ export async function power(aws: Aws, found: readonly Instance[], goal: Goal, ad
   for (const each of switched)
     note(aws, instances, each, { action: 'change', name: instanceName(each), details: [verb] })
   const outcome = (all: readonly Instance[]) => ({ instances: [...all], switched: switched.map(instances.idOf) })
-  if (aws.task.check) return outcome(found)
+  if (aws.task.check) return outcome(found.map((each) => foresee(aws, each, toStart.includes(each), addressDue)))
 
   // EC2 refuses to stop an instance that is still starting, and to start one that is still stopping.
   await settle(aws, inState(toStop, 'pending'), { until: 'running', seconds })
@@ -74,6 +75,14 @@ export async function power(aws: Aws, found: readonly Instance[], goal: Goal, ad
     if (aws.ec2.created.has(instances.idOf(instance))) aws.task.cloud.instances.announce(instance)
   }
   return outcome(all)
+}
+
+/** An instance that would be started has no public address yet, and cannot be asked anything. */
+function foresee({ task }: Aws, found: Instance, starts: boolean, addressDue: boolean): Instance {
+  const planned = starts && stateOf(found) !== 'running'
+  const instance = planned && addressDue ? { ...found, PublicIpAddress: placeholderAddress() } : found
+  task.cloud.instances.learn(instance, { planned })
+  return instance
 }
 
 const isJustLaunched = ({ LaunchTime }: Instance) => Date.now() - (LaunchTime?.getTime() ?? 0) < 2 * 60_000

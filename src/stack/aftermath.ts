@@ -1,0 +1,83 @@
+import { instances } from '../aws/kinds/instance.ts'
+import { tagOf } from '../aws/tags.ts'
+import { lookUntil } from '../aws/wait.ts'
+import { TAG } from '../core/ownership.ts'
+import { type Holding, isA, surveyHoldings } from './holdings.ts'
+import { rowsOf } from './plan.ts'
+import type { Session } from './session.ts'
+import { type Site, siteOf, visitsOf } from './sites.ts'
+import { type HeldSite, plainCloud, type Surroundings } from './target.ts'
+
+/** What the stack holds once a run has ended, in the regions that it entered and those that earlier runs did. */
+export async function surveyAfter(
+  stack: string,
+  session: Session,
+  surroundings: Surroundings,
+  whole: boolean,
+): Promise<HeldSite[]> {
+  const entered = session.sites.filter(
+    (site, index, all) => all.findIndex((other) => isSamePlace(site, other)) === index,
+  )
+  const sites = [...entered, ...(await earlierSites(stack, entered, surroundings))]
+  const expected = rowsOf(session.steps).filter(
+    ({ kind, action }) => kind === instances.label && /^(create|keep|change|drift)$/.test(action),
+  )
+  return Promise.all(
+    sites.map(async (site) => {
+      const ec2 = site.ec2.until(surroundings.signal)
+      if (!whole) await awaitLaunches(stack, { ...site, ec2 })
+      let holdings: Holding[] = []
+      await lookUntil(ec2, ec2.lagMs, async () => {
+        holdings = await surveyHoldings(ec2, stack)
+        const listed = new Set(holdings.map(({ id }) => id))
+        return (
+          !whole ||
+          expected.every(({ id, region }) => id === null || region !== ec2.region || listed.has(id)) ||
+          undefined
+        )
+      })
+      return { ...site, ec2, holdings }
+    }),
+  )
+}
+
+const isSamePlace = (a: Site, b: Site) => a.state.path === b.state.path && a.ec2.region === b.ec2.region
+
+/** A run that broke off did not wait for its last launches to be listed. */
+async function awaitLaunches(stack: string, { ec2 }: Site): Promise<void> {
+  await ec2.quiet()
+  await new Promise(setImmediate)
+  const launched = [...ec2.created].filter((id) => id.startsWith('i-'))
+  if (launched.length === 0) return
+  await ec2.poller.watch({
+    stack,
+    signal: ec2.signal,
+    decide: (seen, waitedMs) => waitedMs > 2 * ec2.lagMs || launched.every((id) => seen.instances.has(id)) || undefined,
+  })
+}
+
+/** A region that the file has left holds nothing but orphans. */
+async function earlierSites(stack: string, entered: readonly Site[], surroundings: Surroundings): Promise<Site[]> {
+  const cloud = plainCloud(surroundings, false)
+  const left = visitsOf(stack).filter(
+    ({ region, world, account }) =>
+      entered.some((site) => site.world === world && site.account === account) &&
+      !entered.some(({ ec2 }) => ec2.region === region),
+  )
+  return Promise.all(
+    left.map(async ({ region, profile, endpoint }) =>
+      siteOf(await cloud.connect({ region, profile, endpoint }), stack, surroundings.sandbox?.stateKey),
+    ),
+  )
+}
+
+/** Tells what this run created from what was there before it, or came from another run at the same time. */
+export function createdBy({ sites }: Session, holdings: readonly Holding[]): (holding: Holding) => boolean {
+  const before = new Set(sites.flatMap((site) => site.before.map(({ id }) => id)))
+  const isNew = ({ id }: Holding) => !before.has(id) && sites.some(({ ec2 }) => ec2.created.has(id))
+  const newSlots = new Set(
+    holdings.filter((each) => isA(instances, each) && isNew(each)).map(({ resource }) => tagOf(resource, TAG.slot)),
+  )
+  const cameWithLaunch = ({ id, resource }: Holding) => !before.has(id) && newSlots.has(tagOf(resource, TAG.slot))
+  return (holding) => isNew(holding) || (!isA(instances, holding) && cameWithLaunch(holding))
+}

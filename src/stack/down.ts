@@ -1,0 +1,90 @@
+import { pause } from '../aws/pause.ts'
+import { tagOf } from '../aws/tags.ts'
+import { EXIT, type ExitCode } from '../core/errors.ts'
+import { TAG } from '../core/ownership.ts'
+import { type Asking, mayDestroy } from './consent.ts'
+import { type Holding, rowOf, withoutParts } from './holdings.ts'
+import { fileOrigin, refuseOtherOrigin } from './origin.ts'
+import { doubtAbout, elsewhere, type Site } from './sites.ts'
+import { allHeld, findTarget, plainCloud, regionsOf, type Surroundings, type Wanted, withHoldings } from './target.ts'
+import { isKeptVolume, type Removal, type Teardown, tearDown } from './teardown/teardown.ts'
+
+export interface DownOptions extends Asking {
+  readonly force: boolean
+  readonly deleteVolumes: boolean
+}
+
+export async function down(wanted: Wanted, options: DownOptions, surroundings: Surroundings): Promise<ExitCode> {
+  const { emit } = options
+  const start = performance.now()
+  const target = await findTarget(wanted, surroundings, plainCloud(surroundings, false))
+  const stack = target.stack.name
+  const listedBy = start + (target.sites[0]?.ec2.lagMs ?? 0)
+  const doubt = doubtAbout(stack, target.sites)
+  let { sites } = target
+  if (allHeld(sites).length === 0) {
+    if (doubt) throw doubt
+    // An `up` that was killed a moment ago may have launched what EC2 does not list yet.
+    await pause(listedBy - performance.now(), surroundings.signal)
+    sites = await withHoldings(stack, sites)
+  }
+  const holdings = allHeld(sites)
+  if (holdings.length === 0) {
+    for (const { state, ec2 } of sites) state.forgetRegion(ec2.region)
+    emit({ type: 'down', stack, regions: regionsOf(sites), removed: 0, left: [] })
+    const message = elsewhere(stack, sites)
+    if (message) emit({ type: 'notice', message })
+    return EXIT.done
+  }
+  if (target.stack.derived && wanted.file !== undefined) {
+    const expected = fileOrigin(wanted.file)
+    for (const { resource } of holdings) refuseOtherOrigin(stack, expected, tagOf(resource, TAG.origin))
+  }
+  if (doubt)
+    emit({
+      type: 'problem',
+      problem: { severity: 'warning', message: `${doubt.message}, which has one of that name too` },
+    })
+  if (!(await mayDestroy(options, 'down', stack, doomed(holdings, options)))) {
+    emit({ type: 'notice', message: 'Nothing was removed.' })
+    return EXIT.badInput
+  }
+  return removeStack(stack, sites, options, listedBy)
+}
+
+export const doomed = (holdings: readonly Holding[], { deleteVolumes }: Pick<DownOptions, 'deleteVolumes'>) =>
+  withoutParts(holdings)
+    .filter((holding) => deleteVolumes || !isKeptVolume(holding))
+    .map(rowOf)
+
+export async function removeStack(
+  stack: string,
+  sites: readonly Site[],
+  options: DownOptions,
+  listedBy: number,
+): Promise<ExitCode> {
+  const { emit, force, deleteVolumes } = options
+  const { removed, left } = await tearDownSites(sites, {
+    stack,
+    includes: () => true,
+    listedBy,
+    force,
+    deleteVolumes,
+    emit,
+  })
+  for (const { state, ec2 } of sites)
+    if (!left.some(({ region }) => region === ec2.region)) state.forgetRegion(ec2.region)
+  emit({ type: 'down', stack, regions: regionsOf(sites), removed, left })
+  return left.every(({ intended }) => intended) ? EXIT.done : EXIT.failed
+}
+
+/** Trouble in one region does not stop the work in the others. */
+export async function tearDownSites(sites: readonly Site[], teardown: Teardown): Promise<Removal> {
+  const attempts = sites.map(({ ec2 }) => tearDown(ec2, teardown))
+  await Promise.allSettled(attempts)
+  const removals = await Promise.all(attempts)
+  return {
+    removed: removals.reduce((sum, { removed }) => sum + removed, 0),
+    left: removals.flatMap(({ left }) => left),
+  }
+}

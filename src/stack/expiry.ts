@@ -1,0 +1,39 @@
+import type { Ec2 } from '../aws/ec2.ts'
+import { ignoring } from '../aws/errors.ts'
+import { chunks } from '../aws/filters.ts'
+import { tagOf } from '../aws/tags.ts'
+import { MusterError } from '../core/errors.ts'
+import { TAG } from '../core/ownership.ts'
+import type { Holding } from './holdings.ts'
+
+const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 }
+
+/** The moment at which a lifetime such as `2h` or `1h30m` ends. */
+export function expiryAfter(lifetime: string, now = new Date()): string {
+  const parts = /^(\d{1,6}[smhdw]){1,5}$/.test(lifetime) ? [...lifetime.matchAll(/(\d+)(\w)/g)] : []
+  const seconds = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (SECONDS[unit] ?? 0), 0)
+  if (seconds > 0) return new Date(now.getTime() + seconds * 1000).toISOString().replace(/\.\d+Z$/, 'Z')
+  throw new MusterError(`--ttl "${lifetime}" is not a length of time`, {
+    hint: 'Write one such as 45m, 2h, 1h30m or 3d.',
+  })
+}
+
+/** A stack lives until the last of its resources says. One that cannot be read says never. */
+export function latestExpiry(holdings: readonly Holding[]): Date | undefined {
+  const written = new Set(holdings.flatMap(({ resource }) => tagOf(resource, TAG.expires) ?? []))
+  const times = [...written].map((text) => (/^\d{4,}-\d\d-\d\dT/.test(text) ? Date.parse(text) : Number.NaN))
+  return times.length === 0 || times.some(Number.isNaN) ? undefined : new Date(Math.max(...times))
+}
+
+export async function setExpiry(ec2: Ec2, holdings: readonly Holding[], expiry: string): Promise<void> {
+  const tag = (Resources: string[]) =>
+    ec2.call('CreateTags', { Resources, Tags: [{ Key: TAG.expires, Value: expiry }] })
+  for (const ids of chunks(
+    holdings.map(({ id }) => id),
+    500,
+  )) {
+    // One that has just gone, such as a terminated instance's disk, fails the whole call.
+    const done = await tag(ids).catch(ignoring('.NotFound'))
+    for (const id of done ? [] : ids) await tag([id]).catch(ignoring('.NotFound'))
+  }
+}

@@ -1,0 +1,92 @@
+import ipaddr from 'ipaddr.js'
+import { IMAGE_NAMES } from '../../aws/images.ts'
+import { MusterError } from '../../core/errors.ts'
+import { didYouMean } from '../../core/nearest.ts'
+import { tags } from '../../modules/aws/shared-params.ts'
+import { anything, boolean, dictionary, integer, listOf, Param, path, record, text } from '../../modules/params.ts'
+import { chosenName } from '../name.ts'
+
+const atLeast = (least: number) =>
+  integer().map((value, name) => {
+    if (value < least) throw new MusterError(`${name} must be ${least} or more, not ${value}`)
+    return value
+  })
+
+function checkImage(image: string): string {
+  if (IMAGE_NAMES.has(image) || /^ami-[\da-f]+$/.test(image)) return image
+  const hint =
+    didYouMean(image, IMAGE_NAMES.keys()) ?? `Give an AMI id, or one of ${[...IMAGE_NAMES.keys()].join(', ')}.`
+  throw new MusterError(`"${image}" is not an image that muster knows`, { hint })
+}
+
+export function readPort(written: string): { proto: string; ports: string[] } {
+  const [, first, last = first, proto = 'tcp'] = /^(\d+)(?:-(\d+))?(?:\/(tcp|udp))?$/.exec(written.trim()) ?? []
+  const [from, to] = [Number(first), Number(last)]
+  if (!(from <= to && to <= 65535)) {
+    throw new MusterError(`"${written}" is not a port`, { hint: 'Write one such as 80, 8000-8080 or 53/udp.' })
+  }
+  if (proto === 'tcp' && from <= 22 && to >= 22) {
+    throw new MusterError('ports are open to the whole internet, so they may not include 22', {
+      hint: 'Say who may reach SSH with ssh_from.',
+    })
+  }
+  return { proto, ports: [from === to ? `${from}` : `${from}-${to}`] }
+}
+
+/** A bare address stands for itself alone. */
+export function readRange(written: string): string {
+  const range = written.includes('/') ? written.trim() : `${written.trim()}/${written.includes(':') ? 128 : 32}`
+  if (ipaddr.IPv4.isValidCIDRFourPartDecimal(range) || ipaddr.IPv6.isValidCIDR(range)) return range
+  throw new MusterError(`"${written}" is not an address or a range`, {
+    hint: 'Write one such as 203.0.113.7 or 203.0.113.0/24.',
+  })
+}
+
+const key = path().describe('Your own private key file. Without it, a key is generated and kept on this machine.')
+
+export const groupParams = {
+  count: atLeast(0).describe('How many instances. 1 by default.'),
+  type: text().describe('The instance type. t3.micro by default.'),
+  image: text()
+    .map(checkImage)
+    .describe(`An AMI id, or one of ${[...IMAGE_NAMES.keys()].join(', ')}. ubuntu-24.04 by default.`),
+  user: text().describe('The login user. An image name brings its own; an AMI id needs one.'),
+  disk: atLeast(1).describe("The size of the root disk in GiB. The image's own by default."),
+  ports: listOf(text().map(readPort)).describe('Open to the internet, as in [80, 8000-8080, 53/udp].'),
+  subnet: text().describe("A subnet's id. The default VPC's first subnet by default."),
+  spot: boolean().describe('Launch as spot instances.'),
+  user_data: text().describe('Given to cloud-init at the first boot.'),
+  instance_profile: text().describe('The name or ARN of an IAM instance profile.'),
+  key,
+  tags: tags().describe('For the instances and their disks.'),
+  vars: dictionary().describe('Host variables.'),
+}
+
+const group = record(groupParams)
+
+export const stackFileParams = {
+  stack: text()
+    .map((name) => chosenName(name).name)
+    .describe("The stack's name. FOLDER-FILESTEM by default."),
+  region: text().describe('The AWS region. From the environment or the AWS profile by default.'),
+  ssh_from: listOf(text().map(readRange)).describe(
+    "Who may reach SSH. By default, the caller's address is added on each run.",
+  ),
+  key,
+  wait: boolean().describe('Wait until every host answers SSH before the plays. True by default.'),
+  defaults: group.describe('Settings for every group.'),
+  instances: new Param({ type: 'dictionary', item: group }, dictionary().read)
+    .required()
+    .describe('Each key is a group, whose hosts are KEY-1, KEY-2 and so on.'),
+  plays: listOf(anything()).describe('Ordinary plays, run once the hosts answer.'),
+}
+
+/** These shape the expansion itself, so they can't wait for variables. */
+export const LITERAL_ONLY: ReadonlySet<string> = new Set([
+  'stack',
+  'ssh_from',
+  'wait',
+  'defaults',
+  'instances',
+  'ports',
+])

@@ -1,0 +1,208 @@
+import { homedir } from 'node:os'
+import { dirname, resolve } from 'node:path'
+import { isFile } from '../../core/disk.ts'
+import { MusterError } from '../../core/errors.ts'
+import { quoteWord } from '../../core/python/shlex.ts'
+import { repr } from '../../core/python/text.ts'
+import { type Raw, Template } from '../../core/value.ts'
+import { writtenText } from '../../core/yaml/variables.ts'
+import type { Group, StackFile } from './read.ts'
+import type { Written } from './write.ts'
+
+export interface Expansion {
+  readonly stack: string
+  readonly file: string
+  /** Who may reach SSH if the file does not say. */
+  readonly caller: string
+}
+
+const jinja = (expression: string) => new Template(`{{ ${expression} }}`)
+
+/** The plays that launch a stack file's instances, add them as hosts and wait for them. */
+export function launchPlays(stackFile: StackFile, expansion: Expansion): Written[] {
+  const { groups, region, wait } = stackFile
+  const { stack } = expansion
+  const keys = keysOf(groups, expansion)
+  const machines = Object.fromEntries(groups.map((group) => [group.name, machineOf(group, stack, keys.of(group).name)]))
+  const launch = {
+    name: `Launch ${stack}`,
+    hosts: 'localhost',
+    gather_facts: false,
+    tags: ['always'],
+    module_defaults: region === undefined ? undefined : { 'group/aws': { region } },
+    vars: { stack_groups: machines },
+    tasks: [
+      ...keys.tasks,
+      ...firewallTasks(stackFile, expansion),
+      ...(groups.length > 0 ? [launchTask(stack, groups)] : []),
+      ...groups.map((group) => addHostTask(group, keys.of(group).file)),
+    ],
+  }
+  const waiting = {
+    name: 'Wait until the hosts answer',
+    hosts: groups.map(({ name }) => name),
+    gather_facts: false,
+    tags: ['always'],
+    tasks: [{ name: 'Log in', wait_for_connection: { timeout: 600 } }],
+  }
+  return wait && groups.length > 0 ? [launch, waiting] : [launch]
+}
+
+/** One key pair for each distinct key. A slash can't be in a stack's name, so no two stacks share a name. */
+function keysOf(groups: readonly Group[], { stack, file }: Expansion) {
+  const idOf = ({ settings }: Group) => writtenText(settings.get('key') ?? '')
+  const firsts = groups.filter((group, index) => groups.findIndex((other) => idOf(other) === idOf(group)) === index)
+  const keys = firsts.map((group, index) => {
+    const name = index === 0 ? `muster/${stack}` : `muster/${stack}/${group.name}`
+    const given = group.settings.get('key')
+    if (given === undefined) {
+      const task = { name: 'Generate a key pair', ec2_key: { name, key_type: 'ed25519' }, register: 'stack_key' }
+      return { name, task, file: jinja('stack_key.key.private_key_file') }
+    }
+    const { path, material } = ownKey(given, file)
+    return {
+      name,
+      file: path,
+      task: { name: 'Import your key', ec2_key: { name, key_material: material }, vars: { stack_key_file: path } },
+    }
+  })
+  const of = (group: Group) => keys[firsts.findIndex((first) => idOf(first) === idOf(group))] as (typeof keys)[number]
+  return { tasks: keys.map(({ task }) => task), of }
+}
+
+function ownKey(given: Raw, stackFile: string) {
+  const beside = jinja("lookup('file', stack_key_file ~ '.pub')")
+  if (given instanceof Template) return { path: given, material: beside }
+  const path = resolve(
+    dirname(stackFile),
+    writtenText(given)
+      .replace(/^~(?=\/)/, homedir())
+      .replace(/\.pub$/, ''),
+  )
+  if (isFile(`${path}.pub`)) return { path, material: beside }
+  if (isFile(path)) return { path, material: jinja(`lookup('pipe', ${repr(`ssh-keygen -y -f ${quoteWord(path)}`)})`) }
+  throw new MusterError(`the key ${path} that ${stackFile} names does not exist`, {
+    hint: `Make one with: ssh-keygen -t ed25519 -f ${quoteWord(path)}`,
+  })
+}
+
+function firewallTasks({ groups, sshFrom }: StackFile, { stack, caller }: Expansion): Written[] {
+  const shared = `muster/${stack}`
+  const ssh = (sshFrom ?? [caller]).map((range) => ({
+    proto: 'tcp',
+    ports: [22],
+    [range.includes(':') ? 'cidr_ipv6' : 'cidr_ip']: range,
+  }))
+  const subnetOf = ({ settings }: Group) => writtenText(settings.get('subnet') ?? '')
+  const subnets = new Set(groups.map(subnetOf))
+  return [...subnets].flatMap((written) => {
+    const neighbours = groups.filter((group) => subnetOf(group) === written)
+    const subnet = neighbours[0]?.settings.get('subnet')
+    const lookUp =
+      subnet === undefined
+        ? {
+            name: 'Find the default VPC',
+            ec2_vpc_subnet_info: { filters: { 'default-for-az': true } },
+            register: 'stack_network',
+          }
+        : { name: "Find the subnet's VPC", ec2_vpc_subnet_info: { subnet_ids: [subnet] }, register: 'stack_network' }
+    const plain = subnet === undefined && subnets.size === 1
+    const vpc_id = plain ? undefined : jinja('stack_network.subnets[0].vpc_id')
+    const members = {
+      name: 'Open SSH, and let the members reach each other',
+      ec2_security_group: {
+        name: shared,
+        description: `SSH to the stack ${stack}, and traffic within it`,
+        vpc_id,
+        rules: [...ssh, { proto: 'all', group_name: shared }],
+        // Without ssh_from, each caller's address is added and a colleague's stays.
+        purge_rules: sshFrom !== undefined,
+      },
+    }
+    const open = neighbours
+      .filter(({ ports }) => ports.length > 0)
+      .map(({ name, ports }) => ({
+        name: `Open the ports of ${name}`,
+        ec2_security_group: {
+          name: `${shared}/${name}`,
+          description: `The public ports of ${name}`,
+          vpc_id,
+          rules: ports.map((port) => ({ ...port, cidr_ip: '0.0.0.0/0' })),
+        },
+      }))
+    return [...(plain ? [] : [lookUp]), members, ...open]
+  })
+}
+
+function machineOf({ name, settings, ports }: Group, stack: string, keyPair: string): Written {
+  const launched = ['count', 'type', 'image', 'disk', 'subnet', 'spot', 'user_data', 'instance_profile', 'tags']
+  return {
+    ...Object.fromEntries(launched.map((key) => [key, settings.get(key)])),
+    key_pair: keyPair,
+    firewalls: [`muster/${stack}`, ...(ports.length > 0 ? [`muster/${stack}/${name}`] : [])],
+  }
+}
+
+/** One loop over every host of every group, so that all launches overlap. */
+function launchTask(stack: string, groups: readonly Group[]): Written {
+  const setting = (key: string) => jinja(`stack_groups[item.0].${key}`)
+  const optional = (key: string) =>
+    groups.some(({ settings }) => settings.has(key)) ? jinja(`stack_groups[item.0].${key} | default(omit)`) : undefined
+  const hosts = groups.map(
+    ({ name }) => `(['${name}'] | product(range(1, stack_groups['${name}'].count | int + 1)) | list)`,
+  )
+  return {
+    name: 'Launch the instances',
+    ec2_instance: {
+      name: new Template(`${stack}-{{ item.0 }}-{{ item.1 }}`),
+      state: 'running',
+      instance_type: setting('type'),
+      image_id: setting('image'),
+      key_name: setting('key_pair'),
+      security_groups: setting('firewalls'),
+      vpc_subnet_id: optional('subnet'),
+      spot: optional('spot'),
+      user_data: optional('user_data'),
+      iam_instance_profile: optional('instance_profile'),
+      tags: optional('tags'),
+      volumes: [
+        {
+          device_name: 'root',
+          ebs: { volume_size: optional('disk'), volume_type: 'gp3', encrypted: true, delete_on_termination: true },
+        },
+      ],
+      metadata_options: { http_tokens: 'required' },
+    },
+    loop: jinja(hosts.join(' + ')),
+    loop_control: { label: new Template('{{ item.0 }}-{{ item.1 }}') },
+    register: 'stack_launched',
+  }
+}
+
+function addHostTask({ name, settings }: Group, keyFile: Raw): Written {
+  const host = new Template(`${name}-{{ item.item.1 }}`)
+  const own = settings.get('vars')
+  const args = {
+    name: host,
+    groups: [name],
+    ansible_host: jinja('item.instances[0].public_ip_address | default(item.instances[0].private_ip_address)'),
+    ansible_user: settings.get('user'),
+    ansible_ssh_private_key_file: keyFile,
+    instance_id: jinja('item.instances[0].instance_id'),
+    private_ip: jinja('item.instances[0].private_ip_address'),
+    public_ip: jinja('item.instances[0].public_ip_address | default(none)'),
+  }
+  return {
+    name: `Add the hosts of ${name}`,
+    add_host: new Map<Raw, Written>([
+      ...Object.entries(args),
+      ...(own instanceof Map ? own : []),
+      ['name', host],
+      ['groups', [name]],
+    ]),
+    args: own instanceof Template ? own : undefined,
+    loop: jinja(`stack_launched.results | selectattr('item.0', 'eq', '${name}') | list`),
+    loop_control: { label: host },
+    changed_when: false,
+  }
+}

@@ -1,0 +1,98 @@
+import { isMap, isNode, isScalar } from 'yaml'
+import { IMAGE_NAMES } from '../../aws/images.ts'
+import { AlreadyReported, MusterError } from '../../core/errors.ts'
+import type { Emit } from '../../core/events.ts'
+import { createFiles, isVaultFile } from '../../core/files.ts'
+import { asBoolean, type Raw, type RawDict, type Value } from '../../core/value.ts'
+import { createVault } from '../../core/vault.ts'
+import { keyPosition } from '../../core/yaml/positions.ts'
+import { parseSyntax } from '../../core/yaml/syntax.ts'
+import { groupParams, stackFileParams } from './declaration.ts'
+import { validate } from './validate.ts'
+
+/** What `up` was given. `settings` is there if it is a stack file and not a playbook. */
+export interface Given {
+  readonly file: string
+  readonly text: string
+  readonly settings: RawDict | undefined
+}
+
+export interface Group {
+  readonly name: string
+  /** With the defaults filled in. Values may still be templates. */
+  readonly settings: ReadonlyMap<string, Raw>
+  readonly ports: readonly { proto: string; ports: string[] }[]
+}
+
+export interface StackFile {
+  readonly region: Raw | undefined
+  readonly sshFrom: readonly string[] | undefined
+  readonly wait: boolean
+  readonly groups: readonly Group[]
+  /** The file's text with all but its plays blanked, so that each play keeps its line and column. */
+  readonly plays: string | undefined
+}
+
+export function readGiven(file: string): Given {
+  if (isVaultFile(file)) return { file, text: '', settings: undefined }
+  const files = createFiles(createVault([]), () => {})
+  const text = files.text(file)
+  const isList = /^(\s|#.*\n|%.*\n|---(?=\s))*(-\s|\[)/.test(text.slice(0, 65_536))
+  const data = isList ? undefined : files.data(file)
+  // With `hosts`, it is a play that lacks its dash, which the playbook loader explains.
+  return { file, text, settings: data instanceof Map && !data.has('hosts') ? data : undefined }
+}
+
+/** Reports every mistake, and then throws if there was any. */
+export function readStackFile({ file, text }: Given, settings: RawDict, emit: Emit): StackFile {
+  const problems = validate(settings)
+  for (const problem of problems) emit({ type: 'problem', problem })
+  if (problems.length > 0) throw new AlreadyReported()
+  const sshFrom = settings.get('ssh_from') ?? null
+  const instances = settings.get('instances') as RawDict
+  return {
+    region: settings.get('region') ?? undefined,
+    sshFrom: sshFrom === null ? undefined : stackFileParams.ssh_from.read(sshFrom as Value, 'ssh_from'),
+    wait: asBoolean(settings.get('wait')) ?? true,
+    groups: [...instances.keys()].map((name) => groupOf(String(name), instances, settings)),
+    plays: (settings.get('plays') as Raw[] | undefined)?.length ? onlyPlays(text, file) : undefined,
+  }
+}
+
+function groupOf(name: string, instances: RawDict, file: RawDict): Group {
+  const settings = new Map<string, Raw>([
+    ['count', 1],
+    ['type', 't3.micro'],
+    ['image', 'ubuntu-24.04'],
+  ])
+  for (const layer of [new Map([['key', file.get('key') ?? null]]), file.get('defaults'), instances.get(name)]) {
+    // A user belongs to the image that it was given with.
+    if (layer instanceof Map && IMAGE_NAMES.has(String(layer.get('image')))) settings.delete('user')
+    for (const [key, value] of layer instanceof Map ? layer : []) {
+      const under = settings.get(String(key))
+      if (value !== null)
+        settings.set(String(key), under instanceof Map && value instanceof Map ? new Map([...under, ...value]) : value)
+    }
+  }
+  const user = settings.get('user') ?? IMAGE_NAMES.get(String(settings.get('image')))?.user
+  if (user === undefined) {
+    const hint = 'Add "user:" beside the image, as in "user: ubuntu" or "user: ec2-user".'
+    throw new MusterError(`muster cannot tell which user logs in to the image of "${name}"`, {
+      at: keyPosition(instances, name),
+      hint,
+    })
+  }
+  return {
+    name,
+    settings: settings.set('user', user),
+    ports: groupParams.ports.read((settings.get('ports') ?? []) as Value, 'ports') ?? [],
+  }
+}
+
+function onlyPlays(written: string, file: string): string {
+  const { text, documents } = parseSyntax(written, file)
+  const top = documents[0]?.contents
+  const plays = isMap(top) ? top.items.findLast(({ key }) => isScalar(key) && key.value === 'plays')?.value : undefined
+  const [start = 0, end = 0] = isNode(plays) ? (plays.range ?? []) : []
+  return `${text.slice(0, start).replace(/[^\n]/g, ' ')}${text.slice(start, end)}\n`
+}

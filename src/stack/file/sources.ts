@@ -1,0 +1,69 @@
+import { isSeq, parseDocument } from 'yaml'
+import type { Emit } from '../../core/events.ts'
+import { valuePosition } from '../../core/yaml/positions.ts'
+import { writtenText } from '../../core/yaml/variables.ts'
+import { chosenName, derivedName, type StackName } from '../name.ts'
+import { launchPlays } from './expand.ts'
+import { type Given, readGiven, readStackFile } from './read.ts'
+import { writePlaybook } from './write.ts'
+
+export interface Source {
+  readonly file: string
+  readonly text?: string
+}
+
+export interface Sources {
+  readonly sources: Source[]
+  /** A stack file's groups, which exist even with a count of 0. */
+  readonly groups: readonly string[]
+}
+
+export function nameOf({ file, settings }: Given): StackName {
+  const declared = settings?.get('stack') ?? null
+  return settings && declared !== null
+    ? chosenName(writtenText(declared), valuePosition(settings, 'stack'))
+    : derivedName(file)
+}
+
+/** The playbooks that a file stands for. `caller` is asked only for a stack file without `ssh_from`. */
+export async function sourcesOf(
+  given: Given,
+  stack: string,
+  caller: () => Promise<string>,
+  emit: Emit,
+): Promise<Sources> {
+  const { file, settings } = given
+  if (!settings) return { sources: [{ file }], groups: [] }
+  const stackFile = readStackFile(given, settings, emit)
+  const launch = launchPlays(stackFile, { stack, file, caller: stackFile.sshFrom ? '' : await caller() })
+  return {
+    sources: [
+      { file: `${file} (expanded)`, text: writePlaybook(launch) },
+      ...(stackFile.plays ? [{ file, text: stackFile.plays }] : []),
+    ],
+    groups: stackFile.groups.map(({ name }) => name),
+  }
+}
+
+/** For `muster check`. It asks the network nothing. */
+export async function offlineSources(file: string, emit: Emit): Promise<Source[]> {
+  const given = readGiven(file)
+  return (await sourcesOf(given, nameOf(given).name, async () => '192.0.2.1/32', emit)).sources
+}
+
+/** The sources as one playbook, for `plan --expand`. */
+export function asOnePlaybook(sources: readonly Source[], given: Given): string {
+  return sources.map(({ text }) => (text === undefined ? given.text : asBlockList(text))).join('\n')
+}
+
+function asBlockList(text: string): string {
+  const [indent = ''] = /^ *(?=\S)/m.exec(text) ?? []
+  if (text.trimStart().startsWith('[')) return writeBlockList(text)
+  return `${text.replace(new RegExp(`^ {0,${indent.length}}`, 'gm'), '').trim()}\n`
+}
+
+function writeBlockList(flowList: string): string {
+  const document = parseDocument(flowList.trim(), { schema: 'failsafe', logLevel: 'silent' })
+  if (isSeq(document.contents)) document.contents.flow = false
+  return document.toString({ lineWidth: 0 })
+}

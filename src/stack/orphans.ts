@@ -1,0 +1,54 @@
+import { instances, isLive } from '../aws/kinds/instance.ts'
+import { spotRequests } from '../aws/kinds/spot-request.ts'
+import { volumes } from '../aws/kinds/volume.ts'
+import { tagOf } from '../aws/tags.ts'
+import { type Step, TAG } from '../core/ownership.ts'
+import { findModule } from '../modules/registry.ts'
+import type { Include, Task } from '../playbook/model.ts'
+import { type Holding, isA, ofKind } from './holdings.ts'
+
+/** What each module can create, by the kinds' labels. */
+const MAKES: Readonly<Record<string, readonly string[]>> = {
+  ec2: ['instance', 'volume', 'spot request'],
+  ec2_instance: ['instance', 'volume', 'spot request'],
+  ec2_key: ['key pair'],
+  ec2_security_group: ['security group'],
+  ec2_vpc_net: ['VPC'],
+  ec2_vpc_subnet: ['subnet'],
+  ec2_vpc_igw: ['internet gateway'],
+  ec2_vpc_route_table: ['route table'],
+  ec2_vpc: ['VPC', 'subnet', 'internet gateway', 'route table'],
+  ec2_eip: ['address'],
+  ec2_vol: ['volume'],
+}
+
+/** A step that did not do its work, though the run went on. */
+export interface Gap {
+  /** None for one that could have been anything, such as an include. */
+  readonly module: string | undefined
+  /** As in "the task at site.yml:12 was skipped". */
+  readonly what: string
+}
+
+export function gapOf(step: Task | Include): Gap {
+  const module = step.kind === 'task' && typeof step.action.module === 'string' ? step.action.module : undefined
+  return { module, what: `the ${step.kind} at ${step.at.file}:${step.at.line} was skipped` }
+}
+
+/** The gap that might have named the holding, had it run. */
+export function gapCovering(gaps: readonly Gap[], { kind }: Holding): Gap | undefined {
+  return gaps.find(({ module }) => module === undefined || MAKES[findModule(module)?.name ?? '']?.includes(kind.label))
+}
+
+/** What the stack owns and no task of this run mentioned. */
+export function unmentioned(holdings: readonly Holding[], steps: readonly Step[]): Holding[] {
+  const mentioned = new Set(steps.map(({ id }) => id))
+  const dying = ofKind(instances, holdings).filter(({ resource }) => !isLive(resource))
+  const accountedFor = (id = '') => mentioned.has(id) || dying.some((each) => each.id === id)
+  return holdings.filter((each) => {
+    if (accountedFor(each.id)) return false
+    if (isA(spotRequests, each)) return !accountedFor(each.resource.InstanceId)
+    if (!isA(volumes, each) || !tagOf(each.resource, TAG.launch)) return true
+    return !each.resource.Attachments?.some(({ InstanceId }) => accountedFor(InstanceId))
+  })
+}

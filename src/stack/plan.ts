@@ -1,0 +1,27 @@
+import type { Step } from '../core/ownership.ts'
+import type { PlanRow } from '../core/stack-events.ts'
+import { isPlaceholder } from '../modules/aws/placeholders.ts'
+
+/** Where several tasks touch one resource, the weightiest action names the row. */
+const WEIGHT: readonly Step['action'][] = ['use', 'keep', 'change', 'drift', 'create', 'replace', 'remove']
+
+/** One row for each resource, in the order in which the run came to them. */
+export function rowsOf(steps: readonly Step[]): PlanRow[] {
+  const merged = new Map<string, Step>()
+  for (const step of steps) {
+    const earlier = merged.get(step.id) ?? { ...step, details: [] }
+    const action = WEIGHT.indexOf(step.action) > WEIGHT.indexOf(earlier.action) ? step.action : earlier.action
+    merged.set(step.id, { ...earlier, action, details: [...new Set([...earlier.details, ...step.details])] })
+  }
+  const named = (text: string) => text.replace(/[a-z]+-planned\d+/g, (id) => merged.get(id)?.name ?? '(not known yet)')
+  return [...merged.values()]
+    .filter(({ id, action }) => action === 'create' || !isPlaceholder(id))
+    .map(({ action, kind, name, id, region, details }) => ({
+      action,
+      kind,
+      name: named(name),
+      id: isPlaceholder(id) ? null : id,
+      region,
+      details: details.map(named),
+    }))
+}

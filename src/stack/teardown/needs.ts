@@ -1,0 +1,67 @@
+import type { Instance, SecurityGroup } from '@aws-sdk/client-ec2'
+import type { Ec2 } from '../../aws/ec2.ts'
+import { exactly } from '../../aws/filters.ts'
+import { addresses } from '../../aws/kinds/address.ts'
+import { instanceName, instances, LIVE_STATES } from '../../aws/kinds/instance.ts'
+import { internetGateways } from '../../aws/kinds/internet-gateway.ts'
+import { keyPairs } from '../../aws/kinds/key-pair.ts'
+import { routeTables } from '../../aws/kinds/route-table.ts'
+import { securityGroups } from '../../aws/kinds/security-group.ts'
+import { subnets } from '../../aws/kinds/subnet.ts'
+import { volumes } from '../../aws/kinds/volume.ts'
+import { stackOf } from '../../aws/tags.ts'
+import { type Holding, isA, ofKind } from '../holdings.ts'
+import { groupsNamedBy } from './groups.ts'
+
+/**
+ * Which of these are still needed by an instance or a group that is staying, and why, by id.
+ * EC2 would refuse to delete some of them; a key, an address or a route it would take away from under the instance.
+ */
+export async function stillNeeded(ec2: Ec2, victims: readonly Holding[]): Promise<Map<string, string>> {
+  const reasons = new Map<string, string>()
+  if (victims.length === 0) return reasons
+  const doomedGroups = new Set(ofKind(securityGroups, victims).map(({ id }) => id))
+  const [staying, groups] = await Promise.all([
+    instances.list(ec2, exactly({ 'instance-state-name': LIVE_STATES })),
+    doomedGroups.size > 0 ? securityGroups.list(ec2, []) : [],
+  ])
+  for (const victim of victims) {
+    const users = staying.filter((instance) => uses(instance, victim))
+    if (users.length > 0) reasons.set(victim.id, `it is used by ${listUsers(users)}`)
+  }
+
+  const holdNamed = (group: SecurityGroup) => {
+    for (const id of groupsNamedBy(group).filter((id) => doomedGroups.has(id) && !reasons.has(id))) {
+      reasons.set(id, `a rule of the security group ${group.GroupName} (${group.GroupId}) names it`)
+      groups.filter(({ GroupId }) => GroupId === id).forEach(holdNamed)
+    }
+  }
+  groups.filter(({ GroupId = '' }) => !doomedGroups.has(GroupId) || reasons.has(GroupId)).forEach(holdNamed)
+  return reasons
+}
+
+function uses(instance: Instance, victim: Holding): boolean {
+  const { InstanceId, VpcId } = instance
+  const interfaces = instance.NetworkInterfaces ?? []
+  const subnetIds = [instance.SubnetId, ...interfaces.map(({ SubnetId }) => SubnetId)]
+  if (isA(keyPairs, victim)) return instance.KeyName === victim.resource.KeyName
+  if (isA(addresses, victim)) return victim.resource.InstanceId === InstanceId
+  if (isA(volumes, victim)) return (victim.resource.Attachments ?? []).some((each) => each.InstanceId === InstanceId)
+  if (isA(subnets, victim)) return subnetIds.includes(victim.id)
+  if (isA(routeTables, victim))
+    return (victim.resource.Associations ?? []).some(({ SubnetId }) => SubnetId && subnetIds.includes(SubnetId))
+  if (isA(internetGateways, victim)) return (victim.resource.Attachments ?? []).some((each) => each.VpcId === VpcId)
+  const groups = [...(instance.SecurityGroups ?? []), ...interfaces.flatMap(({ Groups = [] }) => Groups)]
+  return victim.id === VpcId || groups.some(({ GroupId }) => GroupId === victim.id)
+}
+
+function listUsers(users: readonly Instance[]): string {
+  const shown = users.slice(0, 3).map((each) => {
+    const notes = [
+      instanceName(each) !== each.InstanceId && instanceName(each),
+      stackOf(each) && `stack ${stackOf(each)}`,
+    ].filter(Boolean)
+    return notes.length > 0 ? `${each.InstanceId} (${notes.join(', ')})` : each.InstanceId
+  })
+  return shown.join(', ') + (users.length > 3 ? ` and ${users.length - 3} more` : '')
+}
