@@ -7,6 +7,8 @@ export type Outcome = 'ok' | 'changed' | 'failed' | 'unreachable' | 'skipped'
 export const COUNTERS = ['ok', 'changed', 'unreachable', 'failed', 'skipped', 'rescued', 'ignored'] as const
 export type Counters = Record<(typeof COUNTERS)[number], number>
 
+export const noCounts = () => Object.fromEntries(COUNTERS.map((name) => [name, 0])) as Counters
+
 export interface TaskHeading {
   /** Tells apart each start of a task within a run. */
   readonly id: number
@@ -35,7 +37,15 @@ export interface TaskReport {
   readonly problem?: Problem | undefined
 }
 
+/** Where the time went. */
+export interface Timing {
+  readonly type: 'timing'
+  readonly milliseconds: number
+  readonly longest: readonly { readonly name: string; readonly milliseconds: number }[]
+}
+
 export type RunEvent =
+  | Timing
   | { readonly type: 'problem'; readonly problem: Problem }
   /** A line for the user that is neither a result nor a problem. */
   | { readonly type: 'notice'; readonly message: string }

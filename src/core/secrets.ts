@@ -6,13 +6,16 @@ export type SecretKind = 'credential' | 'vault'
 
 // Masking anything shorter would blank out half of all output and tell readers what it was.
 const SHORTEST = 4
+// The stand-in credentials that emulators take. They guard nothing, and are common words.
+const PLACEHOLDERS = new Set(['test', 'testing', 'dummy', 'fake', 'mock'])
 
 // One list for the process: a secret must be masked wherever it turns up, whoever learnt it.
 const known = new Map<string, SecretKind>()
 
 export function keepSecret(text: string, kind: SecretKind = 'credential'): void {
   const secret = text.trim()
-  if (secret.length >= SHORTEST && known.get(secret) !== 'credential') known.set(secret, kind)
+  if (secret.length < SHORTEST || PLACEHOLDERS.has(secret)) return
+  if (known.get(secret) !== 'credential') known.set(secret, kind)
 }
 
 export const secrets = (): ReadonlyMap<string, SecretKind> => known

@@ -3,11 +3,13 @@ import type { Become, Connection, Shell } from '../connection/connection.ts'
 import type { Dialer } from '../core/dialer.ts'
 import type { Position } from '../core/errors.ts'
 import type { Difference } from '../core/events.ts'
+import type { Files } from '../core/files.ts'
 import type { KnownInstances } from '../core/instances.ts'
 import type { Prompter } from '../core/prompt.ts'
-import type { Dict, Fields, Value, Variables } from '../core/value.ts'
+import type { Dict, Fields, RawDict, Value, Variables } from '../core/value.ts'
 import type { Inventory } from '../inventory/inventory.ts'
 import type { Scope } from '../jinja/scope.ts'
+import type { Jobs } from './control/jobs.ts'
 import type { Arguments, Params } from './params.ts'
 import { readArguments } from './read-arguments.ts'
 
@@ -17,7 +19,9 @@ export interface ModuleResult {
   readonly fields: Fields
   readonly differences?: readonly Difference[] | undefined
   /** Variables to set on the host: as `set_fact` does, or below those as `include_vars` does. */
-  readonly sets?: { readonly layer: 'set_fact' | 'include_vars'; readonly variables: Variables } | undefined
+  readonly sets?:
+    | { readonly layer: 'set_fact' | 'include_vars'; readonly variables: Variables; readonly alsoFacts?: boolean }
+    | undefined
 }
 
 /** One task, on one host, for one loop item. */
@@ -30,6 +34,8 @@ export interface TaskContext {
   readonly item: Value | undefined
   /** The same object each time that `until` repeats this call, and another for any other call. */
   readonly invocation: object
+  /** The arguments before templating. */
+  readonly written: RawDict
   /** `up` and `plan` run as a stack. Under `plan`, `check` is always true. */
   readonly mode: 'run' | 'up' | 'plan'
   readonly check: boolean
@@ -39,6 +45,8 @@ export interface TaskContext {
   readonly signal: AbortSignal
   /** To the host that the task runs on, after `delegate_to`. */
   readonly connection: Connection
+  /** Under `delegate_to`, the way to the host that the task is for. */
+  readonly delegated: { readonly from: Connection } | undefined
   readonly become: Become | undefined
   /** The task's `environment`. */
   readonly environment: ReadonlyMap<string, string>
@@ -46,6 +54,8 @@ export interface TaskContext {
   readonly shell: Shell
   /** The task's variables. `scope.surroundings` finds and reads the controller's files. */
   readonly scope: Scope
+  readonly files: Files
+  readonly jobs: Jobs
   readonly inventory: Inventory
   readonly cloud: Cloud
   readonly instances: KnownInstances
@@ -76,14 +86,12 @@ export interface About<P extends Params = Params> {
   readonly freeForm?: string
   /** It takes any other key too, as `set_fact` does. */
   readonly openEnded?: boolean
-  /** These parameters hold bare expressions. They are not templated: each text arrives as an `Expression`. */
+  /** These parameters hold bare expressions. They are left out of the arguments, and read from `task.written`. */
   readonly expressions?: readonly string[]
   /** It runs once for all hosts of a batch, as `add_host` does. */
   readonly oncePerBatch?: boolean
   /** Its result is printed at any verbosity. */
   readonly shown?: boolean
-  /** In a loop, old releases passed all items to this parameter at once. */
-  readonly squashes?: string
 }
 
 export interface Module extends About {

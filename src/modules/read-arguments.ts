@@ -69,3 +69,11 @@ export function atMostOne<A extends object>(args: A, ...names: (keyof A & string
   const given = names.filter((name) => args[name] !== undefined)
   if (given[1]) throw new ParameterError(given[1], `parameters are mutually exclusive: ${given.join('|')}`)
 }
+
+/** For an open-ended module: its declared arguments, and all the others as they came. */
+export function splitArguments<P extends Params>(params: P, given: Dict): { args: Arguments<P>; others: Dict } {
+  const declared: Dict = new Map()
+  const others: Dict = new Map()
+  for (const [key, value] of given) (spellings(params).has(toText(key)) ? declared : others).set(key, value)
+  return { args: readArguments(params, declared), others }
+}

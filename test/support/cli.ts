@@ -66,9 +66,4 @@ export function startMuster(args: string[], { cwd = folder(), env, stdin }: Opti
 
 export const muster = (args: string[], options?: Options) => startMuster(args, options).finished
 
-/** The PLAY RECAP's counters by host. */
-export function recap(stdout: string): Record<string, Record<string, number>> {
-  const rows = stdout.slice(stdout.lastIndexOf('PLAY RECAP')).matchAll(/^(\S+)\s+:((?:\s+\w+=\d+){7})/gm)
-  const counters = (text: string) => [...text.matchAll(/(\w+)=(\d+)/g)].map(([, name, count]) => [name, Number(count)])
-  return Object.fromEntries([...rows].map(([, host, text]) => [host, Object.fromEntries(counters(text))]))
-}
+export { recap } from '../conformance/observe.js'

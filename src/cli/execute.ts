@@ -1,0 +1,62 @@
+import type { Cloud } from '../aws/cloud.ts'
+import { EXIT, type ExitCode, Interrupted, messageOf, problemOf } from '../core/errors.ts'
+import type { Emit, Timing } from '../core/events.ts'
+import { type RunResult, runPlaybooks } from '../engine/run.ts'
+import type { RunOptions } from '../engine/run-state.ts'
+import { stopwatch } from '../report/timing.ts'
+import type { Invocation } from './invocation.ts'
+import { hostsToRetry, lastRunFile, saveLastRun } from './last-run.ts'
+import type { Prepared } from './prepare.ts'
+import { runRequest } from './run-request.ts'
+
+export interface RunOutcome extends Pick<RunResult, 'whole' | 'skipped' | 'counters'> {
+  readonly exit: ExitCode
+  readonly timing: Timing
+}
+
+export interface Execution {
+  readonly mode: RunOptions['mode']
+  readonly cloud: Cloud
+  /** The stack's folder. A function is asked only when it is needed, since a stack learns its account as it runs. */
+  readonly stateFolder?: string | (() => Promise<string | undefined>) | undefined
+}
+
+/** Runs the plays and prints the recap. An interrupt, or an error that ends the run, comes back as the exit code. */
+export async function execute(prepared: Prepared, invocation: Invocation, execution: Execution): Promise<RunOutcome> {
+  const clock = stopwatch()
+  const emit: Emit = (event) => {
+    clock.emit(event)
+    invocation.emit(event)
+  }
+  const { mode, cloud, stateFolder } = execution
+  const lastRun = async () =>
+    lastRunFile(prepared, typeof stateFolder === 'function' ? await stateFolder() : stateFolder)
+  const onlyHosts = prepared.flags['retry-failed'] ? hostsToRetry(await lastRun()) : undefined
+  if (onlyHosts?.size === 0) {
+    emit({
+      type: 'notice',
+      message: 'Nothing to retry: no failed or lost host is on record for these playbooks and inventories.',
+    })
+    return { exit: EXIT.done, whole: false, skipped: [], counters: new Map(), timing: clock.read() }
+  }
+  const request = await runRequest(prepared, { ...invocation, emit }, { mode, cloud, onlyHosts })
+  const result = await runPlaybooks(request).finally(() => request.connections.close())
+  const { endedBy, counters } = result
+  if (endedBy && !(endedBy instanceof Interrupted)) emit({ type: 'problem', problem: problemOf(endedBy) })
+  emit({ type: 'recap', hosts: counters })
+  try {
+    if (!request.options.check && !endedBy) saveLastRun(await lastRun(), result)
+  } catch (error) {
+    const message = `--retry-failed will not know of this run: ${messageOf(error)}`
+    emit({ type: 'problem', problem: { severity: 'warning', message } })
+  }
+  return { ...result, exit: exitOf(result), timing: clock.read() }
+}
+
+function exitOf({ endedBy, failed, unreachable, tolerated, stopped }: RunResult): ExitCode {
+  if (endedBy instanceof Interrupted) return EXIT[endedBy.signal]
+  if (failed.length > 0) return EXIT.failed
+  if (endedBy) return EXIT.badInput
+  if (unreachable.length > 0 && (!tolerated || stopped.length > 0)) return EXIT.unreachable
+  return stopped.length > 0 ? EXIT.failed : EXIT.done
+}

@@ -1,0 +1,89 @@
+import { dirname, resolve } from 'node:path'
+import type { Cloud } from '../aws/cloud.ts'
+import { checkPlaybooks } from '../check/check.ts'
+import type { Config } from '../core/config.ts'
+import { AlreadyReported, type Problem } from '../core/errors.ts'
+import { createFiles, type Files } from '../core/files.ts'
+import type { Variables } from '../core/value.ts'
+import { createVault } from '../core/vault.ts'
+import { type TagChoice, tagsAllow } from '../engine/tags.ts'
+import { type Inventory, loadInventory } from '../inventory/inventory.ts'
+import { findModule } from '../modules/registry.ts'
+import { createLoader, type Loader } from '../playbook/loader.ts'
+import type { Playbook } from '../playbook/model.ts'
+import { readExtraVars } from './extra-vars.ts'
+import type { Invocation } from './invocation.ts'
+import type { RunFlags } from './options.ts'
+import { vaultPasswords } from './passwords.ts'
+
+export interface Source {
+  readonly file: string
+  /** For a playbook that was generated from the file. */
+  readonly text?: string | undefined
+}
+
+/** Everything that was read and checked before the first task. */
+export interface Prepared {
+  readonly flags: RunFlags
+  readonly tagChoice: TagChoice
+  readonly playbooks: readonly Playbook[]
+  readonly inventory: Inventory
+  readonly inventorySources: readonly string[]
+  readonly extraVars: Variables
+  readonly files: Files
+  readonly loader: Loader
+}
+
+/** Reports every problem that can be seen in the files. If any is an error, it throws before anything is created. */
+export async function prepare(
+  sources: readonly Source[],
+  flags: RunFlags,
+  invocation: Invocation,
+  { mode }: { mode: 'run' | 'up' | 'plan' | 'check'; cloud?: Cloud | undefined },
+): Promise<Prepared> {
+  const { emit, config } = invocation
+  let errors = 0
+  const report = (problem: Problem) => {
+    if (problem.severity === 'error') errors += 1
+    emit({ type: 'problem', problem })
+  }
+  const files = createFiles(createVault(await vaultPasswords(flags, invocation)), report)
+  const extraVars = readExtraVars(flags['extra-vars'] ?? [], files)
+  const loader = createLoader({
+    files,
+    report,
+    extraVars,
+    rolesPath: config.rolesPath,
+    warnOfOldForms: config.deprecationWarnings,
+    modules(written) {
+      const module = findModule(written)
+      return module && { name: module.name, freeForm: module.freeForm !== undefined }
+    },
+  })
+  const playbooks = sources.map(({ file, text }) => loader.playbook(file, text))
+  const inventorySources = (flags.inventory ?? config.inventory).map((source) =>
+    source.includes(',') ? source : resolve(source),
+  )
+  const inventory = await loadInventory({
+    sources: inventorySources,
+    files,
+    report,
+    playbookFolder: resolve(dirname(sources[0]?.file ?? '.')),
+    hashBehaviour: config.hashBehaviour,
+  })
+  const tagChoice = tagChoiceOf(flags, config)
+  const selects = (tags: readonly string[]) => flags['start-at-task'] === undefined && tagsAllow(tagChoice, tags)
+  const withAnsible = flags['with-ansible'] ?? false
+  for (const problem of checkPlaybooks(playbooks, { loader, mode, withAnsible, inventory, selects })) report(problem)
+  if (errors > 0) throw new AlreadyReported()
+  return { flags, tagChoice, playbooks, inventory, inventorySources, extraVars, files, loader }
+}
+
+function tagChoiceOf(flags: RunFlags, config: Config): TagChoice {
+  const names = (lists: string[]) => lists.flatMap((list) => list.split(',').flatMap((name) => name.trim() || []))
+  const tags = names([...config.runTags, ...(flags.tags ?? [])])
+  return {
+    tags: tags.length > 0 ? tags : ['all'],
+    skipTags: names([...config.skipTags, ...(flags['skip-tags'] ?? [])]),
+  }
+}

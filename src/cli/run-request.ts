@@ -1,0 +1,86 @@
+import type { Cloud } from '../aws/cloud.ts'
+import { createConnections } from '../connection/connections.ts'
+import { MusterError } from '../core/errors.ts'
+import { authored, type Raw, type Variables } from '../core/value.ts'
+import type { RunOptions, RunRequest } from '../engine/run-state.ts'
+import { limitTerms } from '../inventory/inventory.ts'
+import type { Invocation } from './invocation.ts'
+import { loginPasswords } from './passwords.ts'
+import type { Prepared } from './prepare.ts'
+
+export interface Occasion {
+  readonly mode: RunOptions['mode']
+  readonly cloud: Cloud
+  readonly onlyHosts?: ReadonlySet<string> | undefined
+}
+
+/** Turns flags and ansible.cfg into what the engine takes. The caller closes its connections. */
+export async function runRequest(prepared: Prepared, invocation: Invocation, occasion: Occasion): Promise<RunRequest> {
+  const { flags } = prepared
+  const { emit, signal, prompter, dialer, config } = invocation
+  const { mode, cloud, onlyHosts } = occasion
+  const options: RunOptions = {
+    mode,
+    check: mode === 'plan' || (flags.check ?? false),
+    diff: flags.diff || config.diffAlways,
+    verbosity: flags.verbosity ?? 0,
+    forks: flags.forks ?? config.forks,
+    limit: limitOf(prepared, mode),
+    onlyHosts,
+    ...prepared.tagChoice,
+    startAtTask: flags['start-at-task'],
+    forceHandlers: flags['force-handlers'] || config.forceHandlers,
+    connectionDefaults: await connectionDefaults(prepared, invocation),
+    systemSsh: flags['system-ssh'] ?? false,
+    tolerates: toleranceOf(flags['tolerate-unreachable']),
+  }
+  const connections = createConnections({ dialer, instances: cloud.instances, emit, signal, prompter })
+  return { ...prepared, options, config, connections, dialer, cloud, prompter, emit, signal, fallback: undefined }
+}
+
+function limitOf({ flags: { limit }, inventory }: Prepared, mode: RunOptions['mode']): RunOptions['limit'] {
+  if (!limit) return undefined
+  const terms = limitTerms(limit)
+  // Under `up`, and with an empty inventory, the hosts are yet to be added.
+  if (mode === 'run' && inventory.hosts().length > 0 && inventory.match(terms).hosts.length === 0) {
+    throw new MusterError(`--limit ${limit} matches no host`, { hint: 'See the hosts with --list-hosts.' })
+  }
+  return { text: limit, terms }
+}
+
+function toleranceOf(text: string | undefined): RunOptions['tolerates'] {
+  const [, amount, percent] = /^(\d+(?:\.\d+(?=%))?)(%?)$/.exec(text ?? '0') ?? []
+  if (amount === undefined) {
+    throw new MusterError(`--tolerate-unreachable takes a count or a percentage, not "${text}"`, {
+      hint: 'For example: 2 or 10%.',
+    })
+  }
+  return (lost, outOf) => (percent ? lost * 100 <= Number(amount) * outOf : lost <= Number(amount))
+}
+
+async function connectionDefaults({ flags }: Prepared, invocation: Invocation): Promise<Variables> {
+  const { config } = invocation
+  const settings = {
+    connection: flags.connection ?? config.transport,
+    port: config.remotePort,
+    remote_user: flags.user ?? config.remoteUser,
+    private_key_file: flags['private-key'] ?? config.privateKeyFile,
+    ssh_args: config.sshArgs,
+    ssh_common_args: flags['ssh-common-args'] ?? config.sshCommonArgs,
+    ssh_extra_args: flags['ssh-extra-args'] ?? config.sshExtraArgs,
+    connect_timeout: flags.timeout,
+    host_key_checking: config.hostKeyChecking,
+    become: flags.become || config.become,
+    become_method: flags['become-method'] ?? config.becomeMethod,
+    become_user: flags['become-user'] ?? config.becomeUser,
+    become_exe: config.becomeExe,
+    become_flags: config.becomeFlags,
+  }
+  const defaults = new Map<string, Raw>()
+  for (const [name, value] of Object.entries(settings)) {
+    if (value !== undefined) defaults.set(name, typeof value === 'string' ? authored(value) : value)
+  }
+  for (const [name, value] of Object.entries(await loginPasswords(flags, invocation)))
+    if (value) defaults.set(name, value)
+  return defaults
+}

@@ -1,0 +1,6 @@
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+
+/** Where muster keeps what lasts from one command to the next. */
+export const stateHome = (env = process.env): string =>
+  join(env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'muster')

@@ -1,0 +1,39 @@
+import type { Task } from '../playbook/model.ts'
+import { NO_VARIABLES } from './frame.ts'
+import { booleanKeyword } from './keywords.ts'
+import { scopeOf } from './scope.ts'
+import { isTagged } from './selection.ts'
+import type { Stage } from './stage.ts'
+import { runTask } from './task.ts'
+
+/** Runs a play's implicit first task, and gives the hosts on which it failed. */
+export async function gatherFacts(stage: Stage, hosts: readonly string[]): Promise<Set<string>> {
+  const { run, play, frame } = stage
+  const { gathering } = run.config
+  const asked = booleanKeyword('gather_facts', play.gatherFacts, scopeOf(stage, frame, undefined))
+  const lacking = hosts.filter((host) => gathering !== 'smart' || !run.hosts.of(host).factsGathered)
+  const task: Task = {
+    kind: 'task',
+    at: play.at,
+    name: 'Gathering Facts',
+    action: {
+      module: 'setup',
+      at: play.at,
+      args: play.gatherArguments,
+      argumentTemplates: [],
+      argumentPositions: new Map(),
+    },
+    tags: play.tags.length === 0 ? ['always'] : [],
+    keywords: {},
+    vars: NO_VARIABLES,
+    moduleDefaults: NO_VARIABLES,
+    when: [],
+    environment: [],
+    until: [],
+    changedWhen: [],
+    failedWhen: [],
+    listen: [],
+  }
+  const wanted = (asked ?? gathering !== 'explicit') && lacking.length > 0 && isTagged(stage, { step: task, frame })
+  return wanted ? runTask(stage, task, lacking, frame) : new Set()
+}

@@ -1,0 +1,49 @@
+import { keepSecret } from '../core/secrets.ts'
+import type { Raw } from '../core/value.ts'
+import type { Include, Task } from '../playbook/model.ts'
+import { type CallResult, outcomeOf } from './call-result.ts'
+import { notify } from './handlers.ts'
+import type { Run } from './run-state.ts'
+import type { Place } from './settle.ts'
+
+/** Stores what a task leaves behind. `audience` is the host itself, or with `run_once` its whole batch. */
+export function record(
+  { stage, step, host, heading }: Place<Task | Include>,
+  whole: CallResult,
+  audience: readonly string[],
+) {
+  const { run } = stage
+  const outcome = outcomeOf(whole.result)
+  const succeeded = outcome === 'ok' || outcome === 'changed'
+  for (const call of whole.items ?? [whole]) {
+    if (call.hidden) keepHidden(call)
+    if (!succeeded) continue
+    for (const taker of call.factsFor === undefined ? audience : [call.factsFor]) storeFacts(run, taker, call)
+    for (const name of call.notify ?? []) notify(stage, host, name, step.at)
+  }
+  if (succeeded && /(^|\.)(setup|gather_facts)$/.test(heading.module)) run.hosts.of(host).factsGathered = true
+  if (step.register === undefined) return
+  const outcomes = run.registered.get(step.register)?.outcomes ?? new Map()
+  run.registered.set(step.register, { task: step, outcomes })
+  for (const taker of audience) {
+    run.hosts.of(taker).set.set(step.register, whole.result)
+    outcomes.set(taker, outcome)
+  }
+}
+
+function storeFacts(run: Run, host: string, { sets, result }: CallResult): void {
+  const record = run.hosts.of(host)
+  const facts = result.get('ansible_facts')
+  if (facts instanceof Map && (!sets || sets.alsoFacts)) record.addFacts(facts)
+  const layer = sets?.layer === 'include_vars' ? record.included : record.set
+  for (const [name, value] of sets?.variables ?? []) layer.set(name, value)
+}
+
+/** What a `no_log` task produced stays masked when later tasks pass it around. */
+function keepHidden({ result, sets }: CallResult): void {
+  const keep = (raw: Raw | undefined): void => {
+    if (typeof raw === 'string') keepSecret(raw, 'vault')
+    else if (raw instanceof Map || Array.isArray(raw)) for (const part of raw.values()) keep(part)
+  }
+  keep([result.get('stdout') ?? null, result.get('content') ?? null, ...(sets?.variables.values() ?? [])])
+}

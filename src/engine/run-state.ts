@@ -1,0 +1,74 @@
+import type { Cloud } from '../aws/cloud.ts'
+import type { Connections } from '../connection/connection.ts'
+import type { Config } from '../core/config.ts'
+import type { Dialer } from '../core/dialer.ts'
+import type { Problem } from '../core/errors.ts'
+import type { Emit, Outcome } from '../core/events.ts'
+import type { Files } from '../core/files.ts'
+import type { Prompter } from '../core/prompt.ts'
+import type { Variables } from '../core/value.ts'
+import type { Inventory } from '../inventory/inventory.ts'
+import type { Jobs } from '../modules/control/jobs.ts'
+import type { Module, TaskContext } from '../modules/module.ts'
+import type { Loader } from '../playbook/loader.ts'
+import type { Include, Playbook, Task } from '../playbook/model.ts'
+import type { HostRecords } from './host-records.ts'
+import type { TagChoice } from './tags.ts'
+
+/** What the command line says about a run, with ansible.cfg's defaults filled in. */
+export interface RunOptions extends TagChoice {
+  readonly mode: TaskContext['mode']
+  readonly check: boolean
+  readonly diff: boolean
+  readonly verbosity: number
+  readonly forks: number | undefined
+  readonly limit: { readonly text: string; readonly terms: readonly string[] } | undefined
+  /** Narrows the run further, as `--retry-failed` does. */
+  readonly onlyHosts: ReadonlySet<string> | undefined
+  readonly startAtTask: string | undefined
+  readonly forceHandlers: boolean
+  /** Connection settings by the name of their keyword or variable. Keywords and variables win over them. */
+  readonly connectionDefaults: Variables
+  readonly systemSsh: boolean
+  /** Whether `--tolerate-unreachable` covers so many lost hosts out of so many. */
+  tolerates(lost: number, outOf: number): boolean
+}
+
+export interface RunRequest {
+  readonly playbooks: readonly Playbook[]
+  readonly options: RunOptions
+  readonly config: Config
+  readonly extraVars: Variables
+  readonly inventory: Inventory
+  readonly inventorySources: readonly string[]
+  readonly loader: Loader
+  readonly files: Files
+  readonly connections: Connections
+  readonly dialer: Dialer
+  readonly cloud: Cloud
+  readonly prompter: Prompter
+  readonly emit: Emit
+  readonly signal: AbortSignal
+  /** Stands in for a module that muster lacks, under `--with-ansible`. */
+  readonly fallback: ((name: string) => Module | undefined) | undefined
+}
+
+/** A request and all that its plays have learnt so far. */
+export interface Run extends RunRequest {
+  readonly hosts: HostRecords
+  readonly jobs: Jobs
+  /** Variables that ansible.cfg gives. */
+  readonly configured: Variables
+  /** Every host that a play was for. */
+  readonly targeted: Set<string>
+  /** For each registered name, how its task last ended on each host. */
+  readonly registered: Map<string, { readonly task: Task | Include; readonly outcomes: Map<string, Outcome> }>
+  readonly skipped: Set<Task | Include>
+  /** The name given to `--start-at-task`, until that task is reached. */
+  seeking: string | undefined
+  /** False once anything has ended early or could not be worked out. */
+  whole: boolean
+  tasksStarted: number
+  /** Emits each distinct problem once. */
+  warn(problem: Problem): void
+}

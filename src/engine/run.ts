@@ -1,0 +1,86 @@
+import { Interrupted, MusterError, type Problem } from '../core/errors.ts'
+import type { Counters } from '../core/events.ts'
+import { authored } from '../core/value.ts'
+import type { Include, Task } from '../playbook/model.ts'
+import { HostRecords } from './host-records.ts'
+import { lossesTolerated, runPlay } from './play.ts'
+import type { Run, RunRequest } from './run-state.ts'
+
+export interface RunResult {
+  /** Hosts on which a task failed and was not rescued or ignored. */
+  readonly failed: readonly string[]
+  readonly unreachable: readonly string[]
+  /** The unreachable hosts are within `--tolerate-unreachable`. */
+  readonly tolerated: boolean
+  /** Hosts that were taken out of the run by another's failure. */
+  readonly stopped: readonly string[]
+  /** Nothing was cut short by `--limit`, tags, `--start-at-task`, a failure or an early end. */
+  readonly whole: boolean
+  /** Skipped for some host or item. */
+  readonly skipped: readonly (Task | Include)[]
+  readonly counters: ReadonlyMap<string, Counters>
+  /** What ended the run before its time. */
+  readonly endedBy: Interrupted | MusterError | undefined
+}
+
+export function startRun(request: RunRequest): Run {
+  const { limit, onlyHosts, tags, skipTags, startAtTask } = request.options
+  const { ansibleManaged } = request.config
+  const warned = new Set<string>()
+  return {
+    ...request,
+    hosts: new HostRecords(),
+    jobs: new Map(),
+    configured: new Map(ansibleManaged === undefined ? [] : [['ansible_managed', authored(ansibleManaged)]]),
+    targeted: new Set(),
+    registered: new Map(),
+    skipped: new Set(),
+    seeking: startAtTask,
+    whole: !limit && !onlyHosts && !startAtTask && skipTags.length === 0 && tags.includes('all'),
+    tasksStarted: 0,
+    warn(problem: Problem) {
+      const key = `${problem.at?.file}:${problem.at?.line}:${problem.message}`
+      if (!warned.has(key)) request.emit({ type: 'problem', problem })
+      warned.add(key)
+    },
+  }
+}
+
+export async function runPlaybooks(request: RunRequest): Promise<RunResult> {
+  const run = startRun(request)
+  let endedBy: RunResult['endedBy']
+  try {
+    await runPlays(run)
+  } catch (error) {
+    if (!(error instanceof Interrupted || error instanceof MusterError)) throw error
+    endedBy = error
+  } finally {
+    // Leaving one of these behind would leave its work half done.
+    for (const job of run.jobs.values()) if (job.kind === 'carried') await job.done
+  }
+  const failed = run.hosts.where((host) => host.hasFailed)
+  const unreachable = run.hosts.where((host) => host.trouble === 'unreachable')
+  const stopped = run.hosts.where((host) => host.trouble === 'stopped')
+  const whole = run.whole && !endedBy && failed.length + unreachable.length + stopped.length === 0
+  return {
+    failed,
+    unreachable,
+    tolerated: lossesTolerated(run),
+    stopped,
+    whole,
+    skipped: [...run.skipped],
+    counters: run.hosts.counters,
+    endedBy,
+  }
+}
+
+async function runPlays(run: Run): Promise<void> {
+  for (const play of run.playbooks.flatMap((playbook) => playbook.plays)) {
+    run.signal.throwIfAborted()
+    if ((await runPlay(run, play)) === 'end-run') return
+  }
+  if (run.seeking !== undefined) {
+    const hint = 'See the names with --list-tasks. A task inside include_tasks or include_role cannot be started at.'
+    run.warn({ severity: 'warning', message: `no task is named "${run.seeking}", so nothing ran`, hint })
+  }
+}

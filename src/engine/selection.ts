@@ -1,0 +1,47 @@
+import { MusterError } from '../core/errors.ts'
+import { Template } from '../core/value.ts'
+import { enter } from './frame.ts'
+import { stepName } from './heading.ts'
+import { namesKeyword } from './keywords.ts'
+import { scopeOf } from './scope.ts'
+import type { Stage } from './stage.ts'
+import { tagsAllow } from './tags.ts'
+import type { Placed } from './walk.ts'
+
+export function tagsOf(stage: Stage, { step, frame }: Placed): string[] {
+  const tags = [...frame.tags, ...step.tags]
+  if (tags.every((tag) => typeof tag === 'string')) return tags
+  const scope = scopeOf(stage, enter(frame, step), undefined)
+  return tags.flatMap((tag) => {
+    try {
+      return namesKeyword(tag, scope)
+    } catch (error) {
+      if (error instanceof MusterError && tag instanceof Template) return [tag.text]
+      throw error
+    }
+  })
+}
+
+export const isTagged = (stage: Stage, placed: Placed): boolean => tagsAllow(stage.run.options, tagsOf(stage, placed))
+
+/** Whether this is the step that `--start-at-task` names, perhaps with `*` and `?`. */
+export function isSought(stage: Stage, { step, frame }: Placed): boolean {
+  const glob = (stage.run.seeking ?? '')
+    .replace(/[\\^$.+()[\]{}|]/g, '\\$&')
+    .replaceAll('*', '.*')
+    .replaceAll('?', '.')
+  const written = step.name instanceof Template ? step.name.text : step.name
+  const shown = stepName(step, frame, scopeOf(stage, enter(frame, step), undefined))
+  return [written, shown].some((name) => typeof name === 'string' && new RegExp(`^${glob}$`, 's').test(name))
+}
+
+export function isSelected(stage: Stage, placed: Placed): boolean {
+  if (placed.frame.inHandler) return true
+  if (stage.run.seeking !== undefined) {
+    if (!isSought(stage, placed)) return false
+    stage.run.seeking = undefined
+  }
+  if (isTagged(stage, placed)) return true
+  if (placed.step.kind !== 'meta') stage.run.skipped.add(placed.step)
+  return false
+}

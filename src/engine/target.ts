@@ -1,0 +1,59 @@
+import type { Become, ConnectionSettings } from '../connection/connection.ts'
+import { MusterError } from '../core/errors.ts'
+import { splitWords } from '../core/python/shlex.ts'
+import { keepSecret } from '../core/secrets.ts'
+import type { Scope } from '../jinja/scope.ts'
+import { rawSetting, type Setting } from './connection-variables.ts'
+import type { Frame } from './frame.ts'
+import { booleanKeyword, numberKeyword, textKeyword } from './keywords.ts'
+import type { Stage } from './stage.ts'
+
+/** Where a task runs, and as whom. */
+export interface Target {
+  readonly settings: ConnectionSettings
+  readonly become: Become | undefined
+}
+
+const SSH_PLUGINS = new Set(['ssh', 'smart', 'paramiko', 'paramiko_ssh'])
+
+/** `scope` is that of `host`, which is the delegate where there is one. */
+export function targetOf({ run, play }: Stage, frame: Frame, host: string, scope: Scope): Target {
+  const raw = (setting: Setting) => rawSetting(run, frame, scope, setting)
+  const text = (setting: Setting) => textKeyword(raw(setting), scope) || undefined
+  const secret = (setting: Setting) => {
+    const value = text(setting)
+    if (value !== undefined) keepSecret(value)
+    return value
+  }
+  const plugin = text('connection')?.replace(/^ansible\.(builtin|legacy)\./, '') ?? 'ssh'
+  if (plugin !== 'local' && !SSH_PLUGINS.has(plugin)) {
+    throw new MusterError(`muster has no "${plugin}" connection`, {
+      hint: 'Use ssh or local. SSM and Instance Connect are reached over ssh with a ProxyCommand.',
+    })
+  }
+  const ssh = run.options.systemSsh ? 'openssh' : 'ssh'
+  const settings: ConnectionSettings = {
+    transport: plugin === 'local' ? 'local' : ssh,
+    host,
+    address: text('host') ?? host,
+    port: numberKeyword('the port', raw('port'), scope),
+    user: text('remote_user'),
+    keyFile: text('private_key_file'),
+    password: secret('password'),
+    sshArguments: (['ssh_args', 'ssh_common_args', 'ssh_extra_args'] as const).flatMap((setting) =>
+      splitWords(text(setting) ?? ''),
+    ),
+    timeoutSeconds: numberKeyword('the connection timeout', raw('connect_timeout'), scope) ?? run.config.timeout,
+    hostKeyChecking: booleanKeyword('host_key_checking', raw('host_key_checking'), scope) ?? true,
+    localFolder: play.folder,
+  }
+  if (!booleanKeyword('become', raw('become'), scope)) return { settings, become: undefined }
+  const become: Become = {
+    method: text('become_method')?.replace(/^ansible\.(builtin|legacy)\./, '') ?? 'sudo',
+    user: text('become_user') ?? 'root',
+    password: secret('become_password'),
+    executable: text('become_exe'),
+    flags: text('become_flags'),
+  }
+  return { settings, become }
+}

@@ -1,0 +1,82 @@
+import { readdirSync } from 'node:fs'
+import { extname, join, resolve } from 'node:path'
+import { isFolder } from '../../core/disk.ts'
+import { MusterError } from '../../core/errors.ts'
+import { mergeRaw } from '../../core/merge.ts'
+import { compileRegex } from '../../core/python/regex.ts'
+import { type Raw, Sealed, Template, type Value } from '../../core/value.ts'
+import { requireFile } from '../../jinja/index.ts'
+import { defineModule, type TaskContext } from '../module.ts'
+import { type Arguments, boolean, integer, listOf, oneOf, path, text } from '../params.ts'
+import { atMostOne, ParameterError } from '../read-arguments.ts'
+
+const params = {
+  file: path(),
+  dir: path().describe('Read every file of a folder, in order of name.'),
+  name: text().describe('Put what is read under this one variable.'),
+  depth: integer().default(0).describe('How many levels of `dir` to read; 0 is all.'),
+  files_matching: text().describe('A regular expression for the names to read.'),
+  ignore_files: listOf(text()).default([]),
+  extensions: listOf(text()).default(['json', 'yaml', 'yml']),
+  ignore_unknown_extensions: boolean().default(false),
+  hash_behaviour: oneOf('replace', 'merge').default('replace'),
+}
+
+export const includeVars = defineModule({
+  name: 'include_vars',
+  summary: "Read variables from the controller's files.",
+  freeForm: 'file',
+  params,
+
+  run(args, task) {
+    atMostOne(args, 'file', 'dir')
+    const paths = args.dir === undefined ? [oneFile(args.file, task)] : filesIn(findFolder(args.dir, task), args, 1)
+    const join = (under: Raw | undefined, over: Raw) => (args.hash_behaviour === 'merge' ? mergeRaw(under, over) : over)
+    const read = new Map<string, Raw>()
+    for (const [name, value] of paths.flatMap((path) => [...task.files.variables(path)])) {
+      read.set(name, join(read.get(name), value))
+    }
+    const variables = args.name === undefined ? read : new Map<string, Raw>([[args.name, read]])
+    for (const [name, value] of variables) variables.set(name, join(task.scope.get(name), value))
+    return {
+      fields: { ansible_facts: asWritten(variables), ansible_included_var_files: paths },
+      sets: { layer: 'include_vars', variables },
+    }
+  },
+})
+
+function oneFile(file: string | undefined, { scope }: TaskContext): string {
+  if (file === undefined) throw new MusterError('include_vars needs a file or a dir')
+  return requireFile(file.trim(), 'vars', scope.surroundings)
+}
+
+function findFolder(dir: string, { scope }: TaskContext): string {
+  const candidates = scope.surroundings.searchPath('vars').map((folder) => resolve(folder, dir))
+  const found = candidates.find(isFolder)
+  if (found) return found
+  throw new ParameterError('dir', `there is no folder ${dir}`, `Looked for: ${[...new Set(candidates)].join(', ')}.`)
+}
+
+function filesIn(folder: string, args: Arguments<typeof params>, level: number): string[] {
+  const matches = (pattern: string, name: string) => compileRegex(pattern).search(name) !== undefined
+  const names = readdirSync(folder).sort()
+  const files = names.filter((name) => {
+    if (isFolder(join(folder, name)) || !matches(args.files_matching ?? '', name)) return false
+    if (args.ignore_files.some((pattern) => matches(`${pattern}$`, name))) return false
+    const known = args.extensions.includes(extname(name).slice(1))
+    if (known || args.ignore_unknown_extensions) return known
+    throw new MusterError(`${join(folder, name)} does not have one of the extensions ${args.extensions.join(', ')}`, {
+      hint: 'Add its extension to extensions, or set ignore_unknown_extensions: true.',
+    })
+  })
+  const below = level === args.depth ? [] : names.map((name) => join(folder, name)).filter(isFolder)
+  return [...files.map((name) => join(folder, name)), ...below.flatMap((each) => filesIn(each, args, level + 1))]
+}
+
+/** For the result, without running a template or opening a vault that nothing may ever read. */
+function asWritten(raw: Raw): Value {
+  if (raw instanceof Template) return raw.text
+  if (raw instanceof Sealed) return '(encrypted)'
+  if (raw instanceof Map) return new Map([...raw].map(([key, value]) => [asWritten(key), asWritten(value)]))
+  return Array.isArray(raw) ? raw.map(asWritten) : raw
+}

@@ -1,0 +1,29 @@
+import { MusterError } from '../../core/errors.ts'
+import { toText } from '../../core/python/text.ts'
+import type { Value } from '../../core/value.ts'
+import type { Module } from '../module.ts'
+import { boolean } from '../params.ts'
+import { ParameterError, splitArguments } from '../read-arguments.ts'
+
+const params = { cacheable: boolean().default(false).describe('Also store the variables in `ansible_facts`.') }
+
+export const setFact: Module = {
+  name: 'set_fact',
+  summary: 'Set variables on the host for the rest of the run. Every other key is the name of one.',
+  openEnded: true,
+  params,
+
+  async run(given) {
+    const { args, others } = splitArguments(params, given)
+    if (others.size === 0) throw new MusterError('set_fact has nothing to set', { hint: 'Give it name: value pairs.' })
+    const variables = new Map<string, Value>([...others].map(([name, value]) => [variableName(name), value]))
+    return { fields: { ansible_facts: variables }, sets: { layer: 'set_fact', variables, alsoFacts: args.cacheable } }
+  },
+}
+
+export function variableName(given: Value): string {
+  const name = toText(given)
+  if (/^[A-Za-z_]\w*$/.test(name) && !/^(true|false|none|not)$/i.test(name)) return name
+  const hint = 'A name holds only letters, digits and underscores, and does not start with a digit.'
+  throw new ParameterError(name, `"${name}" is not a valid variable name`, hint)
+}

@@ -1,0 +1,39 @@
+import { TaskFailure, Unreachable } from '../../core/errors.ts'
+import { sleep } from '../../core/sleep.ts'
+import { defineModule } from '../module.ts'
+import { number } from '../params.ts'
+
+export const waitForConnection = defineModule({
+  name: 'wait_for_connection',
+  summary: 'Wait until a command runs on the host, and on a fresh instance until cloud-init has finished.',
+  notes: ['It polls quickly at first, so `sleep` is only the longest pause.'],
+  params: {
+    timeout: number().default(600),
+    connect_timeout: number().default(5),
+    delay: number().default(0),
+    sleep: number().default(1),
+  },
+  overlap: (_, { connection }) => connection.settings.host,
+
+  async run(args, { check, connection, signal, waiting }) {
+    if (check) return { fields: { skipped: true } }
+    const started = Date.now()
+    const elapsed = () => Math.floor((Date.now() - started) / 1000)
+    await sleep(args.delay, signal)
+    try {
+      await connection.waitUntilReady({
+        timeoutSeconds: args.timeout,
+        connectTimeoutSeconds: args.connect_timeout,
+        sleepSeconds: args.sleep,
+        signal,
+        onProgress: waiting,
+      })
+    } catch (error) {
+      // Ansible fails this task, and playbooks count on that in `rescue` and `ignore_errors`.
+      if (error instanceof Unreachable)
+        throw new TaskFailure(error.message, { elapsed: elapsed() }, { hint: error.hint })
+      throw error
+    }
+    return { fields: { elapsed: elapsed() } }
+  },
+})

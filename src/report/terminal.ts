@@ -1,0 +1,111 @@
+import type { Problem } from '../core/errors.ts'
+import type { Emit, Event, RunEvent } from '../core/events.ts'
+import { renderDifference } from './difference.ts'
+import { inert } from './inert.ts'
+import { itemLabel } from './item-label.ts'
+import { renderProblem, shortPath } from './problem.ts'
+import { safe, scrubPlain } from './scrub.ts'
+import { renderStackEvent } from './stack.ts'
+import type { Style } from './style.ts'
+import { banner, recapLines, resultLine } from './task-lines.ts'
+import { renderTiming } from './timing.ts'
+
+/** Takes whole lines, without the last line end. */
+export interface Lines {
+  out(text: string): void
+  /** For problems and progress, which are no part of the result. */
+  aside(text: string): void
+}
+
+export interface TerminalOptions {
+  readonly style: Style
+  readonly verbosity: number
+  readonly showSkipped: boolean
+  readonly showOk: boolean
+  /** Masks vault values even in `debug`, as a log file must. */
+  readonly keepsVaults?: boolean
+  /** Somebody else says which task a result belongs to. */
+  readonly untitled?: boolean
+}
+
+/** Prints a run as plain lines, laid out as `ansible-playbook` lays them out. */
+export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
+  const { style, verbosity, showSkipped, showOk } = options
+  let titled: number | undefined
+  const explained = new Set<string>()
+  const waitingFor = new Map<string, string>()
+
+  /** Under the free strategy, and where results may be hidden, a title is printed with the first line under it. */
+  function title({ task }: Extract<RunEvent, { task: unknown }>): void {
+    if (titled === task.id || options.untitled) return
+    titled = task.id
+    lines.out(banner(`${task.handler ? 'RUNNING HANDLER' : 'TASK'} [${safe(task.name)}]`))
+    if (verbosity >= 2) lines.out(style.dim(`task path: ${safe(shortPath(task.at.file))}:${task.at.line}`))
+  }
+
+  /** Fifty hosts that fail alike get one explanation. */
+  function explain(problem: Problem | undefined, taskId: number): void {
+    const key = `${taskId} ${problem?.message}`
+    if (problem && !explained.has(key)) lines.aside(renderProblem(problem, style))
+    explained.add(key)
+  }
+
+  function finished(event: Extract<RunEvent, { type: 'item-finished' | 'task-finished' }>): void {
+    const { outcome } = event
+    if ((outcome === 'skipped' && !showSkipped) || (outcome === 'ok' && !showOk)) return
+    title(event)
+    for (const difference of outcome === 'changed' ? event.differences : []) {
+      const text = renderDifference(difference, style)
+      if (text) lines.out(text)
+    }
+    if (outcome === 'failed' || outcome === 'unreachable') explain(event.problem, event.task.id)
+    const ofWholeLoop = event.type === 'task-finished' && event.looped
+    if (!ofWholeLoop || outcome === 'skipped')
+      lines.out(resultLine(event, ofWholeLoop ? { ...options, verbosity: 0 } : options))
+    if (event.type === 'task-finished' && event.excuse === 'ignored') lines.out(style.skipped('...ignoring'))
+  }
+
+  return (event: Event) => {
+    switch (event.type) {
+      case 'problem':
+        return lines.aside(renderProblem(event.problem, style))
+      case 'notice':
+        return lines.out(safe(event.message))
+      case 'play-started':
+        return lines.out(banner(event.name ? `PLAY [${safe(event.name)}]` : 'PLAY'))
+      case 'play-stopped':
+        return lines.out(
+          event.reason === 'no-hosts-left' ? banner('NO MORE HOSTS LEFT') : style.skipped('skipping: no hosts matched'),
+        )
+      case 'task-started':
+        return showSkipped && showOk ? title(event) : undefined
+      case 'task-waiting': {
+        const text = `waiting: [${inert(event.host)}] ${safe(event.message)}`
+        if (waitingFor.get(event.host) !== text) lines.aside(style.dim(text))
+        return void waitingFor.set(event.host, text)
+      }
+      case 'task-retrying':
+        title(event)
+        return lines.out(
+          style.dim(
+            `FAILED - RETRYING: [${inert(event.host)}]: ${safe(event.task.name)} (${event.retriesLeft} retries left).`,
+          ),
+        )
+      case 'item-finished':
+      case 'task-finished':
+        return finished(event)
+      case 'included': {
+        const item = event.label === undefined ? '' : ` => (item=${itemLabel(event.label, false)})`
+        return lines.out(style.skipped(inert(`included: ${event.what} for ${event.hosts.join(', ')}${item}`)))
+      }
+      case 'timing':
+        return lines.out(renderTiming(event, style))
+      case 'recap':
+        return lines.out([banner('PLAY RECAP'), ...recapLines(event.hosts, style), ''].join('\n'))
+      default: {
+        const text = renderStackEvent(scrubPlain(event), style)
+        return text === undefined ? undefined : lines.out(text)
+      }
+    }
+  }
+}

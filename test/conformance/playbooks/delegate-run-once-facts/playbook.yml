@@ -1,0 +1,22 @@
+- hosts: h1:h2
+  gather_facts: false
+  tasks:
+    - set_fact: {a: "{{ inventory_hostname }}"}
+      delegate_to: h3
+      run_once: true
+    - set_fact: {b: "{{ inventory_hostname }}"}
+      delegate_to: h3
+      delegate_facts: true
+      run_once: true
+    - set_fact: {c: 1}
+      delegate_facts: true
+    - command: echo {{ ansible_host }}
+      delegate_to: h3
+      register: r
+    - command: echo x
+      delegate_to: "{{ nowhere | default(omit) }}"
+    - command: echo x
+      delegate_to: "{{ nowhere }}"
+      when: false
+    - debug:
+        msg: "@@ {{ inventory_hostname }} {{ a }} {{ hostvars.h3.a is defined }} {{ b is defined }} {{ hostvars.h3.b }} {{ c }} {{ r.stdout }} @@"

@@ -1,0 +1,3 @@
+- name: imported
+  debug:
+    msg: "@@ {{ inventory_hostname }} imported @@"

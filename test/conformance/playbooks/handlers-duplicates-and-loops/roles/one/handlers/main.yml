@@ -1,0 +1,3 @@
+- name: same
+  debug:
+    msg: "@@ {{ inventory_hostname }} same in role @@"

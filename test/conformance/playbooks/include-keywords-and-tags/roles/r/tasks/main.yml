@@ -1,0 +1,5 @@
+- debug:
+    msg: "@@ {{ inventory_hostname }} role untagged @@"
+- debug:
+    msg: "@@ {{ inventory_hostname }} role tagged @@"
+  tags: pick

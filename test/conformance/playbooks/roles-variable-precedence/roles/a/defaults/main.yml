@@ -1,0 +1,4 @@
+d: a
+only_default: a
+shared: a
+layered: a

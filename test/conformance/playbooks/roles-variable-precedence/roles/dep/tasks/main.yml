@@ -1,0 +1,2 @@
+- debug:
+    msg: "@@ {{ inventory_hostname }} dep {{ v }} {{ p }} {{ w }} {{ layered }} {{ shared }} {{ role_name }} @@"

@@ -1,0 +1,2 @@
+dep_var: dep
+v: dep

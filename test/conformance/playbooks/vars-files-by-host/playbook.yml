@@ -1,0 +1,9 @@
+- hosts: all
+  gather_facts: false
+  vars_files: ["{{ inventory_hostname }}.yml", "{{ later }}.yml"]
+  tasks:
+    - debug:
+        msg: "@@ {{ inventory_hostname }} {{ own }} {{ late | default('-') }} @@"
+    - set_fact: {later: late}
+    - debug:
+        msg: "@@ {{ inventory_hostname }} {{ late }} again @@"
