@@ -5,7 +5,7 @@ import type { Raw, Value } from '../core/value.ts'
 export interface Scope {
   get(name: string): Raw | undefined
   names(): Iterable<string>
-  /** False for a value that a host or an API may have had a hand in: registered results, facts and `set_fact`. */
+  /** True if the user wrote its value. Not so for registered results, facts and `set_fact`, nor where this is absent. */
   isAuthored?(name: string): boolean
   readonly surroundings: Surroundings
 }
@@ -33,6 +33,6 @@ export function withVariables(scope: Scope, variables: ReadonlyMap<string, Raw>)
     surroundings: scope.surroundings,
     get: (name) => (variables.has(name) ? variables.get(name) : scope.get(name)),
     names: () => new Set([...scope.names(), ...variables.keys()]),
-    isAuthored: (name) => !variables.has(name) && (scope.isAuthored?.(name) ?? true),
+    isAuthored: (name) => !variables.has(name) && (scope.isAuthored?.(name) ?? false),
   }
 }

@@ -40,6 +40,10 @@ export class DateTime extends PyObject implements Clock {
     return new DateTime('datetime', wall, instant.getUTCMilliseconds() * 1000, aware ? offset : undefined)
   }
 
+  override get storable(): boolean {
+    return true
+  }
+
   fields(): number[] {
     const { wall } = this
     const date = [wall.getUTCFullYear(), wall.getUTCMonth() + 1, wall.getUTCDate()]

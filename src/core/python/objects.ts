@@ -15,6 +15,11 @@ export function tuple(items: Iterable<Value>): Tuple {
 
 /** An object with Python behaviour of its own. */
 export abstract class PyObject extends Opaque {
+  /** Whether it may be part of finished data. A function or a range may not. */
+  get storable(): boolean {
+    return false
+  }
+
   repr(): string {
     return this.toString()
   }

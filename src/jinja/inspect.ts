@@ -1,0 +1,53 @@
+import { type Problem, problemOf } from '../core/errors.ts'
+import { type Expression, Template } from '../core/value.ts'
+import { findRoutine, shortName, unknownRoutine } from './library.ts'
+import { isLookupCall, lookupNames, unknownLookup } from './lookups/index.ts'
+import { isTemplatedCondition } from './old-forms.ts'
+import { isGlobalName } from './runtime/globals.ts'
+import { INLINE_DIALECT } from './syntax/dialect.ts'
+import { parseExpression, parseTemplate } from './syntax/parser.ts'
+import { placed } from './syntax/source.ts'
+import { survey } from './syntax/survey.ts'
+import type { AnyNode, Span } from './syntax/tree.ts'
+
+export interface Inspection {
+  readonly problems: Problem[]
+  readonly variables: ReadonlySet<string>
+  /** Filters and lookups go by their names without a collection. */
+  readonly filters: ReadonlySet<string>
+  readonly lookups: ReadonlySet<string>
+  /** The functions that it calls by name, such as `now`. */
+  readonly calls: ReadonlySet<string>
+}
+
+function parse(source: Template | Expression): readonly AnyNode[] {
+  const { text } = source
+  if (source instanceof Template || isTemplatedCondition(text)) return parseTemplate(text, INLINE_DIALECT).body
+  return text.trim() === '' ? [] : [parseExpression(text)]
+}
+
+/** Finds what a template uses, and its mistakes, without running it. */
+export function inspect(source: Template | Expression): Inspection {
+  const problems: Problem[] = []
+  const [variables, filters, lookups, calls] = [new Set<string>(), new Set<string>(), new Set<string>(), new Set<string>()]
+  const report = (error: unknown, guarded: boolean, span?: Span) =>
+    problems.push(problemOf(placed(error, source, span), guarded ? 'warning' : 'error'))
+  try {
+    const found = survey(parse(source))
+    for (const name of found.variables) if (!isGlobalName(name)) variables.add(name)
+    for (const { node, guarded } of found.applications) {
+      if (node.kind === 'filter') filters.add(shortName(node.name))
+      if (!findRoutine(node.kind, node.name)) report(unknownRoutine(node.kind, node.name, node.nameSpan), guarded)
+    }
+    for (const { node, guarded } of found.calls) {
+      if (node.callee.kind === 'name') calls.add(node.callee.name)
+      const [first] = node.args.positional
+      if (!isLookupCall(node) || first?.kind !== 'constant' || typeof first.value !== 'string') continue
+      lookups.add(shortName(first.value))
+      if (!lookupNames().includes(shortName(first.value))) report(unknownLookup(first.value), guarded, first)
+    }
+  } catch (error) {
+    report(error, false)
+  }
+  return { problems, variables, filters, lookups, calls }
+}

@@ -1,0 +1,42 @@
+import { MusterError } from '../../core/errors.ts'
+import { didYouMean } from '../../core/nearest.ts'
+import { interpolate, parseIni } from '../../core/python/configparser.ts'
+import { parseCsv } from '../../core/python/csv.ts'
+import { compileRegex } from '../../core/python/regex.ts'
+import type { Value } from '../../core/value.ts'
+import { asText, oneOf, optional } from '../runtime/convert.ts'
+import { takes } from '../runtime/routine.ts'
+import { readText } from './files.ts'
+import { integerOption, type Lookups, switchOption, withTermOptions } from './lookup.ts'
+
+const csvfile = takes(
+  'file? col? keycol? delimiter? default? encoding?',
+  (key: string, file = 'ansible.csv', column = 1, keyColumn = 0, delimiter = 'TAB', fallback = null, encoding, { site }): Value[] => {
+    const rows = parseCsv(readText(file, site, optional(encoding, asText)), delimiter === 'TAB' ? '\t' : asText(delimiter))
+    const row = rows.find((fields) => fields.at(integerOption(keyColumn)) === key)
+    if (!row) return fallback === null ? [] : [fallback]
+    const field = row.at(integerOption(column))
+    if (field === undefined) throw new MusterError(`the row of "${key}" has no column ${column}`, { hint: 'Columns count from 0.' })
+    return [field]
+  },
+)
+
+const ini = takes(
+  'file? section? type? re? default? encoding? case_sensitive? allow_no_value? allow_none? interpolation?',
+  (key: string, file = 'ansible.ini', name = 'global', type = 'ini', re, fallback = '', encoding, cased, noValue, none, fills, { site }): Value[] => {
+    const isProperties = oneOf('type', type, ['ini', 'properties']) === 'properties'
+    const options = { caseSensitive: switchOption(cased, false), allowNoValue: switchOption(noValue ?? none, false) }
+    const sections = parseIni((isProperties ? '[properties]\n' : '') + readText(file, site, optional(encoding, asText)), options)
+    const section = sections.get(isProperties ? 'properties' : asText(name))
+    if (!section) throw new MusterError(`${file} has no section [${name}]`, { hint: didYouMean(asText(name), sections.keys()) })
+    const filled = (value: string | null) => (value !== null && switchOption(fills, true) ? interpolate(value, section) : value)
+    if (switchOption(re, false)) return [...section].filter(([each]) => compileRegex(key).match(each)).map(([, value]) => filled(value))
+    const value = section.get(options.caseSensitive ? key : key.toLowerCase())
+    return value === null ? [] : [value === undefined ? fallback : filled(value)]
+  },
+)
+
+export const TABLE_LOOKUPS: Lookups = {
+  csvfile: (terms, call) => withTermOptions(csvfile)(terms, call),
+  ini: (terms, call) => withTermOptions(ini)(terms, call),
+}

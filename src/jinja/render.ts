@@ -1,0 +1,36 @@
+import type { Value } from '../core/value.ts'
+import { runProgram } from './compile/other-templates.ts'
+import { type Formula, programOf } from './compile/program.ts'
+import { deeper } from './limits.ts'
+import { joinOutput, outputText } from './runtime/finish.ts'
+import { Frame, Run } from './runtime/frame.ts'
+import type { Scope } from './scope.ts'
+import { type Dialect, FILE_DIALECT, INLINE_DIALECT } from './syntax/dialect.ts'
+import { placed, type Source } from './syntax/source.ts'
+
+function newlinesAtEnd(text: string): number {
+  let count = 0
+  for (let end = text.length; text[end - 1] === '\n'; count++) end -= text[end - 2] === '\r' ? 2 : 1
+  return count
+}
+
+/** Runs a template. The result may still have lazy and undefined parts. */
+export function render(source: Source, base: Dialect, scope: Scope, wanted: 'value' | 'text' = 'value'): Value {
+  try {
+    const program = programOf(source, base)
+    const frame = new Frame(new Run(scope, base, program.mutates, source.file), source)
+    const joined = deeper(() => joinOutput(runProgram(program, frame)))
+    const result = wanted === 'text' && joined !== null ? outputText(joined) : joined
+    if (typeof result !== 'string') return result
+    // Jinja drops the last newline of a template, and Ansible puts back as many as are missing.
+    const lost = newlinesAtEnd(source.text) - newlinesAtEnd(result)
+    return lost > 0 ? result + program.dialect.newlineSequence.repeat(lost) : result
+  } catch (error) {
+    throw placed(error, source)
+  }
+}
+
+export const renderInline = (template: Source, scope: Scope): Value => render(template, INLINE_DIALECT, scope)
+
+export const runFormula = ({ evaluate, mutates }: Formula, source: Source, scope: Scope): Value =>
+  evaluate(new Frame(new Run(scope, FILE_DIALECT, mutates), source))

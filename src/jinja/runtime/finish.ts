@@ -1,0 +1,83 @@
+import { MusterError } from '../../core/errors.ts'
+import { PyObject, Tuple } from '../../core/python/objects.ts'
+import { toText } from '../../core/python/text.ts'
+import { type Dict, type Raw, Sealed, Template, type Value } from '../../core/value.ts'
+import { checkLimit } from '../limits.ts'
+import { Bytes } from './bytes.ts'
+import { LazyDict } from './lazy.ts'
+import { Range } from './range.ts'
+import { Callable } from './routine.ts'
+import { Blank } from './undefined.ts'
+
+class Omit extends PyObject {
+  readonly typeName = '_OmitType'
+
+  override toJSON(): string {
+    throw new MusterError('omit cannot be written as JSON or YAML', { hint: 'Store the value in a variable with set_fact first.' })
+  }
+
+  toString(): string {
+    return '<<Omit>>'
+  }
+}
+
+/** Stands for "leave this parameter, key or item out". */
+export const OMIT: PyObject = new Omit()
+
+// Stored data never changes, so each container is walked once in its life.
+const finished = new WeakMap<object, boolean>()
+
+/** Whether stored data holds nothing that is left to work out. */
+export function isFinished(raw: Raw): raw is Raw & Value {
+  if (typeof raw !== 'object' || raw === null) return true
+  if (raw instanceof Template || raw instanceof Sealed || raw instanceof LazyDict || raw instanceof Tuple) return false
+  if (raw instanceof PyObject) return raw.storable
+  if (!(raw instanceof Map) && !Array.isArray(raw)) return true
+  let known = finished.get(raw)
+  if (known === undefined) {
+    known = (raw instanceof Map ? [...raw.keys(), ...raw.values()] : raw).every(isFinished)
+    finished.set(raw, known)
+  }
+  return known
+}
+
+/** Works out all that is lazy, drops `omit`, and turns tuples into lists. */
+function settle(value: Value, settleObject: (object: PyObject) => Value): Value {
+  if (typeof value !== 'object' || value === null || finished.get(value)) return value
+  if (value instanceof Map) {
+    const dict: Dict = new Map()
+    for (const [key, item] of value) if (item !== OMIT) dict.set(key, settle(item, settleObject))
+    return dict
+  }
+  if (Array.isArray(value)) return value.filter((item) => item !== OMIT).map((item) => settle(item, settleObject))
+  return value instanceof PyObject && value !== OMIT && !value.storable ? settleObject(value) : value
+}
+
+function asData(object: PyObject): Value {
+  if (object instanceof Blank) return object.asEmptyText()
+  if (object instanceof Bytes) return object.toString()
+  // Reading an undefined value's type raises its own error.
+  const message = `a ${object.typeName} is not data, and cannot be the result of a template`
+  if (object instanceof Range) throw new MusterError(message, { hint: 'Add "| list".' })
+  if (object instanceof Callable) throw object.notCalled()
+  throw new MusterError(message, { hint: 'Read one of its attributes, or add "| string".' })
+}
+
+/** The data that a template's result stands for. */
+export const finish = (value: Value): Value => settle(value, asData)
+
+/** What a template's pieces of output add up to. One piece keeps its type, and None is no piece at all. */
+export function joinOutput(output: readonly Value[]): Value {
+  const pieces = output.filter((piece) => piece !== null)
+  if (pieces.length <= 1) return pieces[0] ?? null
+  let text = ''
+  for (const piece of pieces) {
+    text += outputText(piece)
+    checkLimit('characters of generated text', text.length)
+  }
+  return text
+}
+
+export function outputText(piece: Value): string {
+  return piece === OMIT || piece === null ? '' : toText(settle(piece, (object) => object))
+}

@@ -1,0 +1,40 @@
+import { homedir } from 'node:os'
+import { dirname, isAbsolute, join, resolve } from 'node:path'
+import { decodeText, exists, isFile } from '../core/disk.ts'
+import { MusterError } from '../core/errors.ts'
+import type { Surroundings } from './scope.ts'
+import type { Source } from './syntax/source.ts'
+
+export type FileKind = 'files' | 'templates' | 'vars'
+
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir())
+
+/** Every path that a name may mean, in the order in which they are tried. */
+export function candidates(name: string, kind: FileKind, surroundings: Surroundings): string[] {
+  const path = expandHome(name)
+  if (isAbsolute(path)) return [path]
+  const folders = surroundings.searchPath(kind)
+  return [...new Set(folders.flatMap((folder) => [resolve(folder, kind, path), resolve(folder, path)]))]
+}
+
+/** A file or folder on the controller. */
+export const findFile = (name: string, kind: FileKind, surroundings: Surroundings): string | undefined =>
+  candidates(name, kind, surroundings).find(exists)
+
+export function requireFile(name: string, kind: FileKind, surroundings: Surroundings): string {
+  const found = findFile(name, kind, surroundings)
+  if (found !== undefined) return found
+  const tried = candidates(name, kind, surroundings).map((path) => `\n  ${path}`)
+  throw new MusterError(`cannot find "${name}"`, { hint: `Looked for:${tried.join('')}` })
+}
+
+/** A template that `include`, `import` or `extends` names. The last place tried is beside the main template. */
+export function findIncluded(name: string, main: string | undefined, surroundings: Surroundings): string | undefined {
+  const beside = main === undefined ? [] : [join(dirname(main), name)]
+  return [...candidates(name, 'templates', surroundings), ...beside].find(isFile)
+}
+
+export const readTemplate = (file: string, surroundings: Surroundings): Source => ({
+  file,
+  text: decodeText(surroundings.readFile(file), file),
+})

@@ -1,0 +1,91 @@
+import { TemplateSyntaxError } from './source.ts'
+import { type AnyNode, type Application, type Block, type CallExpr, CAPTURED, childrenOf } from './tree.ts'
+
+/** What a template uses, as far as its text shows. */
+export interface Survey {
+  /** Names that it reads and does not define for itself. */
+  readonly variables: Set<string>
+  /** Each filter and test, and whether an `if` may keep it from running. */
+  readonly applications: { node: Application; guarded: boolean }[]
+  /** A call is also kept from running by `and`, `or` or an empty loop. */
+  readonly calls: { node: CallExpr; guarded: boolean }[]
+  /** The attributes that it reads, and the quoted strings that may name one. */
+  readonly attributes: Set<string>
+  readonly blocks: Block[]
+  loadsOthers: boolean
+}
+
+interface Place {
+  readonly guarded: boolean
+  readonly optional: boolean
+  readonly inLoop: boolean
+  readonly defined: Set<string>
+}
+
+export function survey(nodes: readonly AnyNode[]): Survey {
+  const found: Survey = {
+    variables: new Set(),
+    applications: [],
+    calls: [],
+    attributes: new Set(),
+    blocks: [],
+    loadsOthers: false,
+  }
+
+  function visitAll(parts: object, place: Place): void {
+    for (const node of childrenOf(parts)) visit(node, place)
+  }
+
+  const inside = (place: Place, ...names: string[]): Place => ({ ...place, defined: new Set([...place.defined, ...names]) })
+
+  function visit(node: AnyNode, place: Place): void {
+    note(node, place)
+    switch (node.kind) {
+      case 'if':
+      case 'conditional':
+        return visitAll(node, { ...place, guarded: true })
+      case 'and':
+      case 'or':
+        visit(node.left, place)
+        return visit(node.right, { ...place, optional: true })
+      case 'set':
+        return visitAll([node.value, node.target], place)
+      case 'with':
+        return visitAll([node.bindings.map(([target, value]) => [value, target]), node.body], inside(place))
+      case 'for':
+        visitAll([node.source, node.otherwise], place)
+        return visitAll([node.target, node.test, node.body], { ...inside(place, 'loop'), inLoop: true })
+      case 'block':
+        return visitAll(node, { ...inside(place, 'super'), inLoop: false })
+      case 'macro': {
+        const names = node.parameters.map(([name]) => name)
+        return visitAll(node, { ...inside(place, ...names, 'varargs', 'kwargs', 'caller'), inLoop: false })
+      }
+      default:
+        return visitAll(node, place)
+    }
+  }
+
+  function note(node: AnyNode, { guarded, optional, inLoop, defined }: Place): void {
+    if (node.kind === 'name' && !defined.has(node.name)) found.variables.add(node.name)
+    else if (node.kind === 'variable' || node.kind === 'macro') defined.add(node.name)
+    else if (node.kind === 'filter' || node.kind === 'test') found.applications.push({ node, guarded })
+    else if (node.kind === 'call') found.calls.push({ node, guarded: guarded || optional || inLoop })
+    else if (node.kind === 'attribute') found.attributes.add(node.name)
+    else if (node.kind === 'constant' && typeof node.value === 'string') found.attributes.add(node.value)
+    else if (node.kind === 'include' || node.kind === 'extends') found.loadsOthers = true
+    else if (node.kind === 'import') {
+      found.loadsOthers = true
+      for (const name of typeof node.names === 'string' ? [node.names] : node.names.map(([, ours]) => ours)) defined.add(name)
+    } else if (node.kind === 'block') {
+      const repeated = found.blocks.some(({ name }) => name === node.name)
+      if (repeated) throw new TemplateSyntaxError(`the block "${node.name}" is defined twice`, node)
+      found.blocks.push(node)
+    } else if ((node.kind === 'break' || node.kind === 'continue') && !inLoop) {
+      throw new TemplateSyntaxError(`"${node.kind}" is not inside a loop`, node)
+    }
+  }
+
+  visitAll(nodes, { guarded: false, optional: false, inLoop: false, defined: new Set([CAPTURED]) })
+  return found
+}

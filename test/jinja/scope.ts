@@ -1,0 +1,42 @@
+import { readFileSync } from 'node:fs'
+import { dumpJson } from '../../src/core/python/json.ts'
+import { Template } from '../../src/core/value.ts'
+import { loadYaml } from '../../src/core/yaml/load.ts'
+import { resolve } from '../../src/jinja/index.ts'
+
+/** A scope over variables written in YAML. Those named in `fromHosts` count as not authored. */
+export function scopeOf(yaml = '{}', { folder = '/nonexistent', readOnly = false, fromHosts = [] } = {}) {
+  const variables = loadYaml(yaml, { file: 'vars.yml' })
+  const warnings = []
+  return {
+    variables,
+    warnings,
+    get: (name) => variables.get(name),
+    names: () => variables.keys(),
+    isAuthored: (name) => !fromHosts.includes(name),
+    surroundings: {
+      baseFolder: folder,
+      searchPath: () => [folder],
+      readFile: (path) => readFileSync(path),
+      readOnly,
+      functions: new Map(),
+      lookups: new Map(),
+      warn: (problem) => warnings.push(problem),
+    },
+  }
+}
+
+export const written = (text) => new Template(text, { file: 'site.yml', line: 3, column: 10, length: text.length })
+
+export const plain = (value) => JSON.parse(dumpJson(value))
+
+export const run = (text, scope = scopeOf()) => plain(resolve(written(text), scope))
+
+export function errorOf(work) {
+  try {
+    work()
+  } catch (error) {
+    return error
+  }
+  throw new Error('expected an error')
+}
