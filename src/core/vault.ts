@@ -5,8 +5,10 @@ import { decodeText, encodingOf, firstBytes, isExecutable, readBytes } from './d
 import { MusterError, type Position } from './errors.ts'
 import { keepSecret } from './secrets.ts'
 
+export const VAULT_HEADER = '$ANSIBLE_VAULT;'
+
 export const isVault = (bytes: Buffer): boolean =>
-  new TextDecoder(encodingOf(bytes)).decode(bytes.subarray(0, 64)).startsWith('$ANSIBLE_VAULT;')
+  new TextDecoder(encodingOf(bytes)).decode(bytes.subarray(0, 64)).startsWith(VAULT_HEADER)
 
 export const isVaultFile = (path: string): boolean => isVault(firstBytes(path, 64))
 

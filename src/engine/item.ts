@@ -62,7 +62,9 @@ export function withKeywords(place: Place, scope: Scope, call: CallResult): Call
   const hidden = read('no_log', frame.keywords.no_log, true)
   const pardon = outcome === 'unreachable' ? 'ignore_unreachable' : 'ignore_errors'
   const forgiven = (outcome === 'failed' || outcome === 'unreachable') && read(pardon, frame.keywords[pardon], false)
-  if (step.kind !== 'meta' && (outcome === 'skipped' || forgiven)) stage.run.skipped.add(step)
+  // A loop over nothing has named all that it stands for.
+  const passedOver = outcome === 'skipped' && !call.result.has('results')
+  if (step.kind !== 'meta' && (passedOver || forgiven)) stage.run.skipped.add(step)
   if (outcome === 'failed' && stage.run.options.mode === 'plan' && stage.run.hosts.of(host).uncertain) {
     return { ...unknowable(place), hidden }
   }

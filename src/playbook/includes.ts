@@ -12,7 +12,8 @@ import { loadRole, ROLE_PARTS } from './role.ts'
 import { readSettings, readTags } from './settings.ts'
 import { readSteps } from './steps.ts'
 
-const ROLE_OPTIONS = [...ROLE_PARTS, 'allow_duplicates', 'public', 'rolespec_validate']
+// A function, since role.ts and this file import each other.
+const roleOptions = () => [...ROLE_PARTS, 'allow_duplicates', 'public', 'rolespec_validate']
 /** These govern a dynamic include itself. */
 const INCLUDE_KEYWORDS = new Set(['ignore_errors', 'no_log', 'run_once', 'timeout'])
 
@@ -35,7 +36,7 @@ export function importRole(task: Task, context: Context): RoleUse {
   refuseAsHandler(task, context)
   const inside = knowing(context, () => task.vars)
   const options = new Map(
-    [...readOptions(task, 'name', ROLE_OPTIONS)].map(([key, raw]) => [key, staticName(raw, inside)]),
+    [...readOptions(task, 'name', roleOptions())].map(([key, raw]) => [key, staticName(raw, inside)]),
   )
   const flags = new Entry({ value: options, at: task.action.at }, 'import_role')
   const role = loadRole(options.get('name') ?? '', options, inside, targetPosition(task))
@@ -52,7 +53,7 @@ export function importRole(task: Task, context: Context): RoleUse {
 export function includeLater(what: Include['what'], task: Task, context: Context): Include {
   if (what === 'role') refuseAsHandler(task, context)
   const args =
-    what === 'role' ? readOptions(task, 'name', [...ROLE_OPTIONS, 'apply']) : readOptions(task, 'file', ['apply'])
+    what === 'role' ? readOptions(task, 'name', [...roleOptions(), 'apply']) : readOptions(task, 'file', ['apply'])
   const applied = new Entry({ value: args.get('apply') ?? new Map(), at: task.action.at }, 'apply')
   args.delete('apply')
   const apply = readSettings(applied, 'step', context)

@@ -28,6 +28,7 @@ export function isolatedEnvironment() {
     LC_ALL: 'C.UTF-8',
     NO_COLOR: '1',
     AWS_ENDPOINT_URL: 'http://127.0.0.1:1',
+    MUSTER_CHECKIP_URL: 'http://127.0.0.1:1',
     AWS_REGION: 'us-east-1',
     AWS_ACCESS_KEY_ID: 'test',
     AWS_SECRET_ACCESS_KEY: 'test',

@@ -7,6 +7,7 @@ import { fail } from './fail.ts'
 import { groupBy } from './group-by.ts'
 import { includeVars } from './include-vars.ts'
 import { setFact } from './set-fact.ts'
+import { validateArgumentSpec } from './validate-argument-spec.ts'
 import { waitForConnection } from './wait-for-connection.ts'
 
 export const controlModules: readonly Module[] = [
@@ -18,5 +19,6 @@ export const controlModules: readonly Module[] = [
   groupBy,
   includeVars,
   setFact,
+  validateArgumentSpec,
   waitForConnection,
 ]
