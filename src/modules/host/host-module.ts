@@ -63,7 +63,8 @@ export async function applyChanges(host: Host, changes: readonly Change[]): Prom
   return returned
 }
 
-async function apply(host: Host, { changes, fields, differences }: Decision): Promise<ModuleResult> {
+/** For a module that learns only by doing, and so cannot be a `hostModule`. */
+export async function applyDecision(host: Host, { changes, fields, differences }: Decision): Promise<ModuleResult> {
   const returned = host.task.check ? {} : await applyChanges(host, changes)
   return { fields: { changed: changes.length > 0, ...fields, ...returned }, differences }
 }
@@ -77,7 +78,7 @@ export function hostModule<P extends Params, Found>(definition: HostDefinition<P
     const found = await look(host, args)
     return async () => {
       const decision = decide(args, found)
-      return apply(host, 'changes' in decision ? decision : { changes: decision })
+      return applyDecision(host, 'changes' in decision ? decision : { changes: decision })
     }
   }
   const module: Module = { ...about, observe, run: async (args, task) => (await observe(args, task))() }

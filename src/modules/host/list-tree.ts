@@ -18,16 +18,26 @@ export interface Tree {
   readonly complaints: string
 }
 
-// One `stat` serves a whole batch. If a file has vanished meanwhile, they are asked for singly, to stay in step.
-const DESCRIBE_BATCH = sh`all=$($0 -- "$@" 2>/dev/null) ||
-all=$(for each; do line=$($0 -- "$each" 2>/dev/null); printf '%s\n' "\${line:--}"; done)
+// One `stat` serves a whole batch. If a file is missing, they are asked for singly, to stay in step.
+const DESCRIBE_BATCH = sh`cd "$1" || exit; shift
+all=$($0 -- "$@" 2>/dev/null) ||
+all=$(for each; do line=; [ ! -e "$each" ] && [ ! -h "$each" ] || line=$($0 -- "$each" 2>/dev/null); printf '%s\n' "\${line:--}"; done)
 printf '%s\0' "$all" "$@"`
 
-/** Everything under a folder, in one round trip. `follow` also walks the folders that links lead to. */
-export async function listTree(host: Host, root: Word, how: { depth?: number; follow?: boolean } = {}): Promise<Tree> {
+export interface Walk {
+  readonly depth?: number | undefined
+  /** Also walk the folders that links lead to. */
+  readonly follow?: boolean
+  /** Describe what this other folder has under the same names, leaving out those that it lacks. */
+  readonly seenFrom?: Word
+}
+
+/** Everything under a folder, in one round trip. */
+export async function listTree(host: Host, root: Word, { depth, follow, seenFrom }: Walk = {}): Promise<Tree> {
   const { stdout, stderr } = await host.run(sh`${DEFINE_STAT}
-root=${root}; printf '%s\0' "$root"; [ -d "$root" ] || exit 0; printf '\0'; CDPATH= cd -- "$root" || exit 0
-exec find ${how.follow && '-L'} . -mindepth 1 ${option('-maxdepth', how.depth)} -exec sh -c ${DESCRIBE_BATCH.text} "$stat" {} +`)
+root=${root} base=${seenFrom ?? root}; case $base in /*) ;; *) base=$PWD/$base;; esac
+printf '%s\0' "$root"; [ -d "$root" ] || exit 0; printf '\0'; CDPATH= cd -- "$root" || exit 0
+exec find ${follow && '-L'} . -mindepth 1 ${option('-maxdepth', depth)} -exec sh -c ${DESCRIBE_BATCH.text} "$stat" "$base" {} +`)
   const [expanded = '', ...fields] = stdout.toString().split('\0')
   const entries: Entry[] = []
   for (let at = 1; at < fields.length - 1; ) {

@@ -50,6 +50,11 @@ export interface WriteOptions extends Attributes {
 /** Bytes in memory, a stream from the controller, or a file that is already on the host. */
 export type Content = Buffer | { readonly size: number; open(): Readable } | { readonly hostFile: string }
 
+/** What to give a script as its input. A stream is opened only now, and can be read once. */
+export function streamOf(content: Content): Buffer | Readable | undefined {
+  return Buffer.isBuffer(content) ? content : 'open' in content ? content.open() : undefined
+}
+
 const NEW = sh`"$new"`
 const REJECTED = 97
 
@@ -137,7 +142,7 @@ export function writeFile(found: FoundPath, content: Content, options: WriteOpti
   return async (host) => {
     // Not before now: in check mode, an earlier task may be the one that makes the folder.
     if (folder && !options.folders) throw new TaskFailure(`Destination directory ${folder} does not exist`)
-    const stdin = Buffer.isBuffer(content) ? content : 'open' in content ? content.open() : undefined
+    const stdin = streamOf(content)
     const foreign = options.validate !== undefined
     const completed = await host.run(writeScript(found, content, options), { stdin, foreign })
     if (completed.status === REJECTED) throw rejection(completed)

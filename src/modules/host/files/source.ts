@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto'
 import { createReadStream, readFileSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
 import { isVaultFile } from '../../../core/files.ts'
 import type { Surroundings } from '../../../jinja/scope.ts'
 import type { FoundPath } from '../observe-path.ts'
@@ -29,9 +31,13 @@ export function sourceOnHost({ realPath, status, checksum, content }: FoundPath)
   return { content: { hostFile: realPath }, bytes: content, size, sha1: checksum, md5: undefined, mode }
 }
 
+/** A path on the controller that need not exist. A relative one counts from the playbook's folder. */
+export const controllerPath = (path: string, { baseFolder }: Surroundings): string =>
+  resolve(baseFolder, path.replace(/^~(?=\/|$)/, homedir()))
+
 const LARGEST_IN_MEMORY = 128 * 1024
 
-async function digestFile(path: string): Promise<Pick<Source, 'sha1' | 'md5'>> {
+export async function digestFile(path: string): Promise<Pick<Source, 'sha1' | 'md5'>> {
   const [sha1, md5] = [createHash('sha1'), createHash('md5')]
   for await (const chunk of createReadStream(path)) {
     sha1.update(chunk)

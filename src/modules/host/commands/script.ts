@@ -1,0 +1,58 @@
+import { basename } from 'node:path'
+import { lines, sh } from '../../../connection/script.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import { splitWords } from '../../../core/python/shlex.ts'
+import { requireFile } from '../../../jinja/index.ts'
+import { defineModule } from '../../module.ts'
+import { boolean, text } from '../../params.ts'
+import { SKIPPED_IN_CHECK_MODE } from '../decisions.ts'
+import { sourceOfFile } from '../files/source.ts'
+import { streamOf } from '../write-file.ts'
+import { guardParams, guards, reasonForStop, verbatimResult } from './execution.ts'
+
+const FIRST_WORD = /^\s*((?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)(.*)$/s
+
+// The home folder comes first because hardened hosts let nothing run from /tmp.
+const RECEIVE = sh`muster_folder=$(mktemp -d ~/.muster-XXXXXXXXXX 2>/dev/null || mktemp -d) || exit
+trap 'rm -rf -- "$muster_folder"' EXIT; trap 'exit 1' HUP INT PIPE TERM`
+
+export const script = defineModule({
+  name: 'script',
+  summary: "Run one of the controller's scripts on the host.",
+  notes: ['No terminal is allocated, so lines end in `\\n` and `stderr` stays apart from `stdout`.'],
+  freeForm: 'cmd',
+  params: {
+    cmd: text().required().describe("The script, looked for in `files/`, and its arguments, which the host's shell reads."),
+    ...guardParams,
+    executable: text().describe('The command that the script is given to.'),
+    decrypt: boolean().default(true).describe('Decrypt a script that is a vault.'),
+  },
+
+  async run(args, task) {
+    const [, first = '', rest = ''] = FIRST_WORD.exec(args.cmd) ?? []
+    const [name] = splitWords(first)
+    if (!name) throw new TaskFailure('no script given')
+    const { surroundings } = task.scope
+    const file = requireFile(name, 'files', surroundings)
+    if (task.check && !args.creates && !args.removes) return SKIPPED_IN_CHECK_MODE
+
+    const { content, size } = await sourceOfFile(file, surroundings, args.decrypt)
+    const copy = sh`"$muster_folder"/${basename(file)}`
+    const whole = lines([
+      guards(args),
+      RECEIVE,
+      // Half a script must never run, and to `cat` a dropped connection looks like the end of the file.
+      sh`cat >${copy} && [ $(wc -c <${copy}) -eq ${size} ] && chmod u+x ${copy} || exit`,
+      sh`/bin/sh -c ${`${args.executable ?? ''} "$0"${rest}`} ${copy} </dev/null`,
+    ])
+    const completed = task.check
+      ? await task.shell.run(guards(args))
+      : await task.shell.run(whole, { stdin: streamOf(content), foreign: true })
+
+    const reason = reasonForStop(completed)
+    if (reason === 'chdir') throw new TaskFailure(`Unable to change directory before execution: ${args.chdir}`)
+    if (!reason) return { fields: task.check ? { changed: true } : verbatimResult(completed) }
+    const msg = reason === 'creates' ? `${args.creates} exists` : `${args.removes} does not exist`
+    return { fields: { changed: false, skipped: true, msg: `${msg}, matching ${reason} option` } }
+  },
+})

@@ -1,0 +1,65 @@
+import { type Script, sh } from '../../../connection/script.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import { type Arguments, boolean, listOf, text } from '../../params.ts'
+import { ParameterError } from '../../read-arguments.ts'
+import type { Host } from '../host-module.ts'
+import { literalPath } from '../observe-path.ts'
+
+// With these, the trial unpacking would write outside its own folder.
+const ESCAPING_OPTION = /^(-[A-Za-z]*[PC]|-d|-:|--(abs|dir|to-com))/
+
+export const archiveParams = {
+  exclude: listOf(text()).default([]).describe('Patterns for the entries to leave out.'),
+  include: listOf(text()).default([]).describe('The only entries to unpack.'),
+  keep_newer: boolean().default(false).describe('Keep files that are newer than those in the archive.'),
+  extra_opts: listOf(text())
+    .map((options, name) => {
+      const escaping = options.find((option) => ESCAPING_OPTION.test(option))
+      if (escaping) throw new ParameterError(name, `muster does not support ${escaping} in ${name}`, 'Name the place in dest.')
+      return options
+    })
+    .default([])
+    .describe('For `tar` or `unzip`, as in `--strip-components=1`.'),
+}
+
+type Options = Arguments<typeof archiveParams>
+
+export interface Archive {
+  /** What Ansible calls this kind, in the result's `handler`. */
+  readonly handler: string
+  readonly program: 'tar' | 'unzip'
+  unpack(folder: string): Script
+  /** Prints the names of the entries. */
+  readonly list: Script
+}
+
+function tar(file: string, handler: string, { exclude, include, keep_newer, extra_opts }: Options): Archive {
+  const selection = [extra_opts, exclude.map((pattern) => `--exclude=${pattern}`), '-f', literalPath(file)]
+  const members = include.length > 0 && ['--', include]
+  // GNU tar unquotes backslashes in the folder that -C names, so the shell goes there instead.
+  const unpack = (folder: string) =>
+    sh`(CDPATH= cd -- ${literalPath(folder)} && exec tar -x ${keep_newer && '--keep-newer-files'} ${selection} ${members})`
+  const list = sh`tar --version | grep -q GNU && set -- --quoting-style=literal --show-transformed-names || set --
+tar -t "$@" ${selection} ${members}`
+  return { handler, program: 'tar', unpack, list }
+}
+
+function zip(file: string, { exclude, include, keep_newer, extra_opts }: Options): Archive {
+  // unzip takes the archive's own name for a pattern.
+  const selection = [file.replace(/[*?[\\]/g, '\\$&'), include, exclude.length > 0 && ['-x', exclude]]
+  const unpack = (folder: string) => sh`unzip -q -o ${keep_newer && '-u'} ${extra_opts} ${selection} -d ${literalPath(folder)}`
+  return { handler: 'ZipArchive', program: 'unzip', unpack, list: sh`unzip -Z1 ${selection}` }
+}
+
+const TAR_HANDLERS = { '1f8b': 'TgzArchive', '425a68': 'TarBzipArchive', fd377a: 'TarXzArchive', '28b52f': 'TarZstdArchive' }
+
+/** Tells the kind of an archive by its first bytes, since its name may say nothing. `file` is an absolute path. */
+export async function openArchive(host: Host, file: string, options: Options): Promise<Archive> {
+  const output = await host.output(sh`od -An -tx1 -N4 <${file} || exit; command -v tar; command -v unzip; :`)
+  const magic = (output.split('\n')[0] ?? '').replace(/\s/g, '')
+  const handler = Object.entries(TAR_HANDLERS).find(([start]) => magic.startsWith(start))?.[1] ?? 'TarArchive'
+  const archive = /^504b0[35]/.test(magic) ? zip(file, options) : tar(file, handler, options)
+  if (output.includes(`/${archive.program}\n`)) return archive
+  const hint = `Install it in an earlier task: package: name=${archive.program}.`
+  throw new TaskFailure(`the host has no ${archive.program}`, {}, { hint })
+}

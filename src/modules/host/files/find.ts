@@ -1,0 +1,87 @@
+import pLimit from 'p-limit'
+import { hostPath, sh } from '../../../connection/script.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import { compileRegex } from '../../../core/python/regex.ts'
+import type { Fields } from '../../../core/value.ts'
+import { type Arguments, boolean, integer, listOf, path, refused, text } from '../../params.ts'
+import { unchanged } from '../decisions.ts'
+import { linesWithEnds } from '../file-text.ts'
+import { type Host, hostModule } from '../host-module.ts'
+import { type Entry, inside, listTree, type Tree } from '../list-tree.ts'
+import { observePath, textOf } from '../observe-path.ts'
+import { criteriaParams, meets } from './find-criteria.ts'
+import { algorithmParam, statFields } from './stat-fields.ts'
+
+const params = {
+  paths: listOf(path()).required().aliases('name', 'path').describe('The folders to search.'),
+  ...criteriaParams,
+  contains: text().describe('A regular expression that must match at the start of a line.'),
+  read_whole_file: boolean().default(false).describe('`contains` may match anywhere, and span lines.'),
+  recurse: boolean().default(false),
+  depth: integer().describe('With `recurse`, how many levels to go down.'),
+  follow: boolean().default(false).describe('Also search the folders that links lead to.'),
+  limit: integer().describe('Return at most this many, the shallowest first.'),
+  get_checksum: boolean().default(false),
+  checksum_algorithm: algorithmParam,
+  encoding: refused('`contains` reads files as UTF-8, and passes over other bytes.', 'utf-8', 'utf8'),
+}
+
+type Args = Arguments<typeof params>
+
+const depthOf = ({ name }: Entry) => name.split('/').length
+
+/** The shallowest first, and then by name, where Ansible has the order of the disk. */
+const ordered = ({ root, entries = [] }: Tree): Entry[] =>
+  entries
+    .toSorted((one, other) => depthOf(one) - depthOf(other) || (one.name < other.name ? -1 : 1))
+    .map(({ name, status }) => ({ name: inside(root, name), status }))
+
+function holds(text: string, pattern: string, whole: boolean): boolean {
+  const regex = compileRegex(pattern)
+  return whole ? regex.search(text) !== undefined : linesWithEnds(text).some((line) => regex.match(line))
+}
+
+/** A file's entry in the result, or none if its content does not match. */
+async function describe(host: Host, { name, status }: Entry, args: Args): Promise<Fields[]> {
+  const fields = { pw_name: '', gr_name: '', ...statFields(name, status) }
+  const pattern = args.file_type === 'file' ? args.contains : undefined
+  if (status.kind !== 'file' || !(pattern || args.get_checksum)) return [fields]
+  const checksum = args.get_checksum ? { algorithm: args.checksum_algorithm } : undefined
+  const found = await observePath(host, name, { literal: true, content: pattern ? Number.MAX_SAFE_INTEGER : false, checksum })
+  if (pattern && !(found.content && holds(textOf(found), pattern, args.read_whole_file))) return []
+  return [{ ...fields, checksum: found.checksum }]
+}
+
+const FILES_AT_ONCE = 64
+
+export const find = hostModule({
+  name: 'find',
+  summary: 'List the files in a folder that meet some conditions.',
+  notes: ['Files come in order of depth and then of name. `examined` counts only what lies within `depth`.'],
+  params,
+
+  async observe(host, args) {
+    if (args.limit !== undefined && args.limit < 1) throw new TaskFailure(`limit must be at least 1, not ${args.limit}`)
+    const how = { depth: args.recurse ? args.depth || undefined : 1, follow: args.follow }
+    const [trees, clock] = await Promise.all([
+      Promise.all(args.paths.map((root) => listTree(host, hostPath(root), how))),
+      args.age ? host.output(sh`date +%s.%N`) : '0',
+    ])
+    const skipped = trees.flatMap(({ root, entries, complaints }) => {
+      const why = entries ? complaints.trim() : `'${root}' is not a directory`
+      return why ? [[root, why] as const] : []
+    })
+    for (const [root, why] of skipped) host.task.warn(`find skipped all or part of ${root}: ${why}`)
+    const all = trees.flatMap(ordered)
+    const candidates = all.filter((entry) => meets(entry, args, Number.parseFloat(clock)))
+    const files = await pLimit(FILES_AT_ONCE).map(candidates, (entry) => describe(host, entry, args))
+    return { files: files.flat(), examined: all.length, skipped }
+  },
+
+  decide({ limit }, { files: all, examined, skipped }) {
+    const files = all.slice(0, limit)
+    const usual = skipped.length > 0 ? 'Not all paths examined, check warnings for details' : 'All paths examined'
+    const msg = files.length === limit ? 'Limit of matches reached' : usual
+    return unchanged({ files, matched: files.length, examined, msg, skipped_paths: new Map(skipped) })
+  },
+})

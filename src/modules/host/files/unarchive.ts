@@ -1,0 +1,111 @@
+import { basename } from 'node:path'
+import { hostPath, sh } from '../../../connection/script.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import type { Fields } from '../../../core/value.ts'
+import { requireFile } from '../../../jinja/index.ts'
+import { defineModule, type ModuleResult } from '../../module.ts'
+import { type Arguments, boolean, path, refused } from '../../params.ts'
+import { atMostOne } from '../../read-arguments.ts'
+import { attributeParams } from '../file-attributes.ts'
+import { type FileStatus, statusFields } from '../file-status.ts'
+import { applyChanges, failureOf, type Host, hostOf } from '../host-module.ts'
+import { download } from '../http/fetch-url.ts'
+import { inside } from '../list-tree.ts'
+import { type FoundPath, observePath } from '../observe-path.ts'
+import { withScratch } from '../scratch.ts'
+import { streamOf } from '../write-file.ts'
+import { type Archive, archiveParams, openArchive } from './archive.ts'
+import { sourceOfFile } from './source.ts'
+import { attributeScripts } from './tree-attributes.ts'
+import { isStale, statusesAt, tryUnpacking } from './unpacking.ts'
+
+const params = {
+  src: path().required().describe('A tar or zip archive in `files/`; with `remote_src`, a path on the host or a URL.'),
+  dest: path().required().describe('A folder that exists.'),
+  remote_src: boolean(),
+  copy: boolean().describe('The opposite of `remote_src`.'),
+  creates: path().describe('Do nothing if this path exists.'),
+  list_files: boolean().default(false).describe('Return the names in the archive as `files`.'),
+  validate_certs: boolean().default(true),
+  decrypt: boolean().default(true).describe('Decrypt a source that is a vault.'),
+  ...archiveParams,
+  ...attributeParams,
+  io_buffer_size: refused('muster does not read archives itself, so there is no buffer to size.', 65536),
+}
+
+type Args = Arguments<typeof params>
+
+/** Gives the archive's absolute path on the host. */
+async function obtain(host: Host, args: Args, scratch: string): Promise<string> {
+  const { src, remote_src = args.copy === false } = args
+  const file = `${scratch}/archive`
+  if (!remote_src) {
+    const { surroundings } = host.task.scope
+    const { content } = await sourceOfFile(requireFile(src, 'files', surroundings), surroundings, args.decrypt)
+    await host.output(sh`exec cat >${file}`, { stdin: streamOf(content) })
+  } else if (/^\w+:\/\//.test(src)) await download(host, src, { validate_certs: args.validate_certs, saveTo: file })
+  else {
+    return host.output(sh`src=${hostPath(src)}; case $src in /*) ;; *) src=$PWD/$src;; esac
+[ -f "$src" ] && [ -r "$src" ] || { printf "Source '%s' does not exist or is not readable" "$src"; exit 1; }; printf %s "$src"`)
+  }
+  return file
+}
+
+async function unpack(host: Host, archive: Archive, dest: string): Promise<Fields> {
+  const script = archive.unpack(dest)
+  const completed = await host.run(script, { foreign: true })
+  const [out, err] = [completed.stdout.toString(), completed.stderr.toString()]
+  if (completed.status !== 0) throw failureOf(completed, `failed to unpack to ${dest}: ${err.trim()}`)
+  return { extract_results: { rc: 0, out, err } }
+}
+
+async function unarchiveInto(host: Host, args: Args, found: FoundPath, scratch: string): Promise<ModuleResult> {
+  const [dest, folder] = [found.path, `${scratch}/trial`]
+  const archive = await openArchive(host, await obtain(host, args, scratch), args)
+  const { entries, present, sameContent } = await tryUnpacking(host, archive, folder, dest, args.keep_newer)
+  const stale = entries.filter((entry) => isStale(entry, present.get(entry.name), args))
+  const outdated = stale.length > 0 || !sameContent
+  const adjustments = (statuses: ReadonlyMap<string, FileStatus>) => {
+    const own = entries.flatMap(({ name }) => {
+      const status = statuses.get(name)
+      return status ? [[inside(dest, name), status] as const] : []
+    })
+    return attributeScripts(new Map(own), args, found.umask)
+  }
+
+  const changed = outdated || adjustments(present).length > 0
+  const applying = changed && !host.task.check
+  const extraction = applying && outdated && (await unpack(host, archive, dest))
+  if (applying) await applyChanges(host, adjustments(outdated ? await statusesAt(host, folder, dest) : present))
+  const { status } = applying ? await observePath(host, dest, { literal: true }) : found
+  const files = args.list_files ? (await host.output(archive.list)).split('\n').filter(Boolean) : undefined
+  return {
+    fields: { changed, handler: archive.handler, dest, src: args.src, files, ...extraction, ...statusFields(status) },
+    differences: outdated ? [{ note: [`${basename(args.src)} differs from ${dest}`, ...stale.map(({ name }) => `  ./${name}`)].join('\n') }] : [],
+  }
+}
+
+export const unarchive = defineModule({
+  name: 'unarchive',
+  summary: 'Unpack a tar or zip archive on the host.',
+  notes: [
+    'It needs `tar` or `unzip` on the host, and `curl` for a URL.',
+    'It first unpacks into `$TMPDIR` or `/var/tmp` to compare, in check mode too, and needs the room for that.',
+  ],
+  params,
+
+  async run(args, task) {
+    atMostOne(args, 'copy', 'remote_src')
+    if (args.include.length > 0 && args.exclude.length > 0) atMostOne(args, 'include', 'exclude')
+    const host = hostOf(task)
+    const [found, made] = await Promise.all([
+      observePath(host, args.dest, { follow: true }),
+      args.creates ? host.run(sh`[ -e ${hostPath(args.creates)} ]`) : undefined,
+    ])
+    if (made?.status === 0) return { fields: { changed: false, skipped: true, msg: `skipped, since ${args.creates} exists` } }
+    if (found.status?.kind !== 'directory') {
+      throw new TaskFailure(`dest '${found.path}' must be an existing dir`, {}, { hint: 'Make it first, with file: state=directory.' })
+    }
+    return withScratch(host, (scratch) => unarchiveInto(host, args, found, scratch))
+  },
+})
