@@ -15,7 +15,9 @@ const params = {
   post_reboot_delay: integer().default(0).describe('Seconds to wait before the first try.'),
   msg: text().default('Reboot initiated by Ansible').describe('Shown to those who are logged in.'),
   test_command: text().default('whoami').describe('The host is ready once this succeeds.'),
-  boot_time_command: text().default('cat /proc/sys/kernel/random/boot_id').describe('Prints something new after each boot.'),
+  boot_time_command: text()
+    .default('cat /proc/sys/kernel/random/boot_id')
+    .describe('Prints something new after each boot.'),
   reboot_command: text().describe('Instead of `shutdown -r`. The delays and `msg` then do not apply.'),
   search_paths: listOf(text())
     .default(['/sbin', '/bin', '/usr/sbin', '/usr/bin', '/usr/local/sbin'])
@@ -34,7 +36,9 @@ async function requestReboot(args: Args, task: TaskContext): Promise<void> {
   // The link may go down before the command has answered, or never say that it did.
   const expired = () => new Unreachable('no answer')
   const deadline = { seconds: Math.min(args.reboot_timeout, 60), signal: task.signal, expired }
-  const completed = await withDeadline(deadline, (signal) => task.shell.run(rebootScript(args), { foreign: true, signal })).catch((error) => {
+  const completed = await withDeadline(deadline, (signal) =>
+    task.shell.run(rebootScript(args), { foreign: true, signal }),
+  ).catch((error) => {
     if (!(error instanceof Unreachable)) throw error
   })
   // Above 128, the shutdown itself has killed the command.
@@ -56,7 +60,8 @@ async function waitFor(command: string, passes: (output: string) => boolean, arg
       const { status, stdout, stderr } = await withDeadline(deadline, (signal) =>
         task.shell.run(sh`exec /bin/sh -c ${command}`, { foreign: true, signal }),
       )
-      progress = status === 0 ? 'the host has not gone down' : `${command} gave status ${status}: ${stderr.toString().trim()}`
+      progress =
+        status === 0 ? 'the host has not gone down' : `${command} gave status ${status}: ${stderr.toString().trim()}`
       return status === 0 && passes(stdout.toString().trim())
     } catch (error) {
       // On its way down or up, a host may also refuse sudo or close a new shell.
@@ -66,7 +71,11 @@ async function waitFor(command: string, passes: (output: string) => boolean, arg
       return false
     }
   }
-  const options = { timeoutSeconds: args.reboot_timeout, longestSleepSeconds: LONGEST_SLEEP_SECONDS, signal: task.signal }
+  const options = {
+    timeoutSeconds: args.reboot_timeout,
+    longestSleepSeconds: LONGEST_SLEEP_SECONDS,
+    signal: task.signal,
+  }
   return (await pollUntil(attempt, options)) ? undefined : progress
 }
 
@@ -91,7 +100,8 @@ export const reboot = defineModule({
       (await waitFor(args.boot_time_command, (output) => output !== '' && output !== boot, args, task)) ??
       (await waitFor(args.test_command, () => true, args, task))
     const fields = { rebooted: true, elapsed: secondsSince(start) }
-    if (progress) throw new TaskFailure(`Timed out after ${args.reboot_timeout} s waiting for the reboot: ${progress}`, fields)
+    if (progress)
+      throw new TaskFailure(`Timed out after ${args.reboot_timeout} s waiting for the reboot: ${progress}`, fields)
     return { fields: { changed: true, ...fields } }
   },
 })

@@ -22,7 +22,9 @@ export const script = defineModule({
   notes: ['No terminal is allocated, so lines end in `\\n` and `stderr` stays apart from `stdout`.'],
   freeForm: 'cmd',
   params: {
-    cmd: text().required().describe("The script, looked for in `files/`, and its arguments, which the host's shell reads."),
+    cmd: text()
+      .required()
+      .describe("The script, looked for in `files/`, and its arguments, which the host's shell reads."),
     ...guardParams,
     executable: text().describe('The command that the script is given to.'),
     decrypt: boolean().default(true).describe('Decrypt a script that is a vault.'),

@@ -15,7 +15,8 @@ export const archiveParams = {
   extra_opts: listOf(text())
     .map((options, name) => {
       const escaping = options.find((option) => ESCAPING_OPTION.test(option))
-      if (escaping) throw new ParameterError(name, `muster does not support ${escaping} in ${name}`, 'Name the place in dest.')
+      if (escaping)
+        throw new ParameterError(name, `muster does not support ${escaping} in ${name}`, 'Name the place in dest.')
       return options
     })
     .default([])
@@ -47,11 +48,17 @@ tar -t "$@" ${selection} ${members}`
 function zip(file: string, { exclude, include, keep_newer, extra_opts }: Options): Archive {
   // unzip takes the archive's own name for a pattern.
   const selection = [file.replace(/[*?[\\]/g, '\\$&'), include, exclude.length > 0 && ['-x', exclude]]
-  const unpack = (folder: string) => sh`unzip -q -o ${keep_newer && '-u'} ${extra_opts} ${selection} -d ${literalPath(folder)}`
+  const unpack = (folder: string) =>
+    sh`unzip -q -o ${keep_newer && '-u'} ${extra_opts} ${selection} -d ${literalPath(folder)}`
   return { handler: 'ZipArchive', program: 'unzip', unpack, list: sh`unzip -Z1 ${selection}` }
 }
 
-const TAR_HANDLERS = { '1f8b': 'TgzArchive', '425a68': 'TarBzipArchive', fd377a: 'TarXzArchive', '28b52f': 'TarZstdArchive' }
+const TAR_HANDLERS = {
+  '1f8b': 'TgzArchive',
+  '425a68': 'TarBzipArchive',
+  fd377a: 'TarXzArchive',
+  '28b52f': 'TarZstdArchive',
+}
 
 /** Tells the kind of an archive by its first bytes, since its name may say nothing. `file` is an absolute path. */
 export async function openArchive(host: Host, file: string, options: Options): Promise<Archive> {

@@ -26,7 +26,8 @@ const params = {
 type Args = Arguments<typeof params>
 
 function chosen(names: readonly string[], { regexp, ignore_hidden }: Args): string[] {
-  const wanted = (name: string) => !(ignore_hidden && name.startsWith('.')) && (!regexp || compileRegex(regexp).search(name))
+  const wanted = (name: string) =>
+    !(ignore_hidden && name.startsWith('.')) && (!regexp || compileRegex(regexp).search(name))
   return names.filter(wanted).sort()
 }
 
@@ -34,7 +35,12 @@ async function fragmentsOnHost(host: Host, args: Args): Promise<Buffer[]> {
   const { root, entries, complaints } = await listTree(host, hostPath(args.src), { depth: 1 })
   if (!entries || complaints) throw new TaskFailure(`Source (${root}) is not a readable directory`)
   const read = (name: string) => observePath(host, inside(root, name), { literal: true, follow: true, content: true })
-  const found = await Promise.all(chosen(entries.map(({ name }) => name), args).map(read))
+  const found = await Promise.all(
+    chosen(
+      entries.map(({ name }) => name),
+      args,
+    ).map(read),
+  )
   return found.flatMap(({ content }) => (content ? [content] : []))
 }
 
@@ -62,7 +68,10 @@ export const assemble = hostModule({
   params,
 
   observe: (host, args) =>
-    Promise.all([args.remote_src ? fragmentsOnHost(host, args) : fragmentsOnController(host, args), observeFile(host, args.dest)]),
+    Promise.all([
+      args.remote_src ? fragmentsOnHost(host, args) : fragmentsOnController(host, args),
+      observeFile(host, args.dest),
+    ]),
 
   decide(args, [fragments, found]) {
     const content = joined(fragments, args.delimiter)

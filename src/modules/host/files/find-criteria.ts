@@ -11,7 +11,10 @@ const bound = (units: Record<string, number>) =>
     const [, sign, digits, unit = ''] = /^(-?)(\d+)([a-z]?)$/.exec(value.toLowerCase()) ?? []
     const limit = Number(digits) * (unit ? (units[unit] ?? Number.NaN) : 1)
     if (Number.isNaN(limit)) {
-      throw new ParameterError(name, `${name} must be a whole number and one of ${Object.keys(units).join(', ')}, not ${value}`)
+      throw new ParameterError(
+        name,
+        `${name} must be a whole number and one of ${Object.keys(units).join(', ')}, not ${value}`,
+      )
     }
     return (amount: number) => (sign ? amount <= limit : amount >= limit)
   })
@@ -22,15 +25,19 @@ export const criteriaParams = {
   use_regex: boolean().default(false).describe('`patterns` and `excludes` are regular expressions.'),
   file_type: oneOf('any', 'directory', 'file', 'link').default('file'),
   hidden: boolean().default(false).describe('Include names that start with a dot.'),
-  age: bound({ s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 }).describe('At least this old, as in `2d`; `-2d` for at most.'),
+  age: bound({ s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 }).describe(
+    'At least this old, as in `2d`; `-2d` for at most.',
+  ),
   age_stamp: oneOf('atime', 'ctime', 'mtime').default('mtime'),
-  size: bound({ b: 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30, t: 2 ** 40 }).describe('At least this large, as in `1m`; `-1m` for at most.'),
+  size: bound({ b: 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30, t: 2 ** 40 }).describe(
+    'At least this large, as in `1m`; `-1m` for at most.',
+  ),
   mode: modeParam(),
   exact_mode: boolean().default(true).describe('If false, any one of the bits of `mode` will do.'),
 }
 
 function regexOfPattern(pattern: string): string {
-  const translated = pattern.replace(/\[(!?)(\]?[^\]]*)\]|[^]/g, (piece, negated, members) => {
+  const translated = pattern.replace(/\[(!?)(\]?[^\]]*)\]|./gs, (piece, negated, members) => {
     if (members) return `[${negated && '^'}${members.replace(/[\\^[\]]/g, '\\$&')}]`
     return piece === '*' ? '.*' : piece === '?' ? '.' : escapeRegex(piece)
   })

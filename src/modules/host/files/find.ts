@@ -47,7 +47,11 @@ async function describe(host: Host, { name, status }: Entry, args: Args): Promis
   const pattern = args.file_type === 'file' ? args.contains : undefined
   if (status.kind !== 'file' || !(pattern || args.get_checksum)) return [fields]
   const checksum = args.get_checksum ? { algorithm: args.checksum_algorithm } : undefined
-  const found = await observePath(host, name, { literal: true, content: pattern ? Number.MAX_SAFE_INTEGER : false, checksum })
+  const found = await observePath(host, name, {
+    literal: true,
+    content: pattern ? Number.MAX_SAFE_INTEGER : false,
+    checksum,
+  })
   if (pattern && !(found.content && holds(textOf(found), pattern, args.read_whole_file))) return []
   return [{ ...fields, checksum: found.checksum }]
 }

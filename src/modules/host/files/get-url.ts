@@ -20,9 +20,14 @@ import { type Checksum, expectedChecksum, nameInUrl } from './url-checksum.ts'
 const params = {
   ...httpParams,
   dest: path().required().describe('The file, or a folder in which the server names it.'),
-  checksum: text().describe('As `sha256:SUM`, or `sha256:URL` of a list of sums. A file that has it is not fetched again.'),
+  checksum: text().describe(
+    'As `sha256:SUM`, or `sha256:URL` of a list of sums. A file that has it is not fetched again.',
+  ),
   sha256sum: text().describe('From old releases: the same as `checksum: sha256:SUM`.'),
-  force: boolean().default(false).aliases('thirsty').describe('Fetch even if the server says that nothing has changed.'),
+  force: boolean()
+    .default(false)
+    .aliases('thirsty')
+    .describe('Fetch even if the server says that nothing has changed.'),
   timeout: integer().default(10).describe('Seconds of silence after which to give up.'),
   tmp_dest: path().describe('The folder on the host that holds the download until it is checked.'),
   backup: backupParam,
@@ -40,12 +45,21 @@ export function nameOfReply(reply: Fetched): string {
 export function headersFor(given: ReadonlyMap<string, string> | undefined, force: boolean, old: FoundPath | undefined) {
   const headers = new Map(given)
   if (force) headers.set('cache-control', 'no-cache')
-  else if (old?.status?.kind === 'file') headers.set('if-modified-since', new Date(old.status.modified * 1000).toUTCString())
+  else if (old?.status?.kind === 'file')
+    headers.set('if-modified-since', new Date(old.status.modified * 1000).toUTCString())
   return headers
 }
 
-async function install(host: Host, args: Args, file: string, dest: string, expected: Checksum | undefined, fields: Fields) {
-  const sum = (path: string, algorithm: Algorithm) => observePath(host, path, { literal: true, follow: true, checksum: { algorithm } })
+async function install(
+  host: Host,
+  args: Args,
+  file: string,
+  dest: string,
+  expected: Checksum | undefined,
+  fields: Fields,
+) {
+  const sum = (path: string, algorithm: Algorithm) =>
+    observePath(host, path, { literal: true, follow: true, checksum: { algorithm } })
   const [fresh, md5, checked, old] = await Promise.all([
     sum(file, 'sha1'),
     sum(file, 'md5').catch(() => undefined), // Hosts in FIPS mode have no MD5.
@@ -59,16 +73,30 @@ async function install(host: Host, args: Args, file: string, dest: string, expec
   }
   const differences = [attributeDifference(dest, { sha1: [old.checksum ?? 'none', fresh.checksum] })]
   const decision =
-    old.checksum === fresh.checksum ? ensureAttributes(old, args) : { changes: [writeFile(old, { hostFile: file }, args)], differences }
+    old.checksum === fresh.checksum
+      ? ensureAttributes(old, args)
+      : { changes: [writeFile(old, { hostFile: file }, args)], differences }
   return applyDecision(host, withFields(decision, { ...sums, md5sum: md5?.checksum ?? null }))
 }
 
-async function fetchInto(host: Host, args: Args, old: FoundPath, expected: Checksum | undefined, saveTo?: string): Promise<ModuleResult> {
+async function fetchInto(
+  host: Host,
+  args: Args,
+  old: FoundPath,
+  expected: Checksum | undefined,
+  saveTo?: string,
+): Promise<ModuleResult> {
   const start = Date.now()
   // A file with the wrong checksum must be fetched, however new it is.
   const headers = headersFor(args.headers, args.force || expected !== undefined, old)
   const reply = await fetchUrl(host, args.url, { ...args, headers, saveTo, method: saveTo ? 'GET' : 'HEAD' })
-  const fields = { url: args.url, dest: old.path, elapsed: secondsSince(start), status_code: reply.status, msg: summaryOf(reply) }
+  const fields = {
+    url: args.url,
+    dest: old.path,
+    elapsed: secondsSince(start),
+    status_code: reply.status,
+    msg: summaryOf(reply),
+  }
   if (reply.status === 304) return applyDecision(host, withFields(ensureAttributes(old, args), fields))
   if (reply.status !== 200) {
     const response = reply.status < 0 ? { status_code: undefined } : { response: fields.msg }
@@ -76,7 +104,9 @@ async function fetchInto(host: Host, args: Args, old: FoundPath, expected: Check
   }
   const dest = old.status?.kind === 'directory' ? inside(old.path, nameOfReply(reply)) : old.path
   if (saveTo) return install(host, args, saveTo, dest, expected, fields)
-  return { fields: { ...fields, dest, changed: true, ...statusFields(old.status?.kind === 'file' ? old.status : undefined) } }
+  return {
+    fields: { ...fields, dest, changed: true, ...statusFields(old.status?.kind === 'file' ? old.status : undefined) },
+  }
 }
 
 export const getUrl = defineModule({

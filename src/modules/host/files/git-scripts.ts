@@ -13,7 +13,11 @@ export interface Target {
 function preamble(args: GitArgs): Script {
   const { key_file, accept_hostkey, accept_newhostkey, ssh_opts, umask } = args
   const checking = accept_hostkey ? 'no' : accept_newhostkey && 'accept-new'
-  const ssh = [ssh_opts, checking && `-o StrictHostKeyChecking=${checking}`, key_file && '-o IdentitiesOnly=yes -i "$MUSTER_GIT_KEY"']
+  const ssh = [
+    ssh_opts,
+    checking && `-o StrictHostKeyChecking=${checking}`,
+    key_file && '-o IdentitiesOnly=yes -i "$MUSTER_GIT_KEY"',
+  ]
   return lines([
     sh`export GIT_TERMINAL_PROMPT=0; dest=${hostPath(args.dest ?? '')} program=${hostPath(args.executable)}
 command -v "$program" >/dev/null || { echo "the host has no $program: install it in an earlier task" >&2; exit 1; }
@@ -77,7 +81,10 @@ git fetch -q ${(force || bare) && '--force'} ${depthFor(args, target)} ${remote}
 }
 
 function checkOut({ remote, recursive, track_submodules, force }: GitArgs, { kind, name }: Target): Script {
-  const place = kind === 'branch' ? ['-B', name, `refs/remotes/${remote}/${name}`] : ['--detach', kind === 'tag' ? `refs/tags/${name}` : `${name}^{commit}`]
+  const place =
+    kind === 'branch'
+      ? ['-B', name, `refs/remotes/${remote}/${name}`]
+      : ['--detach', kind === 'tag' ? `refs/tags/${name}` : `${name}^{commit}`]
   return lines([
     sh`git checkout -q --force ${place} --`,
     recursive &&

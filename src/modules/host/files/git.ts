@@ -10,11 +10,17 @@ async function observe(host: Host, args: GitArgs) {
   if (args.accept_hostkey && args.accept_newhostkey) atMostOne(args, 'accept_hostkey', 'accept_newhostkey')
   if (!args.dest && args.clone) throw new TaskFailure('the destination directory must be specified unless clone=no')
   if (args.depth && !args.refspec && /^[\da-f]{40}$/.test(args.version)) {
-    host.task.warn('git fetches the whole history to find a commit, whatever depth says', 'Add a refspec that leads to it.')
+    host.task.warn(
+      'git fetches the whole history to find a commit, whatever depth says',
+      'Add a refspec that leads to it.',
+    )
   }
   const completed = await host.run(inspection(args), { foreign: true })
   if (completed.status !== 0) throw failureOf({ ...completed, stdout: Buffer.alloc(0) })
-  const fields = completed.stdout.toString().split('\0').map((field) => field.trimEnd())
+  const fields = completed.stdout
+    .toString()
+    .split('\0')
+    .map((field) => field.trimEnd())
   const [commit = '', branch, url, modified, submodules = '', known, refs = ''] = fields
   return { commit, branch, url, modified, submodules, known, refs }
 }
@@ -27,7 +33,8 @@ function targetOf({ version }: GitArgs, { refs, known }: Found): Target {
   if (version === 'HEAD') {
     const branch = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(refs)?.[1]
     const commit = at('HEAD')
-    if (!commit) throw new TaskFailure('the repository has no default branch', {}, { hint: 'Name a branch in version.' })
+    if (!commit)
+      throw new TaskFailure('the repository has no default branch', {}, { hint: 'Name a branch in version.' })
     return branch ? { kind: 'branch', name: branch, commit } : { kind: 'commit', name: commit, commit }
   }
   const [head, tag] = [at(`refs/heads/${version}`), at(`refs/tags/${version}^{}`) ?? at(`refs/tags/${version}`)]
@@ -56,7 +63,11 @@ export const git = hostModule({
     const modified = Boolean(found.modified)
     if (modified && !args.force) {
       const hint = `To discard them, add force: true.\n${found.modified}`
-      throw new TaskFailure(`Local modifications exist in the destination: ${args.dest} (force=no).`, { before }, { hint })
+      throw new TaskFailure(
+        `Local modifications exist in the destination: ${args.dest} (force=no).`,
+        { before },
+        { hint },
+      )
     }
     const target = targetOf(args, found)
     if (target.kind === 'commit' && !target.commit && !args.refspec && !/^[\da-f]{4,64}$/i.test(target.name)) {
@@ -74,14 +85,21 @@ export const git = hostModule({
     }
     if (!modified && !moved && isCurrent(args, found, target)) return unchanged(fields)
     const synchronise: Change = async (host) => {
-      const [head = '', submodules = ''] = (await host.output(synchronisation(args, target, exists), { foreign: true })).split('\0')
+      const [head = '', submodules = ''] = (
+        await host.output(synchronisation(args, target, exists), { foreign: true })
+      ).split('\0')
       const others = exists && submodules.trimEnd() !== found.submodules
-      return { after: head.trim(), changed: modified || moved || others || head.trim() !== before, submodules_changed: others || undefined }
+      return {
+        after: head.trim(),
+        changed: modified || moved || others || head.trim() !== before,
+        submodules_changed: others || undefined,
+      }
     }
     return {
       changes: [synchronise],
       fields: { ...fields, changed: modified || moved || after !== before },
-      differences: after === before ? [] : [attributeDifference(args.dest ?? '', { commit: [before ?? 'none', after] })],
+      differences:
+        after === before ? [] : [attributeDifference(args.dest ?? '', { commit: [before ?? 'none', after] })],
     }
   },
 })

@@ -1,4 +1,4 @@
-import { escapeRegex, compileRegex } from '../../../core/python/regex.ts'
+import { compileRegex, escapeRegex } from '../../../core/python/regex.ts'
 
 export interface IniOptions {
   readonly exclusive: boolean
@@ -26,7 +26,9 @@ function assignmentIn(line: string, option: string): Assignment | undefined {
 }
 
 export function linesFor({ option, values }: Setting, { no_extra_spaces }: IniOptions): string[] {
-  return values.length > 0 ? values.map((value) => `${option}${no_extra_spaces ? '=' : ' = '}${value}\n`) : [`${option}\n`]
+  return values.length > 0
+    ? values.map((value) => `${option}${no_extra_spaces ? '=' : ' = '}${value}\n`)
+    : [`${option}\n`]
 }
 
 /** Whether a section's lines give the option all of these values, or any value if none is named. */
@@ -45,7 +47,8 @@ export function withoutSetting(body: readonly string[], { option, values }: Sett
 /** A section's lines with the setting in them, and whether a line had to be added. */
 export function withSetting(body: readonly string[], setting: Setting, options: IniOptions) {
   const { option, values } = setting
-  const lineOf = (value: string | undefined) => linesFor({ option, values: value === undefined ? [] : [value] }, options).join('')
+  const lineOf = (value: string | undefined) =>
+    linesFor({ option, values: value === undefined ? [] : [value] }, options).join('')
   const missing = new Set<string | undefined>(values.length > 0 ? values : [undefined])
   const lines: (string | undefined)[] = [...body]
 

@@ -46,7 +46,8 @@ function locate(lines: readonly string[], { section }: Args, required: readonly 
   const nameAt = (start: number) => /^\s*\[\s*(.*?)\s*\]\s*([#;].*)?$/s.exec(lines[start - 1] ?? '')?.[1]
   if (!section) return spans[0]
   return spans.find(
-    ({ start, end }) => nameAt(start) === section.trim() && required.every((each) => hasSetting(lines.slice(start, end), each)),
+    ({ start, end }) =>
+      nameAt(start) === section.trim() && required.every((each) => hasSetting(lines.slice(start, end), each)),
   )
 }
 
@@ -62,9 +63,12 @@ function editOf(lines: readonly string[], args: Args): Edit {
     return { text: [...lines, ...added].join(''), message: setting ? 'section and option added' : 'only section added' }
   }
   const { start, end } = span
-  const replaced = (from: number, body: readonly string[]) => [...lines.slice(0, from), ...body, ...lines.slice(end)].join('')
-  if (!setting) return state === 'absent' ? { text: replaced(Math.max(start - 1, 0), []), message: 'section removed' } : undefined
-  if (state === 'absent') return { text: replaced(start, withoutSetting(lines.slice(start, end), setting, args)), message: 'option changed' }
+  const replaced = (from: number, body: readonly string[]) =>
+    [...lines.slice(0, from), ...body, ...lines.slice(end)].join('')
+  if (!setting)
+    return state === 'absent' ? { text: replaced(Math.max(start - 1, 0), []), message: 'section removed' } : undefined
+  if (state === 'absent')
+    return { text: replaced(start, withoutSetting(lines.slice(start, end), setting, args)), message: 'option changed' }
   const { body, added } = withSetting(lines.slice(start, end), setting, args)
   return { text: replaced(start, body), message: added ? 'option added' : 'option changed' }
 }
@@ -80,7 +84,11 @@ export const iniFile = hostModule({
   observe(host, args) {
     const { state, option, value, values = [], allow_no_value } = args
     if (state === 'present' && option && value === undefined && values.length === 0 && !allow_no_value) {
-      throw new TaskFailure(`the option ${option} has no value`, {}, { hint: 'Give value or values, or add allow_no_value: true.' })
+      throw new TaskFailure(
+        `the option ${option} has no value`,
+        {},
+        { hint: 'Give value or values, or add allow_no_value: true.' },
+      )
     }
     return observeFile(host, args.path)
   },
@@ -96,6 +104,9 @@ export const iniFile = hostModule({
     const fields = { path: found.path, msg: 'OK' }
     if (!edit || edit.text === ended) return withFields(ensureAttributes(found, args), fields)
     const target = args.follow ? found : { ...found, realPath: found.path }
-    return withFields(ensureContent(target, mark + edit.text, { ...args, folders: {} }), { ...fields, msg: edit.message })
+    return withFields(ensureContent(target, mark + edit.text, { ...args, folders: {} }), {
+      ...fields,
+      msg: edit.message,
+    })
   },
 })

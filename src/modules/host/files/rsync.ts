@@ -34,17 +34,32 @@ async function serve(shell: Shell, data: Duplex, control: Duplex): Promise<Compl
  * Runs the controller's rsync against the host's through muster's own connection,
  * so that passwords, jump hosts, `become` and the sandbox work as for any other task.
  */
-export async function rsyncThrough(shell: Shell, args: readonly string[], cwd: string, signal: AbortSignal): Promise<Completed> {
-  const child = spawn('rsync', [`--rsh=${RELAY}`, ...args], { cwd, signal, stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'] })
+export async function rsyncThrough(
+  shell: Shell,
+  args: readonly string[],
+  cwd: string,
+  signal: AbortSignal,
+): Promise<Completed> {
+  const child = spawn('rsync', [`--rsh=${RELAY}`, ...args], {
+    cwd,
+    signal,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
+  })
   const [, out, err, data, control] = child.stdio as unknown as [null, Duplex, Duplex, Duplex, Duplex]
   // When either side breaks off, its exit status tells more than the broken pipe does.
   data.on('error', () => {})
   try {
-    const [[status], stdout, stderr, remote] = await Promise.all([once(child, 'exit'), buffer(out), buffer(err), serve(shell, data, control)])
+    const [[status], stdout, stderr, remote] = await Promise.all([
+      once(child, 'exit'),
+      buffer(out),
+      buffer(err),
+      serve(shell, data, control),
+    ])
     return { status: status ?? 1, stdout, stderr: Buffer.concat([remote?.stderr ?? Buffer.alloc(0), stderr]) }
   } catch (error) {
     signal.throwIfAborted()
-    if (codeOf(error) === 'ENOENT') throw new TaskFailure('the controller has no rsync', {}, { hint: 'Install it, or use copy.' })
+    if (codeOf(error) === 'ENOENT')
+      throw new TaskFailure('the controller has no rsync', {}, { hint: 'Install it, or use copy.' })
     throw error
   } finally {
     child.kill()

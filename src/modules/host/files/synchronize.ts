@@ -66,7 +66,9 @@ function flagsOf(args: Args, check: boolean): string[] {
   }
   return [
     ...Object.keys(switches).filter((flag) => switches[flag]),
-    ...PARTS_OF_ARCHIVE.filter((part) => args[part] === !args.archive).map((part) => `--${args.archive ? 'no-' : ''}${part}`),
+    ...PARTS_OF_ARCHIVE.filter((part) => args[part] === !args.archive).map(
+      (part) => `--${args.archive ? 'no-' : ''}${part}`,
+    ),
     ...args.link_dest.map((folder) => `--link-dest=${folder}`),
     ...args.rsync_opts,
     `--out-format=${MARK}%i %n%L`,
@@ -84,11 +86,13 @@ async function runRsync(args: Args, task: TaskContext): Promise<Completed & { wo
   const { src, dest, mode } = args
   const flags = flagsOf(args, task.check)
   const { settings } = task.connection
-  const own = (task.delegated?.from ?? task.connection)
+  const own = task.delegated?.from ?? task.connection
   const [pushing, local] = [mode === 'push', settings.transport === 'local']
 
   if (own.settings.transport !== 'local' && (local || !task.delegated)) {
-    const ends = pushing ? [onController(src, task, true), THE_HOST + dest] : [THE_HOST + src, onController(dest, task, false)]
+    const ends = pushing
+      ? [onController(src, task, true), THE_HOST + dest]
+      : [THE_HOST + src, onController(dest, task, false)]
     const shell = task.delegated ? own.shell(task.become) : task.shell
     const words = [...flags, '--', ...ends]
     return { words, ...(await rsyncThrough(shell, words, task.scope.surroundings.baseFolder, task.signal)) }

@@ -81,7 +81,9 @@ async function unarchiveInto(host: Host, args: Args, found: FoundPath, scratch: 
   const files = args.list_files ? (await host.output(archive.list)).split('\n').filter(Boolean) : undefined
   return {
     fields: { changed, handler: archive.handler, dest, src: args.src, files, ...extraction, ...statusFields(status) },
-    differences: outdated ? [{ note: [`${basename(args.src)} differs from ${dest}`, ...stale.map(({ name }) => `  ./${name}`)].join('\n') }] : [],
+    differences: outdated
+      ? [{ note: [`${basename(args.src)} differs from ${dest}`, ...stale.map(({ name }) => `  ./${name}`)].join('\n') }]
+      : [],
   }
 }
 
@@ -102,9 +104,14 @@ export const unarchive = defineModule({
       observePath(host, args.dest, { follow: true }),
       args.creates ? host.run(sh`[ -e ${hostPath(args.creates)} ]`) : undefined,
     ])
-    if (made?.status === 0) return { fields: { changed: false, skipped: true, msg: `skipped, since ${args.creates} exists` } }
+    if (made?.status === 0)
+      return { fields: { changed: false, skipped: true, msg: `skipped, since ${args.creates} exists` } }
     if (found.status?.kind !== 'directory') {
-      throw new TaskFailure(`dest '${found.path}' must be an existing dir`, {}, { hint: 'Make it first, with file: state=directory.' })
+      throw new TaskFailure(
+        `dest '${found.path}' must be an existing dir`,
+        {},
+        { hint: 'Make it first, with file: state=directory.' },
+      )
     }
     return withScratch(host, (scratch) => unarchiveInto(host, args, found, scratch))
   },

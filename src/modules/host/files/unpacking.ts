@@ -32,9 +32,18 @@ export async function statusesAt(host: Host, folder: string, dest: string): Prom
  * Unpacks into a scratch folder and compares that with `dest`. So every kind of archive and option is judged alike,
  * and a damaged archive fails before `dest` is touched.
  */
-export async function tryUnpacking(host: Host, archive: Archive, folder: string, dest: string, keepNewer: boolean): Promise<Trial> {
-  const unpacked = await host.run(sh`mkdir -m ${UNTOUCHED.toString(8)} ${folder} && ${archive.unpack(folder)}`, { foreign: true })
-  if (unpacked.status !== 0) throw failureOf(unpacked, `could not unpack the archive: ${unpacked.stderr.toString().trim()}`)
+export async function tryUnpacking(
+  host: Host,
+  archive: Archive,
+  folder: string,
+  dest: string,
+  keepNewer: boolean,
+): Promise<Trial> {
+  const unpacked = await host.run(sh`mkdir -m ${UNTOUCHED.toString(8)} ${folder} && ${archive.unpack(folder)}`, {
+    foreign: true,
+  })
+  if (unpacked.status !== 0)
+    throw failureOf(unpacked, `could not unpack the archive: ${unpacked.stderr.toString().trim()}`)
   const [tree, root, present, compared] = await Promise.all([
     listTree(host, literalPath(folder)),
     observePath(host, folder, { literal: true }),
@@ -48,7 +57,11 @@ digest() { { ${!keepNewer && sh`each f "$1" cksum;`} each l "$1" readlink; } </d
 }
 
 /** Whether unpacking would change this entry, other than in the attributes that the task sets itself. */
-export function isStale({ status }: Entry, present: FileStatus | undefined, wanted: Attributes & { keep_newer: boolean }) {
+export function isStale(
+  { status }: Entry,
+  present: FileStatus | undefined,
+  wanted: Attributes & { keep_newer: boolean },
+) {
   if (!present) return true
   if (status.kind === 'directory') return present.kind !== 'directory' && present.kind !== 'link'
   if (status.kind !== 'file' || present.kind !== 'file') return status.kind !== present.kind

@@ -32,19 +32,27 @@ function formText(body: Value): string {
 const quoted = (name: string) => `"${name.replace(/["\r\n]/g, encodeURIComponent)}"`
 
 function part(name: string, value: Value, surroundings: Surroundings): Buffer {
-  const field = (key: string) => (value instanceof Map && value.get(key) != null ? toText(value.get(key) ?? '') : undefined)
+  const field = (key: string) =>
+    value instanceof Map && value.get(key) != null ? toText(value.get(key) ?? '') : undefined
   const [file, text] = [field('filename'), value instanceof Map ? field('content') : toText(value)]
-  if (file === undefined && text === undefined) throw new TaskFailure(`the form field ${name} needs filename or content`)
-  const content = text === undefined ? surroundings.readFile(requireFile(file ?? '', 'files', surroundings)) : encodeText(text)
+  if (file === undefined && text === undefined)
+    throw new TaskFailure(`the form field ${name} needs filename or content`)
+  const content =
+    text === undefined ? surroundings.readFile(requireFile(file ?? '', 'files', surroundings)) : encodeText(text)
   const disposition = `form-data; name=${quoted(name)}${file === undefined ? '' : `; filename=${quoted(basename(file))}`}`
-  const type = field('mime_type')?.replace(/[\r\n]/g, '') ?? (file === undefined ? 'text/plain' : 'application/octet-stream')
+  const type =
+    field('mime_type')?.replace(/[\r\n]/g, '') ?? (file === undefined ? 'text/plain' : 'application/octet-stream')
   return Buffer.concat([Buffer.from(`Content-Disposition: ${disposition}\r\nContent-Type: ${type}\r\n\r\n`), content])
 }
 
 function multipart(body: Value, surroundings: Surroundings): Body {
   if (!(body instanceof Map)) throw new TaskFailure('a form-multipart body must be a dictionary')
   const boundary = randomBytes(16).toString('hex')
-  const pieces = [...body].flatMap(([name, value]) => [`--${boundary}\r\n`, part(toText(name), value, surroundings), '\r\n'])
+  const pieces = [...body].flatMap(([name, value]) => [
+    `--${boundary}\r\n`,
+    part(toText(name), value, surroundings),
+    '\r\n',
+  ])
   const bytes = Buffer.concat([...pieces, `--${boundary}--\r\n`].map((piece) => Buffer.from(piece)))
   return { bytes, type: `multipart/form-data; boundary=${boundary}` }
 }

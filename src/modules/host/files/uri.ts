@@ -26,9 +26,13 @@ const params = {
   body_format: oneOf(...BODY_FORMATS).default('raw'),
   src: path().describe('A file to send as the body.'),
   remote_src: boolean().default(false).describe('`src` is on the host.'),
-  status_code: listOf(integer()).default([200]).describe('The statuses that count as success. -1 stands for no answer.'),
+  status_code: listOf(integer())
+    .default([200])
+    .describe('The statuses that count as success. -1 stands for no answer.'),
   return_content: boolean().default(false).describe('Return the body as `content`. JSON is always returned as `json`.'),
-  follow_redirects: oneOf('safe', 'all', 'none', 'urllib2', 'yes', 'no').default('safe').describe('`safe` follows for GET and HEAD.'),
+  follow_redirects: oneOf('safe', 'all', 'none', 'urllib2', 'yes', 'no')
+    .default('safe')
+    .describe('`safe` follows for GET and HEAD.'),
   timeout: integer().default(30).describe('Seconds of silence after which to give up.'),
   dest: path().describe('A file or folder on the host to save the body in.'),
   force: boolean().default(false).aliases('thirsty').describe('Take no answer from a cache.'),
@@ -75,7 +79,8 @@ function replyFields(reply: Fetched): Fields {
     headers.set(key, headers.has(key) ? `${headers.get(key)}, ${value}` : value)
   }
   // A server must not be able to set the keys that steer the run.
-  for (const key of headers.keys()) if (/^(ansible_|(failed|skipped|changed|unreachable|rc|results)$)/.test(key)) headers.delete(key)
+  for (const key of headers.keys())
+    if (/^(ansible_|(failed|skipped|changed|unreachable|rc|results)$)/.test(key)) headers.delete(key)
   const location = headers.get('location')
   if (location && URL.canParse(location, reply.url)) headers.set('location', new URL(location, reply.url).href)
   const { status, url, redirected, cookies } = reply
@@ -87,9 +92,17 @@ async function request(host: Host, args: Args, saving?: { old: FoundPath; saveTo
   const [start, method, body] = [Date.now(), args.method.toUpperCase(), await bodyOf(host, args)]
   if (!/^[A-Z]+$/.test(method)) throw new TaskFailure(`method must be one word, such as GET, not ${args.method}`)
   const headers = headersFor(args.headers, args.force, saving?.old)
-  if (body && (!headers.has('content-type') || args.body_format === 'form-multipart')) headers.set('content-type', body.type)
+  if (body && (!headers.has('content-type') || args.body_format === 'form-multipart'))
+    headers.set('content-type', body.type)
   const follows = redirectRule(args, method)
-  const reply = await fetchUrl(host, args.url, { ...args, method, headers, body: body?.bytes, follows, saveTo: saving?.saveTo })
+  const reply = await fetchUrl(host, args.url, {
+    ...args,
+    method,
+    headers,
+    body: body?.bytes,
+    follows,
+    saveTo: saving?.saveTo,
+  })
 
   const look = { literal: true, content: args.return_content || /json/.test(headerOf(reply, 'content-type') ?? '') }
   const received = saving ? (await observePath(host, saving.saveTo, look)).content : reply.body
@@ -103,9 +116,15 @@ async function request(host: Host, args: Args, saving?: { old: FoundPath; saveTo
 
   const { old, saveTo } = saving
   const inFolder = old.status?.kind === 'directory'
-  const target = inFolder ? await observePath(host, inside(old.path, nameOfReply(reply)), { literal: true, follow: true }) : old
-  const decision = reply.status === 304 ? ensureAttributes(target, args) : { changes: [writeFile(target, { hostFile: saveTo }, args)] }
-  return applyDecision(host, withFields(decision, { ...fields, path: target.path, changed: decision.changes.length > 0 }))
+  const target = inFolder
+    ? await observePath(host, inside(old.path, nameOfReply(reply)), { literal: true, follow: true })
+    : old
+  const decision =
+    reply.status === 304 ? ensureAttributes(target, args) : { changes: [writeFile(target, { hostFile: saveTo }, args)] }
+  return applyDecision(
+    host,
+    withFields(decision, { ...fields, path: target.path, changed: decision.changes.length > 0 }),
+  )
 }
 
 export const uri = defineModule({
@@ -120,7 +139,9 @@ export const uri = defineModule({
     const host = hostOf(task)
     const { creates, removes, dest } = args
     const exists = async (path: string) => (await host.run(sh`[ -e ${hostPath(path)} ]`)).status === 0
-    const skip = (why: string) => ({ fields: { changed: false, stdout: `skipped, since ${why}`, stdout_lines: [`skipped, since ${why}`] } })
+    const skip = (why: string) => ({
+      fields: { changed: false, stdout: `skipped, since ${why}`, stdout_lines: [`skipped, since ${why}`] },
+    })
     if (creates && (await exists(creates))) return skip(`'${creates}' exists`)
     if (removes && !(await exists(removes))) return skip(`'${removes}' does not exist`)
     if (!dest) return request(host, args)

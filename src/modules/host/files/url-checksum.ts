@@ -18,17 +18,24 @@ export const nameInUrl = (url: string): string => (URL.canParse(url) ? posix.bas
 function sumIn(list: string, name: string): string | undefined {
   if (/^\s*\w+\s*$/.test(list)) return list.trim()
   for (const line of list.split(/\r?\n/)) {
-    const groups = (/^\w+ \((?<file>.*)\) = (?<sum>\w+)$/.exec(line) ?? /^(?<sum>\w+) [ *]?(?<file>.*)$/.exec(line))?.groups
+    const groups = (/^\w+ \((?<file>.*)\) = (?<sum>\w+)$/.exec(line) ?? /^(?<sum>\w+) [ *]?(?<file>.*)$/.exec(line))
+      ?.groups
     if (groups?.file?.replace(/^\.?\//, '') === name) return groups.sum
   }
   return undefined
 }
 
 /** Reads `ALGORITHM:SUM` or `ALGORITHM:URL`. */
-export async function expectedChecksum(host: Host, given: string, url: string, options: FetchOptions): Promise<Checksum> {
+export async function expectedChecksum(
+  host: Host,
+  given: string,
+  url: string,
+  options: FetchOptions,
+): Promise<Checksum> {
   const [, name, rest = ''] = /^(\w+):(.*)$/s.exec(given) ?? []
   const algorithm = ALGORITHMS.find((each) => each === name?.toLowerCase())
-  if (!algorithm) throw new TaskFailure(`checksum must be ALGORITHM:SUM or ALGORITHM:URL, with one of ${ALGORITHMS.join(', ')}`)
+  if (!algorithm)
+    throw new TaskFailure(`checksum must be ALGORITHM:SUM or ALGORITHM:URL, with one of ${ALGORITHMS.join(', ')}`)
   const listed = /^(https?|ftp|file):\/\//.test(rest)
   const sum = listed ? sumIn((await download(host, rest, options)).toString(), nameInUrl(url)) : rest
   if (sum === undefined) throw new TaskFailure(`${rest} has no checksum for ${nameInUrl(url)}`)

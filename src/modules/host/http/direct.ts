@@ -5,6 +5,7 @@ import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import { type Duplex, pipeline, type Readable, Transform } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
+import { onAbort } from '../../../connection/abort.ts'
 import { dialFailure } from '../../../connection/probe.ts'
 import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
@@ -65,8 +66,7 @@ export async function exchangeDirectly(host: Host, request: Request, transport: 
   const { timeout = DEFAULT_TIMEOUT_SECONDS } = transport
   const silence = new AbortController()
   const timer = setTimeout(() => silence.abort(), timeout * 1000)
-  const stop = () => silence.abort()
-  host.task.signal.addEventListener('abort', stop)
+  const stopListening = onAbort(host.task.signal, () => silence.abort())
   let socket: Duplex | undefined
   try {
     const payload = body && (Buffer.isBuffer(body) ? body : readFileSync(localPath(host, body.hostFile)))
@@ -89,7 +89,7 @@ export async function exchangeDirectly(host: Host, request: Request, transport: 
     return noReply(dialFailure(error).detail)
   } finally {
     clearTimeout(timer)
-    host.task.signal.removeEventListener('abort', stop)
+    stopListening()
     socket?.destroy()
   }
 }

@@ -1,0 +1,4 @@
+#!/bin/sh
+echo "$#:$1:$2:$GREETING" > ran
+printf %s "$(pwd)"
+exit "${STATUS:-0}"
