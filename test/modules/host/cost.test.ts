@@ -1,0 +1,66 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { folder } from '../../support/cli.ts'
+import { canStartHosts, type Fleet, startHosts } from '../../support/hosts.ts'
+import { type Tasks, tasksOn } from './tasks.ts'
+
+// Each program on this PATH notes its name before it runs.
+const SPIES = `mkdir -p /spies /srv/t; echo text > /srv/t/text
+for name in $(ls /usr/bin | grep -xE '[a-z0-9]+'); do
+  printf '#!/bin/sh\\necho %s >> /run/started; exec /usr/bin/%s "$@"\\n' $name $name > /spies/$name
+done; chmod +x /spies/*`
+const environment = new Map([['PATH', '/spies']])
+const owned = { owner: 'ubuntu', group: 'adm', mode: '0640' }
+
+describe.skipIf(!(await canStartHosts()))('what a task costs', () => {
+  let fleet: Fleet
+  let tasks: Tasks
+  beforeAll(async () => {
+    fleet = await startHosts(1, { python: false, setUp: SPIES })
+    tasks = tasksOn(fleet, folder({ 'a.j2': '{{ 1 + 1 }}', large: Buffer.alloc(200_000, 7), 'tree/a': 'a', 'tree/b/c': 'c' }))
+  })
+  afterAll(async () => {
+    await tasks?.close()
+    await fleet?.stop()
+  })
+
+  it.each([
+    ['file', { path: '/srv/t/a/b', state: 'directory', ...owned }, ['stat']],
+    ['file', { path: '/srv/t/link', src: '/srv/t/a', state: 'link' }, ['stat', 'readlink']],
+    ['file', { path: '/srv/t/text', ...owned }, ['stat']],
+    ['copy', { dest: '/srv/t/copy', content: 'é\nx', ...owned }, ['stat']],
+    ['copy', { dest: '/srv/t/large', src: 'large' }, ['stat', 'sha1sum']],
+    ['template', { dest: '/srv/t/template', src: 'a.j2', backup: true, validate: 'test -s %s' }, ['stat']],
+    ['lineinfile', { path: '/srv/t/new/lines', line: 'a', create: true, ...owned }, ['stat']],
+    ['blockinfile', { path: '/srv/t/text', block: 'a' }, ['stat']],
+    ['replace', { path: '/srv/t/text', regexp: 'text', replace: 'words' }, ['stat']],
+    ['ini_file', { path: '/srv/t/ini', section: 's', option: 'o', value: 'v' }, ['stat']],
+    ['file', { path: '/srv/t/copy', state: 'absent' }, []],
+  ])('%s %j takes two round trips to change, and one when there is nothing to do', async (name, args, programs) => {
+    expect(await tasks.run(name, args)).toMatchObject({ changed: true, trips: 2 })
+    await fleet.hosts[0].run(': > /run/started')
+    expect(await tasks.run(name, args, { environment })).toMatchObject({ changed: false, trips: 1 })
+    expect((await fleet.hosts[0].run('cat /run/started')).split('\n').filter(Boolean)).toEqual(programs)
+  })
+
+  it.each([
+    ['copy', { dest: '/srv/t/tree', src: 'tree' }],
+    ['file', { path: '/srv/t/tree', recurse: true, owner: 'ubuntu' }],
+  ])('%s %j looks at a whole tree in one round trip', async (name, args) => {
+    expect(await tasks.run(name, args)).toMatchObject({ changed: true })
+    expect(await tasks.run(name, args)).toMatchObject({ changed: false, trips: 1 })
+  })
+
+  it.each([
+    ['command', { cmd: 'touch /srv/t/made', creates: '/srv/t/made', chdir: '/srv' }],
+    ['shell', { cmd: 'cat', stdin: 'text' }],
+    ['raw', { cmd: 'true' }],
+    ['ping', {}],
+    ['stat', { path: '/etc/passwd' }],
+    ['slurp', { src: '/etc/passwd' }],
+    ['find', { paths: ['/etc', '/srv'], age: '-1d' }],
+  ])('%s %j takes one round trip', async (name, args) => {
+    const result = await tasks.run(name, args)
+    expect(result.failed).toBeFalsy()
+    expect(result.trips).toBe(1)
+  })
+})

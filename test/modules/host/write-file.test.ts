@@ -1,0 +1,123 @@
+import { createHash, randomBytes } from 'node:crypto'
+import { createReadStream, readFileSync, truncateSync } from 'node:fs'
+import { join } from 'node:path'
+import { PassThrough, Readable } from 'node:stream'
+import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
+import { Unreachable } from '../../../src/core/errors.ts'
+import { applyChange, hostOf } from '../../../src/modules/host/host-module.ts'
+import { observePath } from '../../../src/modules/host/observe-path.ts'
+import { writeFile } from '../../../src/modules/host/write-file.ts'
+import { folder, startMuster } from '../../support/cli.ts'
+import { canStartHosts, type Fleet, startHosts, type TestHost } from '../../support/hosts.ts'
+import { type Tasks, tasksOn } from './tasks.ts'
+
+const MEGABYTE = 1024 * 1024
+const patiently = { timeout: 30_000 }
+
+describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
+  let fleet: Fleet
+  let host: TestHost
+  let tasks: Tasks
+  beforeAll(async () => {
+    fleet = await startHosts(1, { python: false, setUp: 'mkdir /small /srv/t; mount -t tmpfs -o size=64k none /small' })
+    host = fleet.hosts[0]
+    tasks = tasksOn(fleet, folder({ large: randomBytes(3 * MEGABYTE) }))
+  })
+  beforeEach(() => host.run('for each in /small /srv/t; do rm -rf $each/*; echo old > $each/file; done').then(() => {}))
+  afterAll(async () => {
+    await tasks?.close()
+    await fleet?.stop()
+  })
+
+  const expectUntouched = async (folder: string) => expect(await host.run(`ls -A ${folder}; cat ${folder}/file`)).toBe('file\nold\n')
+
+  async function write(size: number, stream: Readable) {
+    const target = hostOf(tasks.context())
+    return applyChange(target, writeFile(await observePath(target, '/srv/t/file'), { size, open: () => stream }))
+  }
+
+  it.each([
+    ['copy', { src: 'large', dest: '/small/file' }],
+    ['lineinfile', { line: 'x'.repeat(100_000), path: '/small/file', backup: true }],
+    ['copy', { src: '/bin/bash', remote_src: true, dest: '/small/file' }],
+  ])('leaves the old one whole when %s fills the disk', async (name, args) => {
+    await expect(tasks.run(name, args)).rejects.toThrow(/could not write \/small\/file: .*No space left/)
+    await expectUntouched('/small')
+  })
+
+  it('leaves the old one whole when the connection drops', async () => {
+    const stream = new PassThrough()
+    stream.write(Buffer.alloc(MEGABYTE))
+    const writing = write(2 * MEGABYTE, stream).catch((error) => error)
+    await vi.waitFor(() => host.run('test -s /srv/t/.muster-*'), patiently)
+    await host.dropConnections()
+    expect(await writing).toBeInstanceOf(Unreachable)
+    await vi.waitFor(() => expectUntouched('/srv/t'), patiently)
+  })
+
+  it('leaves the old one whole when the source ends early', async () => {
+    await expect(write(100, Readable.from([Buffer.from('short')]))).rejects.toThrow('did not arrive whole')
+    await expectUntouched('/srv/t')
+  })
+
+  it('leaves the old one whole when the owner does not exist', async () => {
+    await expect(tasks.run('copy', { content: 'new', dest: '/srv/t/file', owner: 'nobody-here' })).rejects.toThrow('nobody-here')
+    await expectUntouched('/srv/t')
+  })
+
+  it('keeps every backup, however quickly they follow each other', async () => {
+    for (const content of ['1\n', '2\n', '3\n', '4\n']) await tasks.run('copy', { content, dest: '/srv/t/file', backup: true })
+    expect(await host.run('sort /srv/t/*~')).toBe('1\n2\n3\nold\n')
+  })
+
+  it('writes to a bind mount only with unsafe_writes', async () => {
+    await host.run('touch /mnt/bound; mount --bind /srv/t/file /mnt/bound')
+    await expect(tasks.run('copy', { content: 'new', dest: '/mnt/bound' })).rejects.toThrow('busy')
+    await expectUntouched('/srv/t')
+    await tasks.run('copy', { content: 'new', dest: '/mnt/bound', unsafe_writes: true })
+    expect(await host.run('cat /srv/t/file; ls -A /mnt')).toBe('newbound\n')
+  })
+
+  it('edits small and large files of any bytes without harming the rest', async () => {
+    const everyByte = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte))
+    for (const bytes of [everyByte, everyByte.subarray(1), Buffer.concat(Array(50).fill(everyByte))]) {
+      await host.run('cat > /srv/t/file', bytes)
+      await tasks.run('lineinfile', { path: '/srv/t/file', line: 'é', insertbefore: 'BOF' })
+      expect(await host.run('base64 -w0 /srv/t/file')).toBe(Buffer.concat([Buffer.from('é\n'), bytes]).toString('base64'))
+    }
+  })
+
+  it.each([
+    ['copy', { content: 'new\n', dest: '/srv/t/file' }, { path: '/srv/t/file', before: 'old\n', after: 'new\n' }],
+    ['lineinfile', { line: 'more', path: '/srv/t/file' }, { before: 'old\n', after: 'old\nmore\n' }],
+    ['file', { path: '/srv/t/file', mode: '0600' }, { before: 'mode: 0644\n', after: 'mode: 0600\n' }],
+    ['file', { path: '/srv/t/file', state: 'absent' }, { before: 'state: file\n', after: 'state: absent\n' }],
+    ['copy', { content: 'a\0b', dest: '/srv/t/file' }, { note: expect.stringContaining('binary') }],
+    ['copy', { src: 'large', dest: '/srv/t/file' }, { note: expect.stringContaining('larger') }],
+  ])('shows under --check --diff what %s %j would do', async (name, args, difference) => {
+    expect(await tasks.run(name, args, { check: true, diff: true })).toMatchObject({ changed: true, differences: [difference] })
+    await expectUntouched('/srv/t')
+  })
+
+  it('streams 500 MB in bounded memory', async () => {
+    const cwd = folder({
+      huge: randomBytes(MEGABYTE),
+      'site.yml': '[{hosts: fleet, gather_facts: false, become: true, tasks: [copy: {src: huge, dest: /srv/t/file}]}]',
+    })
+    truncateSync(join(cwd, 'huge'), 500 * MEGABYTE)
+    const { child, finished } = startMuster(['run', '-i', fleet.inventory, 'site.yml'], { cwd })
+    let peak = 0
+    const watch = setInterval(() => {
+      const [, kilobytes = 0] = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8')) ?? []
+      peak = Math.max(peak, Number(kilobytes) * 1024)
+    }, 50)
+    child.on('exit', () => clearInterval(watch))
+    const { exit, output } = await finished
+    expect(exit, output).toBe(0)
+    expect(peak).toBeGreaterThan(0)
+    expect(peak).toBeLessThan(250 * MEGABYTE)
+    const hash = createHash('sha1')
+    for await (const chunk of createReadStream(join(cwd, 'huge'))) hash.update(chunk)
+    expect(await host.run('sha1sum < /srv/t/file')).toBe(`${hash.digest('hex')}  -\n`)
+  })
+})
