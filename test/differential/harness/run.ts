@@ -9,8 +9,8 @@ import { normalise } from './normalise.ts'
 
 const ANSIBLE = process.env.ANSIBLE_PLAYBOOK ?? 'ansible-playbook'
 
-async function ansible(args: string[], cwd: string) {
-  const env = { ...isolatedEnvironment(), ANSIBLE_PIPELINING: 'true', ANSIBLE_SSH_CONTROL_PATH_DIR: folder() }
+async function ansible(args: string[], cwd: string, more = {}) {
+  const env = { ...isolatedEnvironment(), ...more, ANSIBLE_PIPELINING: 'true', ANSIBLE_SSH_CONTROL_PATH_DIR: folder() }
   const running = promisify(execFile)(ANSIBLE, args, { cwd, env, maxBuffer: 1 << 28 })
   running.child.stdin.end()
   const { stdout, stderr, code } = await running.catch((error) => error)
@@ -22,7 +22,7 @@ export const ansibleVersion = async () => (await ansible(['--version'], folder()
 
 const RUNNERS = {
   ansible,
-  muster: async (args: string[], cwd: string) => (await muster(['run', ...args], { cwd })).output,
+  muster: async (args: string[], cwd: string, env = {}) => (await muster(['run', ...args], { cwd, env })).output,
 }
 
 const SNAPSHOT = String.raw`
@@ -63,12 +63,12 @@ export async function runCase(each: Case, tool: keyof typeof RUNNERS) {
   const options = { ...each.host, ...(typeof support.host === 'function' ? await support.host() : support.host) }
   const fleet = await startHosts(1, { ...options, python: tool === 'ansible' || (options.python ?? false) })
   const [host] = fleet.hosts
-  let prepared: { vars?: Record<string, unknown>; stop?: () => unknown } | undefined
+  let prepared: { vars?: Record<string, unknown>; env?: Record<string, string>; stop?: () => unknown } | undefined
   try {
     await host.run(`mkdir -p ${CASE_FOLDER}`)
     prepared = await support.prepare?.(host)
     const project = projectFor(each, prepared?.vars)
-    const output = await RUNNERS[tool](['-i', fleet.inventory, '-e', '@vars.json', 'case.yml'], project)
+    const output = await RUNNERS[tool](['-i', fleet.inventory, '-e', '@vars.json', 'case.yml'], project, prepared?.env)
     const saved = join(project, 'results.json')
     if (!existsSync(saved)) throw new Error(`${tool} did not finish ${each.name}:\n${output.slice(-4000)}`)
     const results = JSON.parse(readFileSync(saved, 'utf8')).map((result, index) => [each.runNames[index], result])
