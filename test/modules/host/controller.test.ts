@@ -10,7 +10,8 @@ const tasks = tasksOn()
 const server = createServer(({ url, headers }, response) => {
   if (url === '/away') response.writeHead(302, { location: 'http://other.test/' }).end()
   else if (url === '/loop') response.writeHead(302, { location: '/loop' }).end()
-  else if (url !== '/silent') response.writeHead(200, { 'content-type': 'application/json', failed: 'yes' }).end(JSON.stringify(headers))
+  else if (url !== '/silent')
+    response.writeHead(200, { 'content-type': 'application/json', failed: 'yes' }).end(JSON.stringify(headers))
 })
 beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening').then(() => {}))
 afterAll(async () => {
@@ -19,8 +20,14 @@ afterAll(async () => {
 })
 
 /** As in the sandbox, names that exist nowhere else lead to the test's server. */
-const dialer = { confined: true, dial: (_host, _port, options) => directDialer.dial('127.0.0.1', server.address().port, options) }
-const failing = (code: string) => ({ confined: true, dial: () => Promise.reject(Object.assign(new Error(code), { code })) })
+const dialer = {
+  confined: true,
+  dial: (_host, _port, options) => directDialer.dial('127.0.0.1', server.address().port, options),
+}
+const failing = (code: string) => ({
+  confined: true,
+  dial: () => Promise.reject(Object.assign(new Error(code), { code })),
+})
 
 describe('wait_for on the controller', () => {
   it.each([
@@ -29,7 +36,10 @@ describe('wait_for on the controller', () => {
     [dialer, { search_regex: 'SSH' }, /did not send the expected text/],
   ])('says on time-out how far it got (%#)', async (dialer, args, hint) => {
     const waiting = tasks.run('wait_for', { host: 'web.test', port: 22, timeout: 1, ...args }, { dialer })
-    await expect(waiting).rejects.toMatchObject({ message: expect.stringContaining('web.test:22'), hint: expect.stringMatching(hint) })
+    await expect(waiting).rejects.toMatchObject({
+      message: expect.stringContaining('web.test:22'),
+      hint: expect.stringMatching(hint),
+    })
   })
 
   it.each([
@@ -39,8 +49,16 @@ describe('wait_for on the controller', () => {
     ['run', 22, false, false],
   ])('under %s, for port %i and loggedIn %s, skips the delay: %s', async (mode, port, loggedIn, skips) => {
     // A delay that is kept outlasts the signal.
-    const settings = { mode, dialer, instances: { at: () => ({ loggedIn }) }, signal: AbortSignal.timeout(skips ? 60_000 : 200) }
-    const outcome = await tasks.run('wait_for', { host: 'web.test', port, delay: 3600 }, settings).then(() => 'met', (error) => error.name)
+    const settings = {
+      mode,
+      dialer,
+      instances: { at: () => ({ loggedIn }) },
+      signal: AbortSignal.timeout(skips ? 60_000 : 200),
+    }
+    const outcome = await tasks.run('wait_for', { host: 'web.test', port, delay: 3600 }, settings).then(
+      () => 'met',
+      (error) => error.name,
+    )
     expect(outcome).toBe(skips ? 'met' : 'AbortError')
   })
 
@@ -69,7 +87,11 @@ describe('uri on the controller', () => {
     ['/silent', 'timed out'],
     ['/loop', 'too many redirects'],
   ])('gives up on %s', async (path, why) => {
-    expect(await get(path, { timeout: 1 })).toMatchObject({ failed: true, status: -1, msg: expect.stringContaining(why) })
+    expect(await get(path, { timeout: 1 })).toMatchObject({
+      failed: true,
+      status: -1,
+      msg: expect.stringContaining(why),
+    })
   })
 
   it('refuses a header that would start another', async () => {

@@ -16,7 +16,10 @@ describe.skipIf(!(await canStartHosts()))('what a task costs', () => {
   let tasks: Tasks
   beforeAll(async () => {
     fleet = await startHosts(1, { python: false, setUp: SPIES })
-    tasks = tasksOn(fleet, folder({ 'a.j2': '{{ 1 + 1 }}', large: Buffer.alloc(200_000, 7), 'tree/a': 'a', 'tree/b/c': 'c' }))
+    tasks = tasksOn(
+      fleet,
+      folder({ 'a.j2': '{{ 1 + 1 }}', large: Buffer.alloc(200_000, 7), 'tree/a': 'a', 'tree/b/c': 'c' }),
+    )
   })
   afterAll(async () => {
     await tasks?.close()

@@ -4,9 +4,26 @@ import { canStartHosts, type Fleet, startHosts } from '../../support/hosts.ts'
 import { type Tasks, tasksOn } from './tasks.ts'
 
 // A path parameter expands `$NAME` only where NAME is set, which none of these are.
-const AWKWARD = ['-', '--', ' ', '\t', '\n', "'", '"', '\\', '\\n', '$(touch ran)', '`touch ran`', ';touch ran;', '$1', '${unset}']
+const AWKWARD = [
+  '-',
+  '--',
+  ' ',
+  '\t',
+  '\n',
+  "'",
+  '"',
+  '\\',
+  '\\n',
+  '$(touch ran)',
+  '`touch ran`',
+  ';touch ran;',
+  '$1',
+  '${unset}',
+]
 const MORE = ['*', '?', '[a]', '&', '|', '>ran', '#', '%s', '%', '=', ':', '@', '!', '{a,b}', 'é', '日本', '🙂', 'a']
-const awkward = fc.array(fc.constantFrom(...AWKWARD, ...MORE), { minLength: 1, maxLength: 5 }).map((pieces) => pieces.join(''))
+const awkward = fc
+  .array(fc.constantFrom(...AWKWARD, ...MORE), { minLength: 1, maxLength: 5 })
+  .map((pieces) => pieces.join(''))
 const settings = { seed: 20_240_229, numRuns: 20, endOnFailure: true }
 
 describe.skipIf(!(await canStartHosts()))('paths and values stay data', () => {

@@ -5,7 +5,10 @@ import { decodeText, encodeText } from '../../../src/modules/host/file-text.ts'
 it('gives back any bytes as they were', () => {
   const piece = fc.oneof(fc.uint8Array({ maxLength: 4 }), fc.string({ unit: 'binary', maxLength: 3 }))
   const bytes = fc.array(piece).map((pieces) => Buffer.concat(pieces.map((each) => Buffer.from(each))))
-  fc.assert(fc.property(bytes, (given) => encodeText(decodeText(given)).equals(given)), { seed: 1, numRuns: 2000 })
+  fc.assert(
+    fc.property(bytes, (given) => encodeText(decodeText(given)).equals(given)),
+    { seed: 1, numRuns: 2000 },
+  )
 })
 
 it('still reads the UTF-8 that stands beside other bytes', () => {

@@ -29,7 +29,8 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
     await fleet?.stop()
   })
 
-  const expectUntouched = async (folder: string) => expect(await host.run(`ls -A ${folder}; cat ${folder}/file`)).toBe('file\nold\n')
+  const expectUntouched = async (folder: string) =>
+    expect(await host.run(`ls -A ${folder}; cat ${folder}/file`)).toBe('file\nold\n')
 
   async function write(size: number, stream: Readable) {
     const target = hostOf(tasks.context())
@@ -61,12 +62,15 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
   })
 
   it('leaves the old one whole when the owner does not exist', async () => {
-    await expect(tasks.run('copy', { content: 'new', dest: '/srv/t/file', owner: 'nobody-here' })).rejects.toThrow('nobody-here')
+    await expect(tasks.run('copy', { content: 'new', dest: '/srv/t/file', owner: 'nobody-here' })).rejects.toThrow(
+      'nobody-here',
+    )
     await expectUntouched('/srv/t')
   })
 
   it('keeps every backup, however quickly they follow each other', async () => {
-    for (const content of ['1\n', '2\n', '3\n', '4\n']) await tasks.run('copy', { content, dest: '/srv/t/file', backup: true })
+    for (const content of ['1\n', '2\n', '3\n', '4\n'])
+      await tasks.run('copy', { content, dest: '/srv/t/file', backup: true })
     expect(await host.run('sort /srv/t/*~')).toBe('1\n2\n3\nold\n')
   })
 
@@ -83,7 +87,9 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
     for (const bytes of [everyByte, everyByte.subarray(1), Buffer.concat(Array(50).fill(everyByte))]) {
       await host.run('cat > /srv/t/file', bytes)
       await tasks.run('lineinfile', { path: '/srv/t/file', line: 'é', insertbefore: 'BOF' })
-      expect(await host.run('base64 -w0 /srv/t/file')).toBe(Buffer.concat([Buffer.from('é\n'), bytes]).toString('base64'))
+      expect(await host.run('base64 -w0 /srv/t/file')).toBe(
+        Buffer.concat([Buffer.from('é\n'), bytes]).toString('base64'),
+      )
     }
   })
 
@@ -95,7 +101,10 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
     ['copy', { content: 'a\0b', dest: '/srv/t/file' }, { note: expect.stringContaining('binary') }],
     ['copy', { src: 'large', dest: '/srv/t/file' }, { note: expect.stringContaining('larger') }],
   ])('shows under --check --diff what %s %j would do', async (name, args, difference) => {
-    expect(await tasks.run(name, args, { check: true, diff: true })).toMatchObject({ changed: true, differences: [difference] })
+    expect(await tasks.run(name, args, { check: true, diff: true })).toMatchObject({
+      changed: true,
+      differences: [difference],
+    })
     await expectUntouched('/srv/t')
   })
 

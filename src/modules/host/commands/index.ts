@@ -3,7 +3,8 @@ import { command } from './command.ts'
 import { pause } from './pause.ts'
 import { ping } from './ping.ts'
 import { raw } from './raw.ts'
+import { reboot } from './reboot.ts'
 import { shell } from './shell.ts'
 import { waitFor } from './wait-for.ts'
 
-export const commandModules: readonly Module[] = [command, shell, raw, ping, pause, waitFor]
+export const commandModules: readonly Module[] = [command, shell, raw, ping, pause, waitFor, reboot]

@@ -1,9 +1,28 @@
 import type { Module } from '../../module.ts'
 import { blockinfile } from './blockinfile.ts'
+import { fetch } from './fetch.ts'
 import { file } from './file.ts'
+import { find } from './find.ts'
+import { getUrl } from './get-url.ts'
+import { git } from './git.ts'
+import { iniFile } from './ini-file.ts'
 import { lineinfile } from './lineinfile.ts'
 import { replace } from './replace.ts'
 import { slurp } from './slurp.ts'
 import { stat } from './stat.ts'
+import { tempfile } from './tempfile.ts'
 
-export const fileModules: readonly Module[] = [file, lineinfile, blockinfile, replace, stat, slurp]
+export const fileModules: readonly Module[] = [
+  file,
+  lineinfile,
+  blockinfile,
+  replace,
+  iniFile,
+  stat,
+  find,
+  slurp,
+  fetch,
+  tempfile,
+  getUrl,
+  git,
+]

@@ -19,7 +19,14 @@ async function answer(request): Promise<[number, Record<string, string | string[
   const { url, method, headers } = request
   const body = await text(request)
   const [, route, rest] = url.split(/[/?]/)
-  const echo = { method, url, body, type: headers['content-type'], token: headers['x-token'], agent: headers['user-agent'] }
+  const echo = {
+    method,
+    url,
+    body,
+    type: headers['content-type'],
+    token: headers['x-token'],
+    agent: headers['user-agent'],
+  }
   switch (route) {
     case 'echo':
       return [200, { 'content-type': 'application/json' }, JSON.stringify({ ...echo, cookie: headers.cookie })]
@@ -34,7 +41,9 @@ async function answer(request): Promise<[number, Record<string, string | string[
     case 'gzip':
       return [200, { 'content-encoding': 'gzip' }, gzipSync(FILE)]
     case 'basic':
-      return headers.authorization === `Basic ${btoa('ada:lovelace')}` ? [200, {}, FILE] : [401, { 'www-authenticate': 'Basic realm="test"' }, '']
+      return headers.authorization === `Basic ${btoa('ada:lovelace')}`
+        ? [200, {}, FILE]
+        : [401, { 'www-authenticate': 'Basic realm="test"' }, '']
     case 'digest':
       return digestIsRight(headers.authorization, method)
         ? [200, {}, FILE]
@@ -51,7 +60,7 @@ async function serve(request, response) {
 }
 
 const CERTIFICATE = `cd /etc/ssl; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test \
-  -addext subjectAltName=IP:127.0.0.1 -keyout /dev/stdout -out test.pem; cat test.pem`
+  -addext subjectAltName=IP:127.0.0.1 -keyout test.key -out test.pem; cat test.key test.pem`
 
 /** A server at `web`, and at `secure` with a certificate that the host has as /etc/ssl/test.pem. */
 export async function prepare(host: TestHost) {
