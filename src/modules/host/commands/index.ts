@@ -4,7 +4,8 @@ import { pause } from './pause.ts'
 import { ping } from './ping.ts'
 import { raw } from './raw.ts'
 import { reboot } from './reboot.ts'
+import { script } from './script.ts'
 import { shell } from './shell.ts'
 import { waitFor } from './wait-for.ts'
 
-export const commandModules: readonly Module[] = [command, shell, raw, ping, pause, waitFor, reboot]
+export const commandModules: readonly Module[] = [command, shell, raw, script, ping, pause, waitFor, reboot]

@@ -1,5 +1,7 @@
 import type { Module } from '../../module.ts'
+import { assemble } from './assemble.ts'
 import { blockinfile } from './blockinfile.ts'
+import { copy } from './copy.ts'
 import { fetch } from './fetch.ts'
 import { file } from './file.ts'
 import { find } from './find.ts'
@@ -10,10 +12,17 @@ import { lineinfile } from './lineinfile.ts'
 import { replace } from './replace.ts'
 import { slurp } from './slurp.ts'
 import { stat } from './stat.ts'
+import { synchronize } from './synchronize.ts'
 import { tempfile } from './tempfile.ts'
+import { template } from './template.ts'
+import { unarchive } from './unarchive.ts'
+import { uri } from './uri.ts'
 
 export const fileModules: readonly Module[] = [
   file,
+  copy,
+  template,
+  assemble,
   lineinfile,
   blockinfile,
   replace,
@@ -24,5 +33,8 @@ export const fileModules: readonly Module[] = [
   fetch,
   tempfile,
   getUrl,
+  uri,
+  unarchive,
+  synchronize,
   git,
 ]
