@@ -23,18 +23,6 @@ function checkCombination({ name, deb, upgrade, state }: AptArguments): void {
   }
 }
 
-/** A name that no real package has stands for the installed package that provides it. */
-async function withProviders(host: Host, requests: readonly Request[], { packages }: Installed): Promise<Request[]> {
-  const present = packages.filter(({ state }) => state === 'installed')
-  const resolve = async (request: Request) => {
-    const provider = present.find(({ provides }) => provides.includes(request.word))
-    if (!provider || present.some(({ name }) => name === request.name)) return request
-    const real = await host.run(sh`apt-cache -q show ${request.name}`)
-    return real.stdout.includes('Package: ') ? request : parseRequest(provider.name)
-  }
-  return Promise.all(requests.map(resolve))
-}
-
 /** `undefined` if the task names no work but the cache's. */
 async function manage(host: Host, args: AptArguments, requests: readonly Request[], installed: Installed) {
   const { state, upgrade, deb } = args
@@ -51,8 +39,7 @@ async function manage(host: Host, args: AptArguments, requests: readonly Request
     const doomed = toRemove(requests, installed, args.purge)
     return doomed.length > 0 ? aptGet(host, args, ['remove', doomed]) : UNCHANGED
   }
-  const real = await withProviders(host, requests, installed)
-  const wanted = state === 'latest' || args.only_upgrade ? real : unmet(real, installed)
+  const wanted = state === 'latest' || args.only_upgrade ? requests : unmet(requests, installed)
   return wanted.length > 0 ? aptGet(host, args, ['install', words(wanted)], minimumsAvailable(wanted)) : UNCHANGED
 }
 

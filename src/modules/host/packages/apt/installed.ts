@@ -9,23 +9,20 @@ export interface DebianPackage {
   readonly version: string
   /** `remains` is a package that was removed but not purged. */
   readonly state: 'installed' | 'broken' | 'remains'
-  readonly provides: readonly string[]
   readonly section: string
   readonly origin: string
 }
 
-const COLUMNS = ['db:Status-Status', 'Package', 'Architecture', 'Version', 'Provides', 'Section', 'Origin']
+const COLUMNS = ['db:Status-Status', 'Package', 'Architecture', 'Version', 'Section', 'Origin']
 
 export const LIST_DEBIAN_PACKAGES = sh`dpkg-query -W -f ${`${COLUMNS.map((name) => `\${${name}}`).join('\\t')}\\n`}`
 
 export function parseDebianPackages(text: string): DebianPackage[] {
   return rowsOf(text).flatMap((row) => {
-    const [status = '', name = '', architecture = '', version = '', provided = '', section = '', origin = ''] =
-      row.split('\t')
+    const [status = '', name = '', architecture = '', version = '', section = '', origin = ''] = row.split('\t')
     if (status === 'not-installed') return []
     const state = /^(installed|triggers)/.test(status) ? 'installed' : status === 'config-files' ? 'remains' : 'broken'
-    const provides = provided.split(', ').map((each) => each.replace(/ .*/, ''))
-    return { name, architecture, version, state, provides, section, origin }
+    return { name, architecture, version, state, section, origin }
   })
 }
 

@@ -1,0 +1,43 @@
+import { MusterError, Unreachable } from '../../core/errors.ts'
+import type { Difference } from '../../core/events.ts'
+import { dumpJson, parseJson } from '../../core/python/json.ts'
+import { toText } from '../../core/python/text.ts'
+import type { Value } from '../../core/value.ts'
+import type { ModuleResult } from '../module.ts'
+import type { Returned } from './run-ansible.ts'
+
+/** Ansible's own bookkeeping, and its echo of the arguments, which may hold secrets. */
+const NOT_A_RESULT = /^(_ansible_.*|invocation|exception|diff|warnings|deprecations)$/
+
+function differencesIn(diff: Value | undefined): Difference[] {
+  const side = (value: Value = '') =>
+    typeof value === 'string' ? value : `${dumpJson(value, { indent: 4, sortKeys: true })}\n`
+  return [diff].flat().flatMap((each): Difference[] => {
+    if (!(each instanceof Map)) return []
+    const [prepared, header] = [each.get('prepared'), each.get('after_header')]
+    if (prepared) return [{ note: toText(prepared) }]
+    return [
+      { path: header ? toText(header) : undefined, before: side(each.get('before')), after: side(each.get('after')) },
+    ]
+  })
+}
+
+export const warningsIn = (stderr: string): string[] =>
+  [...stderr.matchAll(/^\[WARNING\]: (.*)/gm)].map(([, warning = '']) => warning)
+
+export function resultOf({ result, stderr }: Returned): ModuleResult {
+  const parsed = result === undefined ? undefined : parseJson(result)
+  if (!(parsed instanceof Map) || parsed.has('include_args')) {
+    // The lines after the first quote the task's file, arguments and all.
+    const [, said = stderr.trim().split('\n').at(-1)] = /^(?:\[ERROR\]:|ERROR!) (.*)/m.exec(stderr) ?? []
+    throw new MusterError(`Ansible did not run the task: ${said || 'it gave no reason'}`)
+  }
+  if (parsed.get('unreachable') === true) throw new Unreachable(toText(parsed.get('msg') ?? 'Ansible lost the host'))
+  const facts = parsed.get('ansible_facts')
+  if (facts instanceof Map && facts.delete('discovered_interpreter_python') && facts.size === 0)
+    parsed.delete('ansible_facts')
+  const fields = [...parsed]
+    .map(([key, value]) => [toText(key), value] as const)
+    .filter(([key]) => !NOT_A_RESULT.test(key))
+  return { fields: { changed: false, ...Object.fromEntries(fields) }, differences: differencesIn(parsed.get('diff')) }
+}

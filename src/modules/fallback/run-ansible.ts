@@ -1,0 +1,109 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { delimiter, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { codeOf, MusterError } from '../../core/errors.ts'
+import { toText } from '../../core/python/text.ts'
+import type { Dict } from '../../core/value.ts'
+import { resolve } from '../../jinja/index.ts'
+import type { TaskContext } from '../module.ts'
+import { CALLBACK, taskFile, variablesFile } from './hand-over.ts'
+
+export interface Handed {
+  readonly name: string
+  readonly args: Dict
+  readonly library: readonly string[]
+}
+
+/** What Ansible left behind. `result` is JSON, and missing if it never got as far as the task. */
+export interface Returned {
+  readonly result: string | undefined
+  readonly stderr: string
+}
+
+const SETTINGS = {
+  ANSIBLE_STDOUT_CALLBACK: 'muster',
+  ANSIBLE_LOAD_CALLBACK_PLUGINS: 'true',
+  ANSIBLE_STRATEGY: 'linear',
+  ANSIBLE_NOCOLOR: 'true',
+  ANSIBLE_FORCE_COLOR: 'false',
+  ANSIBLE_DEPRECATION_WARNINGS: 'false',
+  ANSIBLE_PYTHON_INTERPRETER: 'auto_silent',
+  // muster has already read the variables, and asked for any password.
+  ANSIBLE_VARS_ENABLED: '',
+  ANSIBLE_ASK_PASS: 'false',
+  ANSIBLE_BECOME_ASK_PASS: 'false',
+  ANSIBLE_ASK_VAULT_PASS: 'false',
+}
+
+/** A module of the user's own may call AWS too. In the sandbox it finds no credentials, and a closed port. */
+export function withoutAws(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !/^(AWS|EC2)_/.test(name))),
+    AWS_ENDPOINT_URL: 'http://127.0.0.1:1',
+    AWS_CONFIG_FILE: '/dev/null',
+    AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
+    AWS_EC2_METADATA_DISABLED: 'true',
+  }
+}
+
+/** The variable is the task's own host's, so it says nothing of a delegate. */
+function pythonOf({ scope, connection, host }: TaskContext): string | undefined {
+  const given = connection.settings.host === host ? scope.get('ansible_python_interpreter') : undefined
+  return given === undefined ? undefined : toText(resolve(given, scope))
+}
+
+async function start(args: readonly string[], env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<string> {
+  signal.throwIfAborted()
+  // In a process group of its own, so that its workers and their ssh end with it.
+  const child = spawn('ansible', args, { env, detached: true, stdio: ['ignore', 'ignore', 'pipe'] })
+  const stop = () => child.pid && child.exitCode === null && process.kill(-child.pid, 'SIGTERM')
+  signal.addEventListener('abort', stop)
+  try {
+    const [stderr] = await Promise.all([text(child.stderr), once(child, 'close')])
+    signal.throwIfAborted()
+    return stderr
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error
+    throw new MusterError('--with-ansible needs the ansible program, which is not on the PATH', {
+      hint: 'Install ansible-core, and the collection that has the module.',
+    })
+  } finally {
+    signal.removeEventListener('abort', stop)
+  }
+}
+
+/** Runs one task. All that it is given lies in a private folder, and none of it on a command line. */
+export async function runAnsible({ name, args, library }: Handed, task: TaskContext): Promise<Returned> {
+  const { settings } = task.connection
+  const folder = await mkdtemp(join(tmpdir(), 'muster-ansible-'))
+  const at = (file: string) => join(folder, file)
+  try {
+    const hostKey = task.instances.at(settings.address)?.hostKey()
+    const knownHosts = hostKey && at('known_hosts')
+    const files = {
+      'task.json': taskFile(name, args, task.environment),
+      'variables.json': variablesFile({ settings, become: task.become, python: pythonOf(task), knownHosts }),
+      'muster.py': CALLBACK,
+      known_hosts: `pinned ${hostKey}\n`,
+    }
+    await Promise.all(Object.entries(files).map(([file, content]) => writeFile(at(file), content)))
+    const env = {
+      ...(task.dialer.confined ? withoutAws(process.env) : process.env),
+      ...SETTINGS,
+      ANSIBLE_CALLBACK_PLUGINS: folder,
+      ...(library.length > 0 && { ANSIBLE_LIBRARY: library.join(delimiter) }),
+    }
+    const words = [
+      ...['all', '-i', `${task.host.replace(/[^\w.-]/g, '_')},`, '--playbook-dir', task.scope.surroundings.baseFolder],
+      ...['-m', 'ansible.builtin.include_tasks', '-a', JSON.stringify({ file: at('task.json') })],
+      ...['-e', `@${at('variables.json')}`, ...(task.check ? ['--check'] : []), ...(task.diff ? ['--diff'] : [])],
+    ]
+    const stderr = await start(words, env, task.signal)
+    return { stderr, result: await readFile(at('result.json'), 'utf8').catch(() => undefined) }
+  } finally {
+    await rm(folder, { recursive: true, force: true })
+  }
+}
