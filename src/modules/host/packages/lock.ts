@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Completed, RunOptions } from '../../../connection/connection.ts'
 import { lines, type Script } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
+import { sleep } from '../../../core/sleep.ts'
 import { integer } from '../../params.ts'
 import type { Host } from '../host-module.ts'
 import { PLAIN_LANGUAGE, SYSTEM_PATH } from '../survey.ts'
@@ -47,6 +47,6 @@ export async function whenUnlocked(
       throw new TaskFailure(message, { rc: completed.status }, { hint })
     }
     host.task.waiting(`waiting up to ${Math.ceil(left / 1000)} s for the package lock: ${complaint}`)
-    await sleep(Math.min(pause, left), undefined, { signal: host.task.signal })
+    await sleep(Math.min(pause, left) / 1000, host.task.signal)
   }
 }
