@@ -1,7 +1,7 @@
 import { chmodSync, closeSync, mkdirSync, openSync, statSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { isAbsolute, join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { MusterError, messageOf } from '../core/errors.ts'
+import { stateHome } from '../core/state-home.ts'
 
 export const SOCKET_NAME = 'control.sock'
 
@@ -9,9 +9,7 @@ const ELSEWHERE = 'Set XDG_STATE_HOME to a folder of your own.'
 const LONGEST_SOCKET_PATH = 100
 
 /** There is one sandbox for each state folder. */
-export function sandboxFolder({ XDG_STATE_HOME = '' }: NodeJS.ProcessEnv = process.env): string {
-  return join(isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local/state'), 'muster', 'sandbox')
-}
+export const sandboxFolder = (): string => resolve(stateHome(), 'sandbox')
 
 /** Whoever can open the folder can enter every machine, and whoever owns it could pose as the sandbox. */
 export function requireOwnFolder(folder: string): void {

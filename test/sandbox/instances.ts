@@ -13,10 +13,6 @@ import { outputOf } from '../support/tools/cache.ts'
 import { debianPrograms } from '../support/tools.ts'
 
 export async function startWithKey(home: Home, flags: string[] = []) {
-  const started = await home.muster(['sandbox', 'start', '--json', ...flags])
-  if (started.exit !== 0) throw new Error(started.output)
-  const { endpoint, pid } = JSON.parse(started.stdout)
-  const ec2 = ec2Client(endpoint)
   const openssh = await debianPrograms('openssh-client')
   const dialer = sandboxDialer(home.sandboxFolder)
   const dial = (host: string, port: number, purpose: 'ssh' | 'other' = 'other') =>
@@ -28,6 +24,11 @@ export async function startWithKey(home: Home, flags: string[] = []) {
     return { file, line: readFileSync(`${file}.pub`, 'utf8') }
   }
   const key = await makeKey('key')
+
+  const started = await home.muster(['sandbox', 'start', '--json', ...flags])
+  if (started.exit !== 0) throw new Error(started.output)
+  const { endpoint, pid } = JSON.parse(started.stdout)
+  const ec2 = ec2Client(endpoint)
   await ec2.importKeyPair({ KeyName: 'key', PublicKeyMaterial: Buffer.from(key.line) })
 
   async function describe(id: string) {
