@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein'
 import type { Position, Problem } from '../core/errors.ts'
-import type { Raw, RawDict } from '../core/value.ts'
+import type { Raw } from '../core/value.ts'
 import { keyPosition } from '../core/yaml/positions.ts'
 
 const PREFIX = 'ansible_'
@@ -37,7 +37,7 @@ export function connectionNearMisses(variables: ReadonlyMap<Raw, Raw>, fallback?
     const meant = typeof name === 'string' && name.startsWith(PREFIX) && meantBy(name.slice(PREFIX.length))
     if (!meant) return []
     const message = `${name} is not a connection variable, so it changes nothing`
-    const at = keyPosition(variables as RawDict, name) ?? fallback
+    const at = keyPosition(variables, name) ?? fallback
     return [{ severity: 'warning', message, at, hint: `Did you mean "${PREFIX}${meant}"?` }]
   })
 }

@@ -7,6 +7,7 @@ import { asBoolean } from './value.ts'
 export type Config = Readonly<ReturnType<typeof loadConfig>>
 
 const SYSTEM_INVENTORY = '/etc/ansible/hosts'
+const SYSTEM_COLLECTIONS = ['~/.ansible/collections', '/usr/share/ansible/collections']
 const SYSTEM_ROLES = ['~/.ansible/roles', '/usr/share/ansible/roles', '/etc/ansible/roles']
 
 /** Settings from ANSIBLE_* variables, then ansible.cfg. Keys that are not read here mean nothing to muster. */
@@ -32,6 +33,9 @@ export function loadConfig(cwd: string, env: Environment) {
     inventory:
       general('inventory', 'ANSIBLE_HOSTS', 'defaults.hostfile')?.paths(',') ?? [SYSTEM_INVENTORY].filter(exists),
     rolesPath: general('roles_path')?.paths(':') ?? SYSTEM_ROLES.map((path) => expandPath(path, cwd, env)),
+    collectionsPath:
+      general('collections_path', 'ANSIBLE_COLLECTIONS_PATHS', 'defaults.collections_paths')?.paths(':') ??
+      SYSTEM_COLLECTIONS.map((path) => expandPath(path, cwd, env)),
     library: general('library')?.paths(':') ?? [],
     remoteUser: general('remote_user')?.text,
     remotePort: general('remote_port')?.integer(1),

@@ -1,5 +1,6 @@
 import { MusterError, type Position } from '../core/errors.ts'
 import type { Variables } from '../core/value.ts'
+import { copyKeyPositions } from '../core/yaml/positions.ts'
 import type { Statement } from './statement.ts'
 
 export const RANGE_LIMIT = 100_000
@@ -15,6 +16,7 @@ export function splitAddress(text: string): { host: string; port?: number } {
 export function hostStatements(written: string, group: string, given: Variables, at?: Position): Statement[] {
   const { host, port } = splitAddress(written)
   const variables = port === undefined ? given : new Map([['ansible_port', port], ...given])
+  if (variables !== given) copyKeyPositions(given, variables)
   return expandRanges(host, at).map((name) => ({ kind: 'host', name, group, variables }))
 }
 

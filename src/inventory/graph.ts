@@ -1,6 +1,7 @@
 import { MusterError, type Position } from '../core/errors.ts'
 import { equal } from '../core/python/text.ts'
 import { asNumber, type Raw, type Value, type Variables } from '../core/value.ts'
+import { copyKeyPositions } from '../core/yaml/positions.ts'
 import type { Statement } from './statement.ts'
 
 export const LOCAL_NAMES: ReadonlySet<string> = new Set(['localhost', '127.0.0.1', '::1'])
@@ -71,7 +72,9 @@ export class Graph {
     if (variables.size === 0) return false
     group.priority = asNumber(variables.get(PRIORITY)) ?? group.priority
     this.forgetMerged()
-    return assign(group.variables, new Map([...variables].filter(([name]) => name !== PRIORITY)))
+    const changed = assign(group.variables, variables)
+    group.variables.delete(PRIORITY)
+    return changed
   }
 
   private adopt(parent: Group, child: Group, at: Position | undefined): boolean {
@@ -167,5 +170,6 @@ function assign(target: Map<string, Raw>, variables: Variables | undefined): boo
     changed ||= !target.has(name) || !equal(target.get(name) as Value, value as Value)
     target.set(name, value)
   }
+  if (variables) copyKeyPositions(variables, target)
   return changed
 }

@@ -8,6 +8,8 @@ import type { Origin } from './model.ts'
 export interface LoaderOptions {
   readonly files: Files
   readonly rolesPath: readonly string[]
+  /** Where installed collections are, for their roles. */
+  readonly collectionsPath?: readonly string[] | undefined
   /** Finds a module that muster has, by any way of writing its name. */
   readonly modules: (written: string) => { name: string; freeForm: boolean } | undefined
   readonly report: (problem: Problem) => void

@@ -12,7 +12,7 @@ import type { Field } from './entry.ts'
 import type { Origin } from './model.ts'
 
 export const IMPORT_DEPTH_LIMIT = 100
-export const IMPORT_COUNT_LIMIT = 20_000
+export const IMPORT_COUNT_LIMIT = 10_000
 
 /** Goes into a file or role that is imported at `at`. */
 export function descend(context: Context, identity: string, at: Position | undefined): Context {
@@ -42,7 +42,7 @@ export function taskFileCandidates(name: string, { file, roleFolder, playFolder,
   const inRole = roleFolder
     ? [...(inHandlers ? ['handlers'] : []), 'tasks', ''].map((sub) => join(roleFolder, sub))
     : []
-  const folders = [dirname(file), ...inRole, playFolder, join(playFolder, 'tasks')]
+  const folders = [dirname(file), join(dirname(file), 'tasks'), ...inRole, playFolder, join(playFolder, 'tasks')]
   return [...new Set(folders.map((folder) => expandPath(name, folder, process.env)))]
 }
 

@@ -6,18 +6,23 @@ import { MusterError, type Position } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
 import type { Context } from './context.ts'
 
-const COLLECTION_ROOTS = ['collections', '~/.ansible/collections', '/usr/share/ansible/collections']
-
 /** Finds a role by its name, its path, or its name in a collection. */
-export function findRole(written: string, { origin, rolesPath }: Context, at: Position | undefined) {
+export function findRole(
+  written: string,
+  { origin, rolesPath, collectionsPath = [] }: Context,
+  at: Position | undefined,
+) {
   const { playFolder, roleFolder } = origin
   const siblings = roleFolder ? [dirname(roleFolder)] : []
   const shelves = [...new Set([join(playFolder, 'roles'), ...rolesPath, ...siblings, playFolder])]
   const from = (base: string, path = written) => expandPath(path, base, process.env)
   const parts = /^(\w+)\.(\w+)\.(\w+)$/.exec(written)
-  const inCollections = COLLECTION_ROOTS.flatMap((root) =>
-    parts ? from(playFolder, `${root}/ansible_collections/${parts[1]}/${parts[2]}/roles/${parts[3]}`) : [],
-  )
+  const ownCollections = /^(.*)\/ansible_collections\//.exec(roleFolder ?? playFolder)?.[1] ?? []
+  const inCollections = ['collections', ownCollections, collectionsPath]
+    .flat()
+    .flatMap((root) =>
+      parts ? from(playFolder, `${root}/ansible_collections/${parts[1]}/${parts[2]}/roles/${parts[3]}`) : [],
+    )
   const shelved = written === '' ? undefined : [...inCollections, ...shelves.map((shelf) => from(shelf))].find(isFolder)
   if (shelved) return { name: written, folder: shelved }
   if (written !== '' && isFolder(from('.'))) return { name: basename(from('.')), folder: from('.') }

@@ -4,6 +4,7 @@ import { MusterError, type Position } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
 import { asBoolean, type Raw, type Variables } from '../core/value.ts'
 import { DATA_EXTENSIONS, variableFiles } from '../core/variable-files.ts'
+import { copyKeyPositions } from '../core/yaml/positions.ts'
 import { writtenText } from '../core/yaml/variables.ts'
 import { validationTask } from './argument-specs.ts'
 import { attempt, type Context, knowing, readEach } from './context.ts'
@@ -55,7 +56,9 @@ export function loadRole(written: string, options: ReadonlyMap<Raw, Raw>, outer:
 
   function variablesOf(part: string): Variables {
     const layers = filesOf(part, variableFiles).map((file) => attempt(outer, () => outer.files.variables(file)))
-    return new Map(layers.flatMap((layer) => [...(layer ?? [])]))
+    const variables = new Map(layers.flatMap((layer) => [...(layer ?? [])]))
+    for (const layer of layers) if (layer) copyKeyPositions(layer, variables)
+    return variables
   }
 
   const defaults = variablesOf('defaults')

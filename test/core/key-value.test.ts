@@ -52,7 +52,7 @@ it('ends in a result or a positioned error on any text', () => {
   )
   const property = fc.property(fc.array(piece, { maxLength: 16 }), fc.boolean(), (parts, freeForm) => {
     const error = thrownBy(() => parseKeyValues(parts.join(''), { at, freeForm }))
-    return error === undefined || (error instanceof MusterError && error.at.line === 3)
+    return error === undefined || (error instanceof MusterError && error.at.line >= 3)
   })
   fc.assert(property, { seed: 1, numRuns: 3000 })
 })

@@ -87,7 +87,7 @@ describe('mistakes', () => {
 
   it.each([
     [120, 1, /limit of 100 /],
-    [40, 2, /limit of 20,000/],
+    [40, 2, /limit of 10,000/],
   ])('names the limit for %i files that each import the next %i times', (count, times, limit) => {
     const files = Array.from({ length: count }, (_, n) => [`${n}.yml`, `- import_tasks: ${n + 1}.yml\n`.repeat(times)])
     const { lines } = load({
@@ -117,6 +117,14 @@ describe('roles and imports', () => {
     expect(plain([parameters, tags, vars, role.defaults])).toEqual([{ size: 2 }, ['a', 'b'], { v: 1 }, { a: 1, b: 2 }])
     expect([names(role.tasks), role.handlers[0].listen]).toEqual([['first', 'last'], ['topic']])
     expect(plain(role.dependencies[0].role.vars)).toEqual({ c: 3 })
+  })
+
+  it('finds the roles of a collection beside the playbook', () => {
+    const { play } = load({
+      'site.yml': '- {hosts: all, roles: [acme.web.nginx]}',
+      'collections/ansible_collections/acme/web/roles/nginx/tasks/main.yml': ping('found'),
+    })
+    expect(names(play.roles[0].role.tasks)).toEqual(['found'])
   })
 
   it('fills in the name of an import from vars, vars_files and extra variables', () => {
