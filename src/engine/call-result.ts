@@ -28,7 +28,7 @@ export interface CallResult {
   readonly delegate?: string | undefined
   /** The host that takes the facts, under `delegate_facts`. */
   readonly factsFor?: string | undefined
-  readonly notify?: readonly string[] | undefined
+  readonly notify?: (() => readonly string[]) | undefined
   /** The module may have altered the host, whatever `changed_when` says. */
   readonly touched?: boolean | undefined
   readonly hidden?: boolean | undefined
@@ -91,8 +91,10 @@ function explain(run: Run, error: unknown, step: Placed['step']): Problem | unde
   }
   const source = error instanceof UndefinedError ? run.registered.get(error.root)?.task : undefined
   if (error instanceof UndefinedError && source) {
-    const origin = `${error.root} was registered by ${source.loop ? 'a loop' : 'a task'} (line ${source.at.line}).`
-    return { ...problem, hint: [origin, problem.hint].filter(Boolean).join(' ') }
+    const origin = `${error.root} was registered by ${source.loop ? 'a loop' : 'a task'}`
+    const placed = `${origin} (line ${source.at.line})`
+    const { hint = '' } = problem
+    return { ...problem, hint: hint.includes(origin) ? hint.replace(origin, placed) : `${placed}. ${hint}`.trim() }
   }
   // The result already says all there is to say.
   if (!problem.at && !problem.hint && (error instanceof TaskFailure || error instanceof Unreachable)) return undefined

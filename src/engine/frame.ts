@@ -20,6 +20,8 @@ export interface Frame {
   readonly folder: string
   /** A `rescue` further out will catch a failure here. */
   readonly rescuable: boolean
+  /** An `always` further out has yet to run. */
+  readonly beforeAlways: boolean
   readonly inHandler: boolean
   readonly includeDepth: number
 }
@@ -39,6 +41,7 @@ export const outermostFrame = (folder: string): Frame => ({
   roleVars: NO_VARIABLES,
   folder,
   rescuable: false,
+  beforeAlways: false,
   inHandler: false,
   includeDepth: 0,
 })

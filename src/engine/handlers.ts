@@ -28,10 +28,12 @@ function namesOf(stage: Stage, handler: Placed): Names {
   return names
 }
 
-/** Of handlers with one name only the last counts, whether it is called by that name or by a topic. */
+/** Of handlers with one name only one counts: the first in the last list, file or block that has any. */
 function handlersFor(stage: Stage, name: string): Placed[] {
-  const named = stage.handlers.findLast((handler) => namesOf(stage, handler).own.includes(name))
-  const listening = stage.handlers.filter((handler) => namesOf(stage, handler).topics.includes(name))
+  const lists = [...new Set(stage.handlers.map(({ frame }) => frame))].reverse()
+  const ranked = lists.flatMap((list) => stage.handlers.filter(({ frame }) => frame === list))
+  const named = ranked.find((handler) => namesOf(stage, handler).own.includes(name))
+  const listening = ranked.filter((handler) => namesOf(stage, handler).topics.includes(name)).reverse()
   const distinct = new Map(listening.map((handler) => [namesOf(stage, handler).own[0] ?? handler, handler]))
   return [...(named ? [named] : []), ...distinct.values()]
 }

@@ -3,7 +3,7 @@ import { repr, toText } from '../core/python/text.ts'
 import { asBoolean, type Dict, toDict, type Value } from '../core/value.ts'
 import { resolve } from '../jinja/index.ts'
 import { type Scope, withVariables } from '../jinja/scope.ts'
-import type { Include, RoleUse, Step } from '../playbook/model.ts'
+import type { Include, Step } from '../playbook/model.ts'
 import { type CallResult, failedCall, outcomeOf, skippedUnless } from './call-result.ts'
 import { enter, type Frame, NO_VARIABLES, overlay } from './frame.ts'
 import { announce } from './heading.ts'
@@ -11,6 +11,7 @@ import { withKeywords } from './item.ts'
 import { finishItem, itemsOrResult, labelOf, summarise } from './loop.ts'
 import type { LoopItem } from './loop-items.ts'
 import { record } from './record.ts'
+import type { IncludedRole } from './roles.ts'
 import { scopeOf } from './scope.ts'
 import { type Ending, type Place, reportEnding, settle } from './settle.ts'
 import type { Stage } from './stage.ts'
@@ -80,9 +81,11 @@ function inclusionsOf(place: Place<Include>): { call: CallResult; inclusions: In
     try {
       const skipped = skippedUnless(frame.when, scope)
       if (skipped) return withKeywords(place, scope, skipped)
-      const call = withKeywords(place, scope, { result: toDict({ changed: false, failed: false }) })
+      const args = resolve(step.args, scope) as Dict
+      const include_args = new Map([...args].filter(([name]) => name !== 'file'))
+      const call = withKeywords(place, scope, { result: toDict({ changed: false, include: args.get('file'), include_args }) })
       const label = item && step.loop && !call.hidden ? labelOf(step.loop, item, scope) : undefined
-      inclusions.push({ ...load(place, scope, item), item, label })
+      inclusions.push({ ...load(place, args, item), item, label })
       return call
     } catch (error) {
       if (error instanceof MusterError) error.at ??= step.targetAt
@@ -103,13 +106,12 @@ function inclusionsOf(place: Place<Include>): { call: CallResult; inclusions: In
   return { call: summarise(calls), inclusions }
 }
 
-function load({ stage, step, frame }: Place<Include>, scope: Scope, item: LoopItem | undefined) {
+function load({ stage, step, frame }: Place<Include>, args: Dict, item: LoopItem | undefined) {
   if (frame.includeDepth >= DEEPEST) {
     throw new MusterError(`includes are nested deeper than the limit of ${DEEPEST}`, {
       hint: 'A file that includes itself needs a `when` that ends the repeats.',
     })
   }
-  const args = resolve(step.args, scope) as Dict
   const key = repr([args, ...(item?.variables.values() ?? [])])
   const { loader } = stage.run
   if (step.what === 'tasks') {
@@ -117,8 +119,9 @@ function load({ stage, step, frame }: Place<Include>, scope: Scope, item: LoopIt
     return { key, what: file, steps }
   }
   const role = loader.role(toText(args.get('name') ?? ''), args, step.origin)
-  const use: RoleUse = {
+  const use: IncludedRole = {
     kind: 'role',
+    included: true,
     at: step.at,
     role,
     parameters: NO_VARIABLES,

@@ -40,7 +40,7 @@ export async function carryOut(site: Site, { scope, call, settled }: Planned, ob
       delegate,
       shown: module.shown && args.get('quiet') !== true,
       factsFor: booleanKeyword('delegate_facts', frame.keywords.delegate_facts, scope) ? delegate : undefined,
-      notify: outcome === 'changed' ? namesKeyword(frame.keywords.notify, scope) : undefined,
+      notify: () => namesKeyword(frame.keywords.notify, scope),
     })
   } catch (error) {
     return withKeywords(site, scope, failedCall(stage.run, error, step))

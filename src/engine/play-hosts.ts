@@ -7,12 +7,16 @@ import { namesKeyword, textKeyword } from './keywords.ts'
 import type { Run } from './run-state.ts'
 import type { Stage } from './stage.ts'
 
-/** The hosts that a play is for, in its order, within `--limit`. */
+/** The hosts that a play is for, within `--limit`. */
 export function selectHosts(stage: Stage, scope: Scope): string[] {
   const { run, play } = stage
   const { hosts, unknown } = run.inventory.match(namesKeyword(play.hosts, scope))
   for (const name of unknown) reportUnknown(stage, name)
-  const chosen = hosts.filter(limiter(run))
+  return hosts.filter(limiter(run))
+}
+
+function inPlayOrder({ play, hosts }: Stage, scope: Scope): string[] {
+  const chosen = [...hosts]
   const order = textKeyword(play.order, scope) ?? 'inventory'
   if (order === 'inventory') return chosen
   if (order === 'reverse_inventory') return chosen.reverse()
@@ -52,7 +56,8 @@ function shuffled(hosts: string[]): string[] {
 }
 
 /** Splits a play's hosts as `serial` says. The last size repeats. */
-export function batchesOf({ play, hosts }: Stage, scope: Scope): string[][] {
+export function batchesOf(stage: Stage, scope: Scope): string[][] {
+  const { play, hosts } = stage
   const sizes = namesKeyword(play.serial, scope).map((size) => {
     const number = asNumber(size.replace(/%$/, ''))
     if (number === undefined) {
@@ -60,7 +65,7 @@ export function batchesOf({ play, hosts }: Stage, scope: Scope): string[][] {
     }
     return size.endsWith('%') ? Math.trunc((number / 100) * hosts.length) || 1 : Math.trunc(number)
   })
-  const left = [...hosts]
+  const left = inPlayOrder(stage, scope)
   const batches: string[][] = []
   while (left.length > 0) {
     const size = sizes[batches.length] ?? sizes.at(-1) ?? 0

@@ -1,9 +1,8 @@
 import { keepSecret } from '../core/secrets.ts'
-import type { Value } from '../core/value.ts'
 import { hashPassword } from '../jinja/index.ts'
 import type { Prompt } from '../playbook/model.ts'
 import { overlay } from './frame.ts'
-import { textKeyword, valueKeyword } from './keywords.ts'
+import { textKeyword } from './keywords.ts'
 import { scopeOf } from './scope.ts'
 import type { Stage } from './stage.ts'
 
@@ -12,12 +11,12 @@ export async function askPrompts(stage: Stage): Promise<void> {
   for (const prompt of stage.play.prompts) {
     if (stage.run.extraVars.has(prompt.name)) continue
     const scope = scopeOf(stage, stage.frame, undefined)
-    const fallback = valueKeyword(prompt.default, scope)
+    const fallback = textKeyword(prompt.default, scope)
     const question = textKeyword(prompt.prompt, scope) ?? prompt.name
     const typed = await ask(stage, prompt, fallback === undefined ? question : `${question} [${fallback}]`)
-    const answer: Value = typed || fallback === undefined ? (typed ?? 'None') : fallback
+    const answer = typed || (fallback ?? typed ?? 'None')
     const { encrypt, salt, saltSize } = prompt
-    const value = encrypt ? hashPassword(String(answer), encrypt, { salt, saltSize }) : answer
+    const value = encrypt ? hashPassword(answer, encrypt, { salt, saltSize }) : answer
     stage.prompted = overlay(stage.prompted, new Map([[prompt.name, value]]))
   }
 }

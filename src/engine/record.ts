@@ -19,7 +19,8 @@ export function record(
     if (call.hidden) keepHidden(call)
     if (!succeeded) continue
     for (const taker of call.factsFor === undefined ? audience : [call.factsFor]) storeFacts(run, taker, call)
-    for (const name of call.notify ?? []) notify(stage, host, name, step.at)
+    // In a loop that changed, even the items that did not change notify.
+    for (const name of (outcome === 'changed' && call.notify?.()) || []) notify(stage, host, name, step.at)
   }
   if (succeeded && /(^|\.)(setup|gather_facts)$/.test(heading.module)) run.hosts.of(host).factsGathered = true
   if (step.register === undefined) return

@@ -5,6 +5,11 @@ import type { Stage } from './stage.ts'
 import { runSteps } from './steps.ts'
 import { insideRole } from './walk.ts'
 
+/** `include_role` never counts as a repeat of an entry in `roles:`. */
+export interface IncludedRole extends RoleUse {
+  readonly included: true
+}
+
 /** Runs a role after its dependencies. A host goes through the same use of a role once a play. */
 export async function runRole(stage: Stage, use: RoleUse, hosts: readonly string[], around: Frame) {
   const frame = insideRole(use, around)
@@ -24,9 +29,10 @@ export async function runRole(stage: Stage, use: RoleUse, hosts: readonly string
   return failed
 }
 
-export function useKey({ role, parameters, vars, tags, when }: RoleUse): string {
+function useKey(use: RoleUse): string {
+  const { role, parameters, vars, tags, when } = use
   const conditions = when.map((condition) => (typeof condition === 'boolean' ? condition : condition.text))
-  return JSON.stringify([role.identity, spelt(new Map(parameters)), spelt(new Map(vars)), tags.map(spelt), conditions])
+  return JSON.stringify([role.identity, 'included' in use, spelt(new Map(parameters)), spelt(new Map(vars)), tags.map(spelt), conditions])
 }
 
 function spelt(raw: Raw): unknown {

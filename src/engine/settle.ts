@@ -71,7 +71,8 @@ export function settle(
     }
     if (!frame.rescuable) stage.run.emit({ type: 'play-stopped', reason: 'no-hosts-left' })
   }
-  if (failed.size > 0) enforceMaxFailures(stage)
+  // Stopping here would cut off the clean-up. Ansible, too, lets such a failure pass.
+  if (failed.size > 0 && !frame.beforeAlways) enforceMaxFailures(stage)
   return failed
 }
 

@@ -34,6 +34,7 @@ export class Stage {
   ending: 'batch' | 'play' | 'run' | undefined
   readonly #removed = new Set<string>()
   readonly #ended = new Set<string>()
+  readonly #published = new Set<Role>()
   readonly #rolesWithHandlers = new Set<string>()
   readonly #turns = new Map<Step | number, LimitFunction>()
   #remaining = new WeakMap<readonly string[], string[]>()
@@ -53,8 +54,10 @@ export class Stage {
     for (const { step, frame } of walk(steps, around)) {
       if (step.kind !== 'role') continue
       const { role } = step
-      if (step.public && !this.roles.includes(role) && frame.roles.length === around.roles.length) {
-        this.roles.push(role)
+      const outermost = frame.roles.length === around.roles.length
+      if (outermost && !this.roles.includes(role)) this.roles.push(role)
+      if (step.public && !this.#published.has(role)) {
+        this.#published.add(role)
         this.roleDefaults = overlay(this.roleDefaults, exported(role, 'defaults'))
         this.roleVars = overlay(this.roleVars, exported(role, 'vars'))
       }

@@ -33,12 +33,13 @@ async function runStep(stage: Stage, step: Step, hosts: string[], frame: Frame):
 }
 
 async function runBlock(stage: Stage, block: Block, hosts: string[], around: Frame): Promise<Set<string>> {
-  const frame = enterBlock(around, block)
+  const last = enterBlock(around, block)
+  const frame = block.always.length > 0 ? { ...last, beforeAlways: true } : last
   const rescues = block.rescue.length > 0
   const inBody = await runSteps(stage, block.body, hosts, rescues ? { ...frame, rescuable: true } : frame)
   const toRescue = hosts.filter((host) => inBody.has(host))
   // The rest of the body did not run for these, which `--prune` must know.
   if (rescues && toRescue.length > 0) stage.run.whole = false
   const unrescued = rescues ? await runSteps(stage, block.rescue, toRescue, frame) : inBody
-  return new Set([...unrescued, ...(await runSteps(stage, block.always, hosts, frame))])
+  return new Set([...unrescued, ...(await runSteps(stage, block.always, hosts, last))])
 }

@@ -1,4 +1,3 @@
-import { MusterError } from '../core/errors.ts'
 import { Template, type Variables } from '../core/value.ts'
 import { findFile, UndefinedError } from '../jinja/index.ts'
 import type { Scope } from '../jinja/scope.ts'
@@ -19,8 +18,8 @@ export function varsFiles(stage: Stage, scopeWith: (files: Variables[]) => Scope
       const names = namesKeyword(entry, scopeWith(loaded))
       const surroundings = surroundingsOf(stage, stage.frame)
       const path = names.map((name) => findFile(name, 'vars', surroundings)).find((found) => found !== undefined)
+      // Ansible passes over a missing file, and `check` has warned of it.
       if (path !== undefined) loaded.unshift(run.files.variables(path))
-      else if (names.length > 0) throw notFound(stage, names)
     } catch (error) {
       // The name may need a fact that has not been gathered yet.
       if (!(error instanceof UndefinedError)) throw error
@@ -29,9 +28,3 @@ export function varsFiles(stage: Stage, scopeWith: (files: Variables[]) => Scope
   if (!play.varsFiles.flat().some((entry) => entry instanceof Template)) fixed.set(stage, loaded)
   return loaded
 }
-
-const notFound = ({ play }: Stage, names: string[]) =>
-  new MusterError(`vars_files: there is no file ${names.join(' or ')}`, {
-    at: play.at,
-    hint: `A relative name is looked for in ${play.folder} and its vars folder.`,
-  })

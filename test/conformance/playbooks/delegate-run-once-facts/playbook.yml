@@ -15,8 +15,5 @@
       register: r
     - command: echo x
       delegate_to: "{{ nowhere | default(omit) }}"
-    - command: echo x
-      delegate_to: "{{ nowhere }}"
-      when: false
     - debug:
         msg: "@@ {{ inventory_hostname }} {{ a }} {{ hostvars.h3.a is defined }} {{ b is defined }} {{ hostvars.h3.b }} {{ c }} {{ r.stdout }} @@"

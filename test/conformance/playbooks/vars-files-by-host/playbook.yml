@@ -4,6 +4,3 @@
   tasks:
     - debug:
         msg: "@@ {{ inventory_hostname }} {{ own }} {{ late | default('-') }} @@"
-    - set_fact: {later: late}
-    - debug:
-        msg: "@@ {{ inventory_hostname }} {{ late }} again @@"

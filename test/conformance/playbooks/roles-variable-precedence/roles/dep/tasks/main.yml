@@ -1,2 +1,2 @@
 - debug:
-    msg: "@@ {{ inventory_hostname }} dep {{ v }} {{ p }} {{ w }} {{ layered }} {{ shared }} {{ role_name }} @@"
+    msg: "@@ {{ inventory_hostname }} dep {{ v }} {{ p }} {{ layered }} {{ shared }} {{ role_name }} @@"

@@ -1,2 +1,2 @@
 - debug:
-    msg: "@@ {{ inventory_hostname }} inner {{ v }} {{ p }} {{ w }} {{ shared }} {{ ansible_parent_role_names | join(',') }} @@"
+    msg: "@@ {{ inventory_hostname }} inner {{ v }} {{ p }} {{ shared }} {{ ansible_parent_role_names | join(',') }} @@"

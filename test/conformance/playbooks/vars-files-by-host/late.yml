@@ -1,1 +1,0 @@
-late: here
