@@ -1,17 +1,27 @@
 import check from './check.ts'
 import completion from './completion.ts'
 import doc from './doc.ts'
+import down from './down.ts'
 import init from './init.ts'
+import plan from './plan.ts'
+import reap from './reap.ts'
 import run from './run.ts'
 import { SandboxStart, SandboxStatus, SandboxStop } from './sandbox.ts'
+import status from './status.ts'
+import up from './up.ts'
 
 export const COMMANDS = {
   check,
   completion,
   doc,
+  down,
   init,
+  plan,
+  reap,
   run,
   'sandbox:start': SandboxStart,
   'sandbox:status': SandboxStatus,
   'sandbox:stop': SandboxStop,
+  status,
+  up,
 }

@@ -6,6 +6,7 @@ import { addressesOf, instanceName, stateOf } from './kinds/instance.ts'
 /** What is remembered of instances between runs, by id. */
 export interface InstanceMemory {
   hostKey(id: string): string | undefined
+  hostKeyFile?(id: string): string
   pinHostKey(id: string, key: string): void
   /** Whether any run has logged in to it. */
   hasLogin(id: string): boolean
@@ -47,6 +48,7 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
       loggedIn: false,
       planned: false,
       hostKey: () => memory.hostKey(id),
+      hostKeyFile: memory.hostKeyFile?.(id),
       pinHostKey: (key: string) => memory.pinHostKey(id, key),
       noteLogin(login: Login) {
         memory.noteLogin(id, login)

@@ -1,9 +1,8 @@
 import { setMaxListeners } from 'node:events'
-import { setTimeout } from 'node:timers/promises'
+import { sleep } from '../core/sleep.ts'
 
-/** Rejects with the signal's own reason, so that an interrupt is still known as one. */
-export async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
-  // Hundreds of launches wait on one signal.
+/** A sleep in milliseconds, of which hundreds may wait on one signal. */
+export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
   setMaxListeners(0, signal)
-  await setTimeout(Math.max(0, milliseconds), undefined, { signal }).catch(() => signal.throwIfAborted())
+  return sleep(milliseconds / 1000, signal)
 }

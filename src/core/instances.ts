@@ -14,6 +14,8 @@ export interface KnownInstance {
   readonly loggedIn: boolean
   /** The host key pinned at the first login, as `type base64`. */
   hostKey(): string | undefined
+  /** Where that key is kept, if it outlasts the run. */
+  readonly hostKeyFile?: string | undefined
   pinHostKey(key: string): void
   /** Remembers how the login went, for the table of hosts and for `muster ssh`. */
   noteLogin(login: Login): void

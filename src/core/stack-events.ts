@@ -63,8 +63,8 @@ export type StackEvent =
       readonly regions: readonly string[]
       /** Drift and orphans. */
       readonly attention: readonly PlanRow[]
-      readonly next: readonly NextCommand[]
     } & StackView)
+  | { readonly type: 'next'; readonly commands: readonly NextCommand[] }
   | { readonly type: 'stacks'; readonly regions: readonly string[]; readonly stacks: readonly StackView[] }
   | {
       readonly type: 'plan'

@@ -1,6 +1,109 @@
-import type { StackEvent } from '../core/stack-events.ts'
+import type { HostRow, ResourceRow, StackEvent } from '../core/stack-events.ts'
+import { planLines, renderPlan } from './stack-plan.ts'
+import { columns, counted, printable, tally } from './stack-table.ts'
 import type { Style } from './style.ts'
 
-export function renderStackEvent({ name, id, state, address }: StackEvent, style: Style): string | undefined {
-  return style.dim([`${state}: ${name}`, id, address].filter(Boolean).join('  '))
+type EventOf<T extends StackEvent['type']> = Extract<StackEvent, { type: T }>
+
+export function renderStackEvent(event: StackEvent, style: Style): string | undefined {
+  switch (event.type) {
+    case 'instance':
+      return style.dim(
+        printable(`  ${event.name} (${event.id}) is ${event.state}${event.address ? ` at ${event.address}` : ''}`),
+      )
+    case 'stack':
+      return renderStack(event, style)
+    case 'next':
+      return ['', ...indented(columns(event.commands.map(({ command, purpose }) => [command, `# ${purpose}`])))].join(
+        '\n',
+      )
+    case 'stacks':
+      return renderStacks(event, style)
+    case 'plan':
+      return renderPlan(event, style)
+    case 'removing':
+      return [
+        style.bold(`To be removed from stack ${event.stack}:`),
+        ...resourceLines(event.resources, '-').map(style.failed),
+        '',
+      ].join('\n')
+    case 'removed':
+      return style.dim(printable(`removed ${event.kind} ${event.name} (${event.id})`))
+    case 'down':
+      return renderDown(event, style)
+  }
+}
+
+const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`)
+
+const resourceLines = (resources: readonly ResourceRow[], mark: string) =>
+  columns(resources.map(({ kind, name, id, region }) => [mark, kind, name, id, region]))
+
+function hostLines(hosts: readonly HostRow[], withRegion: boolean, style: Style): string[] {
+  const fields: [string, (host: HostRow) => string | null][] = [
+    ['HOST', ({ name }) => name],
+    ['INSTANCE', ({ id }) => id],
+    ['REGION', ({ region }) => (withRegion ? region : null)],
+    ['STATE', ({ state }) => state],
+    ['TYPE', ({ instanceType, spot }) => instanceType + (spot ? ' (spot)' : '')],
+    ['PUBLIC IP', ({ publicIp }) => publicIp],
+    ['PRIVATE IP', ({ privateIp }) => privateIp],
+    ['USER', ({ user }) => user],
+    ['GROUPS', ({ groups }) => groups.join(',')],
+  ]
+  const shown = fields.filter(([, read]) => hosts.some(read))
+  const [heading = '', ...rows] = columns([
+    shown.map(([title]) => title),
+    ...hosts.map((host) => shown.map(([, read]) => read(host) || '-')),
+  ])
+  return [style.dim(heading), ...rows]
+}
+
+function headline({ stack, occasion, hosts, resources, regions }: EventOf<'stack'>): string {
+  const where = regions.length > 0 ? ` in ${regions.join(', ')}` : ''
+  if (hosts.length + resources.length === 0) return `Stack ${stack} has nothing${where}.`
+  const instances = counted(hosts.length, 'instance')
+  if (occasion === 'up') return `Stack ${stack} is up: ${instances}${where}`
+  if (occasion === 'status') return `Stack ${stack}: ${instances}${where}`
+  const running =
+    hosts.length > 0 ? `Still running${where}, and costing money: ${instances}` : `No instance is running${where}`
+  return `Stack ${stack} ${occasion === 'failed' ? 'did not come up whole' : 'was interrupted'}. ${running}`
+}
+
+function renderStack(event: EventOf<'stack'>, style: Style): string {
+  const { occasion, hosts, resources, regions, attention, expiresAt } = event
+  const facts = [
+    ...(resources.length > 0 ? [`${hosts.length > 0 ? 'It also owns' : 'It owns'} ${tally(resources)}.`] : []),
+    ...(expiresAt ? [`It expires at ${expiresAt.replace(/\.\d+Z$/, 'Z')}; "muster reap" removes it after that.`] : []),
+  ]
+  const paragraphs = [
+    [(occasion === 'failed' || occasion === 'interrupted' ? style.warn : style.bold)(headline(event))],
+    hosts.length > 0 ? indented(hostLines(hosts, regions.length > 1, style)) : [],
+    facts,
+    planLines(attention, style),
+  ]
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')
+}
+
+function renderStacks({ regions, stacks }: EventOf<'stacks'>, style: Style): string {
+  if (stacks.length === 0) return `There is no stack in ${regions.join(', ')}.`
+  const rows = stacks.map(({ stack, hosts, resources, expiresAt }) => [
+    stack,
+    `${hosts.length}`,
+    `${hosts.filter(({ state }) => state === 'running').length}`,
+    expiresAt?.replace(/\.\d+Z$/, 'Z') ?? 'never',
+    tally(resources),
+  ])
+  const [heading = '', ...lines] = columns([['STACK', 'INSTANCES', 'RUNNING', 'EXPIRES', 'ALSO OWNS'], ...rows])
+  return [style.bold(`Stacks in ${regions.join(', ')}`), '', ...indented([style.dim(heading), ...lines])].join('\n')
+}
+
+function renderDown({ stack, regions, removed, left }: EventOf<'down'>, style: Style): string {
+  if (left.length === 0 && removed === 0) return `Stack ${stack} has nothing to remove in ${regions.join(', ')}.`
+  if (left.length === 0) return style.ok(`Stack ${stack} is down: nothing is left in ${regions.join(', ')}.`)
+  const lines = left.map(({ kind, name, id, reason }) => printable(`${kind} ${name} (${id}): ${reason}`))
+  return [style.warn(`Stack ${stack} still has ${tally(left)}:`), ...indented(lines)].join('\n')
 }

@@ -1,6 +1,7 @@
 import { pause } from '../aws/pause.ts'
 import { tagOf } from '../aws/tags.ts'
 import { EXIT, type ExitCode } from '../core/errors.ts'
+import type { Emit } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
 import { type Asking, mayDestroy } from './consent.ts'
 import { type Holding, rowOf, withoutParts } from './holdings.ts'
@@ -78,8 +79,24 @@ export async function removeStack(
   return left.every(({ intended }) => intended) ? EXIT.done : EXIT.failed
 }
 
+/** Removes part of a stack, and warns of each resource that stays. Says whether all that should go has gone. */
+export async function removeSome(stack: string, sites: readonly Site[], includes: Teardown['includes'], emit: Emit) {
+  const { left } = await tearDownSites(sites, {
+    stack,
+    includes,
+    listedBy: 0,
+    force: false,
+    deleteVolumes: false,
+    emit,
+  })
+  for (const { kind, name, id, reason } of left) {
+    emit({ type: 'problem', problem: { severity: 'warning', message: `${kind} ${name} (${id}) stays: ${reason}` } })
+  }
+  return left.every(({ intended }) => intended)
+}
+
 /** Trouble in one region does not stop the work in the others. */
-export async function tearDownSites(sites: readonly Site[], teardown: Teardown): Promise<Removal> {
+async function tearDownSites(sites: readonly Site[], teardown: Teardown): Promise<Removal> {
   const attempts = sites.map(({ ec2 }) => tearDown(ec2, teardown))
   await Promise.allSettled(attempts)
   const removals = await Promise.all(attempts)

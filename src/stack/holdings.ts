@@ -1,4 +1,4 @@
-import type { Filter, Instance, KeyPairInfo, SecurityGroup, Volume } from '@aws-sdk/client-ec2'
+import type { Filter, Instance, KeyPairInfo, SecurityGroup } from '@aws-sdk/client-ec2'
 import type { Ec2 } from '../aws/ec2.ts'
 import { exactly } from '../aws/filters.ts'
 import { addresses } from '../aws/kinds/address.ts'
@@ -89,12 +89,11 @@ export async function allHoldings(ec2: Ec2): Promise<Map<string, Holding[]>> {
 /** Leaves out the disks and spot requests that come and go with one of the instances. */
 export function withoutParts(holdings: readonly Holding[]): Holding[] {
   const owned = new Set(ofKind(instances, holdings).map(({ id }) => id))
-  const goesWithInstance = ({ Attachments = [] }: Volume) =>
-    Attachments.some(({ InstanceId = '', DeleteOnTermination }) => DeleteOnTermination && owned.has(InstanceId))
-  return holdings.filter((each) => {
-    if (isA(spotRequests, each)) return !owned.has(each.resource.InstanceId ?? '')
-    return !(isA(volumes, each) && goesWithInstance(each.resource))
-  })
+  const disks = instancesIn(holdings).flatMap(({ BlockDeviceMappings = [] }) => BlockDeviceMappings)
+  const passing = new Set(disks.flatMap(({ Ebs }) => (Ebs?.DeleteOnTermination ? Ebs.VolumeId : [])))
+  return holdings.filter(
+    (each) => !(isA(spotRequests, each) ? owned.has(each.resource.InstanceId ?? '') : passing.has(each.id)),
+  )
 }
 
 export function rowOf({ kind, resource, id, region }: Holding): ResourceRow {

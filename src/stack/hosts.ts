@@ -37,6 +37,7 @@ export async function stackHosts(wanted: Wanted, surroundings: Surroundings): Pr
   const known = createRegistry(
     {
       hostKey: (id) => stateOf(id).hostKey(id),
+      hostKeyFile: (id) => stateOf(id).hostKeyFile(id),
       pinHostKey: (id, key) => stateOf(id).pinHostKey(id, key),
       // Whoever asks for a shell wants an answer now, not a wait for a host that may be booting.
       hasLogin: () => true,

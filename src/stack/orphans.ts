@@ -3,9 +3,11 @@ import { spotRequests } from '../aws/kinds/spot-request.ts'
 import { volumes } from '../aws/kinds/volume.ts'
 import { tagOf } from '../aws/tags.ts'
 import { type Step, TAG } from '../core/ownership.ts'
+import type { PlanRow } from '../core/stack-events.ts'
 import { findModule } from '../modules/registry.ts'
 import type { Include, Task } from '../playbook/model.ts'
-import { type Holding, isA, ofKind } from './holdings.ts'
+import { type Holding, isA, ofKind, rowOf, withoutParts } from './holdings.ts'
+import { isKeptVolume } from './teardown/teardown.ts'
 
 /** What each module can create, by the kinds' labels. */
 const MAKES: Readonly<Record<string, readonly string[]>> = {
@@ -36,12 +38,12 @@ export function gapOf(step: Task | Include): Gap {
 }
 
 /** The gap that might have named the holding, had it run. */
-export function gapCovering(gaps: readonly Gap[], { kind }: Holding): Gap | undefined {
+function gapCovering(gaps: readonly Gap[], { kind }: Holding): Gap | undefined {
   return gaps.find(({ module }) => module === undefined || MAKES[findModule(module)?.name ?? '']?.includes(kind.label))
 }
 
 /** What the stack owns and no task of this run mentioned. */
-export function unmentioned(holdings: readonly Holding[], steps: readonly Step[]): Holding[] {
+function unmentioned(holdings: readonly Holding[], steps: readonly Step[]): Holding[] {
   const mentioned = new Set(steps.map(({ id }) => id))
   const dying = ofKind(instances, holdings).filter(({ resource }) => !isLive(resource))
   const accountedFor = (id = '') => mentioned.has(id) || dying.some((each) => each.id === id)
@@ -52,3 +54,30 @@ export function unmentioned(holdings: readonly Holding[], steps: readonly Step[]
     return !each.resource.Attachments?.some(({ InstanceId }) => accountedFor(InstanceId))
   })
 }
+
+/** The orphans: what no task named, though every task that could have named it ran. */
+export function findOrphans(
+  holdings: readonly Holding[],
+  steps: readonly Step[],
+  whole: boolean,
+  gaps: readonly Gap[],
+) {
+  const unnamed = unmentioned(holdings, steps)
+  const doubtful = unnamed.filter((holding) => !whole || gapCovering(gaps, holding))
+  const [first] = withoutParts(doubtful)
+  const why = (first && whole && gapCovering(gaps, first)?.what) || 'this run did not go through the whole file'
+  const names = withoutParts(doubtful).map((holding) => rowOf(holding).name)
+  const listed = names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '')
+  return {
+    orphans: unnamed.filter((holding) => !doubtful.includes(holding)),
+    /** Why some that no task named are not counted as orphans. */
+    doubt: first && `No task named ${listed}, but ${why}, so muster cannot tell whether the file still does.`,
+  }
+}
+
+export const orphanRows = (orphans: readonly Holding[], action: 'orphan' | 'prune'): PlanRow[] =>
+  withoutParts(orphans).map((holding) => ({
+    ...rowOf(holding),
+    action: isKeptVolume(holding) ? 'orphan' : action,
+    details: [],
+  }))

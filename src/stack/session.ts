@@ -92,6 +92,7 @@ export function openSession(options: SessionOptions): Session {
 
   const memory: InstanceMemory = {
     hostKey: (id) => stateIn().hostKey(id),
+    hostKeyFile: (id) => stateIn().hostKeyFile(id),
     pinHostKey: (id, key) => void (readOnly || stateIn().pinHostKey(id, key)),
     hasLogin: (id) => stateIn().host(id).reached === true,
     noteLogin: (id, login) => void (readOnly || stateIn().noteHost(id, { login, reached: true })),

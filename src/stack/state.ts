@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { dirname, isAbsolute, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { isFolder } from '../core/disk.ts'
 import { codeOf, MusterError, messageOf } from '../core/errors.ts'
 import type { Login } from '../core/instances.ts'
+import { stateHome } from '../core/state-home.ts'
 
 const FORMAT = 1
 
@@ -33,10 +33,7 @@ export function worldOf(endpoint: string | undefined, sandboxKey: string | undef
     : `endpoint.${short(endpoint.replace(/\/$/, ''))}`
 }
 
-function stackFolder(stack: string): string {
-  const given = process.env.XDG_STATE_HOME ?? ''
-  return join(isAbsolute(given) ? given : join(homedir(), '.local/state'), 'muster/stacks', stack)
-}
+const stackFolder = (stack: string) => resolve(stateHome(), 'stacks', stack)
 
 /** What tags cannot hold. Each fact is a file of its own, written whole, so that runs at the same time lose nothing. */
 export class StateFolder {

@@ -17,7 +17,6 @@ export async function showStack(wanted: Wanted, surroundings: Surroundings & { j
     occasion: 'status',
     regions: regionsOf(used.length > 0 ? used : sites),
     attention: [],
-    next: [],
     ...view,
   })
   const message = used.length === 0 && !json && elsewhere(stack.name, sites)

@@ -1,0 +1,32 @@
+import { Args, Flags } from '@oclif/core'
+import { sandboxFlag } from './flags.ts'
+
+const file = { ignoreStdin: true, description: 'A playbook or a stack file.' }
+export const requiredFile = { file: Args.string({ ...file, required: true }) }
+export const optionalFile = { file: Args.string(file) }
+
+export const stackFlag = Flags.string({
+  helpValue: 'NAME',
+  summary: "The stack's name. By default, the stack file's, or FOLDER-FILESTEM.",
+})
+
+export const regionFlag = Flags.string({
+  multiple: true,
+  multipleNonGreedy: true,
+  helpValue: 'REGION',
+  summary: 'Look only in this region.',
+})
+
+/** For the commands that find a stack without running a play. */
+export const targetFlags = { stack: stackFlag, region: regionFlag, sandbox: sandboxFlag }
+
+export const yesFlag = Flags.boolean({
+  char: 'y',
+  summary: 'Destroy without asking. Needed where there is no terminal.',
+})
+
+export const removalFlags = {
+  yes: yesFlag,
+  force: Flags.boolean({ summary: 'Terminate instances that have termination protection too.' }),
+  'delete-volumes': Flags.boolean({ summary: 'Delete volumes with "delete_on_termination: false" too.' }),
+}

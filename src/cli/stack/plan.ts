@@ -1,0 +1,57 @@
+import { EXIT, type ExitCode } from '../../core/errors.ts'
+import type { Event } from '../../core/events.ts'
+import { surveyAfter } from '../../stack/aftermath.ts'
+import { asOnePlaybook } from '../../stack/file/sources.ts'
+import { watchHosts } from '../../stack/host-plan.ts'
+import { findOrphans, orphanRows } from '../../stack/orphans.ts'
+import { rowsOf } from '../../stack/plan.ts'
+import { allHeld } from '../../stack/target.ts'
+import { type Invocation, withInvocation } from '../invocation.ts'
+import { readStack, runStack, type StackFlags } from './run-stack.ts'
+
+export const plan = (file: string, flags: StackFlags & { readonly expand?: boolean | undefined }) =>
+  withInvocation(flags, async (invocation) => {
+    if (!flags.expand) return showPlan(file, flags, invocation, Boolean(flags.verbosity || flags.diff))
+    const { sources, given } = await readStack(file, flags, invocation)
+    invocation.emit({ type: 'notice', message: asOnePlaybook(sources, given).trimEnd() })
+    return EXIT.done
+  })
+
+export async function showPlan(
+  file: string,
+  flags: StackFlags,
+  invocation: Invocation,
+  showsTasks: boolean,
+): Promise<ExitCode> {
+  const read = await readStack(file, flags, invocation)
+  const stack = read.stack.name
+  const hosts = watchHosts()
+  function emit(event: Event) {
+    hosts.see(event)
+    if (showsTasks || isTrouble(event)) invocation.emit(event)
+  }
+  const manner = { mode: 'plan', mayReplace: async () => flags.replace ?? false } as const
+  const { session, outcome, gaps } = await runStack(read, flags, { ...invocation, emit }, manner)
+  if (session.refusal()) return EXIT.badInput
+  if (invocation.signal.aborted || (outcome.exit !== EXIT.done && session.steps.length === 0)) return outcome.exit
+
+  const holdings = allHeld(await surveyAfter(stack, session, invocation, true))
+  const { orphans, doubt } = findOrphans(holdings, session.steps, outcome.whole, gaps)
+  const rows = [...rowsOf(session.steps), ...orphanRows(orphans, flags.prune ? 'prune' : 'orphan'), ...hosts.rows()]
+  const unfinished =
+    outcome.exit === EXIT.done ? [] : ['The plan is incomplete: a task failed or a host could not be reached.']
+  invocation.emit({
+    type: 'plan',
+    stack,
+    rows,
+    caveats: [...unfinished, ...hosts.caveats(), ...(doubt ? [doubt] : [])],
+  })
+  return outcome.exit
+}
+
+function isTrouble(event: Event): boolean {
+  if (event.type !== 'task-finished' && event.type !== 'item-finished')
+    return event.type === 'problem' || event.type === 'notice'
+  const excused = event.type === 'task-finished' && event.excuse !== undefined
+  return (event.outcome === 'failed' || event.outcome === 'unreachable') && !excused
+}

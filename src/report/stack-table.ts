@@ -1,0 +1,28 @@
+import stringWidth from 'string-width'
+
+/** Tags are anyone's text, and must not be able to drive the terminal. */
+export const printable = (text: string): string => text.replace(/\p{Cc}/gu, '\uFFFD')
+
+/** Lines with their columns lined up. A column that is empty in every row takes no room. */
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const cells = rows.map((row) => row.map(printable))
+  const widths = (cells[0] ?? []).map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? '')), 0),
+  )
+  return cells.map((row) =>
+    row
+      .flatMap((cell, column) => (widths[column] ? cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell)) : []))
+      .join('  ')
+      .trimEnd(),
+  )
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`
+}
+
+/** As in `2 instances, 1 key pair`. */
+export function tally(resources: readonly { kind: string }[]): string {
+  const kinds = [...new Set(resources.map(({ kind }) => kind))]
+  return kinds.map((kind) => counted(resources.filter((each) => each.kind === kind).length, kind)).join(', ')
+}
