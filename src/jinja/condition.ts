@@ -12,7 +12,9 @@ export function holds(condition: Condition, scope: Scope): boolean {
   if (typeof condition === 'boolean') return condition
   try {
     const templated = isTemplatedCondition(condition.text)
-    const value = templated ? templatedCondition(condition, scope, valueOfCondition) : valueOfCondition(condition, scope)
+    const value = templated
+      ? templatedCondition(condition, scope, valueOfCondition)
+      : valueOfCondition(condition, scope)
     return asVerdict(value, condition, scope)
   } catch (error) {
     throw placed(error, condition)

@@ -5,7 +5,11 @@ function namesIn(folder: string, pattern: string): string[] {
   if (!/[*?[]/.test(pattern)) return [pattern]
   const picomatch: typeof import('picomatch') = require('picomatch')
   const matches = picomatch(pattern.replaceAll('[!', '[^'), { nobrace: true, noextglob: true, nonegate: true })
-  return isFolder(folder || '.') ? readdirSync(folder || '.').filter((name) => matches(name)).sort() : []
+  return isFolder(folder || '.')
+    ? readdirSync(folder || '.')
+        .filter((name) => matches(name))
+        .sort()
+    : []
 }
 
 /** The regular files that a shell pattern names, in order of name. `folder` is taken literally. */
@@ -13,7 +17,9 @@ export function globFiles(pattern: string, folder = ''): string[] {
   const steps = pattern.split('/')
   let paths = [folder && `${folder}/`]
   for (const [index, step] of steps.entries()) {
-    paths = paths.flatMap((path) => namesIn(path, step).map((name) => path + name + (index < steps.length - 1 ? '/' : '')))
+    paths = paths.flatMap((path) =>
+      namesIn(path, step).map((name) => path + name + (index < steps.length - 1 ? '/' : '')),
+    )
   }
   return paths.filter(isFile)
 }

@@ -29,7 +29,12 @@ function parse(source: Template | Expression): readonly AnyNode[] {
 /** Finds what a template uses, and its mistakes, without running it. */
 export function inspect(source: Template | Expression): Inspection {
   const problems: Problem[] = []
-  const [variables, filters, lookups, calls] = [new Set<string>(), new Set<string>(), new Set<string>(), new Set<string>()]
+  const [variables, filters, lookups, calls] = [
+    new Set<string>(),
+    new Set<string>(),
+    new Set<string>(),
+    new Set<string>(),
+  ]
   const report = (error: unknown, guarded: boolean, span?: Span) =>
     problems.push(problemOf(placed(error, source, span), guarded ? 'warning' : 'error'))
   try {

@@ -33,7 +33,11 @@ export function unknownRoutine(kind: RoutineKind, name: string, span: Span): Tem
   const other = kind === 'filter' ? 'test' : 'filter'
   const misplaced = `It is a ${other}: write "${other === 'test' ? 'is' : '|'} ${name}".`
   const hint = routines(other).has(shortName(name)) ? misplaced : didYouMean(shortName(name), routines(kind).keys())
-  return new TemplateSyntaxError(`unknown ${kind} "${name}"`, span, hint ?? `muster has no such ${kind}, and runs no Python plugins.`)
+  return new TemplateSyntaxError(
+    `unknown ${kind} "${name}"`,
+    span,
+    hint ?? `muster has no such ${kind}, and runs no Python plugins.`,
+  )
 }
 
 /** Applies the filter or test that the call names. */

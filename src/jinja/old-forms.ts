@@ -27,7 +27,9 @@ export function warnOfOldForm({ scope, at }: Pick<Site, 'scope' | 'at'>, form: s
 const TESTS_AS_FILTERS = new Set(
   `failed failure success succeeded successful changed change skipped skip unreachable reachable started finished
    match search regex version version_compare issubset subset issuperset superset any all isnan nan
-   is_dir directory is_file file is_link link exists link_exists is_abs is_same_file same_file is_mount mount`.split(/\s+/),
+   is_dir directory is_file file is_link link exists link_exists is_abs is_same_file same_file is_mount mount`.split(
+    /\s+/,
+  ),
 )
 
 /** `result | failed`, for `result is failed`. */
@@ -96,7 +98,8 @@ export function asVerdict(value: Value, { at, text }: Expression, scope: Scope):
   return verdict
 }
 
-export const isTemplatedCondition = (text: string): boolean => /\{[{%]/.test(text) && !succeeds(() => parseExpression(text))
+export const isTemplatedCondition = (text: string): boolean =>
+  /\{[{%]/.test(text) && !succeeds(() => parseExpression(text))
 
 /** Runs a template, and says whether all that it read was written by the user. */
 function renderTraced(template: Source, scope: Scope): { value: Value; authored: boolean } {
@@ -148,7 +151,10 @@ export function templatedCondition(
 }
 
 function refuseText(): never {
-  throw new MusterError('this condition gives text that came from a host, a lookup or set_fact, which is never evaluated', {
-    hint: 'Compare the text with something, or add "| bool".',
-  })
+  throw new MusterError(
+    'this condition gives text that came from a host, a lookup or set_fact, which is never evaluated',
+    {
+      hint: 'Compare the text with something, or add "| bool".',
+    },
+  )
 }

@@ -28,9 +28,12 @@ const shaCrypt = (id: number, usualRounds: number): Scheme => ({
 
 /** The FreeBSD scheme, `$1$`. */
 function md5Crypt(password: string, salt: string): string {
-  const md5 = (...parts: (string | Buffer)[]) => parts.reduce((hash, part) => hash.update(part), createHash('md5')).digest()
+  const md5 = (...parts: (string | Buffer)[]) =>
+    parts.reduce((hash, part) => hash.update(part), createHash('md5')).digest()
   const key = Buffer.from(password)
-  const lengthBits = [...key.length.toString(2)].reverse().map((bit) => (bit === '1' ? Buffer.of(0) : key.subarray(0, 1)))
+  const lengthBits = [...key.length.toString(2)]
+    .reverse()
+    .map((bit) => (bit === '1' ? Buffer.of(0) : key.subarray(0, 1)))
   let sum = md5(key, '$1$', salt, Buffer.alloc(key.length, md5(key, salt, key)), ...lengthBits)
   for (let round = 0; round < 1000; round++) {
     sum = md5(round % 2 ? key : sum, round % 3 ? salt : '', round % 7 ? key : '', round % 2 ? sum : key)
@@ -43,7 +46,8 @@ function md5Crypt(password: string, salt: string): string {
 }
 
 function bcrypt(password: string, salt: string, rounds: number, ident = '2b'): string {
-  if (salt.length !== 22 || !/^2[aby]$/.test(ident)) throw new MusterError('bcrypt needs a salt of 22 characters, and an ident of 2a, 2b or 2y')
+  if (salt.length !== 22 || !/^2[aby]$/.test(ident))
+    throw new MusterError('bcrypt needs a salt of 22 characters, and an ident of 2a, 2b or 2y')
   const { hashSync }: typeof import('bcryptjs') = require('bcryptjs')
   return hashSync(password, `$${ident}$${String(rounds).padStart(2, '0')}$${salt}`)
 }
@@ -69,7 +73,11 @@ export function newSalt(scheme: string, size = schemeNamed(scheme).saltSize, ran
 const known = new Map<string, string>()
 
 /** A hash for /etc/shadow. */
-export function hashPassword(password: string, name: string, { salt, saltSize, rounds, ident }: HashOptions = {}): string {
+export function hashPassword(
+  password: string,
+  name: string,
+  { salt, saltSize, rounds, ident }: HashOptions = {},
+): string {
   const scheme = schemeNamed(name)
   const [least, usual, most] = scheme.rounds
   const used = { salt: salt || newSalt(name, saltSize), rounds: rounds || usual }

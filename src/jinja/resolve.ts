@@ -44,7 +44,9 @@ export function resolve(raw: Raw, scope: Scope): Value {
 
 /** Like `resolve`, for the source of a loop, which may also be a bare `range()`. */
 export function resolveLoop(raw: Raw, scope: Scope): Value {
-  return raw instanceof Template ? finishAt(raw, rangeAsList(renderInline(raw, scope), raw, scope)) : resolveInner(raw, scope)
+  return raw instanceof Template
+    ? finishAt(raw, rangeAsList(renderInline(raw, scope), raw, scope))
+    : resolveInner(raw, scope)
 }
 
 export function evaluate(expression: Expression, scope: Scope): Value {

@@ -54,7 +54,12 @@ function userName(): string | number {
 
 export function runFile(path: string, scope: Scope, options: RenderOptions, wanted: 'value' | 'text'): Value {
   const source = readTemplate(path, scope.surroundings)
-  return render(source, dialectOf(options), withVariables(scope, templateVariables(path, scope, options.destination)), wanted)
+  return render(
+    source,
+    dialectOf(options),
+    withVariables(scope, templateVariables(path, scope, options.destination)),
+    wanted,
+  )
 }
 
 export const renderFile = (path: string, scope: Scope, options: RenderOptions = {}): string =>

@@ -49,6 +49,8 @@ export function interpolate(value: string, section: IniSection, depth = 0): stri
     if (whole === '%%') return '%'
     const other = key === undefined ? undefined : (section.get(key) ?? section.get(key.toLowerCase()))
     if (typeof other === 'string' && depth < 10) return interpolate(other, section, depth + 1)
-    throw new MusterError(`"${whole}" in an INI value cannot be filled in`, { hint: 'Write %% for a percent sign, or set interpolation=false.' })
+    throw new MusterError(`"${whole}" in an INI value cannot be filled in`, {
+      hint: 'Write %% for a percent sign, or set interpolation=false.',
+    })
   })
 }

@@ -13,7 +13,9 @@ function scaled(size: number, places: number): bigint {
   let [numerator, denominator] = [size, 1n]
   while (!Number.isInteger(numerator)) [numerator, denominator] = [numerator * 2, denominator * 2n]
   const power = 10n ** BigInt(Math.abs(places))
-  return places < 0 ? divideHalfEven(BigInt(numerator), denominator * power) : divideHalfEven(BigInt(numerator) * power, denominator)
+  return places < 0
+    ? divideHalfEven(BigInt(numerator), denominator * power)
+    : divideHalfEven(BigInt(numerator) * power, denominator)
 }
 
 export const isNegative = (value: number): boolean => value < 0 || Object.is(value, -0)

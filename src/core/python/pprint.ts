@@ -38,8 +38,14 @@ function layout(value: Value, column: number, reserved: number): string {
     return bracket && pieces.length > 1 ? `(${text})` : text
   }
   if (!(value instanceof Map) && !Array.isArray(value)) return flat
-  const members = value instanceof Map ? Array.from(value, ([key, item]) => ({ label: `${repr(key)}: `, item })) : value.map((item) => ({ label: '', item }))
-  const lines = members.map(({ label, item }, index) => label + layout(item, column + 1 + label.length, index === members.length - 1 ? reserved + 1 : 1))
+  const members =
+    value instanceof Map
+      ? Array.from(value, ([key, item]) => ({ label: `${repr(key)}: `, item }))
+      : value.map((item) => ({ label: '', item }))
+  const lines = members.map(
+    ({ label, item }, index) =>
+      label + layout(item, column + 1 + label.length, index === members.length - 1 ? reserved + 1 : 1),
+  )
   return flat[0] + lines.join(`,\n${' '.repeat(column + 1)}`) + flat.at(-1)
 }
 

@@ -12,12 +12,15 @@ export function strip(text: string, chars?: string, side?: 'start' | 'end'): str
   const all = [...text]
   const kept = (character: string) => !chars.includes(character)
   if (!all.some(kept)) return ''
-  return all.slice(side === 'end' ? 0 : all.findIndex(kept), side === 'start' ? undefined : all.findLastIndex(kept) + 1).join('')
+  return all
+    .slice(side === 'end' ? 0 : all.findIndex(kept), side === 'start' ? undefined : all.findLastIndex(kept) + 1)
+    .join('')
 }
 
 /** At white space if there is no separator. A negative `most` means no limit. */
 export function split(text: string, separator: string | undefined, most = -1): string[] {
-  if (separator === '') throw new MusterError('the separator is empty', { hint: 'For the characters of a text, use "| list".' })
+  if (separator === '')
+    throw new MusterError('the separator is empty', { hint: 'For the characters of a text, use "| list".' })
   if (separator !== undefined) {
     const parts = text.split(separator)
     return most < 0 || parts.length <= most ? parts : [...parts.slice(0, most), parts.slice(most).join(separator)]
@@ -33,7 +36,9 @@ export function split(text: string, separator: string | undefined, most = -1): s
 export const reversed = (text: string): string => [...text].reverse().join('')
 
 export function splitFromEnd(text: string, separator: string | undefined, most: number): string[] {
-  return split(reversed(text), separator && reversed(separator), most).map(reversed).reverse()
+  return split(reversed(text), separator && reversed(separator), most)
+    .map(reversed)
+    .reverse()
 }
 
 /** A negative `count` replaces them all. */

@@ -2,7 +2,8 @@ import { MusterError } from '../errors.ts'
 import { DateTime, microsecondsOf, parseOffset } from './datetime.ts'
 import { MONTHS, SHORTHANDS, WEEKDAYS } from './strftime.ts'
 
-const names = (list: string, length?: number) => list.replace(/\w+ ?/g, (name) => `${name.trim().slice(0, length)}|`).slice(0, -1)
+const names = (list: string, length?: number) =>
+  list.replace(/\w+ ?/g, (name) => `${name.trim().slice(0, length)}|`).slice(0, -1)
 
 function patternOf(letter: string): string | undefined {
   const patterns: Readonly<Record<string, string>> = {

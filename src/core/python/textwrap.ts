@@ -7,7 +7,8 @@ interface WrapOptions {
 }
 
 // After a hyphen between two runs of letters, and on either side of a dash typed as "--".
-const HYPHEN_BREAK = /(?<=(?:\p{L}{2}|\p{L}-\p{L})-)(?=\p{L}-?\p{L})|(?<=[\p{L}\d!"'&.,?])(?=--+[\p{L}\d])|(?<=[\p{L}\d!"'&.,?]--+)(?=[\p{L}\d])/u
+const HYPHEN_BREAK =
+  /(?<=(?:\p{L}{2}|\p{L}-\p{L})-)(?=\p{L}-?\p{L})|(?<=[\p{L}\d!"'&.,?])(?=--+[\p{L}\d])|(?<=[\p{L}\d!"'&.,?]--+)(?=[\p{L}\d])/u
 
 const isBlank = (chunk: readonly string[] | undefined) => chunk?.join('').trim() === ''
 
@@ -15,7 +16,10 @@ const isBlank = (chunk: readonly string[] | undefined) => chunk?.join('').trim()
 export function wrap(text: string, { width, breakLongWords, breakOnHyphens }: WrapOptions): string[] {
   if (width < 1) throw new MusterError('the width must be at least 1')
   const words = text.match(/[ \t-\r]+|[^ \t-\r]+/g) ?? []
-  const waiting = words.flatMap((word) => (breakOnHyphens ? word.split(HYPHEN_BREAK) : [word])).map((chunk) => [...chunk]).reverse()
+  const waiting = words
+    .flatMap((word) => (breakOnHyphens ? word.split(HYPHEN_BREAK) : [word]))
+    .map((chunk) => [...chunk])
+    .reverse()
   const lines: string[] = []
   while (waiting.length > 0) {
     if (lines.length > 0 && isBlank(waiting.at(-1))) waiting.pop()

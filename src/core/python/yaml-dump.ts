@@ -3,7 +3,7 @@ import { type Dict, Float, Opaque, type Scalar, type Value } from '../value.ts'
 import { DateTime } from './datetime.ts'
 import { sortedBy } from './order.ts'
 import { floatText } from './text.ts'
-import { Page, readsAsText, type ScalarStyle, styleFor, writeScalar } from './yaml-scalars.ts'
+import { Page, readsAsText, type ScalarStyle, styleFor, writeFolded, writeLiteral } from './yaml-scalars.ts'
 
 export interface YamlStyle {
   readonly indent: number
@@ -20,7 +20,10 @@ export interface YamlStyle {
 const isContainer = (value: Value): value is Value[] | Dict => Array.isArray(value) || value instanceof Map
 
 function scalarText(value: Scalar): string {
-  if (value instanceof Float) return floatText(value.value).replace(/inf|nan/, '.$&').replace(/^(-?\d+)e/, '$1.0e')
+  if (value instanceof Float)
+    return floatText(value.value)
+      .replace(/inf|nan/, '.$&')
+      .replace(/^(-?\d+)e/, '$1.0e')
   return value instanceof Opaque && !(value instanceof DateTime) ? value.toJSON() : String(value)
 }
 
@@ -35,7 +38,8 @@ function entriesOf(dict: Dict, sortKeys: boolean): [Value, Value][] {
   }
 }
 
-const needsQuestionMark = (key: Value) => isContainer(key) || (typeof key === 'string' && (key.includes('\n') || Buffer.byteLength(key) > 128))
+const needsQuestionMark = (key: Value) =>
+  isContainer(key) || (typeof key === 'string' && (key.includes('\n') || Buffer.byteLength(key) > 128))
 
 /** The text that PyYAML writes, to the byte, so that files made by Ansible do not show as changed. */
 export function dumpYaml(root: Value, style: YamlStyle): string {
@@ -56,13 +60,19 @@ export function dumpYaml(root: Value, style: YamlStyle): string {
     const isText = typeof value === 'string' || (value instanceof Opaque && !(value instanceof DateTime))
     const chosen = styleFor(text, style.scalarStyle || (isText && !readsAsText(text) ? "'" : ''), place)
     if (chosen !== '' && !isText) page.put('! ')
-    writeScalar(page, text, chosen, place, step)
+    if (chosen === '|') writeLiteral(page, text, indent, step)
+    else writeFolded(page, text, chosen, place)
   }
 
   /** `indent` is that of the node's own further lines. */
   function flow(value: Value, indent: number, inFlow: boolean, isKey = false): void {
-    if (!isContainer(value)) return scalar(value, indent, inFlow, isKey)
-    const members: [Value | undefined, Value][] = value instanceof Map ? entriesOf(value, style.sortKeys) : value.map((item) => [undefined, item])
+    if (isContainer(value)) bracketed(value, indent)
+    else scalar(value, indent, inFlow, isKey)
+  }
+
+  function bracketed(value: Value[] | Dict, indent: number): void {
+    const members: [Value | undefined, Value][] =
+      value instanceof Map ? entriesOf(value, style.sortKeys) : value.map((item) => [undefined, item])
     page.put(value instanceof Map ? '{' : '[')
     for (const [index, [key, item]] of members.entries()) {
       if (index > 0) page.put(',')
@@ -89,19 +99,23 @@ export function dumpYaml(root: Value, style: YamlStyle): string {
     if (needsQuestionMark(key)) {
       marked('?', key, indent)
       page.newLine(indent)
-      return marked(':', value, indent)
+    } else flow(key, indent + step, false, true)
+    if (needsQuestionMark(key) || !isBlock(value)) marked(':', value, indent)
+    else {
+      const inner = value instanceof Map ? indent + step : indent
+      page.put(':')
+      page.newLine(inner)
+      block(value, inner)
     }
-    flow(key, indent + step, false, true)
-    if (!isBlock(value)) return marked(':', value, indent)
-    const inner = value instanceof Map ? indent + step : indent
-    page.put(':')
-    page.newLine(inner)
-    block(value, inner)
   }
 
   function block(value: Value, indent: number): void {
     const members: [Value | undefined, Value][] =
-      value instanceof Map ? entriesOf(value, style.sortKeys) : Array.isArray(value) ? value.map((item) => [undefined, item]) : []
+      value instanceof Map
+        ? entriesOf(value, style.sortKeys)
+        : Array.isArray(value)
+          ? value.map((item) => [undefined, item])
+          : []
     for (const [index, [key, item]] of members.entries()) {
       if (index > 0) page.newLine(indent)
       if (key === undefined) marked('-', item, indent)

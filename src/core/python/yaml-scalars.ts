@@ -55,8 +55,21 @@ export function styleFor(text: string, wanted: ScalarStyle, { inFlow, isKey, all
 }
 
 const ESCAPES: Readonly<Record<string, string>> = {
-  '\0': '0', '\x07': 'a', '\b': 'b', '\t': 't', '\n': 'n', '\v': 'v', '\f': 'f', '\r': 'r', '\x1b': 'e',
-  '"': '"', '\\': '\\', '\x85': 'N', '\xa0': '_', '\u2028': 'L', '\u2029': 'P',
+  '\0': '0',
+  '\x07': 'a',
+  '\b': 'b',
+  '\t': 't',
+  '\n': 'n',
+  '\v': 'v',
+  '\f': 'f',
+  '\r': 'r',
+  '\x1b': 'e',
+  '"': '"',
+  '\\': '\\',
+  '\x85': 'N',
+  '\xa0': '_',
+  '\u2028': 'L',
+  '\u2029': 'P',
 }
 
 function escaped(character: string, allowUnicode: boolean): string {
@@ -65,14 +78,14 @@ function escaped(character: string, allowUnicode: boolean): string {
   return `\\${ESCAPES[character] ?? code.charAt(1) + code.slice(2).toUpperCase()}`
 }
 
-function writeLiteral(page: Page, text: string, indent: number, step: number): void {
+export function writeLiteral(page: Page, text: string, indent: number, step: number): void {
   const keeps = text === '\n' || text.endsWith('\n\n')
   page.put(`|${/^[ \n]/.test(text) ? step : ''}${keeps ? '+' : text.endsWith('\n') ? '' : '-'}`)
-  for (const line of text.replace(/\n$/, '').split('\n')) page.put(line === '' ? '\n' : `\n${' '.repeat(indent)}${line}`)
+  for (const line of text.replace(/\n$/, '').split('\n'))
+    page.put(line === '' ? '\n' : `\n${' '.repeat(indent)}${line}`)
 }
 
-export function writeScalar(page: Page, text: string, style: ScalarStyle, place: ScalarPlace, step: number): void {
-  if (style === '|') return writeLiteral(page, text, place.indent, step)
+export function writeFolded(page: Page, text: string, style: ScalarStyle, place: ScalarPlace): void {
   page.put(style)
   for (const { 0: run, index } of text.matchAll(/ +|\n+|[^ \n]+/g)) {
     const inner = index > 0 && index + 1 < text.length

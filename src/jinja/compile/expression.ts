@@ -60,7 +60,11 @@ function evaluatorOf(node: Expr, embedded: boolean): Evaluator {
     case 'slice': {
       const input = compile(node.input)
       const bounds = node.bounds.map((bound) => bound && compile(bound))
-      return (frame) => getSlice(input(frame), bounds.map((bound) => bound?.(frame)))
+      return (frame) =>
+        getSlice(
+          input(frame),
+          bounds.map((bound) => bound?.(frame)),
+        )
     }
     case 'not':
     case 'negative':

@@ -17,11 +17,14 @@ export function compileMacro({ name, parameters: written, body }: Macro): Evalua
   const parameters = written.map(([name, fallback]) => ({ name, fallback: fallback && compileExpression(fallback) }))
   const write = compileBody(body)
   // A macro takes further arguments only if its body asks for them.
-  const [takesVarargs, takesKwargs, takesCaller] = ['varargs', 'kwargs', 'caller'].map((special) => reads(body, special))
+  const [takesVarargs, takesKwargs, takesCaller] = ['varargs', 'kwargs', 'caller'].map((special) =>
+    reads(body, special),
+  )
 
   function bind({ args, kwargs, site }: Call, frame: Frame): void {
     const unused = new Map(kwargs)
-    const notGiven = (missing: string) => new Undefined({ site, missing, message: `${name} was not given "${missing}"` })
+    const notGiven = (missing: string) =>
+      new Undefined({ site, missing, message: `${name} was not given "${missing}"` })
     for (const [index, parameter] of parameters.entries()) {
       let value = args[index]
       if (value === undefined) {
@@ -38,7 +41,10 @@ export function compileMacro({ name, parameters: written, body }: Macro): Evalua
     const [unknown] = unused.keys()
     if (takesKwargs) frame.locals.set('kwargs', unused)
     else if (unknown !== undefined) {
-      const hint = didYouMean(unknown, parameters.map((parameter) => parameter.name))
+      const hint = didYouMean(
+        unknown,
+        parameters.map((parameter) => parameter.name),
+      )
       throw new MusterError(`the macro ${name} has no further argument "${unknown}"`, { hint })
     }
     if (takesVarargs) frame.locals.set('varargs', tuple(args.slice(parameters.length)))

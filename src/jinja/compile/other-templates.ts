@@ -21,7 +21,8 @@ function addBlocks(program: Program, source: Source, { blocks }: Inheritance): v
   for (const [name, write] of program.blocks) {
     const version: BlockWriter = (frame, inherited) => {
       const inner = frame.inner(source)
-      if (inherited.length > 0) inner.locals.set('super', new Callable('super', () => joinOutput(writeBlock(frame, inherited))))
+      if (inherited.length > 0)
+        inner.locals.set('super', new Callable('super', () => joinOutput(writeBlock(frame, inherited))))
       return outputOf(write, inner)
     }
     blocks.set(name, [...(blocks.get(name) ?? []), version])
@@ -45,7 +46,9 @@ export function runProgram(program: Program, frame: Frame, inherited?: Inheritan
   const output = outputOf(program.write, frame)
   const { parent } = inheritance
   if (!parent) return output
-  const above = deeper(() => runProgram(programOf(parent.source, frame.run.dialect), frame.inner(parent.source), inheritance))
+  const above = deeper(() =>
+    runProgram(programOf(parent.source, frame.run.dialect), frame.inner(parent.source), inheritance),
+  )
   return output.slice(0, parent.outputBefore).concat(above)
 }
 
@@ -71,9 +74,12 @@ function find(names: Value, frame: Frame): Source | undefined {
 function load(names: Value, frame: Frame): Source {
   const source = find(names, frame)
   if (source) return source
-  throw new MusterError(`cannot find the template ${(Array.isArray(names) ? names : [names]).map(asText).join(' or ')}`, {
-    hint: `Looked beside the main template, and in: ${frame.run.scope.surroundings.searchPath('templates').join(', ')}`,
-  })
+  throw new MusterError(
+    `cannot find the template ${(Array.isArray(names) ? names : [names]).map(asText).join(' or ')}`,
+    {
+      hint: `Looked beside the main template, and in: ${frame.run.scope.surroundings.searchPath('templates').join(', ')}`,
+    },
+  )
 }
 
 function runOther(source: Source, frame: Frame, withContext: boolean): { output: Value[]; locals: Map<string, Value> } {

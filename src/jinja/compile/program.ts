@@ -53,7 +53,12 @@ export function programOf(source: Source, base: Dialect): Program {
   return cached(cache, source, () => {
     const { body, dialect } = parseTemplate(source.text, base)
     const checked = check(body)
-    return { ...checked, dialect, write: compileBody(body), blocks: new Map(checked.survey.blocks.map(compileBlockBody)) }
+    return {
+      ...checked,
+      dialect,
+      write: compileBody(body),
+      blocks: new Map(checked.survey.blocks.map(compileBlockBody)),
+    }
   })
 }
 

@@ -46,12 +46,18 @@ export function assign(target: Target, value: Value, frame: Frame): void {
   else if (target.kind === 'member') {
     const owner = frame.get(target.name) ?? null
     if (owner instanceof Namespace) owner.members.set(target.member, value)
-    else wrongType('a namespace', owner, `Start with {% set ${target.name} = namespace() %}, or use a dictionary's update().`)
+    else
+      wrongType(
+        'a namespace',
+        owner,
+        `Start with {% set ${target.name} = namespace() %}, or use a dictionary's update().`,
+      )
   } else {
     const items = itemsOf(value)
     if (items.length !== target.targets.length) {
       throw new MusterError(`cannot unpack ${items.length} values into ${target.targets.length} names`, {
-        hint: typeof value === 'string' ? 'For the keys and values of a dictionary, loop over its .items().' : undefined,
+        hint:
+          typeof value === 'string' ? 'For the keys and values of a dictionary, loop over its .items().' : undefined,
       })
     }
     for (const [index, inner] of target.targets.entries()) assign(inner, items[index] ?? null, frame)
@@ -77,7 +83,10 @@ function writerOf(node: Statement): Writer {
     case 'continue':
       return () => node.kind
     case 'if': {
-      const branches = node.branches.map(([test, body]) => ({ test: compileExpression(test), write: compileBody(body) }))
+      const branches = node.branches.map(([test, body]) => ({
+        test: compileExpression(test),
+        write: compileBody(body),
+      }))
       const otherwise = compileBody(node.otherwise)
       return (frame, output) => (branches.find(({ test }) => truthy(test(frame)))?.write ?? otherwise)(frame, output)
     }

@@ -28,11 +28,16 @@ export function flatten(items: List, levels = Number.POSITIVE_INFINITY, skipNull
 }
 
 export function zip(lists: readonly List[], length: number, filler: Value = null): Value[] {
-  return Array.from({ length }, (_, index) => tuple(lists.map((list) => (index < list.length ? (list[index] ?? null) : filler))))
+  return Array.from({ length }, (_, index) =>
+    tuple(lists.map((list) => (index < list.length ? (list[index] ?? null) : filler))),
+  )
 }
 
 export function product(lists: readonly List[]): Value[][] {
-  checkLimit('items in a generated list', lists.reduce((count, list) => count * list.length, 1))
+  checkLimit(
+    'items in a generated list',
+    lists.reduce((count, list) => count * list.length, 1),
+  )
   return lists.reduce<Value[][]>((rows, list) => rows.flatMap((row) => list.map((item) => [...row, item])), [[]])
 }
 
@@ -46,7 +51,8 @@ function picks(items: List, size: number, anyOrder: boolean): Value[] {
   const extend = (chosen: List, rest: List): Value[] => {
     if (chosen.length === size) return [tuple(chosen)]
     if (chosen.length + rest.length < size) return []
-    const after = (index: number) => (chosen.length + 1 === size ? [] : anyOrder ? rest.toSpliced(index, 1) : rest.slice(index + 1))
+    const after = (index: number) =>
+      chosen.length + 1 === size ? [] : anyOrder ? rest.toSpliced(index, 1) : rest.slice(index + 1)
     return deeper(() => rest.flatMap((item, index) => extend([...chosen, item], after(index))))
   }
   return extend([], items)
@@ -59,7 +65,8 @@ export function subelements(owners: List, path: readonly Value[], skipMissing: b
     for (const key of path) {
       const inner = found instanceof Map ? found.get(key) : wrongType(`a dictionary that holds "${key}"`, found)
       if (inner === undefined && skipMissing) return []
-      if (inner === undefined) throw new MusterError(`an item has no "${key}"`, { hint: 'Set skip_missing to pass over such items.' })
+      if (inner === undefined)
+        throw new MusterError(`an item has no "${key}"`, { hint: 'Set skip_missing to pass over such items.' })
       found = inner
     }
     const members = Array.isArray(found) ? found : wrongType(`a list under "${path.join('.')}"`, found)
@@ -67,7 +74,8 @@ export function subelements(owners: List, path: readonly Value[], skipMissing: b
   })
 }
 
-const onSets = (operation: (a: List, b: List) => Value[]) => takes('b', (a: Value, b) => operation(itemsOf(a), itemsOf(b)))
+const onSets = (operation: (a: List, b: List) => Value[]) =>
+  takes('b', (a: Value, b) => operation(itemsOf(a), itemsOf(b)))
 const lengths = (lists: readonly List[]) => lists.map((list) => list.length)
 
 export const COMBINATION_FILTERS: Routines = {
@@ -75,7 +83,9 @@ export const COMBINATION_FILTERS: Routines = {
   intersect: onSets(intersection),
   difference: onSets(difference),
   symmetric_difference: onSets(symmetricDifference),
-  flatten: takes('levels? skip_nulls?', (value, levels, skipNulls) => flatten(itemsOf(value), optional(levels, asInteger), flag(skipNulls, true))),
+  flatten: takes('levels? skip_nulls?', (value, levels, skipNulls) =>
+    flatten(itemsOf(value), optional(levels, asInteger), flag(skipNulls, true)),
+  ),
   zip: takes('*others strict?', (value, others, strict) => {
     const lists = [value, ...others].map(itemsOf)
     if (flag(strict) && new Set(lengths(lists)).size > 1) throw new MusterError('the lists differ in length')
@@ -89,10 +99,13 @@ export const COMBINATION_FILTERS: Routines = {
     checkLimit('levels of variables, macros and includes', asInteger(repeat))
     return product(Array.from({ length: asInteger(repeat) }, () => [value, ...others].map(itemsOf)).flat()).map(tuple)
   }),
-  permutations: takes('r?', (value, size) => picks(itemsOf(value), optional(size, asInteger) ?? itemsOf(value).length, true)),
+  permutations: takes('r?', (value, size) =>
+    picks(itemsOf(value), optional(size, asInteger) ?? itemsOf(value).length, true),
+  ),
   combinations: takes('r', (value, size) => picks(itemsOf(value), asInteger(size), false)),
   subelements: takes('subelements skip_missing?', (value, path, skipMissing) => {
-    const owners = value instanceof Map ? [...value.values()] : Array.isArray(value) ? value : wrongType('a list', value)
+    const owners =
+      value instanceof Map ? [...value.values()] : Array.isArray(value) ? value : wrongType('a list', value)
     return subelements(owners, Array.isArray(path) ? path : asText(path).split('.'), flag(skipMissing))
   }),
 }

@@ -8,7 +8,8 @@ export const DATE_FILTERS: Routines = {
   to_datetime: takes('format?', (value, format = '%Y-%m-%d %H:%M:%S') => strptime(asText(value), asText(format))),
   strftime: takes('second? utc?', (format, second = null, utc) => {
     if (format instanceof DateTime) wrongType('a format', format, "For a date, call its method: .strftime('%F').")
-    const when = second === null ? new Date() : new Date((parseReal(second) ?? wrongType('seconds since 1970', second)) * 1000)
+    const when =
+      second === null ? new Date() : new Date((parseReal(second) ?? wrongType('seconds since 1970', second)) * 1000)
     return strftime(asText(format), when, flag(utc))
   }),
 }

@@ -1,7 +1,7 @@
 import { MusterError } from '../../core/errors.ts'
 import { tuple } from '../../core/python/objects.ts'
 import { equal, repr } from '../../core/python/text.ts'
-import { type Dict, type Value } from '../../core/value.ts'
+import type { Dict, Value } from '../../core/value.ts'
 import { getItem } from '../runtime/access.ts'
 import { asDict, asList, dictOf, flag, oneOf, put } from '../runtime/convert.ts'
 import { bare, type Routines, takes } from '../runtime/routine.ts'
@@ -17,7 +17,10 @@ const LIST_MERGES = {
 }
 
 /** The merge that `combine`'s two options describe. */
-export function merger(recursive: Value | undefined, listMerge: Value = 'replace'): (earlier: Dict, later: Dict) => Dict {
+export function merger(
+  recursive: Value | undefined,
+  listMerge: Value = 'replace',
+): (earlier: Dict, later: Dict) => Dict {
   const style = oneOf('list_merge', listMerge, ['replace', 'keep', 'append', 'prepend', 'append_rp', 'prepend_rp'])
   return function merge(earlier, later) {
     // Ansible does not double the lists of a dictionary that is merged with its equal.
@@ -35,20 +38,28 @@ export function merger(recursive: Value | undefined, listMerge: Value = 'replace
 export function memberOf(item: Value, key: Value): Value {
   const member = asDict(item).get(key)
   if (member !== undefined) return member
-  throw new MusterError(`an item has no ${repr(key)}`, { hint: `It has: ${[...asDict(item).keys()].map(repr).join(', ')}.` })
+  throw new MusterError(`an item has no ${repr(key)}`, {
+    hint: `It has: ${[...asDict(item).keys()].map(repr).join(', ')}.`,
+  })
 }
 
 export function keyedBy(items: readonly Value[], keyOf: (item: Value) => Value, overwrite: boolean): Dict {
   const keyed: Dict = new Map()
   for (const item of items) {
     const { size } = keyed
-    if (put(keyed, keyOf(item), item).size === size && !overwrite) throw new MusterError(`two items have the key ${repr(keyOf(item))}`)
+    if (put(keyed, keyOf(item), item).size === size && !overwrite)
+      throw new MusterError(`two items have the key ${repr(keyOf(item))}`)
   }
   return keyed
 }
 
 export const dictToItems = (dict: Dict, keyName: Value = 'key', valueName: Value = 'value'): Value[] =>
-  Array.from(dict, ([key, value]) => dictOf([[keyName, key], [valueName, value]]))
+  Array.from(dict, ([key, value]) =>
+    dictOf([
+      [keyName, key],
+      [valueName, value],
+    ]),
+  )
 
 export const DICT_FILTERS: Routines = {
   items: bare((value) => Array.from(asDict(value), (entry) => tuple(entry))),
@@ -57,7 +68,9 @@ export const DICT_FILTERS: Routines = {
     if (rest.length === 0) return first
     return [first, ...rest].map(asDict).reduceRight((later, earlier) => merger(recursive, listMerge)(earlier, later))
   }),
-  dict2items: takes('key_name? value_name?', (value, keyName, valueName) => dictToItems(asDict(value), keyName, valueName)),
+  dict2items: takes('key_name? value_name?', (value, keyName, valueName) =>
+    dictToItems(asDict(value), keyName, valueName),
+  ),
   items2dict: takes('key_name? value_name?', (value, keyName = 'key', valueName = 'value') =>
     dictOf(asList(value).map((item) => [memberOf(item, keyName), memberOf(item, valueName)])),
   ),

@@ -7,10 +7,15 @@ import { Bytes, decode, encode } from '../runtime/bytes.ts'
 import { asInteger, asText, flag, optional } from '../runtime/convert.ts'
 import { bare, type Routines, takes } from '../runtime/routine.ts'
 
-export const bytesOf = (value: Value, encoding?: string): Buffer => (value instanceof Bytes ? value.bytes : encode(toText(value), encoding))
+export const bytesOf = (value: Value, encoding?: string): Buffer =>
+  value instanceof Bytes ? value.bytes : encode(toText(value), encoding)
 
 function digest(value: Value, name: string): string {
-  const algorithm = name.toLowerCase().replace('_', '-').replace(/^blake2b$/, '$&512').replace(/^blake2s$/, '$&256')
+  const algorithm = name
+    .toLowerCase()
+    .replace('_', '-')
+    .replace(/^blake2b$/, '$&512')
+    .replace(/^blake2s$/, '$&256')
   if (getHashes().includes(algorithm)) return createHash(algorithm).update(bytesOf(value)).digest('hex')
   throw new MusterError(`unknown hash "${name}"`, { hint: 'Try md5, sha1, sha256 or sha512.' })
 }
@@ -48,12 +53,14 @@ export const ENCODING_FILTERS: Routines = {
   sha1: bare((value) => digest(value, 'sha1')),
   checksum: bare((value) => digest(value, 'sha1')),
   to_uuid: takes('namespace?', (value, namespace = ANSIBLE_NAMESPACE) => uuidOf(value, asText(namespace))),
-  password_hash: takes('hashtype? salt? salt_size? rounds? ident?', (value, scheme = 'sha512', salt, saltSize, rounds, ident) =>
-    hashPassword(asText(value), asText(scheme), {
-      salt: optional(salt, toText),
-      saltSize: optional(saltSize, asInteger),
-      rounds: optional(rounds, asInteger),
-      ident: optional(ident, toText),
-    }),
+  password_hash: takes(
+    'hashtype? salt? salt_size? rounds? ident?',
+    (value, scheme = 'sha512', salt, saltSize, rounds, ident) =>
+      hashPassword(asText(value), asText(scheme), {
+        salt: optional(salt, toText),
+        saltSize: optional(saltSize, asInteger),
+        rounds: optional(rounds, asInteger),
+        ident: optional(ident, toText),
+      }),
   ),
 }

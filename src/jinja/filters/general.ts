@@ -18,7 +18,10 @@ export const GENERAL_FILTERS: Routines = {
     if (!(value instanceof Undefined)) return value
     // Not an UndefinedError, which a `default` further on would swallow.
     const { at, hint, missing } = new UndefinedError(value)
-    throw new MusterError(message === null ? `"${missing}" is mandatory, and is undefined` : toText(message), { at, hint })
+    throw new MusterError(message === null ? `"${missing}" is mandatory, and is undefined` : toText(message), {
+      at,
+      hint,
+    })
   }),
   ternary: takes('true_val false_val none_val?', (value, yes, no, ifNone = null) => {
     if (value === null && ifNone !== null) return ifNone
@@ -26,9 +29,13 @@ export const GENERAL_FILTERS: Routines = {
   }),
   bool: bare((value) => (typeof value === 'string' ? /^(yes|on|true|1)$/i.test(value) : numeric(value) === 1)),
   string: bare(toText),
-  type_debug: bare((value) => (value instanceof Undefined ? 'UndefinedMarker' : value instanceof Group ? 'GroupTuple' : typeName(value))),
+  type_debug: bare((value) =>
+    value instanceof Undefined ? 'UndefinedMarker' : value instanceof Group ? 'GroupTuple' : typeName(value),
+  ),
   attr: takes('name', (value, name, { site }) => {
     const found = attributeOf(value, asText(name))
-    return found === undefined ? new Undefined({ site, missing: name, message: `there is no attribute "${name}"` }) : found
+    return found === undefined
+      ? new Undefined({ site, missing: name, message: `there is no attribute "${name}"` })
+      : found
   }),
 }

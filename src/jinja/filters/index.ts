@@ -1,10 +1,12 @@
 import type { Routines } from '../runtime/routine.ts'
 import { COMBINATION_FILTERS } from './combinations.ts'
+import { COMMUNITY_FILTERS } from './community.ts'
 import { DATE_FILTERS } from './dates.ts'
 import { DICT_FILTERS } from './dicts.ts'
 import { ENCODING_FILTERS } from './encodings.ts'
 import { GENERAL_FILTERS } from './general.ts'
 import { INSTANCE_FILTERS } from './instances.ts'
+import { NETWORK_FILTERS } from './network.ts'
 import { NUMBER_FILTERS } from './numbers.ts'
 import { PATH_FILTERS } from './paths.ts'
 import { REGEX_FILTERS } from './regex.ts'
@@ -28,5 +30,7 @@ export const allFilters = (): Routines => ({
   ...WEB_FILTERS,
   ...PATH_FILTERS,
   ...DATE_FILTERS,
+  ...COMMUNITY_FILTERS,
+  ...NETWORK_FILTERS,
   ...INSTANCE_FILTERS,
 })

@@ -28,7 +28,9 @@ function instancesIn(value: Value): Dict[] {
   if (result.has('results')) return listAt(result, 'results').flatMap(instancesIn)
   const item = result.get(result.get('ansible_loop_var') ?? 'item') ?? null
   // With exact_count, the old module lists only the new ones under `instances`.
-  return [...listAt(result, 'tagged_instances'), ...listAt(result, 'instances')].map((each) => describe(asDict(each), item))
+  return [...listAt(result, 'tagged_instances'), ...listAt(result, 'instances')].map((each) =>
+    describe(asDict(each), item),
+  )
 }
 
 export const INSTANCE_FILTERS: Routines = {

@@ -16,7 +16,9 @@ export function parseInteger(text: string, base = 10): Integer | undefined {
   const [, sign, body = ''] = /^([-+]?)([\da-z]+(?:_[\da-z]+)*)$/.exec(text.trim().toLowerCase()) ?? []
   const prefixed = body[0] === '0' ? PREFIXES[body.charAt(1)] : undefined
   const radix = base || prefixed || 10
-  const digits = [...(prefixed === radix ? body.slice(2) : body).replaceAll('_', '')].map((digit) => Number.parseInt(digit, radix))
+  const digits = [...(prefixed === radix ? body.slice(2) : body).replaceAll('_', '')].map((digit) =>
+    Number.parseInt(digit, radix),
+  )
   if (digits.length === 0 || digits.length > 4300 || digits.some(Number.isNaN)) return undefined
   const size = digits.reduce((total, digit) => total * BigInt(radix) + BigInt(digit), 0n)
   return integer(sign === '-' ? -size : size)
@@ -25,7 +27,10 @@ export function parseInteger(text: string, base = 10): Integer | undefined {
 /** Python's `float(value)`. */
 export function parseReal(value: Value): number | undefined {
   if (typeof value !== 'string') return numeric(value) === undefined ? undefined : Number(numeric(value))
-  const text = value.trim().toLowerCase().replace(/(?<=\d)_(?=\d)/g, '')
+  const text = value
+    .trim()
+    .toLowerCase()
+    .replace(/(?<=\d)_(?=\d)/g, '')
   if (/^[-+]?(inf|infinity|nan)$/.test(text)) return Number(text.replace(/inf.*/, 'Infinity'))
   return /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/.test(text) ? Number(text) : undefined
 }
@@ -33,7 +38,8 @@ export function parseReal(value: Value): number | undefined {
 const realOf = (value: Value) => parseReal(value) ?? wrongType('a number', value)
 
 function toInteger(value: Value, base: number): Integer | undefined {
-  const exact = typeof value === 'string' ? parseInteger(value, base) : value instanceof Float ? undefined : numeric(value)
+  const exact =
+    typeof value === 'string' ? parseInteger(value, base) : value instanceof Float ? undefined : numeric(value)
   if (exact !== undefined) return exact
   const real = parseReal(value)
   return real !== undefined && Number.isFinite(real) ? integer(BigInt(Math.trunc(real))) : undefined
@@ -57,7 +63,8 @@ const SIZE_WORDS = ['', 'kilo', 'mega', 'giga', 'tera', 'peta', 'exa', 'zetta', 
 const fixed = (value: number, places: number) => (value < 0 ? '-' : '') + floatDigits(Math.abs(value), 'f', places)
 
 function humanReadable(size: number, bits: boolean, unit: string | undefined): string {
-  const fits = (letter: string, power: number) => (unit === undefined ? size >= 1024 ** power : letter === unit.toUpperCase())
+  const fits = (letter: string, power: number) =>
+    unit === undefined ? size >= 1024 ** power : letter === unit.toUpperCase()
   const power = Math.max(0, [...SIZE_LETTERS].findLastIndex(fits))
   const name = bits ? 'bits' : 'Bytes'
   return `${fixed(size / 1024 ** power, 2)} ${power === 0 ? name : `${SIZE_LETTERS[power]}${name[0]}`}`
@@ -68,9 +75,14 @@ function humanToBytes(text: string, defaultUnit: string | undefined, bits: boole
   const unit = written ?? defaultUnit ?? 'B'
   const power = SIZE_LETTERS.indexOf(unit.charAt(0).toUpperCase())
   const [letter, word] = bits ? ['b', 'bit'] : ['B', 'byte']
-  const known = unit.length === 1 || (power > 0 && unit === SIZE_LETTERS.charAt(power) + letter) || unit.toLowerCase() === SIZE_WORDS[power] + word
+  const known =
+    unit.length === 1 ||
+    (power > 0 && unit === SIZE_LETTERS.charAt(power) + letter) ||
+    unit.toLowerCase() === SIZE_WORDS[power] + word
   if (amount && power >= 0 && known) return integer(BigInt(roundFloat(Number(amount) * 1024 ** power, 0)))
-  throw new MusterError(`"${text}" is not a size in ${word}s`, { hint: `Write a number and a unit, as in 10M or 1.5 G${letter}.` })
+  throw new MusterError(`"${text}" is not a size in ${word}s`, {
+    hint: `Write a number and a unit, as in 10M or 1.5 G${letter}.`,
+  })
 }
 
 function fileSize(size: number, binary: boolean): string {
@@ -94,11 +106,17 @@ export const NUMBER_FILTERS: Routines = {
     round(value, asInteger(places), oneOf('method', method, ['common', 'ceil', 'floor'])),
   ),
   pow: takes('y', (value, power) => real(asReal(value) ** asReal(power))),
-  root: takes('base?', (value, base = 2) => real(asReal(base) === 2 ? Math.sqrt(asReal(value)) : asReal(value) ** (1 / asReal(base)))),
+  root: takes('base?', (value, base = 2) =>
+    real(asReal(base) === 2 ? Math.sqrt(asReal(value)) : asReal(value) ** (1 / asReal(base))),
+  ),
   log: takes('base?', (value, base = new Float(Math.E)) =>
     real(asReal(base) === 10 ? Math.log10(asReal(value)) : Math.log(asReal(value)) / Math.log(asReal(base))),
   ),
-  human_readable: takes('isbits? unit?', (value, bits, unit) => humanReadable(asReal(value), flag(bits), optional(unit, asText))),
-  human_to_bytes: takes('default_unit? isbits?', (value, unit, bits) => humanToBytes(toText(value), optional(unit, asText), flag(bits))),
+  human_readable: takes('isbits? unit?', (value, bits, unit) =>
+    humanReadable(asReal(value), flag(bits), optional(unit, asText)),
+  ),
+  human_to_bytes: takes('default_unit? isbits?', (value, unit, bits) =>
+    humanToBytes(toText(value), optional(unit, asText), flag(bits)),
+  ),
   filesizeformat: takes('binary?', (value, binary) => fileSize(realOf(value), flag(binary))),
 }

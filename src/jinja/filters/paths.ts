@@ -16,7 +16,9 @@ export const dirname = (path: string): string => path.slice(0, path.lastIndexOf(
 
 function joinPaths(parts: readonly string[]): string {
   if (parts.length === 0) throw new MusterError('there are no paths to join')
-  return parts.reduce((path, part) => (part.startsWith('/') ? part : path === '' || path.endsWith('/') ? path + part : `${path}/${part}`))
+  return parts.reduce((path, part) =>
+    part.startsWith('/') ? part : path === '' || path.endsWith('/') ? path + part : `${path}/${part}`,
+  )
 }
 
 /** Follows the links in as much of the path as exists. */
@@ -61,7 +63,10 @@ export const PATH_FILTERS: Routines = {
   commonpath: bare((value) => commonPath(asList(value).map(asText))),
   expanduser: onPath(expandHome),
   expandvars: onPath((path) =>
-    path.replace(/\$(?:(\w+)|\{([^}]*)\})/g, (whole, plain?: string, braced?: string) => environmentVariable(plain ?? braced ?? '') ?? whole),
+    path.replace(
+      /\$(?:(\w+)|\{([^}]*)\})/g,
+      (whole, plain?: string, braced?: string) => environmentVariable(plain ?? braced ?? '') ?? whole,
+    ),
   ),
   fileglob: onPath(globFiles),
   win_basename: onPath((path) => windowsParts(path).name),
@@ -69,4 +74,5 @@ export const PATH_FILTERS: Routines = {
   win_splitdrive: onPath((path) => tuple([windowsParts(path).drive, path.slice(windowsParts(path).drive.length)])),
 }
 
-export const environmentVariable = (name: string): string | undefined => (Object.hasOwn(process.env, name) ? process.env[name] : undefined)
+export const environmentVariable = (name: string): string | undefined =>
+  Object.hasOwn(process.env, name) ? process.env[name] : undefined

@@ -19,7 +19,11 @@ export const REGEX_FILTERS: Routines = {
   regex_replace: takes(
     'pattern? replacement? ignorecase? multiline? count? mandatory_count?',
     (value, pattern = '', replacement = '', ignoreCase, multiline, most = 0, wanted = 0) => {
-      const { text, count } = regexOf(pattern, ignoreCase, multiline).sub(asText(replacement), toText(value), asInteger(most))
+      const { text, count } = regexOf(pattern, ignoreCase, multiline).sub(
+        asText(replacement),
+        toText(value),
+        asInteger(most),
+      )
       if (asInteger(wanted) === 0 || asInteger(wanted) === count) return text
       throw new MusterError(`"${pattern}" matched ${count} times, but mandatory_count is ${wanted}`)
     },
@@ -31,9 +35,13 @@ export const REGEX_FILTERS: Routines = {
     return groups.length === 0 ? (match.group() ?? null) : groups.map((group) => match.group(group) ?? null)
   }),
   regex_findall: takes('regex multiline? ignorecase?', (value, pattern, multiline, ignoreCase) =>
-    regexOf(pattern, ignoreCase, multiline).findAll(toText(value)).map((found) => (typeof found === 'string' ? found : tuple(found))),
+    regexOf(pattern, ignoreCase, multiline)
+      .findAll(toText(value))
+      .map((found) => (typeof found === 'string' ? found : tuple(found))),
   ),
   regex_escape: takes('re_type?', (value, style = 'python') =>
-    oneOf('re_type', style, ['python', 'posix_basic']) === 'python' ? escapeRegex(toText(value)) : toText(value).replace(/[[\].^$*\\]/g, '\\$&'),
+    oneOf('re_type', style, ['python', 'posix_basic']) === 'python'
+      ? escapeRegex(toText(value))
+      : toText(value).replace(/[[\].^$*\\]/g, '\\$&'),
   ),
 }

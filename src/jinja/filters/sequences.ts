@@ -9,7 +9,17 @@ import { applyNamed, type RoutineKind } from '../library.ts'
 import { checkLimit } from '../limits.ts'
 import { joinTexts } from '../methods/text.ts'
 import { Group, getItem } from '../runtime/access.ts'
-import { asDict, asInteger, asText, flag, identityOf, isIterable, itemsOf, lengthOf, oneOf } from '../runtime/convert.ts'
+import {
+  asDict,
+  asInteger,
+  asText,
+  flag,
+  identityOf,
+  isIterable,
+  itemsOf,
+  lengthOf,
+  oneOf,
+} from '../runtime/convert.ts'
 import type { Site } from '../runtime/frame.ts'
 import { arithmetic } from '../runtime/operators.ts'
 import { Range } from '../runtime/range.ts'
@@ -21,7 +31,8 @@ type Getter = (item: Value) => Value
 /** Reads a path such as `tags.Name` or `instances.0`. No path gives the item itself. */
 export function getter(path: Value | undefined, site: Site, fallback: Value = null): Getter {
   if (path === undefined || path === null) return (item) => item
-  const steps = typeof path === 'string' ? path.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step)) : [path]
+  const steps =
+    typeof path === 'string' ? path.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step)) : [path]
   return (item) => {
     const found = steps.reduce<Value>((owner, step) => getItem(owner, step, site), item)
     return fallback !== null && isUndefined(found) ? fallback : found
@@ -41,7 +52,8 @@ export function distinct(items: readonly Value[], keyOf: Getter = (item) => item
   return items.filter((item) => seen.size < seen.add(identityOf(keyOf(item))).size)
 }
 
-const nothingIn = (site: Site, what: string) => new Undefined({ site, missing: what, message: `an empty list has no ${what} item` })
+const nothingIn = (site: Site, what: string) =>
+  new Undefined({ site, missing: what, message: `an empty list has no ${what} item` })
 
 function end(index: 0 | -1): Routine {
   return bare((value, { name, site }) => {
@@ -107,7 +119,9 @@ export const SEQUENCE_FILTERS: Routines = {
   ),
   sum: takes('attribute? start?', (value, attribute, start = 0, { site }) => {
     if (typeof start === 'string') throw new MusterError('sum does not add text', { hint: 'Use "| join".' })
-    return itemsOf(value).map(getter(attribute, site)).reduce((total, item) => arithmetic('+', total, item), start)
+    return itemsOf(value)
+      .map(getter(attribute, site))
+      .reduce((total, item) => arithmetic('+', total, item), start)
   }),
   sort: takes('reverse? case_sensitive? attribute?', (value, reverse, caseSensitive, attribute, { site }) => {
     const paths = typeof attribute === 'string' ? attribute.split(',') : [attribute]
@@ -116,7 +130,11 @@ export const SEQUENCE_FILTERS: Routines = {
   }),
   dictsort: takes('case_sensitive? by? reverse?', (value, caseSensitive, by = 'key', reverse, { site }) => {
     const keyOf = folding(getter(oneOf('by', by, ['key', 'value']) === 'key' ? 0 : 1, site), caseSensitive)
-    return sortedBy(Array.from(asDict(value), (entry) => tuple(entry)), keyOf, flag(reverse))
+    return sortedBy(
+      Array.from(asDict(value), (entry) => tuple(entry)),
+      keyOf,
+      flag(reverse),
+    )
   }),
   unique: takes('case_sensitive? attribute?', (value, caseSensitive, attribute, { site }) =>
     distinct(itemsOf(value), folding(getter(attribute, site), caseSensitive)),
@@ -158,7 +176,8 @@ export const SEQUENCE_FILTERS: Routines = {
   rejectattr: selector(false, true),
   random: takes('start? step? seed?', (value, start, step, seed) => {
     const random = new Random(seed)
-    if (isInteger(value)) return randomInteger(BigInt(value), BigInt(asInteger(start || 0)), BigInt(asInteger(step || 1)), random)
+    if (isInteger(value))
+      return randomInteger(BigInt(value), BigInt(asInteger(start || 0)), BigInt(asInteger(step || 1)), random)
     if (flag(start) || flag(step)) throw new MusterError('start and step go only with a number')
     return random.choice<Value>(value instanceof Range ? value : itemsOf(value))
   }),

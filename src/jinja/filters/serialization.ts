@@ -16,13 +16,15 @@ function separatorsOf(value: Value): JsonStyle['separators'] {
 
 // Vault values are always written as text, so the last two options describe what happens anyway.
 function toJson(usualIndent: Value, usuallySorted: boolean): Routine {
-  return takes('indent? sort_keys? ensure_ascii? separators? vault_to_text? preprocess_unsafe?', (value, indent = usualIndent, sortKeys, ascii, separators) =>
-    dumpJson(value, {
-      indent: optional(indent, jsonIndent),
-      sortKeys: flag(sortKeys, usuallySorted),
-      ensureAscii: flag(ascii, true),
-      separators: optional(separators, separatorsOf),
-    }),
+  return takes(
+    'indent? sort_keys? ensure_ascii? separators? vault_to_text? preprocess_unsafe?',
+    (value, indent = usualIndent, sortKeys, ascii, separators) =>
+      dumpJson(value, {
+        indent: optional(indent, jsonIndent),
+        sortKeys: flag(sortKeys, usuallySorted),
+        ensureAscii: flag(ascii, true),
+        separators: optional(separators, separatorsOf),
+      }),
   )
 }
 

@@ -14,11 +14,14 @@ import { bare, type Routines, takes } from '../runtime/routine.ts'
 
 function indent(text: string, margin: string, first: boolean, blank: boolean): string {
   const indented = (line: string, index: number) => (index === 0 ? first : blank || line !== '')
-  return splitLines(`${text}\n`).map((line, index) => (indented(line, index) ? margin + line : line)).join('\n')
+  return splitLines(`${text}\n`)
+    .map((line, index) => (indented(line, index) ? margin + line : line))
+    .join('\n')
 }
 
 function truncate(text: string, length: number, midWord: boolean, end: string, leeway: number): string {
-  if (length < lengthOf(end) || leeway < 0) throw new MusterError('the length must cover the end mark, and the leeway cannot be negative')
+  if (length < lengthOf(end) || leeway < 0)
+    throw new MusterError('the length must cover the end mark, and the leeway cannot be negative')
   if (lengthOf(text) <= length + leeway) return text
   const kept = [...text].slice(0, length - lengthOf(end)).join('')
   return (midWord ? kept : splitFromEnd(kept, ' ', 1)[0]) + end
@@ -34,16 +37,33 @@ const COMMENT_STYLES = {
 
 const comment = takes(
   'style? decoration? beginning? end? prefix? prefix_count? postfix? postfix_count? newline?',
-  (value: Value, style = 'plain', decorated, first, last, before, timesBefore = 1, after, timesAfter = 1, lineEnd = '\n') => {
+  (
+    value: Value,
+    style = 'plain',
+    decorated,
+    first,
+    last,
+    before,
+    timesBefore = 1,
+    after,
+    timesAfter = 1,
+    lineEnd = '\n',
+  ) => {
     const usual = COMMENT_STYLES[oneOf('style', style, ['plain', 'erlang', 'c', 'cblock', 'xml'])]
-    const [beginning, decoration, end] = [asText(first ?? usual[0]), asText(decorated ?? usual[1]), asText(last ?? usual[2])]
+    const [beginning, decoration, end] = [
+      asText(first ?? usual[0]),
+      asText(decorated ?? usual[1]),
+      asText(last ?? usual[2]),
+    ]
     const [bareMark, newline] = [decoration.trimEnd(), asText(lineEnd)]
     const [prefix, postfix] = [asText(before ?? bareMark), asText(after ?? bareMark)]
     const lines = asText(value).split(newline)
     return [
       beginning && beginning + newline,
       prefix && repeatText(prefix === newline ? newline : prefix + newline, asInteger(timesBefore)),
-      lines.map((line, index) => (line === '' && index < lines.length - 1 ? bareMark : decoration + line)).join(newline),
+      lines
+        .map((line, index) => (line === '' && index < lines.length - 1 ? bareMark : decoration + line))
+        .join(newline),
       repeatText(newline + postfix, asInteger(timesAfter)),
       end && newline + end,
     ].join('')
@@ -60,22 +80,35 @@ export const TEXT_FILTERS: Routines = {
     checkLimit('characters of generated text', asInteger(width))
     return center(toText(value), asInteger(width))
   }),
-  replace: takes('old new count?', (value, old, fresh, count) => replace(toText(value), toText(old), toText(fresh), optional(count, asInteger))),
+  replace: takes('old new count?', (value, old, fresh, count) =>
+    replace(toText(value), toText(old), toText(fresh), optional(count, asInteger)),
+  ),
   split: (value, call) => splitText(asText(value), call),
   indent: takes('width? first? blank?', (value, width = 4, first, blank) =>
-    indent(asText(value), typeof width === 'string' ? width : repeatText(' ', asInteger(width)), flag(first), flag(blank)),
+    indent(
+      asText(value),
+      typeof width === 'string' ? width : repeatText(' ', asInteger(width)),
+      flag(first),
+      flag(blank),
+    ),
   ),
   truncate: takes('length? killwords? end? leeway?', (value, length = 255, midWord, end = '...', leeway) =>
     truncate(asText(value), asInteger(length), flag(midWord), asText(end), optional(leeway, asInteger) ?? 5),
   ),
-  wordwrap: takes('width? break_long_words? wrapstring? break_on_hyphens?', (value, width = 79, long, joint, hyphens) => {
-    const options = { width: asInteger(width), breakLongWords: flag(long, true), breakOnHyphens: flag(hyphens, true) }
-    const newline = optional(joint, asText) ?? '\n'
-    return splitLines(asText(value)).map((line) => wrap(line, options).join(newline)).join(newline)
-  }),
+  wordwrap: takes(
+    'width? break_long_words? wrapstring? break_on_hyphens?',
+    (value, width = 79, long, joint, hyphens) => {
+      const options = { width: asInteger(width), breakLongWords: flag(long, true), breakOnHyphens: flag(hyphens, true) }
+      const newline = optional(joint, asText) ?? '\n'
+      return splitLines(asText(value))
+        .map((line) => wrap(line, options).join(newline))
+        .join(newline)
+    },
+  ),
   wordcount: bare((value) => toText(value).match(/[\p{L}\p{N}_]+/gu)?.length ?? 0),
   format: takes('*values **named', (value, values, named) => {
-    if (values.length > 0 && named.size > 0) throw new MusterError('format takes values by position or by name, not both')
+    if (values.length > 0 && named.size > 0)
+      throw new MusterError('format takes values by position or by name, not both')
     return percentFormat(toText(value), named.size > 0 ? named : tuple(values))
   }),
   quote: bare((value) => quoteWord(value === null ? '' : toText(value))),

@@ -11,7 +11,9 @@ function seal(text: string, password: string, salt: Buffer, vaultId: string): st
   const padded = Buffer.concat([Buffer.from(text), Buffer.alloc(padding, padding)])
   const ciphertext = createCipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(padded)
   const signature = createHmac('sha256', keys.subarray(32, 64)).update(ciphertext).digest()
-  const body = Buffer.from([salt, signature, ciphertext].map((field) => field.toString('hex')).join('\n')).toString('hex')
+  const body = Buffer.from([salt, signature, ciphertext].map((field) => field.toString('hex')).join('\n')).toString(
+    'hex',
+  )
   const header = vaultId === '' || vaultId === 'default' ? '1.1;AES256' : `1.2;AES256;${vaultId}`
   return `${VAULT_HEADER}${header}\n${body.replace(/.{1,80}/g, '$&\n')}`
 }

@@ -6,21 +6,38 @@ import { bare, type Routines, takes } from '../runtime/routine.ts'
 import { isUndefined } from '../runtime/undefined.ts'
 import { bytesOf } from './encodings.ts'
 
-const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&#34;', "'": '&#39;' }
+const ENTITIES: Readonly<Record<string, string>> = {
+  '&': '&amp;',
+  '<': '&lt;',
+  '>': '&gt;',
+  '"': '&#34;',
+  "'": '&#39;',
+}
 
 const escapeHtml = (value: Value) => toText(value).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character)
 
 function stripTags(text: string): string {
   const { decodeHTML }: typeof import('entities') = require('entities')
-  return decodeHTML(text.replace(/<!--.*?-->/gs, '').replace(/<[^>]*>/g, '').trim().replace(/\s+/g, ' '))
+  return decodeHTML(
+    text
+      .replace(/<!--.*?-->/gs, '')
+      .replace(/<[^>]*>/g, '')
+      .trim()
+      .replace(/\s+/g, ' '),
+  )
 }
 
 const percentEncoded = (value: Value) =>
-  bytesOf(value).toString('latin1').replace(/[^\w.~-]/g, (byte) => `%${Buffer.from(byte, 'latin1').toString('hex').toUpperCase()}`)
+  bytesOf(value)
+    .toString('latin1')
+    .replace(/[^\w.~-]/g, (byte) => `%${Buffer.from(byte, 'latin1').toString('hex').toUpperCase()}`)
 
 function urlEncode(value: Value): string {
   if (typeof value === 'string' || !isIterable(value)) return percentEncoded(value).replaceAll('%2F', '/')
-  return entriesOf(value).map((pair) => pair.map(percentEncoded).join('=')).join('&').replaceAll('%20', '+')
+  return entriesOf(value)
+    .map((pair) => pair.map(percentEncoded).join('='))
+    .join('&')
+    .replaceAll('%20', '+')
 }
 
 const URL_PARTS = ['fragment', 'hostname', 'netloc', 'password', 'path', 'port', 'query', 'scheme', 'username'] as const
@@ -28,11 +45,23 @@ const URL_PARTS = ['fragment', 'hostname', 'netloc', 'password', 'path', 'port',
 /** Splits without normalising anything, unlike `new URL`. */
 export function splitUrl(url: string) {
   const [, scheme = '', netloc = '', path = '', query = '', fragment = ''] =
-    /^(?:([a-z][a-z\d+.-]*):)?(?:\/\/([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/is.exec(url.trimStart().replace(/[\t\r\n]/g, '')) ?? []
+    /^(?:([a-z][a-z\d+.-]*):)?(?:\/\/([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/is.exec(
+      url.trimStart().replace(/[\t\r\n]/g, ''),
+    ) ?? []
   const [, login, bracketed, host, port] = /^(?:(.*)@)?(?:\[([^\]]*)\]|([^:]*))(?::(.*))?/.exec(netloc) ?? []
   const [username = null, password = null] = login?.split(/:(.*)/) ?? []
   const hostname = (bracketed ?? host)?.toLowerCase() || null
-  return { fragment, hostname, netloc, password, path, port: port || null, query, scheme: scheme.toLowerCase(), username }
+  return {
+    fragment,
+    hostname,
+    netloc,
+    password,
+    path,
+    port: port || null,
+    query,
+    scheme: scheme.toLowerCase(),
+    username,
+  }
 }
 
 function portNumber(port: string | null): number | null {
@@ -42,7 +71,9 @@ function portNumber(port: string | null): number | null {
 
 function linkify(word: string, attributes: string, longest: number): string {
   const [, before = '', middle = '', after = ''] = /^((?:\(|&lt;)*)(.*?)((?:[).,]|&gt;)*)$/s.exec(word) ?? []
-  const isWeb = /^(https?:\/\/\S+|www\.\S+\.\S+|[\w.-]{2,}\.(com|net|int|edu|gov|org|info|mil)([/:?#]\S*)?)$/i.test(middle)
+  const isWeb = /^(https?:\/\/\S+|www\.\S+\.\S+|[\w.-]{2,}\.(com|net|int|edu|gov|org|info|mil)([/:?#]\S*)?)$/i.test(
+    middle,
+  )
   if (isWeb) {
     const shown = middle.length > longest ? `${middle.slice(0, longest)}...` : middle
     return `${before}<a href="${/^https?:/.test(middle) ? '' : 'https://'}${middle}"${attributes}>${shown}</a>${after}`
@@ -58,20 +89,30 @@ export const WEB_FILTERS: Routines = {
   safe: bare(toText),
   striptags: bare((value) => stripTags(toText(value))),
   xmlattr: takes('autospace?', (value, leadingSpace) => {
-    const attributes = [...asDict(value)].filter(([, item]) => item !== null && !isUndefined(item)).map(([name, item]) => {
-      if (/[\s/>=]/.test(asText(name))) throw new MusterError(`"${name}" cannot be the name of an attribute`)
-      return ` ${escapeHtml(name)}="${escapeHtml(item)}"`
-    })
+    const attributes = [...asDict(value)]
+      .filter(([, item]) => item !== null && !isUndefined(item))
+      .map(([name, item]) => {
+        if (/[\s/>=]/.test(asText(name))) throw new MusterError(`"${name}" cannot be the name of an attribute`)
+        return ` ${escapeHtml(name)}="${escapeHtml(item)}"`
+      })
     return attributes.join('').slice(flag(leadingSpace, true) ? 0 : 1)
   }),
   urlize: takes('trim_url_limit? nofollow? target? rel?', (value, longest, noFollow, target = null, rel = null) => {
-    const relations = new Set(['noopener', ...(flag(noFollow) ? ['nofollow'] : []), ...(rel === null ? [] : escapeHtml(rel).split(' '))])
+    const relations = new Set([
+      'noopener',
+      ...(flag(noFollow) ? ['nofollow'] : []),
+      ...(rel === null ? [] : escapeHtml(rel).split(' ')),
+    ])
     const attributes = ` rel="${[...relations].sort().join(' ')}"${target === null ? '' : ` target="${escapeHtml(target)}"`}`
-    return escapeHtml(value).replace(/\S+/g, (word) => linkify(word, attributes, optional(longest, asInteger) ?? word.length))
+    return escapeHtml(value).replace(/\S+/g, (word) =>
+      linkify(word, attributes, optional(longest, asInteger) ?? word.length),
+    )
   }),
   urlencode: bare(urlEncode),
   urldecode: bare((value) =>
-    asText(value).replaceAll('+', ' ').replace(/(?:%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString()),
+    asText(value)
+      .replaceAll('+', ' ')
+      .replace(/(?:%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString()),
   ),
   urlsplit: takes('query?', (value, part = '') => {
     const written = splitUrl(asText(value))

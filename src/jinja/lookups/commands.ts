@@ -21,7 +21,9 @@ function outputOf(command: Value, { name, site }: Call): string {
   })
   if (status === 0) return decode(stdout)
   const how = error?.message ?? (signal ? `it was ended by ${signal}` : `its status was ${status}`)
-  throw new MusterError(`the command of the ${name} lookup failed: ${how}`, { hint: stderr?.toString().trim() || undefined })
+  throw new MusterError(`the command of the ${name} lookup failed: ${how}`, {
+    hint: stderr?.toString().trim() || undefined,
+  })
 }
 
 export const COMMAND_LOOKUPS: Lookups = {

@@ -38,7 +38,9 @@ const namesIn = (value: Value | undefined, separators: RegExp): string[] =>
 
 function places(files: Value | undefined, paths: Value | undefined): string[] {
   const [names, folders] = [namesIn(files, /[,;]/), namesIn(paths, /[,:;]/)]
-  return folders.length === 0 ? names : folders.flatMap((folder) => names.map((name) => (isAbsolute(name) ? name : join(folder, name))))
+  return folders.length === 0
+    ? names
+    : folders.flatMap((folder) => names.map((name) => (isAbsolute(name) ? name : join(folder, name))))
 }
 
 const KINDS: readonly FileKind[] = ['files', 'templates', 'vars']
@@ -56,17 +58,37 @@ const firstFound = takes('files? paths? skip?', (terms: Value[], files, paths, s
     if (found) return [found]
   }
   if (skips) return []
-  throw new MusterError(`none of these files exists: ${wanted.join(', ')}`, { hint: 'Set "skip: true" if that is fine.' })
+  throw new MusterError(`none of these files exists: ${wanted.join(', ')}`, {
+    hint: 'Set "skip: true" if that is fine.',
+  })
 })
 
 // Results always keep their types, so convert_data and jinja2_native have nothing to change.
 const template = takes(
   'template_vars? variable_start_string? variable_end_string? comment_start_string? comment_end_string? trim_blocks? convert_data? jinja2_native?',
-  (terms: Value[], variables = new Map(), open, close, commentOpen, commentClose, trim, _convert, _native, { site }) => {
-    const scope = withVariables(site.scope, new Map(Array.from(asDict(finish(variables)), ([name, value]) => [asText(name), value])))
-    const [variableStart, variableEnd, commentStart, commentEnd] = [open, close, commentOpen, commentClose].map((mark) => optional(mark, asText))
+  (
+    terms: Value[],
+    variables = new Map(),
+    open,
+    close,
+    commentOpen,
+    commentClose,
+    trim,
+    _convert,
+    _native,
+    { site },
+  ) => {
+    const scope = withVariables(
+      site.scope,
+      new Map(Array.from(asDict(finish(variables)), ([name, value]) => [asText(name), value])),
+    )
+    const [variableStart, variableEnd, commentStart, commentEnd] = [open, close, commentOpen, commentClose].map(
+      (mark) => optional(mark, asText),
+    )
     const options = { variableStart, variableEnd, commentStart, commentEnd, trimBlocks: switchOption(trim, true) }
-    return terms.map((name) => runFile(requireFile(asText(name), 'templates', scope.surroundings), scope, options, 'value'))
+    return terms.map((name) =>
+      runFile(requireFile(asText(name), 'templates', scope.surroundings), scope, options, 'value'),
+    )
   },
 )
 

@@ -25,44 +25,60 @@ import { VARIABLE_LOOKUPS } from './variables.ts'
 let lookups: Lookups | undefined
 
 function builtIn(): Lookups {
-  lookups ??= { ...LIST_LOOKUPS, ...VARIABLE_LOOKUPS, ...FILE_LOOKUPS, ...TABLE_LOOKUPS, ...COMMAND_LOOKUPS, ...URL_LOOKUPS, ...PASSWORD_LOOKUPS }
+  lookups ??= {
+    ...LIST_LOOKUPS,
+    ...VARIABLE_LOOKUPS,
+    ...FILE_LOOKUPS,
+    ...TABLE_LOOKUPS,
+    ...COMMAND_LOOKUPS,
+    ...URL_LOOKUPS,
+    ...PASSWORD_LOOKUPS,
+  }
   return lookups
 }
 
 /** The engine supplies `inventory_hostnames`. */
 export const lookupNames = (): string[] => [...Object.keys(builtIn()), 'inventory_hostnames']
 
-export const isLookupCall = ({ callee }: CallExpr): boolean => callee.kind === 'name' && ['lookup', 'query', 'q'].includes(callee.name)
+export const isLookupCall = ({ callee }: CallExpr): boolean =>
+  callee.kind === 'name' && ['lookup', 'query', 'q'].includes(callee.name)
 
 export const unknownLookup = (name: string): MusterError =>
   new MusterError(`unknown lookup "${name}"`, {
-    hint: didYouMean(shortName(name), lookupNames()) ?? `muster runs no Python plugins. It has: ${lookupNames().sort().join(', ')}.`,
+    hint:
+      didYouMean(shortName(name), lookupNames()) ??
+      `muster runs no Python plugins. It has: ${lookupNames().sort().join(', ')}.`,
   })
 
 function lookupNamed(name: string, scope: Scope): Lookup {
   const added = scope.surroundings.lookups.get(shortName(name))
-  const lookup = added ? takes('', (terms: Value[]) => added(terms.map(finish), scope)) : entryOf(builtIn(), shortName(name))
+  const lookup = added
+    ? takes('', (terms: Value[]) => added(terms.map(finish), scope))
+    : entryOf(builtIn(), shortName(name))
   if (lookup) return lookup
   throw unknownLookup(name)
 }
 
 /** `lookup()`, which gives one value or joins several, and `query()`, which always gives a list. */
 export function callLookup(call: Call, alwaysList: boolean): Value {
-  const run = takes('name *terms wantlist? errors? **options', (_: null, name, terms, wantList, errors = 'strict', options, { site }) => {
-    const asList = alwaysList || flag(wantList)
-    const onError = oneOf('errors', errors, ['strict', 'warn', 'ignore'])
-    const lookup = lookupNamed(asText(name), site.scope)
-    try {
-      const found = lookup(terms, { name: shortName(asText(name)), args: [], kwargs: options, site })
-      if (asList || found.length === 0) return found
-      if (found.length === 1) return found[0] ?? null
-      return found.every((item) => typeof item === 'string') ? found.join(',') : found
-    } catch (error) {
-      if (onError === 'strict' || !(error instanceof MusterError) || error instanceof UndefinedError) throw error
-      if (onError === 'warn') site.warn(error.message, error.hint)
-      return asList ? [] : null
-    }
-  })
+  const run = takes(
+    'name *terms wantlist? errors? **options',
+    (_: null, name, terms, wantList, errors = 'strict', options, { site }) => {
+      const asList = alwaysList || flag(wantList)
+      const onError = oneOf('errors', errors, ['strict', 'warn', 'ignore'])
+      const lookup = lookupNamed(asText(name), site.scope)
+      try {
+        const found = lookup(terms, { name: shortName(asText(name)), args: [], kwargs: options, site })
+        if (asList || found.length === 0) return found
+        if (found.length === 1) return found[0] ?? null
+        return found.every((item) => typeof item === 'string') ? found.join(',') : found
+      } catch (error) {
+        if (onError === 'strict' || !(error instanceof MusterError) || error instanceof UndefinedError) throw error
+        if (onError === 'warn') site.warn(error.message, error.hint)
+        return asList ? [] : null
+      }
+    },
+  )
   return call.site.frame.run.own(run(null, call))
 }
 

@@ -13,31 +13,44 @@ import { integerOption, type Lookup, type Lookups, switchOption, withOptions, wi
 
 const plain = (work: (terms: Value[]) => Value[]): Lookup => takes('', work)
 
-export const listed = (term: Value): Value[] => (Array.isArray(term) ? term : term instanceof Range ? term.items() : [term])
+export const listed = (term: Value): Value[] =>
+  Array.isArray(term) ? term : term instanceof Range ? term.items() : [term]
 
 function lists(terms: Value[]): Value[][] {
   if (terms.length === 0) throw new MusterError('expected at least one list')
   return terms.map(listed)
 }
 
-const sequence = takes('start? end? count? stride? format?', (_: string, first = 1, last, times, step = 1, format = '%d') => {
-  const [start, stride] = [integerOption(first), integerOption(step)]
-  const [end, count] = [optional(last, integerOption), optional(times, integerOption)]
-  if ((end === undefined) === (count === undefined)) throw new MusterError('a sequence needs either end or count')
-  if (end !== undefined && (end - start) * stride < 0) {
-    throw new MusterError(`a stride of ${stride} never gets from ${start} to ${end}`, { hint: 'For a sequence that may be empty, give count.' })
-  }
-  if (stride === 0) return []
-  const numbers = new Range(start, end === undefined ? start + (count ?? 0) * stride : end + Math.sign(stride), stride)
-  return numbers.items().map((number): Value => percentFormat(asText(format), number))
-})
+const sequence = takes(
+  'start? end? count? stride? format?',
+  (_: string, first = 1, last, times, step = 1, format = '%d') => {
+    const [start, stride] = [integerOption(first), integerOption(step)]
+    const [end, count] = [optional(last, integerOption), optional(times, integerOption)]
+    if ((end === undefined) === (count === undefined)) throw new MusterError('a sequence needs either end or count')
+    if (end !== undefined && (end - start) * stride < 0) {
+      throw new MusterError(`a stride of ${stride} never gets from ${start} to ${end}`, {
+        hint: 'For a sequence that may be empty, give count.',
+      })
+    }
+    if (stride === 0) return []
+    const numbers = new Range(
+      start,
+      end === undefined ? start + (count ?? 0) * stride : end + Math.sign(stride),
+      stride,
+    )
+    return numbers.items().map((number): Value => percentFormat(asText(format), number))
+  },
+)
 
 const SHORT_SEQUENCE = /^(?:(0x[\da-f]+|\d+)-)?(0x[\da-f]+|\d+)(?:\/(0x[\da-f]+|\d+))?(?::(.+))?$/i
 
 function shortSequence(short: string, call: Call): Value[] {
   const [whole, start, end, stride, format] = SHORT_SEQUENCE.exec(short) ?? []
-  if (short !== '' && !whole) throw new MusterError(`"${short}" is not a sequence`, { hint: 'Write "start=1 end=5", or "1-5".' })
-  const options = Object.entries({ start, end, stride, format }).flatMap(([name, value]) => (value ? [[name, value] as const] : []))
+  if (short !== '' && !whole)
+    throw new MusterError(`"${short}" is not a sequence`, { hint: 'Write "start=1 end=5", or "1-5".' })
+  const options = Object.entries({ start, end, stride, format }).flatMap(([name, value]) =>
+    value ? [[name, value] as const] : [],
+  )
   return sequence('', withOptions(call, options))
 }
 
@@ -45,19 +58,28 @@ export const LIST_LOOKUPS: Lookups = {
   list: plain((terms) => terms),
   items: plain((terms) => terms.flat()),
   indexed_items: plain((terms) => terms.flat().map((item, index) => tuple([index, item]))),
-  flattened: plain((terms) => terms.flatMap((term) => (Array.isArray(term) ? flatten(term, undefined, false) : flatten([term])))),
+  flattened: plain((terms) =>
+    terms.flatMap((term) => (Array.isArray(term) ? flatten(term, undefined, false) : flatten([term]))),
+  ),
   dict: plain((terms) => terms.flatMap((term) => dictToItems(asDict(term)))),
   nested: plain((terms) => product(lists(terms)).map((row) => row.flat())),
   cartesian: plain((terms) => product(lists(terms)).map((row) => row.flat())),
-  together: plain((terms) => zip(lists(terms), Math.max(...lists(terms).map(({ length }) => length))).map((row) => asList(row).flat())),
+  together: plain((terms) =>
+    zip(lists(terms), Math.max(...lists(terms).map(({ length }) => length))).map((row) => asList(row).flat()),
+  ),
   random_choice: plain((terms) => (terms.length > 0 ? [new Random().choice(terms)] : [])),
   sequence: (terms, call) => withTermOptions(shortSequence)(terms.length > 0 ? terms : [''], call),
   subelements: takes('skip_missing?', ([owners = null, path, flags = new Map(), extra], skipMissing) => {
-    if (path === undefined || extra !== undefined) throw new MusterError('expected a list, the key of the inner list, and perhaps {skip_missing: true}')
+    if (path === undefined || extra !== undefined)
+      throw new MusterError('expected a list, the key of the inner list, and perhaps {skip_missing: true}')
     const wasSkipped = (owner: Value) => owner instanceof Map && truthy(owner.get('skipped') ?? false)
     if (wasSkipped(owners)) return []
     const all = owners instanceof Map ? [...owners.values()] : asList(owners)
     const skips = switchOption(asDict(flags).get('skip_missing') ?? skipMissing, false)
-    return subelements(all.filter((owner) => !wasSkipped(owner)), asText(path).split('.'), skips)
+    return subelements(
+      all.filter((owner) => !wasSkipped(owner)),
+      asText(path).split('.'),
+      skips,
+    )
   }),
 }

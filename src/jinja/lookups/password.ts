@@ -30,7 +30,9 @@ const ALPHABETS: Readonly<Record<string, string>> = {
 
 function alphabetOf(chars: Value): string {
   // In text, two commas in a row stand for the comma itself.
-  const names = Array.isArray(chars) ? chars.map(toText) : [...(toText(chars).includes(',,') ? [','] : []), ...toText(chars).split(',')]
+  const names = Array.isArray(chars)
+    ? chars.map(toText)
+    : [...(toText(chars).includes(',,') ? [','] : []), ...toText(chars).split(',')]
   return names.map((name) => entryOf(ALPHABETS, name) ?? name).join('')
 }
 
@@ -53,8 +55,17 @@ function save(path: string, line: string): void {
 
 const password = takes(
   'length? chars? encrypt? ident? seed?',
-  (name: string, length = 20, chars = ['ascii_letters', 'digits', '.,:-_'], encrypt, ident, seed = null, { site }): Value[] => {
-    if (name === '') throw new MusterError('the password lookup needs a file', { hint: 'Use /dev/null to keep nothing.' })
+  (
+    name: string,
+    length = 20,
+    chars = ['ascii_letters', 'digits', '.,:-_'],
+    encrypt,
+    ident,
+    seed = null,
+    { site },
+  ): Value[] => {
+    if (name === '')
+      throw new MusterError('the password lookup needs a file', { hint: 'Use /dev/null to keep nothing.' })
     const { surroundings } = site.scope
     const { baseFolder, readOnly } = surroundings
     const path = resolve(baseFolder, expandHome(name))
@@ -64,7 +75,8 @@ const password = takes(
       site.warn(`${path} is not created in a plan`, 'The real run will make a password and save it there.')
       return ['(new password)']
     }
-    const [, kept, keptSalt, keptIdent] = (stored !== undefined && /^(.*?)(?: salt=(\S+)(?: ident=(\S+))?)?$/s.exec(stored)) || []
+    const [, kept, keptSalt, keptIdent] =
+      (stored !== undefined && /^(.*?)(?: salt=(\S+)(?: ident=(\S+))?)?$/s.exec(stored)) || []
     const text = kept ?? draw(alphabetOf(chars), integerOption(length), new Random(seed)).join('')
     if (isKept) keepSecret(text, 'vault')
     const scheme = optional(encrypt, asText)
@@ -89,8 +101,12 @@ const randomString = takes(
     ].map((kind) => ({ ...kind, chars: [...kind.chars].filter((character) => !dropped.includes(character)).join('') }))
     const random = new Random()
     const required = all ? [] : kinds.flatMap(({ chars, least = 0 }) => draw(chars, integerOption(least), random))
-    const alphabet = all ? asText(all) : kinds.map(({ chars, wanted }) => (switchOption(wanted, true) ? chars : '')).join('')
-    const text = random.shuffled([...required, ...draw(alphabet, integerOption(length) - required.length, random)]).join('')
+    const alphabet = all
+      ? asText(all)
+      : kinds.map(({ chars, wanted }) => (switchOption(wanted, true) ? chars : '')).join('')
+    const text = random
+      .shuffled([...required, ...draw(alphabet, integerOption(length) - required.length, random)])
+      .join('')
     return [switchOption(base64, false) ? Buffer.from(text).toString('base64') : text]
   },
 )

@@ -11,26 +11,58 @@ import { integerOption, type Lookups, switchOption, withTermOptions } from './lo
 
 const csvfile = takes(
   'file? col? keycol? delimiter? default? encoding?',
-  (key: string, file = 'ansible.csv', column = 1, keyColumn = 0, delimiter = 'TAB', fallback = null, encoding, { site }): Value[] => {
-    const rows = parseCsv(readText(file, site, optional(encoding, asText)), delimiter === 'TAB' ? '\t' : asText(delimiter))
+  (
+    key: string,
+    file = 'ansible.csv',
+    column = 1,
+    keyColumn = 0,
+    delimiter = 'TAB',
+    fallback = null,
+    encoding,
+    { site },
+  ): Value[] => {
+    const rows = parseCsv(
+      readText(file, site, optional(encoding, asText)),
+      delimiter === 'TAB' ? '\t' : asText(delimiter),
+    )
     const row = rows.find((fields) => fields.at(integerOption(keyColumn)) === key)
     if (!row) return fallback === null ? [] : [fallback]
     const field = row.at(integerOption(column))
-    if (field === undefined) throw new MusterError(`the row of "${key}" has no column ${column}`, { hint: 'Columns count from 0.' })
+    if (field === undefined)
+      throw new MusterError(`the row of "${key}" has no column ${column}`, { hint: 'Columns count from 0.' })
     return [field]
   },
 )
 
 const ini = takes(
   'file? section? type? re? default? encoding? case_sensitive? allow_no_value? allow_none? interpolation?',
-  (key: string, file = 'ansible.ini', name = 'global', type = 'ini', re, fallback = '', encoding, cased, noValue, none, fills, { site }): Value[] => {
+  (
+    key: string,
+    file = 'ansible.ini',
+    name = 'global',
+    type = 'ini',
+    re,
+    fallback = '',
+    encoding,
+    cased,
+    noValue,
+    none,
+    fills,
+    { site },
+  ): Value[] => {
     const isProperties = oneOf('type', type, ['ini', 'properties']) === 'properties'
     const options = { caseSensitive: switchOption(cased, false), allowNoValue: switchOption(noValue ?? none, false) }
-    const sections = parseIni((isProperties ? '[properties]\n' : '') + readText(file, site, optional(encoding, asText)), options)
+    const sections = parseIni(
+      (isProperties ? '[properties]\n' : '') + readText(file, site, optional(encoding, asText)),
+      options,
+    )
     const section = sections.get(isProperties ? 'properties' : asText(name))
-    if (!section) throw new MusterError(`${file} has no section [${name}]`, { hint: didYouMean(asText(name), sections.keys()) })
-    const filled = (value: string | null) => (value !== null && switchOption(fills, true) ? interpolate(value, section) : value)
-    if (switchOption(re, false)) return [...section].filter(([each]) => compileRegex(key).match(each)).map(([, value]) => filled(value))
+    if (!section)
+      throw new MusterError(`${file} has no section [${name}]`, { hint: didYouMean(asText(name), sections.keys()) })
+    const filled = (value: string | null) =>
+      value !== null && switchOption(fills, true) ? interpolate(value, section) : value
+    if (switchOption(re, false))
+      return [...section].filter(([each]) => compileRegex(key).match(each)).map(([, value]) => filled(value))
     const value = section.get(options.caseSensitive ? key : key.toLowerCase())
     return value === null ? [] : [value === undefined ? fallback : filled(value)]
   },

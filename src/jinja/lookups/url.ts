@@ -30,13 +30,20 @@ interface Request {
 
 function download(request: Request, settings: NodeJS.ProcessEnv): string {
   const url = URL.canParse(request.url) ? new URL(request.url) : undefined
-  if (!url || url.username) throw new MusterError('expected a URL such as https://HOST/PATH', { hint: 'Give any login as username= and password=.' })
-  const { status, stdout, stderr } = spawnSync(process.execPath, ['--no-warnings', '--input-type=commonjs', '-e', FETCH], {
-    input: JSON.stringify(request),
-    env: { ...process.env, ...settings },
-    encoding: 'utf8',
-    maxBuffer: MOST_OUTPUT,
-  })
+  if (!url || url.username)
+    throw new MusterError('expected a URL such as https://HOST/PATH', {
+      hint: 'Give any login as username= and password=.',
+    })
+  const { status, stdout, stderr } = spawnSync(
+    process.execPath,
+    ['--no-warnings', '--input-type=commonjs', '-e', FETCH],
+    {
+      input: JSON.stringify(request),
+      env: { ...process.env, ...settings },
+      encoding: 'utf8',
+      maxBuffer: MOST_OUTPUT,
+    },
+  )
   if (status === 0) return stdout
   throw new MusterError(`cannot fetch ${url.origin}${url.pathname}: ${stderr}`)
 }
@@ -51,16 +58,38 @@ export const URL_LOOKUPS: Lookups = {
   // Nothing is cached and a login is always sent at once, which is all that force and force_basic_auth ask for.
   url: takes(
     'split_lines? headers? username? password? timeout? validate_certs? ca_path? http_agent? follow_redirects? force? force_basic_auth?',
-    (terms, lines, extra = new Map(), user, password, timeout = 10, validates, authority, agent = 'ansible-httpget', follows = 'all') => {
-      const given = Object.fromEntries(Array.from(asDict(extra), ([name, value]) => [toText(name).toLowerCase(), toText(value)]))
-      const headers = { 'user-agent': asText(agent), ...basicLogin(optional(user, toText), optional(password, toText)), ...given }
-      const stays = ['no', 'none'].includes(oneOf('follow_redirects', follows, ['all', 'yes', 'safe', 'urllib2', 'no', 'none']))
+    (
+      terms,
+      lines,
+      extra = new Map(),
+      user,
+      password,
+      timeout = 10,
+      validates,
+      authority,
+      agent = 'ansible-httpget',
+      follows = 'all',
+    ) => {
+      const given = Object.fromEntries(
+        Array.from(asDict(extra), ([name, value]) => [toText(name).toLowerCase(), toText(value)]),
+      )
+      const headers = {
+        'user-agent': asText(agent),
+        ...basicLogin(optional(user, toText), optional(password, toText)),
+        ...given,
+      }
+      const stays = ['no', 'none'].includes(
+        oneOf('follow_redirects', follows, ['all', 'yes', 'safe', 'urllib2', 'no', 'none']),
+      )
       const settings = {
         ...(switchOption(validates, true) ? {} : { NODE_TLS_REJECT_UNAUTHORIZED: '0' }),
         ...(authority ? { NODE_EXTRA_CA_CERTS: asText(authority) } : {}),
       }
       return terms.flatMap((url): Value[] => {
-        const text = download({ url: asText(url), seconds: Number(toText(timeout)), headers, redirect: stays ? 'manual' : 'follow' }, settings)
+        const text = download(
+          { url: asText(url), seconds: Number(toText(timeout)), headers, redirect: stays ? 'manual' : 'follow' },
+          settings,
+        )
         return switchOption(lines, true) ? splitLines(text) : [text]
       })
     },

@@ -8,7 +8,9 @@ import { asInteger, dictOf, entriesOf, flag, itemsOf, put } from '../runtime/con
 import { bare, type Routines, takes } from '../runtime/routine.ts'
 
 function indexIn(list: readonly Value[], item: Value, from = 0): number {
-  const index = list.findIndex((member, place) => place >= (from < 0 ? from + list.length : from) && equal(member, item))
+  const index = list.findIndex(
+    (member, place) => place >= (from < 0 ? from + list.length : from) && equal(member, item),
+  )
   if (index < 0) throw new MusterError(`${repr(item)} is not in the list`)
   return index
 }
@@ -35,7 +37,12 @@ export const LIST_CHANGES: Routines<Value[]> = {
   remove: takes('value', (list, item) => none(list.splice(indexIn(list, item), 1))),
   reverse: bare((list) => none(list.reverse())),
   clear: bare((list) => none(list.splice(0))),
-  sort: takes('reverse?', (list, reverse) => extend(list, sortedBy(list.splice(0), (item) => item, flag(reverse)))),
+  sort: takes('reverse?', (list, reverse) =>
+    extend(
+      list,
+      sortedBy(list.splice(0), (item) => item, flag(reverse)),
+    ),
+  ),
   pop: takes('index?', (list, index = -1) => {
     if (list.at(asInteger(index)) === undefined) throw new MusterError('the list has no such item to pop')
     return list.splice(asInteger(index), 1)[0] ?? null
@@ -48,7 +55,8 @@ function valueOr(dict: Dict, key: Value, fallback: Value): Value {
 }
 
 function take(dict: Dict, key: Value, fallback: Value | undefined): Value {
-  if (fallback === undefined && !dict.has(keyIn(dict, key))) throw new MusterError(`the dictionary has no ${repr(key)} to pop`)
+  if (fallback === undefined && !dict.has(keyIn(dict, key)))
+    throw new MusterError(`the dictionary has no ${repr(key)} to pop`)
   const value = valueOr(dict, key, fallback ?? null)
   dict.delete(keyIn(dict, key))
   return value

@@ -10,7 +10,12 @@ const PIECE = /\{\{|\}\}|\{([^{}!:.[]*)((?:\.\w+|\[[^\]]+\])*)(?:!([rsa]))?(?::(
 const CONVERSIONS = { r: repr, s: toText, a: asciiRepr }
 
 /** Python's `str.format`. */
-export function braceFormat(format: string, args: readonly Value[], named: ReadonlyMap<Value, Value>, site: Site): string {
+export function braceFormat(
+  format: string,
+  args: readonly Value[],
+  named: ReadonlyMap<Value, Value>,
+  site: Site,
+): string {
   let counted = 0
   let numbered = false
 
@@ -22,14 +27,22 @@ export function braceFormat(format: string, args: readonly Value[], named: Reado
     return value
   }
 
-  function field(whole: string, name: string | undefined, path: string, conversion?: 'r' | 's' | 'a', spec = ''): string {
+  function field(
+    whole: string,
+    name: string | undefined,
+    path: string,
+    conversion?: 'r' | 's' | 'a',
+    spec = '',
+  ): string {
     if (name === undefined) {
       if (whole.length === 2) return whole.charAt(0)
       throw new MusterError(`the format has a stray "${whole}"`, { hint: `Write ${whole}${whole} for a brace.` })
     }
     let value = argument(name)
     for (const [, attribute, key = ''] of path.matchAll(/\.(\w+)|\[([^\]]+)\]/g)) {
-      value = attribute ? getAttribute(value, attribute, site) : getItem(value, /^\d+$/.test(key) ? Number(key) : key, site)
+      value = attribute
+        ? getAttribute(value, attribute, site)
+        : getItem(value, /^\d+$/.test(key) ? Number(key) : key, site)
     }
     return formatValue(conversion ? CONVERSIONS[conversion](value) : value, spec.replace(PIECE, field))
   }

@@ -1,8 +1,8 @@
+import { MusterError } from '../../core/errors.ts'
 import { DateTime } from '../../core/python/datetime.ts'
 import { Tuple } from '../../core/python/objects.ts'
 import { TimeDelta } from '../../core/python/timedelta.ts'
 import { Float, type Value } from '../../core/value.ts'
-import { MusterError } from '../../core/errors.ts'
 import { Bytes } from '../runtime/bytes.ts'
 import { Callable, entryOf, type Routines } from '../runtime/routine.ts'
 import { DICT_CHANGES, DICT_METHODS, LIST_CHANGES, LIST_METHODS } from './containers.ts'
@@ -10,7 +10,8 @@ import { BYTES_METHODS, DATE_METHODS, FLOAT_METHODS, INTEGER_METHODS, TIMEDELTA_
 import { TEXT_METHODS } from './text.ts'
 
 /** Whether a method of this name changes its list or dictionary in place. */
-export const isMutator = (name: string): boolean => Object.hasOwn(LIST_CHANGES, name) || Object.hasOwn(DICT_CHANGES, name)
+export const isMutator = (name: string): boolean =>
+  Object.hasOwn(LIST_CHANGES, name) || Object.hasOwn(DICT_CHANGES, name)
 
 function bound<Owner>(owner: Owner, methods: Routines<Owner>, name: string): Callable | undefined {
   const method = entryOf(methods, name)

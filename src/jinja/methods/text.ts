@@ -52,7 +52,10 @@ function padder(place: (text: string, padding: string, fill: string) => string):
 }
 
 export function joinTexts(texts: readonly string[], separator: string): string {
-  checkLimit('characters of generated text', texts.reduce((total, text) => total + text.length + separator.length, 0))
+  checkLimit(
+    'characters of generated text',
+    texts.reduce((total, text) => total + text.length + separator.length, 0),
+  )
   return texts.join(separator)
 }
 
@@ -66,21 +69,29 @@ export const TEXT_METHODS: Routines<string> = {
   casefold: bare((text) => text.toUpperCase().toLowerCase()),
   capitalize: bare(capitalize),
   title: bare(titled),
-  swapcase: bare((text) => text.replace(/\p{Cased}/gu, (one) => (isUpper(one) ? one.toLowerCase() : one.toUpperCase()))),
+  swapcase: bare((text) =>
+    text.replace(/\p{Cased}/gu, (one) => (isUpper(one) ? one.toLowerCase() : one.toUpperCase())),
+  ),
   strip: takes('chars?', (text, chars) => strip(text, optional(chars, asText))),
   lstrip: takes('chars?', (text, chars) => strip(text, optional(chars, asText), 'start')),
   rstrip: takes('chars?', (text, chars) => strip(text, optional(chars, asText), 'end')),
-  removeprefix: takes('prefix', (text, prefix) => (text.startsWith(asText(prefix)) ? text.slice(asText(prefix).length) : text)),
+  removeprefix: takes('prefix', (text, prefix) =>
+    text.startsWith(asText(prefix)) ? text.slice(asText(prefix).length) : text,
+  ),
   removesuffix: takes('suffix', (text, suffix) =>
     text.endsWith(asText(suffix)) ? text.slice(0, text.length - asText(suffix).length) : text,
   ),
   split: splitText,
-  rsplit: takes('sep? maxsplit?', (text, separator, most = -1) => splitFromEnd(text, optional(separator, asText), asInteger(most))),
+  rsplit: takes('sep? maxsplit?', (text, separator, most = -1) =>
+    splitFromEnd(text, optional(separator, asText), asInteger(most)),
+  ),
   splitlines: takes('keepends?', (text, keepEnds) => splitLines(text, flag(keepEnds))),
   partition: partition('indexOf'),
   rpartition: partition('lastIndexOf'),
   join: takes('items', (text, items) => joinTexts(itemsOf(items).map(asText), text)),
-  replace: takes('old new count?', (text, old, fresh, count = -1) => replace(text, asText(old), asText(fresh), asInteger(count))),
+  replace: takes('old new count?', (text, old, fresh, count = -1) =>
+    replace(text, asText(old), asText(fresh), asInteger(count)),
+  ),
   startswith: edge('startsWith'),
   endswith: edge('endsWith'),
   find: finder('indexOf', false),
@@ -93,9 +104,14 @@ export const TEXT_METHODS: Routines<string> = {
   ljust: padder((text, padding) => text + padding),
   rjust: padder((text, padding) => padding + text),
   center: padder((text, padding, fill) => center(text, lengthOf(text + padding), fill)),
-  zfill: takes('width', (text, width) => text.replace(/^[-+]?/, (sign) => sign + repeatText('0', asInteger(width) - lengthOf(text)))),
+  zfill: takes('width', (text, width) =>
+    text.replace(/^[-+]?/, (sign) => sign + repeatText('0', asInteger(width) - lengthOf(text))),
+  ),
   expandtabs: takes('tabsize?', (text, size = 8) =>
-    text.replace(/([^\t\r\n]*)\t/g, (_, run: string) => run + repeatText(' ', asInteger(size) - (characters(run).length % asInteger(size) || 0))),
+    text.replace(
+      /([^\t\r\n]*)\t/g,
+      (_, run: string) => run + repeatText(' ', asInteger(size) - (characters(run).length % asInteger(size) || 0)),
+    ),
   ),
   format: (text, { args, kwargs, site }) => braceFormat(text, args, kwargs, site),
   format_map: takes('mapping', (text, mapping, { site }) => braceFormat(text, [], asDict(mapping), site)),

@@ -17,7 +17,9 @@ function codec(written: string) {
   const name = written.toLowerCase().replace(/[-_]/g, '')
   const encoding = ENCODINGS.get(name)
   if (encoding) return { name, encoding }
-  throw new MusterError(`unknown encoding "${written}"`, { hint: 'Use utf-8, utf-16, utf-16-le, utf-16-be, latin-1 or ascii.' })
+  throw new MusterError(`unknown encoding "${written}"`, {
+    hint: 'Use utf-8, utf-16, utf-16-le, utf-16-be, latin-1 or ascii.',
+  })
 }
 
 // As in Python, a byte that is not UTF-8 travels in text as a lone surrogate, so that binary data survives a round trip.
@@ -27,10 +29,13 @@ export function encode(text: string, written = 'utf-8'): Buffer {
   const { name, encoding } = codec(written)
   if (encoding === 'utf8') {
     const pieces = text.split(STRAY_BYTE)
-    return Buffer.concat(pieces.map((piece, index) => (index % 2 ? Buffer.of(piece.charCodeAt(0)) : Buffer.from(piece))))
+    return Buffer.concat(
+      pieces.map((piece, index) => (index % 2 ? Buffer.of(piece.charCodeAt(0)) : Buffer.from(piece))),
+    )
   }
   const bytes = Buffer.from(name === 'utf16' ? `\ufeff${text}` : text, encoding)
-  if (encoding !== 'utf16le' && bytes.toString(encoding) !== text) throw new MusterError(`the text does not fit ${written}`)
+  if (encoding !== 'utf16le' && bytes.toString(encoding) !== text)
+    throw new MusterError(`the text does not fit ${written}`)
   return name === 'utf16be' ? bytes.swap16() : bytes
 }
 
@@ -38,10 +43,12 @@ export function decode(bytes: Buffer, written = 'utf-8'): string {
   const { name, encoding } = codec(written)
   if (encoding === 'utf16le') return new TextDecoder(name === 'utf16be' ? 'utf-16be' : 'utf-16le').decode(bytes)
   if (encoding === 'latin1' || isUtf8(bytes)) return bytes.toString(encoding === 'latin1' ? encoding : 'utf8')
-  return bytes.toString('latin1').replace(/[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g, (run) => {
-    const piece = Buffer.from(run, 'latin1')
-    return isUtf8(piece) ? piece.toString() : String.fromCharCode(...Array.from(piece, (byte) => 0xdc00 + byte))
-  })
+  return bytes
+    .toString('latin1')
+    .replace(/[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g, (run) => {
+      const piece = Buffer.from(run, 'latin1')
+      return isUtf8(piece) ? piece.toString() : String.fromCharCode(...Array.from(piece, (byte) => 0xdc00 + byte))
+    })
 }
 
 /** What `text.encode()` gives. */

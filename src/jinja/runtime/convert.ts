@@ -22,13 +22,15 @@ const numberHint = (value: Value) => (typeof value === 'string' ? 'Add "| int" t
 export const asInteger = (value: Value): number =>
   isInteger(value) || typeof value === 'boolean' ? Number(value) : wrongType('an integer', value, numberHint(value))
 
-export const asReal = (value: Value): number => Number(numeric(value) ?? wrongType('a number', value, numberHint(value)))
+export const asReal = (value: Value): number =>
+  Number(numeric(value) ?? wrongType('a number', value, numberHint(value)))
 
 /** An argument for which None means "not given". */
 export const optional = <Result>(value: Value | undefined, convert: (value: Value) => Result): Result | undefined =>
   value === undefined || value === null ? undefined : convert(value)
 
-export const flag = (value: Value | undefined, fallback = false): boolean => (value === undefined ? fallback : truthy(value))
+export const flag = (value: Value | undefined, fallback = false): boolean =>
+  value === undefined ? fallback : truthy(value)
 
 export function oneOf<Choice extends string>(name: string, value: Value, choices: readonly Choice[]): Choice {
   const choice = choices.find((each) => each === value)

@@ -13,7 +13,9 @@ class Omit extends PyObject {
   readonly typeName = '_OmitType'
 
   override toJSON(): string {
-    throw new MusterError('omit cannot be written as JSON or YAML', { hint: 'Store the value in a variable with set_fact first.' })
+    throw new MusterError('omit cannot be written as JSON or YAML', {
+      hint: 'Store the value in a variable with set_fact first.',
+    })
   }
 
   toString(): string {

@@ -42,7 +42,10 @@ const FUNCTIONS: Routines<null> = {
     stop === undefined ? new Range(0, asInteger(start)) : new Range(asInteger(start), asInteger(stop), asInteger(step)),
   ),
   dict: takes('*sources **named', (_, sources, named) => dictOf([...sources.flatMap(entriesOf), ...named])),
-  namespace: takes('*sources **named', (_, sources, named) => new Namespace(dictOf([...sources.flatMap(entriesOf), ...named]))),
+  namespace: takes(
+    '*sources **named',
+    (_, sources, named) => new Namespace(dictOf([...sources.flatMap(entriesOf), ...named])),
+  ),
   cycler: takes('*items', (_, items) => cycler(items)),
   joiner: takes('sep?', (_, separator = ', ') => {
     let calls = 0

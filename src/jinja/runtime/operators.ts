@@ -91,7 +91,9 @@ export function arithmetic(operator: Arithmetic, a: Value, b: Value): Value {
   if (x === undefined || y === undefined) return otherArithmetic(operator, a, b) ?? mismatch(operator, a, b)
   if (y === 0 && ['/', '//', '%'].includes(operator)) throw new MusterError('division by zero')
   const exact = !(a instanceof Float || b instanceof Float || operator === '/' || (operator === '**' && y < 0))
-  return exact ? integerArithmetic(operator, BigInt(x), BigInt(y)) : new Float(floatArithmetic(operator, Number(x), Number(y)))
+  return exact
+    ? integerArithmetic(operator, BigInt(x), BigInt(y))
+    : new Float(floatArithmetic(operator, Number(x), Number(y)))
 }
 
 function mismatch(operator: Arithmetic, a: Value, b: Value): never {

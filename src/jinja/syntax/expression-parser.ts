@@ -52,7 +52,8 @@ function negation(tokens: TokenStream): Expr {
 function comparison(tokens: TokenStream): Expr {
   const left = sum(tokens)
   const chain: [Comparison, Expr][] = []
-  const next = () => (tokens.takes('not', 'in') ? 'not in' : tokens.takesOneOf(['==', '!=', '<', '<=', '>', '>=', 'in']))
+  const next = (): Comparison | undefined =>
+    tokens.takes('not', 'in') ? 'not in' : tokens.takesOneOf(['==', '!=', '<', '<=', '>', '>=', 'in'])
   for (let operator = next(); operator; operator = next()) chain.push([operator, sum(tokens)])
   return chain.length > 0 ? { kind: 'comparison', left, chain, ...tokens.since(left) } : left
 }
@@ -131,7 +132,8 @@ function accesses(tokens: TokenStream, first: Expr): Expr {
   for (;;) {
     if (tokens.takes('.')) input = member(tokens, input)
     else if (tokens.takes('[')) input = subscript(tokens, input)
-    else if (tokens.sees('(')) input = { kind: 'call', callee: input, args: argumentList(tokens), ...tokens.since(input) }
+    else if (tokens.sees('('))
+      input = { kind: 'call', callee: input, args: argumentList(tokens), ...tokens.since(input) }
     else return input
   }
 }
@@ -147,7 +149,9 @@ function subscript(tokens: TokenStream, input: Expr): Expr {
   while (bounds.length < 3 && tokens.takes(':')) bounds.push(bound())
   const key = bounds.length === 1 ? (bounds[0] ?? tokens.fail('an index or a key')) : undefined
   tokens.expect(']')
-  return key ? { kind: 'item', input, key, ...tokens.since(input) } : { kind: 'slice', input, bounds, ...tokens.since(input) }
+  return key
+    ? { kind: 'item', input, key, ...tokens.since(input) }
+    : { kind: 'slice', input, bounds, ...tokens.since(input) }
 }
 
 function argumentList(tokens: TokenStream): Arguments {
@@ -162,7 +166,8 @@ function argumentList(tokens: TokenStream): Arguments {
     if (tokens.takes('**')) moreNamed = expression(tokens)
     else if (!morePositional && tokens.takes('*')) morePositional = expression(tokens)
     else if (first.kind === 'name' && tokens.takes(first.text, '=')) {
-      if (named.some(([name]) => name === first.text)) throw new TemplateSyntaxError(`${first.text} is given twice`, first)
+      if (named.some(([name]) => name === first.text))
+        throw new TemplateSyntaxError(`${first.text} is given twice`, first)
       named.push([first.text, expression(tokens)])
     } else if (named.length > 0 || morePositional) tokens.fail('NAME=VALUE')
     else positional.push(expression(tokens))
@@ -183,15 +188,23 @@ export function filter(tokens: TokenStream, input: Expr): Expr {
 
 /** A test's one argument needs no brackets: `n is divisibleby 3`. */
 function testArguments(tokens: TokenStream): Arguments {
-  const startsValue = ['name', 'string', 'integer', 'float'].includes(tokens.peek().kind) || tokens.sees('[') || tokens.sees('{')
+  const startsValue =
+    ['name', 'string', 'integer', 'float'].includes(tokens.peek().kind) || tokens.sees('[') || tokens.sees('{')
   if (!startsValue || ['else', 'or', 'and', 'if'].some((word) => tokens.sees(word))) return argumentList(tokens)
-  if (tokens.sees('is')) throw new TemplateSyntaxError('tests cannot be chained', tokens.peek(), 'Join them with "and".')
+  if (tokens.sees('is'))
+    throw new TemplateSyntaxError('tests cannot be chained', tokens.peek(), 'Join them with "and".')
   return { positional: [accesses(tokens, primary(tokens))], named: [] }
 }
 
 function test(tokens: TokenStream, input: Expr): Expr {
   const negated = tokens.takes('not')
-  const tested: Expr = { kind: 'test', input, ...dottedName(tokens), args: testArguments(tokens), ...tokens.since(input) }
+  const tested: Expr = {
+    kind: 'test',
+    input,
+    ...dottedName(tokens),
+    args: testArguments(tokens),
+    ...tokens.since(input),
+  }
   return negated ? { kind: 'not', input: tested, ...tokens.since(input) } : tested
 }
 
@@ -200,7 +213,8 @@ function applications(tokens: TokenStream, first: Expr): Expr {
   for (;;) {
     if (tokens.takes('|')) input = filter(tokens, input)
     else if (tokens.takes('is')) input = test(tokens, input)
-    else if (tokens.sees('(')) input = { kind: 'call', callee: input, args: argumentList(tokens), ...tokens.since(input) }
+    else if (tokens.sees('('))
+      input = { kind: 'call', callee: input, args: argumentList(tokens), ...tokens.since(input) }
     else return input
   }
 }

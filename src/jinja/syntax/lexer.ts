@@ -130,9 +130,20 @@ export function lexTemplate(whole: string, from: number, dialect: Dialect): Toke
       return after(end)
     }
     tokens.push({ kind: isBlock ? '{%' : '{{', text: opener, ...span })
-    const [closer, written] = isBlock ? [patterns.blockEnd, dialect.blockEnd] : [patterns.variableEnd, dialect.variableEnd]
-    const end = closing(closer, readCode(text, span.end, tokens, !isBlock && dialect.literalBackslashes, closer), written)
-    tokens.push({ kind: isBlock ? '%}' : '}}', text: written, start: end.index, end: end.index + end[0].trimEnd().length })
+    const [closer, written] = isBlock
+      ? [patterns.blockEnd, dialect.blockEnd]
+      : [patterns.variableEnd, dialect.variableEnd]
+    const end = closing(
+      closer,
+      readCode(text, span.end, tokens, !isBlock && dialect.literalBackslashes, closer),
+      written,
+    )
+    tokens.push({
+      kind: isBlock ? '%}' : '}}',
+      text: written,
+      start: end.index,
+      end: end.index + end[0].trimEnd().length,
+    })
     return after(end)
   }
 

@@ -40,8 +40,13 @@ function statements(tokens: TokenStream, enders: readonly string[]): Statement[]
 
 function unknownTag(tag: Token, enders: readonly string[]): never {
   const open = enders.length > 0 ? `The open block ends with {% ${enders.at(-1)} %}.` : undefined
-  if (/^(end|else$|elif$)/.test(tag.text)) throw new TemplateSyntaxError(`"${tag.text}" belongs to no open block`, tag, open)
-  throw new TemplateSyntaxError(`unknown tag "${tag.text}"`, tag, didYouMean(tag.text, [...enders, ...TAGS.keys()]) ?? open)
+  if (/^(end|else$|elif$)/.test(tag.text))
+    throw new TemplateSyntaxError(`"${tag.text}" belongs to no open block`, tag, open)
+  throw new TemplateSyntaxError(
+    `unknown tag "${tag.text}"`,
+    tag,
+    didYouMean(tag.text, [...enders, ...TAGS.keys()]) ?? open,
+  )
 }
 
 /** The rest of an opening tag and what follows it, up to its end tag or one of `dividers`. */
@@ -170,7 +175,13 @@ const TAGS: ReadonlyMap<string, (tokens: TokenStream, tag: Token) => Statement> 
     import(tokens, tag) {
       const file = expression(tokens)
       tokens.expect('as')
-      return { kind: 'import', file, names: newName(tokens), withContext: contextChoice(tokens) ?? false, ...tokens.since(tag) }
+      return {
+        kind: 'import',
+        file,
+        names: newName(tokens),
+        withContext: contextChoice(tokens) ?? false,
+        ...tokens.since(tag),
+      }
     },
     from(tokens, tag) {
       const file = expression(tokens)

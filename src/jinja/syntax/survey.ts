@@ -1,5 +1,6 @@
 import { TemplateSyntaxError } from './source.ts'
-import { type AnyNode, type Application, type Block, type CallExpr, CAPTURED, childrenOf } from './tree.ts'
+
+import { type AnyNode, type Application, type Block, CAPTURED, type CallExpr, childrenOf } from './tree.ts'
 
 /** What a template uses, as far as its text shows. */
 export interface Survey {
@@ -22,6 +23,43 @@ interface Place {
   readonly defined: Set<string>
 }
 
+const inside = (place: Place, ...names: string[]): Place => ({
+  ...place,
+  defined: new Set([...place.defined, ...names]),
+})
+
+/** A node's parts in the order in which they run, each with the place that it stands in. */
+function partsOf(node: AnyNode, place: Place): [parts: object, place: Place][] {
+  switch (node.kind) {
+    case 'if':
+    case 'conditional':
+      return [[node, { ...place, guarded: true }]]
+    case 'and':
+    case 'or':
+      return [
+        [[node.left], place],
+        [[node.right], { ...place, optional: true }],
+      ]
+    case 'set':
+      return [[[node.value, node.target], place]]
+    case 'with':
+      return [[[node.bindings.map(([target, value]) => [value, target]), node.body], inside(place)]]
+    case 'for':
+      return [
+        [[node.source, node.otherwise], place],
+        [[node.target, node.test, node.body], { ...inside(place, 'loop'), inLoop: true }],
+      ]
+    case 'block':
+      return [[node, { ...inside(place, 'super'), inLoop: false }]]
+    case 'macro': {
+      const names = node.parameters.map(([name]) => name)
+      return [[node, { ...inside(place, ...names, 'varargs', 'kwargs', 'caller'), inLoop: false }]]
+    }
+    default:
+      return [[node, place]]
+  }
+}
+
 export function survey(nodes: readonly AnyNode[]): Survey {
   const found: Survey = {
     variables: new Set(),
@@ -33,36 +71,9 @@ export function survey(nodes: readonly AnyNode[]): Survey {
   }
 
   function visitAll(parts: object, place: Place): void {
-    for (const node of childrenOf(parts)) visit(node, place)
-  }
-
-  const inside = (place: Place, ...names: string[]): Place => ({ ...place, defined: new Set([...place.defined, ...names]) })
-
-  function visit(node: AnyNode, place: Place): void {
-    note(node, place)
-    switch (node.kind) {
-      case 'if':
-      case 'conditional':
-        return visitAll(node, { ...place, guarded: true })
-      case 'and':
-      case 'or':
-        visit(node.left, place)
-        return visit(node.right, { ...place, optional: true })
-      case 'set':
-        return visitAll([node.value, node.target], place)
-      case 'with':
-        return visitAll([node.bindings.map(([target, value]) => [value, target]), node.body], inside(place))
-      case 'for':
-        visitAll([node.source, node.otherwise], place)
-        return visitAll([node.target, node.test, node.body], { ...inside(place, 'loop'), inLoop: true })
-      case 'block':
-        return visitAll(node, { ...inside(place, 'super'), inLoop: false })
-      case 'macro': {
-        const names = node.parameters.map(([name]) => name)
-        return visitAll(node, { ...inside(place, ...names, 'varargs', 'kwargs', 'caller'), inLoop: false })
-      }
-      default:
-        return visitAll(node, place)
+    for (const node of childrenOf(parts)) {
+      note(node, place)
+      for (const [inner, innerPlace] of partsOf(node, place)) visitAll(inner, innerPlace)
     }
   }
 
@@ -76,7 +87,8 @@ export function survey(nodes: readonly AnyNode[]): Survey {
     else if (node.kind === 'include' || node.kind === 'extends') found.loadsOthers = true
     else if (node.kind === 'import') {
       found.loadsOthers = true
-      for (const name of typeof node.names === 'string' ? [node.names] : node.names.map(([, ours]) => ours)) defined.add(name)
+      for (const name of typeof node.names === 'string' ? [node.names] : node.names.map(([, ours]) => ours))
+        defined.add(name)
     } else if (node.kind === 'block') {
       const repeated = found.blocks.some(({ name }) => name === node.name)
       if (repeated) throw new TemplateSyntaxError(`the block "${node.name}" is defined twice`, node)

@@ -20,7 +20,9 @@ function isSameFile(a: string, b: string): boolean {
 }
 
 const isMount = (path: string) =>
-  isFolder(path) && !isLink(path) && (statSync(path).dev !== statSync(`${path}/..`).dev || isSameFile(path, `${path}/..`))
+  isFolder(path) &&
+  !isLink(path) &&
+  (statSync(path).dev !== statSync(`${path}/..`).dev || isSameFile(path, `${path}/..`))
 
 export const FILE_TESTS: Routines = {
   abs: onPath((path) => path.startsWith('/')),

@@ -1,5 +1,6 @@
 import type { Routines } from '../runtime/routine.ts'
 import { FILE_TESTS } from './files.ts'
+import { NETWORK_TESTS } from './network.ts'
 import { RESULT_TESTS } from './results.ts'
 import { VALUE_TESTS } from './values.ts'
 import { VERSION_TESTS } from './version.ts'
@@ -28,6 +29,8 @@ const OTHER_NAMES: Readonly<Record<string, readonly string[]>> = {
 }
 
 export function allTests(): Routines {
-  const tests = Object.entries({ ...VALUE_TESTS, ...RESULT_TESTS, ...VERSION_TESTS, ...FILE_TESTS })
-  return Object.fromEntries(tests.flatMap(([name, test]) => [name, ...(OTHER_NAMES[name] ?? [])].map((each) => [each, test])))
+  const tests = Object.entries({ ...VALUE_TESTS, ...RESULT_TESTS, ...VERSION_TESTS, ...FILE_TESTS, ...NETWORK_TESTS })
+  return Object.fromEntries(
+    tests.flatMap(([name, test]) => [name, ...(OTHER_NAMES[name] ?? [])].map((each) => [each, test])),
+  )
 }

@@ -17,7 +17,9 @@ export const RESULT_TESTS: Routines = {
   timedout: onResult((result) => says(result.get('timedout'), 'period')),
   changed: onResult((result) => {
     const items = result.get('results')
-    return result.has('changed') || !Array.isArray(items) ? says(result, 'changed') : items.some((item) => says(item, 'changed'))
+    return result.has('changed') || !Array.isArray(items)
+      ? says(result, 'changed')
+      : items.some((item) => says(item, 'changed'))
   }),
   // A task that was not asynchronous has both started and finished.
   started: onResult((result) => !result.has('started') || says(result, 'started')),

@@ -20,9 +20,17 @@ function isTruthy(value: Value, convert: Value | undefined): boolean {
   return (flag(convert) ? asBoolean(value) : undefined) ?? truthy(value)
 }
 
-function matches(value: Value, pattern: Value, ignoreCase: Value | undefined, multiline: Value | undefined, how: Value): boolean {
+function matches(
+  value: Value,
+  pattern: Value,
+  ignoreCase: Value | undefined,
+  multiline: Value | undefined,
+  how: Value,
+): boolean {
   const method = oneOf('match_type', how, ['search', 'match', 'fullmatch'])
-  return regexOf(pattern, ignoreCase, multiline)[method === 'fullmatch' ? 'fullMatch' : method](toText(value)) !== undefined
+  return (
+    regexOf(pattern, ignoreCase, multiline)[method === 'fullmatch' ? 'fullMatch' : method](toText(value)) !== undefined
+  )
 }
 
 function hasScheme(value: Value, schemes: Value): boolean {
@@ -68,8 +76,12 @@ export const VALUE_TESTS: Routines = {
   superset: takes('b', (a, b) => isSubset(b, a)),
   any: bare((value) => itemsOf(value).some(truthy)),
   all: bare((value) => itemsOf(value).every(truthy)),
-  match: takes('pattern ignorecase? multiline?', (value, pattern, ignoreCase, multiline) => matches(value, pattern, ignoreCase, multiline, 'match')),
-  search: takes('pattern ignorecase? multiline?', (value, pattern, ignoreCase, multiline) => matches(value, pattern, ignoreCase, multiline, 'search')),
+  match: takes('pattern ignorecase? multiline?', (value, pattern, ignoreCase, multiline) =>
+    matches(value, pattern, ignoreCase, multiline, 'match'),
+  ),
+  search: takes('pattern ignorecase? multiline?', (value, pattern, ignoreCase, multiline) =>
+    matches(value, pattern, ignoreCase, multiline, 'search'),
+  ),
   regex: takes('pattern ignorecase? multiline? match_type?', (value, pattern, ignoreCase, multiline, how = 'search') =>
     matches(value, pattern, ignoreCase, multiline, how),
   ),
