@@ -7,7 +7,7 @@ import { createFiles, type Files } from '../core/files.ts'
 import type { Variables } from '../core/value.ts'
 import { createVault } from '../core/vault.ts'
 import { type TagChoice, tagsAllow } from '../engine/tags.ts'
-import { type Inventory, loadInventory } from '../inventory/inventory.ts'
+import { type Inventory, type InventoryPlugin, loadInventory } from '../inventory/inventory.ts'
 import { findModule } from '../modules/registry.ts'
 import { createLoader, type Loader } from '../playbook/loader.ts'
 import type { Playbook } from '../playbook/model.ts'
@@ -39,7 +39,7 @@ export async function prepare(
   sources: readonly Source[],
   flags: RunFlags,
   invocation: Invocation,
-  { mode }: { mode: 'run' | 'up' | 'plan' | 'check'; cloud?: Cloud | undefined },
+  { mode, cloud }: { mode: 'run' | 'up' | 'plan' | 'check'; cloud?: Cloud | undefined },
 ): Promise<Prepared> {
   const { emit, config } = invocation
   let errors = 0
@@ -54,6 +54,7 @@ export async function prepare(
     report,
     extraVars,
     rolesPath: config.rolesPath,
+    collectionsPath: config.collectionsPath,
     warnOfOldForms: config.deprecationWarnings,
     modules(written) {
       const module = findModule(written)
@@ -64,12 +65,19 @@ export async function prepare(
   const inventorySources = (flags.inventory ?? config.inventory).map((source) =>
     source.includes(',') ? source : resolve(source),
   )
+  // Without a cloud, as under `check`, nothing is asked of AWS.
+  const awsEc2: InventoryPlugin = async (...source) => {
+    if (!cloud) return
+    const { awsEc2Inventory } = await import('../modules/aws/inventory/index.ts')
+    await awsEc2Inventory(cloud, { extraVars, warn: report, readOnly: mode === 'plan' })(...source)
+  }
   const inventory = await loadInventory({
     sources: inventorySources,
     files,
     report,
     playbookFolder: resolve(dirname(sources[0]?.file ?? '.')),
     hashBehaviour: config.hashBehaviour,
+    plugins: new Map([['aws_ec2', awsEc2]]),
   })
   const tagChoice = tagChoiceOf(flags, config)
   const selects = (tags: readonly string[]) => flags['start-at-task'] === undefined && tagsAllow(tagChoice, tags)

@@ -1,3 +1,4 @@
+import { join, resolve } from 'node:path'
 import type { Cloud } from '../aws/cloud.ts'
 import { createConnections } from '../connection/connections.ts'
 import { MusterError } from '../core/errors.ts'
@@ -34,8 +35,19 @@ export async function runRequest(prepared: Prepared, invocation: Invocation, occ
     systemSsh: flags['system-ssh'] ?? false,
     tolerates: toleranceOf(flags['tolerate-unreachable']),
   }
+  const fallback = flags['with-ansible']
+    ? await ansibleFallback([...(flags['module-path'] ?? []), ...config.library])
+    : undefined
   const connections = createConnections({ dialer, instances: cloud.instances, emit, signal, prompter })
-  return { ...prepared, options, config, connections, dialer, cloud, prompter, emit, signal, fallback: undefined }
+  return { ...prepared, options, config, connections, dialer, cloud, prompter, emit, signal, fallback }
+}
+
+async function ansibleFallback(folders: readonly string[]): Promise<RunRequest['fallback']> {
+  const { ansibleModule } = await import('../modules/fallback/index.ts')
+  return (name, roleFolders) => {
+    const library = [...folders.map((folder) => resolve(folder)), ...roleFolders.map((role) => join(role, 'library'))]
+    return ansibleModule(name, { library })
+  }
 }
 
 function limitOf({ flags: { limit }, inventory }: Prepared, mode: RunOptions['mode']): RunOptions['limit'] {

@@ -1,7 +1,7 @@
 import { MusterError } from '../core/errors.ts'
 import { toText, typeName } from '../core/python/text.ts'
 import { type Dict, type Raw, type RawDict, Template } from '../core/value.ts'
-import { OMIT, resolve, UndefinedError } from '../jinja/index.ts'
+import { resolve, UndefinedError } from '../jinja/index.ts'
 import type { Scope } from '../jinja/scope.ts'
 import { parseDictText } from '../modules/dict-text.ts'
 import type { Module } from '../modules/module.ts'
@@ -24,7 +24,7 @@ export function writtenArguments(module: Module, action: Action, frame: Frame, s
   const written: RawDict = new Map()
   for (const [key, value] of sources.flatMap((source) => [...source])) {
     const name = key instanceof Template ? (textKeyword(key, scope) ?? '') : key
-    if (name === FREE_FORM && !module.freeForm) {
+    if (name === FREE_FORM && !module.freeForm && (!module.openEnded || module.name === 'add_host')) {
       throw new MusterError(`${module.name} takes only name=value arguments`, {
         at: action.at,
         hint: 'Quote a value that holds spaces.',
@@ -48,14 +48,8 @@ function entriesOf(raw: Raw | undefined, what: string, scope: Scope): RawDict {
 
 /** The arguments with their templates worked out. A module reads its expressions for itself. */
 export function resolveArguments(module: Module, written: RawDict, scope: Scope): Dict {
-  const args: Dict = new Map()
-  for (const [key, raw] of written) {
-    const name = resolve(key, scope)
-    if (typeof name === 'string' && module.expressions?.includes(name)) continue
-    const value = resolve(raw, scope)
-    if (value !== OMIT) args.set(name, value)
-  }
-  return args
+  const templated = [...written].filter(([name]) => !(typeof name === 'string' && module.expressions?.includes(name)))
+  return resolve(new Map(templated), scope) as Dict
 }
 
 export function resolveEnvironment(module: Module, frame: Frame, scope: Scope): Map<string, string> {

@@ -35,6 +35,8 @@ export interface CallResult {
   readonly shown?: boolean | undefined
   /** `ignore_errors` or `ignore_unreachable` covers this ending. */
   readonly forgiven?: boolean | undefined
+  /** An include that can't be loaded counts as failed in the recap, even where a `rescue` follows. */
+  readonly neverRescued?: boolean | undefined
   /** A loop's calls. */
   readonly items?: readonly CallResult[] | undefined
 }

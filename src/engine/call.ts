@@ -26,13 +26,20 @@ export interface Call {
   readonly args: Dict
   readonly scope: Scope
   readonly delegate: string | undefined
+  readonly check: boolean
+  readonly diff: boolean
   /** The context for one attempt. A time limit brings its own signal. */
   context(signal: AbortSignal): TaskContext
 }
 
-export function moduleOf(run: Run, task: Task, scope: Scope): Module {
+function moduleOf({ stage: { run, roles }, step: task, frame }: Site, scope: Scope): Module {
   const name = textKeyword(task.action.module, scope) ?? ''
-  const module = findModule(name) ?? run.fallback?.(name)
+  const module =
+    findModule(name) ??
+    run.fallback?.(
+      name,
+      [...frame.roles, ...roles].map((role) => role.folder),
+    )
   if (!module) throw missingModule(name, task.action.at)
   return module
 }
@@ -50,7 +57,7 @@ export function prepareCall(site: Site, scope: Scope, item: LoopItem | undefined
   const { stage, step, frame, heading, host } = site
   const { run } = stage
   const { options } = run
-  const module = moduleOf(run, step, scope)
+  const module = moduleOf(site, scope)
   const written = writtenArguments(module, step.action, frame, scope)
   const args = resolveArguments(module, written, scope)
   const delegate = delegateOf(site, scope)
@@ -113,7 +120,7 @@ export function prepareCall(site: Site, scope: Scope, item: LoopItem | undefined
     warn: (message, hint) => quiet() || run.warn({ severity: 'warning', message, hint, at: step.at }),
     waiting: (message) => quiet() || run.emit({ type: 'task-waiting', task: heading, host, message }),
   })
-  return { module, args, scope, delegate, context }
+  return { module, args, scope, delegate, check, diff, context }
 }
 
 function delegateOf({ frame, step }: Site, scope: Scope): string | undefined {

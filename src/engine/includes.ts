@@ -1,7 +1,7 @@
 import { MusterError } from '../core/errors.ts'
 import { repr, toText } from '../core/python/text.ts'
 import { asBoolean, type Dict, toDict, type Value } from '../core/value.ts'
-import { resolve } from '../jinja/index.ts'
+import { resolve, UndefinedError } from '../jinja/index.ts'
 import { type Scope, withVariables } from '../jinja/scope.ts'
 import type { Include, Step } from '../playbook/model.ts'
 import { type CallResult, failedCall, outcomeOf, skippedUnless } from './call-result.ts'
@@ -83,13 +83,16 @@ function inclusionsOf(place: Place<Include>): { call: CallResult; inclusions: In
       if (skipped) return withKeywords(place, scope, skipped)
       const args = resolve(step.args, scope) as Dict
       const include_args = new Map([...args].filter(([name]) => name !== 'file'))
-      const call = withKeywords(place, scope, { result: toDict({ changed: false, include: args.get('file'), include_args }) })
+      const call = withKeywords(place, scope, {
+        result: toDict({ changed: false, include: args.get('file'), include_args }),
+      })
       const label = item && step.loop && !call.hidden ? labelOf(step.loop, item, scope) : undefined
       inclusions.push({ ...load(place, args, item), item, label })
       return call
     } catch (error) {
       if (error instanceof MusterError) error.at ??= step.targetAt
-      return withKeywords(place, scope, failedCall(stage.run, error, step))
+      const neverRescued = !(error instanceof UndefinedError)
+      return withKeywords(place, scope, { ...failedCall(stage.run, error, step), neverRescued })
     }
   }
   const { loop } = step

@@ -37,6 +37,7 @@ export async function carryOut(site: Site, { scope, call, settled }: Planned, ob
     return withKeywords(site, scope, {
       ...ended,
       args,
+      differences: call.diff ? ended.differences : undefined,
       delegate,
       shown: module.shown && args.get('quiet') !== true,
       factsFor: booleanKeyword('delegate_facts', frame.keywords.delegate_facts, scope) ? delegate : undefined,

@@ -90,7 +90,7 @@ async function observeTogether(site: Site, module: Module, planned: readonly Ite
     const call = await carryOut(site, each, ahead.shift())
     finish(each.item, each.scope, call)
     if (says(call.result, 'unreachable') && !call.forgiven) return
-    const stale = call.result.has('attempts') || (call.touched && !each.call?.context(signal).check)
+    const stale = call.result.has('attempts') || (call.touched && !each.call?.check)
     if (stale) ahead = []
     width = stale ? 1 : Math.min(width * 2, MOST_OBSERVATIONS)
   }

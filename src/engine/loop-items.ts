@@ -3,7 +3,7 @@ import { parseJson } from '../core/python/json.ts'
 import { parseLiteral } from '../core/python/literal.ts'
 import { typeName } from '../core/python/text.ts'
 import { type Dict, type Raw, toDict, type Value } from '../core/value.ts'
-import { evaluate, resolve, runLookup, UndefinedError } from '../jinja/index.ts'
+import { evaluate, resolveLoop, runLookup, UndefinedError } from '../jinja/index.ts'
 import type { Scope } from '../jinja/scope.ts'
 import type { Loop } from '../playbook/model.ts'
 import { booleanKeyword, textKeyword } from './keywords.ts'
@@ -51,7 +51,7 @@ function loopValues(loop: Loop, scope: Scope): Value[] {
   const source = bareVariable(loop, scope) ?? loop.source
   // It must see its terms one by one, to pass over those that are undefined.
   if (loop.lookup?.endsWith('first_found')) return runLookup(loop.lookup, source, scope)
-  const value = fromText(resolve(source, scope), loop, scope)
+  const value = fromText(resolveLoop(source, scope), loop, scope)
   if (loop.lookup) return runLookup(loop.lookup, value, scope)
   if (Array.isArray(value)) return value
   throw new MusterError(`loop needs a list, not ${typeName(value)}`, {

@@ -40,13 +40,20 @@ export async function runPlay(run: Run, play: Play): Promise<'go-on' | 'end-run'
     if (seeking !== undefined && !leaves(sectionsOf(play).flat(), stage.frame).some((leaf) => isSought(stage, leaf)))
       break
     await runBatch(stage, batch, scope)
-    const wipedOut = starters.length === batch.length && batch.every((host) => run.hosts.of(host).trouble)
-    // A run that will exit 0 must not stop short of the other hosts.
-    const excused = stage.failures.size === 0 && lossesTolerated(run)
-    if ((wipedOut && !excused) || stage.ending === 'run') return 'end-run'
+    if (stage.ending === 'run' || (starters.length === batch.length && isWipedOut(stage))) return 'end-run'
     if (stage.ending === 'play') break
   }
   return 'go-on'
+}
+
+/** A batch that loses all its hosts ends the run. */
+function isWipedOut({ run, batch }: Stage): boolean {
+  const troubles = new Set(batch.map((host) => run.hosts.of(host).trouble))
+  if (troubles.has(undefined)) return false
+  // As in Ansible, a lost host under `any_errors_fatal` ends only its own batch.
+  if (troubles.has('unreachable') && troubles.has('stopped')) return false
+  // A run that will exit 0 must not stop short of the other hosts.
+  return !(troubles.size === 1 && troubles.has('unreachable') && lossesTolerated(run))
 }
 
 export function lossesTolerated({ options, hosts, targeted }: Run): boolean {

@@ -32,7 +32,14 @@ export async function runRole(stage: Stage, use: RoleUse, hosts: readonly string
 function useKey(use: RoleUse): string {
   const { role, parameters, vars, tags, when } = use
   const conditions = when.map((condition) => (typeof condition === 'boolean' ? condition : condition.text))
-  return JSON.stringify([role.identity, 'included' in use, spelt(new Map(parameters)), spelt(new Map(vars)), tags.map(spelt), conditions])
+  return JSON.stringify([
+    role.identity,
+    'included' in use,
+    spelt(new Map(parameters)),
+    spelt(new Map(vars)),
+    tags.map(spelt),
+    conditions,
+  ])
 }
 
 function spelt(raw: Raw): unknown {

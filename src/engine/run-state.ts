@@ -50,7 +50,7 @@ export interface RunRequest {
   readonly emit: Emit
   readonly signal: AbortSignal
   /** Stands in for a module that muster lacks, under `--with-ansible`. */
-  readonly fallback: ((name: string) => Module | undefined) | undefined
+  readonly fallback: ((name: string, roleFolders: readonly string[]) => Module) | undefined
 }
 
 /** A request and all that its plays have learnt so far. */

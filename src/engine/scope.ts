@@ -39,8 +39,18 @@ export function scopeOf(stage: Stage, frame: Frame, host: string | undefined): S
   return scope
 }
 
-/** A host's variables outside any play, as `hostvars` shows them. */
+const hostScopes = new WeakMap<Stage, Map<string, Scope>>()
+
+/** A host's variables outside any play, as `hostvars` shows them. One scope a host lets templates see a cycle. */
 export function hostScope(stage: Stage, host: string): Scope {
+  const known = hostScopes.get(stage) ?? new Map<string, Scope>()
+  hostScopes.set(stage, known)
+  const scope = known.get(host) ?? newHostScope(stage, host)
+  known.set(host, scope)
+  return scope
+}
+
+function newHostScope(stage: Stage, host: string): Scope {
   const record = stage.run.hosts.of(host)
   const magic = magicVariables(stage, undefined, host, () => scope)
   const layers = [magic, stage.run.extraVars, record.set, record.included, record.facts, inventoryLayer(stage, host)]
@@ -49,7 +59,9 @@ export function hostScope(stage: Stage, host: string): Scope {
 }
 
 function inventoryLayer({ run, play }: Stage, host: string | undefined): Layer | undefined {
-  return host === undefined ? undefined : run.inventory.variablesOf(host, play.folder)
+  if (host === undefined) return undefined
+  const current = () => run.inventory.variablesOf(host, play.folder)
+  return { get: (name) => current().get(name), keys: () => current().keys() }
 }
 
 /** The first layer that has a name wins. */

@@ -90,7 +90,7 @@ function count(stage: Stage, frame: Frame, { host, outcome, call }: Ending): 'fa
     return 'goes-on'
   }
   const rescued = outcome === 'failed' && frame.rescuable
-  hosts.count(host, rescued ? 'rescued' : outcome)
+  hosts.count(host, rescued && !call.neverRescued ? 'rescued' : outcome)
   if (!rescued) takeOut(stage, host, outcome)
   return outcome === 'failed' ? 'failed' : 'lost'
 }

@@ -10,7 +10,7 @@
       run_once: true
     - set_fact: {c: 1}
       delegate_facts: true
-    - command: echo {{ ansible_host }}
+    - command: echo {{ inventory_hostname }}
       delegate_to: h3
       register: r
     - command: echo x

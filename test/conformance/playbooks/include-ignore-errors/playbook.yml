@@ -7,6 +7,11 @@
       rescue:
         - debug:
             msg: "@@ {{ inventory_hostname }} not inherited @@"
+    - block:
+        - include_tasks: "{{ 'absent' }}.yml"
+      rescue:
+        - debug:
+            msg: "@@ {{ inventory_hostname }} missing file rescued @@"
     - include_tasks: "{{ item }}.yml"
       loop: [b, b, c]
       when: item != 'c'

@@ -1,5 +1,0 @@
-- debug:
-    msg: "@@ {{ inventory_hostname }} first @@"
-- name: second step
-  debug:
-    msg: "@@ {{ inventory_hostname }} second @@"
