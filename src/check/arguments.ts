@@ -22,7 +22,8 @@ export function argumentProblems(action: Action, module: Module, around: Surroun
     const inTemplates = templateProblems(key, value)
     if (param) return [...inTemplates, ...valueProblems(param, value, name, valueAt, keyAt)]
     if (module.openEnded || key instanceof Template) return inTemplates
-    return [{ ...problemOf(unknownParameter(module.params, written)), at: keyAt, severity: severityOfExtra(value) }]
+    const unknown = problemOf(unknownParameter(module.params, written), severityOfExtra(value))
+    return [{ ...unknown, at: keyAt }, ...inTemplates]
   })
   const defaulted = [...around.moduleDefaults].some((name) => name === module.name || name.startsWith('group/'))
   const more = defaulted || argumentTemplates.length > 0 || [...args.keys()].some((key) => key instanceof Template)

@@ -33,7 +33,8 @@ interface Checking extends CheckOptions {
 export function checkPlaybooks(playbooks: readonly Playbook[], options: CheckOptions): Problem[] {
   const checking: Checking = { ...options, defined: new Map(), seen: new Set() }
   const plays = playbooks.flatMap(({ plays }) => plays)
-  return distinct([...inventoryProblems(plays, checking), ...plays.flatMap((play) => playProblems(play, checking))])
+  const found = [...inventoryProblems(plays, checking), ...plays.flatMap((play) => playProblems(play, checking))]
+  return inReadingOrder(distinct(found))
 }
 
 function playProblems(play: Play, checking: Checking): Problem[] {
@@ -136,4 +137,11 @@ function distinct(problems: readonly Problem[]): Problem[] {
     if (byPlace.get(key)?.severity !== 'error') byPlace.set(key, problem)
   }
   return [...byPlace.values()]
+}
+
+function inReadingOrder(problems: readonly Problem[]): Problem[] {
+  const files = [...new Set(problems.map(({ at }) => at?.file))]
+  return problems.toSorted(
+    (a, b) => files.indexOf(a.at?.file) - files.indexOf(b.at?.file) || (a.at?.line ?? 0) - (b.at?.line ?? 0),
+  )
 }

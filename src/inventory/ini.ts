@@ -1,4 +1,4 @@
-import { MusterError, messageOf, type Position } from '../core/errors.ts'
+import { MusterError, messageOf, type Position, type Problem } from '../core/errors.ts'
 import { parseLiteral } from '../core/python/literal.ts'
 import { splitWords } from '../core/python/shlex.ts'
 import { authored, type Raw, type Value } from '../core/value.ts'
@@ -8,7 +8,8 @@ import type { Statement } from './statement.ts'
 
 const SECTION = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:[#;].*)?$/
 
-type LineReader = (line: string, group: string, at: Position) => Statement[]
+type Warn = (problem: Problem) => void
+type LineReader = (line: string, group: string, at: Position, warn: Warn) => Statement[]
 
 const READERS = new Map<string, LineReader>([
   ['hosts', readHost],
@@ -16,7 +17,7 @@ const READERS = new Map<string, LineReader>([
   ['children', readChild],
 ])
 
-export function parseIni(text: string, file: string): Statement[] {
+export function parseIni(text: string, file: string, warn: Warn): Statement[] {
   let group = 'ungrouped'
   let read: LineReader = readHost
   const statements = text.split(/\r\n?|\n/).flatMap((written, index): Statement[] => {
@@ -24,7 +25,7 @@ export function parseIni(text: string, file: string): Statement[] {
     if (line === '' || /^[#;]/.test(line)) return []
     const at = { file, line: index + 1, column: written.search(/\S/) + 1, length: line.length }
     const [, name, kind = 'hosts'] = SECTION.exec(line) ?? []
-    if (name === undefined && !/^\[[^\]]*\]?$/.test(line)) return read(line, group, at)
+    if (name === undefined && !/^\[[^\]]*\]?$/.test(line)) return read(line, group, at, warn)
     const reader = READERS.get(kind)
     if (name === undefined || !reader) {
       const hint = 'Write [name], [name:vars] or [name:children], with no spaces in the name.'
@@ -72,9 +73,16 @@ function wordsOf(line: string, at: Position): string[] {
   }
 }
 
-function readVariable(line: string, name: string, at: Position): Statement[] {
-  if (line.indexOf('=') > 0) return [{ kind: 'group', name, variables: variablesOf([line], line, at) }]
-  throw new MusterError('a line under :vars must be key=value', { at, hint: `Hosts go under [${name}].` })
+function readVariable(line: string, name: string, at: Position, warn: Warn): Statement[] {
+  if (line.indexOf('=') < 1) {
+    throw new MusterError('a line under :vars must be key=value', { at, hint: `Hosts go under [${name}].` })
+  }
+  const text = line.slice(line.indexOf('=') + 1).trim()
+  if (/\s[#;]\s/.test(text) && parseLiteral(text) === undefined) {
+    const hint = 'Move the remark to a line of its own, or put the value in quotes.'
+    warn({ severity: 'warning', message: 'under :vars, a remark after a value is part of the value', at, hint })
+  }
+  return [{ kind: 'group', name, variables: variablesOf([line], line, at) }]
 }
 
 function readChild(line: string, parent: string, at: Position): Statement[] {

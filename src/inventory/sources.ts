@@ -54,7 +54,7 @@ export async function readSource(
   }
   if (path.endsWith('.toml')) throw new MusterError(`${path} is TOML`, { hint: 'Write the inventory as INI or YAML.' })
   const text = files.text(path)
-  if (!looksLikeYaml(text)) return parseIni(text, path)
+  if (!looksLikeYaml(text)) return parseIni(text, path, warn)
   const data = files.parse(text, path) ?? new Map()
   if (data instanceof Map) return typeof data.get('plugin') === 'string' ? data : readYamlInventory(data, warn)
   throw new MusterError('a YAML inventory must be a dictionary of groups', { at: { file: path, line: 1, column: 1 } })

@@ -33,6 +33,12 @@ describe('sources', () => {
     expect(inventory.variablesOf('::1').get('t')).toBeInstanceOf(Template)
   })
 
+  it('warns of a remark that becomes part of a value', async () => {
+    const { problems, shown } = await load({ hosts: 'h\n[all:vars]\na=me # admin\nb=22 # ssh' })
+    expect(shown('h')).toBe("{'a': 'me # admin', 'b': 22}")
+    expect(problems).toMatchObject([{ severity: 'warning', at: { line: 3 } }])
+  })
+
   it('orders a parent by where its children are declared', async () => {
     const { inventory } = await load({ hosts: '[site:children]\ndb\nweb\n[web]\nw\n[db]\nd' })
     expect(inventory.hostsOf('site')).toEqual(['w', 'd'])
@@ -108,7 +114,7 @@ describe('sources', () => {
     const property = fc.property(
       fc.array(fc.oneof(pieces, pieces, fc.string({ maxLength: 2 })), { maxLength: 16 }),
       (parts) => {
-        const error = thrownBy(() => parseIni(parts.join(''), 'hosts'))
+        const error = thrownBy(() => parseIni(parts.join(''), 'hosts', () => {}))
         return error === undefined || (error instanceof MusterError && error.at.line >= 1)
       },
     )

@@ -2,7 +2,7 @@ import { isAlias, isMap, isScalar, type ParsedNode, type Scalar as ScalarNode, t
 import { MusterError, type Position, type Problem } from '../errors.ts'
 import { authored, type Raw, type RawDict, type Scalar, Sealed, Template } from '../value.ts'
 import type { Vault } from '../vault.ts'
-import { type Layout, layouts } from './positions.ts'
+import { type Layout, layouts, spellings } from './positions.ts'
 import { taggedScalar } from './scalars.ts'
 import { type Syntax, unquotedTemplate } from './syntax.ts'
 
@@ -136,10 +136,12 @@ export class Builder {
     const [start, end] = node.range
     const { text, locate } = this.syntax
     if (!isScalar(node)) return locate(start)
-    if (node.type === 'PLAIN') return locate(start, end)
-    if (node.type?.startsWith('QUOTE')) return locate(start + 1, end - 1)
-    const header = /^.*\n\s*(?=\S)/.exec(text.slice(start, end))
-    return locate(start + (header?.[0].length ?? 0), end)
+    const quote = node.type?.startsWith('QUOTE') ? 1 : 0
+    const header = node.type?.startsWith('BLOCK') ? /^.*\n\s*(?=\S)/.exec(text.slice(start, end))?.[0].length : 0
+    const [from, to] = [start + quote + (header ?? 0), end - quote]
+    const at = locate(from, to)
+    if (text.slice(from, to) !== node.source) spellings.set(at, text.slice(from, to))
+    return at
   }
 
   private badTag(node: ParsedNode): MusterError {

@@ -26,6 +26,9 @@ export function copyKeyPositions(from: ReadonlyMap<Raw, Raw>, to: ReadonlyMap<Ra
   layouts.set(to, target)
 }
 
+/** The source of each scalar whose text differs from it, through indentation, folding or escapes. */
+export const spellings = new WeakMap<Position, string>()
+
 /** The place of `text.slice(start, end)`, where `text` begins at `at`. */
 export function positionWithin(
   at: Position | undefined,
@@ -33,10 +36,23 @@ export function positionWithin(
   start: number,
   end: number,
 ): Position | undefined {
-  if (!at) return undefined
-  // Quoting and folding shift the characters of a longer scalar, so only its start is certain.
-  if (at.length !== undefined && at.length !== text.length) return at
-  const lines = text.slice(0, start).split('\n')
+  const spelling = at && spellings.get(at)
+  if (!at || (spelling === undefined && (at.length ?? text.length) !== text.length)) return at
+  const source = spelling ?? text
+  const from = spelling === undefined ? start : offsetIn(source, text, start)
+  const to = spelling === undefined ? end : offsetIn(source, text, Math.max(start, end - 1)) + 1
+  const lines = source.slice(0, from).split('\n')
   const column = (lines.length > 1 ? 1 : at.column) + (lines.at(-1)?.length ?? 0)
-  return { file: at.file, line: at.line + lines.length - 1, column, length: Math.max(1, end - start) }
+  const position = { file: at.file, line: at.line + lines.length - 1, column, length: Math.max(1, to - from) }
+  if (spelling !== undefined) spellings.set(position, source.slice(from, to))
+  return position
+}
+
+/** Apart from white space, the characters of a scalar's text all stand in its source, in the same order. */
+function offsetIn(source: string, text: string, index: number): number {
+  let offset = -1
+  for (const [character] of text.slice(0, index + 1).matchAll(/\S/g)) {
+    offset = Math.max(offset, source.indexOf(character, offset + 1))
+  }
+  return Math.max(0, offset)
 }

@@ -64,7 +64,6 @@ export function unquotedTemplate(at: Position): MusterError {
 }
 
 const HINTS: Partial<Record<YAMLError['code'], string>> = {
-  TAB_AS_INDENT: 'Indent with spaces.',
   BAD_INDENT: 'Keys of one dictionary, and items of one list, must start in the same column.',
   BLOCK_AS_IMPLICIT_KEY: 'Put a value that contains ": " in quotes. If the next line is a key, check its indentation.',
   MULTILINE_IMPLICIT_KEY: 'Check that the key ends in a colon and a space, and is indented like its neighbours.',
@@ -73,11 +72,39 @@ const HINTS: Partial<Record<YAMLError['code'], string>> = {
   UNEXPECTED_TOKEN: 'Check the indentation. A value that starts with a quote or a bracket must end with it.',
 }
 
+/** Slips of copying and typing that the parser notices only by what they do to the next line. */
+const SLIPS = [
+  { pattern: /^```/, message: 'this line is a Markdown code fence', hint: 'Remove it, and the one that closes it.' },
+  {
+    pattern: /(?<=^ *|\S:|^ *-)\u00A0/,
+    message: 'this is a no-break space',
+    hint: 'Type an ordinary space in its place.',
+  },
+  { pattern: /(?<=^ *)\t(?=\s*\S)/, message: 'tabs are not allowed as indentation', hint: 'Indent with spaces.' },
+]
+
+function slipNear({ file, line }: Position, text: string): MusterError | undefined {
+  const first = Math.max(1, line - 1)
+  for (const [index, written] of text
+    .split('\n', line + 1)
+    .slice(first - 1)
+    .entries()) {
+    for (const { pattern, message, hint } of SLIPS) {
+      const column = written.search(pattern) + 1
+      if (column > 0)
+        return new MusterError(`invalid YAML: ${message}`, { at: { file, line: first + index, column }, hint })
+    }
+  }
+  return undefined
+}
+
 function syntaxError({ code, message, pos: [start, end] }: YAMLError, text: string, locate: Syntax['locate']) {
   const at = locate(start, end)
   const lineStart = start - at.column + 1
   const beforeTemplate = /^[ -]*(?:[^\s'"#{][^\n:]*: +|- +)(?=\{[{%])/.exec(text.slice(lineStart, start + 200))
   if (beforeTemplate) return unquotedTemplate(locate(lineStart + beforeTemplate[0].length))
+  const slip = slipNear(at, text)
+  if (slip) return slip
   // The library quotes the text that it stumbled on, which may be a password.
   const cause = code === 'RESOURCE_EXHAUSTION' ? 'it is nested too deeply' : message.replace(/: ".*"$/s, '')
   return new MusterError(`invalid YAML: ${cause.charAt(0).toLowerCase()}${cause.slice(1)}`, { at, hint: HINTS[code] })

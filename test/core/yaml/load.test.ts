@@ -72,6 +72,9 @@ describe('YAML that is refused', () => {
     ['a: *nowhere', /no anchor/, 1, 4],
     ['a: &a [*a]', /no anchor/, 1, 8],
     ['a:\n\tb: 1', /tabs/, 2, 1],
+    ['a:\n  - b: 1\n\tc: 2', /tabs/, 3, 1],
+    ['```yaml\na: 1\n```', /code fence/, 1, 1],
+    ['a: 1\nb:\u00A02\nc: 3', /no-break space/, 2, 3],
     ['a: 1\n---\nb: 2', /second YAML document/, 2, 1],
   ])('points at the mistake in %j', (text, message, line, column) => {
     expect(thrownBy(() => load(text))).toMatchObject({ message: expect.stringMatching(message), at: { line, column } })
