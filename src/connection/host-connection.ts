@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { Unreachable } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
 import type { KnownInstance } from '../core/instances.ts'
@@ -165,6 +166,11 @@ export class HostConnection implements Connection {
     if (!instance || (instance === this.#noted && instance.loggedIn)) return
     this.#noted = instance
     const { host, address, port, user, keyFile, sshArguments } = this.settings
-    instance.noteLogin({ host, address, port, user, keyFile, sshArguments })
+    // `muster ssh` may be run from another folder.
+    const anchored = (path: string) => (path.startsWith('~') || path === 'none' ? path : resolve(path))
+    const words = sshArguments.map((word, index) =>
+      /^-[Fi]$/.test(sshArguments[index - 1] ?? '') ? anchored(word) : word,
+    )
+    instance.noteLogin({ host, address, port, user, keyFile: keyFile && anchored(keyFile), sshArguments: words })
   }
 }

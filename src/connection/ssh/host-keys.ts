@@ -27,7 +27,7 @@ export const changedPin = (instance: KnownInstance, detail: string) =>
   new LoginFailure(
     'host key',
     `the host key of ${instance.id} has changed since the first login${detail}`,
-    `Someone may be intercepting the connection. If the key was replaced on purpose, remove the entry for ${instance.id} from the stack's folder under ~/.local/state/muster.`,
+    `Someone may be intercepting the connection. If the key was replaced on purpose, ${instance.hostKeyFile ? `delete ${instance.hostKeyFile}` : 'run muster again'}.`,
   )
 
 /** By instance id, since EC2 recycles addresses. The pin is set after login, as a booting image may show an old key. */

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { rmSync } from 'node:fs'
 import { constants } from 'node:os'
 import type { ClientChannel } from 'ssh2'
 import { Unreachable } from '../../core/errors.ts'
@@ -72,7 +71,7 @@ async function attachProgram(
   command: string | undefined,
   signal: AbortSignal,
 ): Promise<number> {
-  const { folder, words, env, pinHostKey } = prepareOpenSsh(options)
+  const { removeFiles, words, env, pinHostKey } = prepareOpenSsh(options)
   const terminal = process.stdin.isTTY && process.stdout.isTTY ? '-t' : '-T'
   const all = ['-o', 'ControlMaster=no', ...words, terminal, '--', options.target.alias, ...(command ? [command] : [])]
   try {
@@ -80,6 +79,6 @@ async function attachProgram(
     pinHostKey()
     return status ?? KILLED_BY_SIGNAL
   } finally {
-    rmSync(folder, { recursive: true, force: true })
+    removeFiles()
   }
 }

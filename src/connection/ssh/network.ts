@@ -90,6 +90,7 @@ export class SshNetwork {
     const { dialer, instances } = this.#options
     const resolved = await this.#resolve(destination)
     const instance = instances.at(resolved.hostname) ?? instances.at(resolved.alias)
+    if (instance?.planned) throw badSetUp(`${resolved.alias} exists only in the plan`)
     // A jump host that was launched with the hosts behind it usually has their key.
     const sharedKey = instance && resolved.identityFiles.length === 0 && settings.keyFile
     const target = {

@@ -32,7 +32,7 @@ export interface OpenSshOptions {
   readonly timeoutSeconds: number
 }
 
-/** What `ssh` needs for one login. Its files are in a private folder, which the caller removes. */
+/** What `ssh` needs for one login. Its files are in a private folder. */
 export function prepareOpenSsh({
   target,
   instance,
@@ -43,6 +43,8 @@ export function prepareOpenSsh({
 }: OpenSshOptions) {
   // Not in $TMPDIR, which can be too long for the path of a socket.
   const folder = mkdtempSync('/tmp/muster-ssh-')
+  const remove = () => rmSync(folder, { recursive: true, force: true })
+  process.setMaxListeners(0).once('exit', remove)
   const [pins, askPass] = [join(folder, 'known_hosts'), join(folder, 'askpass')]
   const pinned = instance?.hostKey()
   writeFileSync(pins, instance && pinned ? `${instance.id} ${pinned}\n` : '')
@@ -64,7 +66,10 @@ export function prepareOpenSsh({
   ]
   const asking = { SSH_ASKPASS: askPass, SSH_ASKPASS_REQUIRE: 'force', MUSTER_SSH_PASSWORD: password }
   return {
-    folder,
+    removeFiles: () => {
+      process.off('exit', remove)
+      remove()
+    },
     words: [...options.flatMap((option) => ['-o', option]), ...target.words, '-S', join(folder, 'socket')],
     env: { ...process.env, ...(password && asking) },
     pinHostKey() {
@@ -77,7 +82,7 @@ export function prepareOpenSsh({
 /** One `ssh` logs in and holds the connection; each channel is another `ssh` that shares it. */
 export async function openSshLink(options: OpenSshOptions, signal: AbortSignal): Promise<Link> {
   const { target, instance, timeoutSeconds } = options
-  const { folder, words, env, pinHostKey } = prepareOpenSsh(options)
+  const { removeFiles, words, env, pinHostKey } = prepareOpenSsh(options)
   const wordsFor = (master: string, terminal: string, command: string) => {
     return ['-o', `ControlMaster=${master}`, ...words, terminal, '-e', 'none', '--', target.alias, command]
   }
@@ -100,7 +105,7 @@ export async function openSshLink(options: OpenSshOptions, signal: AbortSignal):
     markLost()
     master.kill()
     holder.close()
-    rmSync(folder, { recursive: true, force: true })
+    removeFiles()
   }
   void ended.then(close)
 

@@ -1,0 +1,65 @@
+import { parseSshArguments } from '../connection/ssh/arguments.ts'
+import type { Login } from '../core/instances.ts'
+import { quoteWord } from '../core/python/shlex.ts'
+
+export interface Exported extends Login {
+  readonly groups: readonly string[]
+}
+
+function variablesOf({ address, port, user, keyFile, sshArguments }: Exported): [string, string | number][] {
+  const variables = {
+    ansible_host: address,
+    ansible_port: port,
+    ansible_user: user,
+    ansible_ssh_private_key_file: keyFile,
+    ansible_ssh_common_args: sshArguments.map(quoteWord).join(' '),
+  }
+  return Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]))
+}
+
+function groupsOf(hosts: readonly Exported[]): [group: string, members: string[]][] {
+  const names = [...new Set(hosts.flatMap(({ groups }) => groups))].filter((name) => name !== 'ungrouped').sort()
+  return names.map((name) => [name, hosts.filter(({ groups }) => groups.includes(name)).map(({ host }) => host)])
+}
+
+function ini(hosts: readonly Exported[]): string {
+  const line = (each: Exported) =>
+    [each.host, ...variablesOf(each).map(([name, value]) => `${name}=${quoteWord(String(value))}`)].join(' ')
+  const sections = groupsOf(hosts).map(([name, members]) => [`[${name}]`, ...members])
+  return [hosts.map(line), ...sections].map((lines) => `${lines.join('\n')}\n`).join('\n')
+}
+
+/** The layout of a YAML inventory, which Ansible also reads from a .json file. */
+function json(hosts: readonly Exported[]): string {
+  const listing = (names: string[]) => ({ hosts: Object.fromEntries(names.map((name) => [name, null])) })
+  const all = {
+    hosts: Object.fromEntries(hosts.map((each) => [each.host, Object.fromEntries(variablesOf(each))])),
+    children: Object.fromEntries(groupsOf(hosts).map(([name, members]) => [name, listing(members)])),
+  }
+  return `${JSON.stringify({ all }, null, 2)}\n`
+}
+
+function sshConfig(hosts: readonly Exported[]): string {
+  // A jump host of the same stack goes by its own section, which has its key.
+  const byName = (hop: string) => hosts.find(({ address }) => hop.replace(/^.*@|:\d+$/g, '') === address)?.host ?? hop
+  function section({ host, address, port, user, keyFile, sshArguments }: Exported): string {
+    const { options, configFile } = parseSshArguments(sshArguments)
+    const given = [...options].flatMap(([keyword, values]) =>
+      values.map((value) => `${keyword} ${keyword === 'proxyjump' ? value.split(',').map(byName).join(',') : value}`),
+    )
+    const key = keyFile ? [`identityfile "${keyFile.replaceAll('%', '%%')}"`, 'identitiesonly yes'] : []
+    const lines = [
+      !options.has('hostname') && `hostname ${address}`,
+      port && `port ${port}`,
+      user && `user ${user}`,
+      ...key,
+      ...given,
+    ]
+    const note = configFile && `# muster also reads ${configFile} for this host.`
+    return `${[`Host ${host}`, ...lines, note].filter(Boolean).join('\n  ')}\n`
+  }
+  return hosts.map(section).join('\n')
+}
+
+export const INVENTORY_FORMATS = { ini, json, 'ssh-config': sshConfig }
+export type InventoryFormat = keyof typeof INVENTORY_FORMATS

@@ -1,0 +1,32 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { EXIT } from '../core/errors.ts'
+import { type Exported, INVENTORY_FORMATS, type InventoryFormat } from './inventory-formats.ts'
+import { withInvocation } from './invocation.ts'
+import { notRunning, type Reachable, type ReachFlags, type StackLogins, stackLogins } from './stack-logins.ts'
+
+export const inventory = (file: string | undefined, format: InventoryFormat, flags: ReachFlags) =>
+  withInvocation(flags, async (invocation) => {
+    const logins = await stackLogins(file, flags, invocation)
+    for (const stopped of logins.hosts.flatMap((host) => notRunning(host) ?? [])) {
+      invocation.emit({ type: 'problem', problem: { severity: 'warning', message: `${stopped}, so it is left out` } })
+    }
+    const hosts = logins.hosts.filter((host) => !notRunning(host)).map((host) => withPinnedKey(host, logins))
+    process.stdout.write(INVENTORY_FORMATS[format](hosts))
+    return EXIT.done
+  })
+
+/** Gives other tools the pinned key under the instance's id, so that they too are safe from recycled addresses. */
+function withPinnedKey({ name, id, groups, settings, hostKeyFile }: Reachable, { connecting }: StackLogins): Exported {
+  const key = connecting.instances.at(settings.address)?.hostKey()
+  const knownHosts = join(dirname(dirname(hostKeyFile)), 'known-hosts', id)
+  mkdirSync(dirname(knownHosts), { recursive: true, mode: 0o700 })
+  if (key) writeFileSync(knownHosts, `${id} ${key}\n`)
+  const options = [
+    `HostKeyAlias=${id}`,
+    `UserKnownHostsFile="${knownHosts}"`,
+    `StrictHostKeyChecking=${key ? 'yes' : 'accept-new'}`,
+  ]
+  const sshArguments = [...options.flatMap((option) => ['-o', option]), ...settings.sshArguments]
+  return { ...settings, host: name, groups, sshArguments }
+}

@@ -1,0 +1,105 @@
+import type { ConnectionSettings } from '../connection/connection.ts'
+import type { ConnectionsOptions } from '../connection/connections.ts'
+import { MusterError } from '../core/errors.ts'
+import { createFiles } from '../core/files.ts'
+import { splitWords } from '../core/python/shlex.ts'
+import { createVault } from '../core/vault.ts'
+import { limitTerms, loadInventory } from '../inventory/inventory.ts'
+import { type StackHost, stackHosts } from '../stack/hosts.ts'
+import type { Invocation } from './invocation.ts'
+import type { RunFlags } from './options.ts'
+
+export interface ReachFlags extends RunFlags {
+  readonly stack?: string | undefined
+  readonly region?: string[] | undefined
+  readonly sandbox?: boolean | undefined
+}
+
+export interface Reachable extends StackHost {
+  readonly settings: ConnectionSettings
+}
+
+export interface StackLogins {
+  readonly stack: string
+  readonly hosts: readonly Reachable[]
+  readonly connecting: ConnectionsOptions
+}
+
+/** The stack's file comes first, unless --stack stands in for it. */
+export function takeFile(words: readonly string[], flags: ReachFlags): [file: string | undefined, rest: string[]] {
+  const [first, ...rest] = words
+  return flags.stack === undefined || /\.ya?ml$/.test(first ?? '') ? [first, rest] : [undefined, [...words]]
+}
+
+/** A stack's hosts, each with the login that `up` used. Flags win over that, and ansible.cfg fills the gaps. */
+export async function stackLogins(
+  file: string | undefined,
+  flags: ReachFlags,
+  invocation: Invocation,
+): Promise<StackLogins> {
+  const { config, dialer, emit, signal, prompter } = invocation
+  const { stack, hosts, instances } = await stackHosts({ file, stack: flags.stack, region: flags.region }, invocation)
+  if (hosts.length === 0) {
+    throw new MusterError(`the stack ${stack} has no instances`, { hint: '"muster status" lists the stacks.' })
+  }
+  const words = (...texts: (string | undefined)[]) => texts.flatMap((text) => splitWords(text ?? ''))
+
+  function reachable(host: StackHost): Reachable {
+    const { id, login } = host
+    // A Name tag may be anything, and may be shared.
+    const usable = /^\w[\w.-]*$/.test(host.name) && !hosts.some((other) => other !== host && other.name === host.name)
+    const name = usable ? host.name : id
+    // A public address changes when an instance is stopped and started.
+    const current = login && instances.at(login.address)?.id === id ? login.address : undefined
+    const remembered = login?.sshArguments.length ? login.sshArguments : undefined
+    const settings: ConnectionSettings = {
+      transport: flags['system-ssh'] ? 'openssh' : 'ssh',
+      host: name,
+      address: current ?? host.publicIp ?? host.privateIp ?? id,
+      port: login?.port ?? config.remotePort,
+      user: flags.user ?? login?.user ?? config.remoteUser,
+      keyFile: flags['private-key'] ?? login?.keyFile ?? config.privateKeyFile,
+      sshArguments: [
+        ...words(flags['ssh-common-args']),
+        ...(remembered ?? words(config.sshArgs, config.sshCommonArgs, config.sshExtraArgs)),
+      ],
+      timeoutSeconds: flags.timeout ?? config.timeout,
+      hostKeyChecking: config.hostKeyChecking,
+      localFolder: process.cwd(),
+    }
+    return { ...host, name, settings }
+  }
+
+  return { stack, hosts: hosts.map(reachable), connecting: { dialer, instances, emit, signal, prompter } }
+}
+
+/** By an instance's id or address, or by an inventory pattern over names and groups. No match is an error. */
+export async function matching({ stack, hosts }: StackLogins, pattern: string): Promise<Reachable[]> {
+  const exact = hosts.filter(({ id, publicIp, privateIp }) => [id, publicIp, privateIp].includes(pattern))
+  if (exact.length > 0) return exact
+  const report = () => {}
+  const inventory = await loadInventory({
+    sources: [],
+    files: createFiles(createVault([]), report),
+    playbookFolder: '.',
+    report,
+  })
+  for (const { name, groups } of hosts) {
+    inventory.addHost(name)
+    for (const group of groups) {
+      inventory.addGroup(group)
+      inventory.addToGroup(name, group)
+    }
+  }
+  const { hosts: names, unknown } = inventory.match(limitTerms(pattern))
+  const matched = hosts.filter(({ name }) => names.includes(name))
+  // A mistyped exclusion would otherwise run the command on the very host that it was to spare.
+  if (matched.length > 0 && unknown.length === 0) return matched
+  const groups = [...new Set(hosts.flatMap((host) => host.groups))]
+  throw new MusterError(`"${unknown[0] ?? pattern}" matches no host of ${stack}`, {
+    hint: `Its hosts and groups are: ${[...hosts.map(({ name }) => name), ...groups].join(', ')}.`,
+  })
+}
+
+export const notRunning = ({ name, state }: Reachable): string | undefined =>
+  state === 'running' ? undefined : `${name} is ${state}`
