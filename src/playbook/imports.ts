@@ -9,7 +9,6 @@ import { resolve, UndefinedError } from '../jinja/index.ts'
 import type { Scope } from '../jinja/scope.ts'
 import type { Context } from './context.ts'
 import type { Field } from './entry.ts'
-import type { Origin } from './model.ts'
 
 export const IMPORT_DEPTH_LIMIT = 100
 export const IMPORT_COUNT_LIMIT = 10_000
@@ -38,12 +37,17 @@ export function openFile(file: string, name: string, context: Context, document 
   return { field, inside: { ...context, document, origin: { ...context.origin, file } } }
 }
 
-export function taskFileCandidates(name: string, { file, roleFolder, playFolder, inHandlers }: Origin): string[] {
-  const inRole = roleFolder
-    ? [...(inHandlers ? ['handlers'] : []), 'tasks', ''].map((sub) => join(roleFolder, sub))
-    : []
-  const folders = [dirname(file), join(dirname(file), 'tasks'), ...inRole, playFolder, join(playFolder, 'tasks')]
-  return [...new Set(folders.map((folder) => expandPath(name, folder, process.env)))]
+/**
+ * An import in an imported or included file looks beside that file first. Any other import or include in a role
+ * looks first in the role's own folder of tasks.
+ */
+export function taskFileCandidates(name: string, { origin, chain }: Context): string[] {
+  const { file, roleFolder, playFolder, inHandlers } = origin
+  const parts = inHandlers ? ['handlers', 'tasks'] : ['tasks']
+  const inRole = roleFolder ? parts.map((part) => join(roleFolder, part)) : []
+  const near = chain.at(-1) === file ? [dirname(file), ...inRole] : [...inRole, dirname(file)]
+  const far = [join(dirname(file), 'tasks'), roleFolder ?? playFolder, playFolder, join(playFolder, 'tasks')]
+  return [...new Set([...near, ...far].map((folder) => expandPath(name, folder, process.env)))]
 }
 
 export function firstFile(name: string, candidates: readonly string[], at: Position | undefined): string {

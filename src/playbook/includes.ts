@@ -27,7 +27,7 @@ export function importTasks(task: Task, context: Context): Block {
   const inside = knowing(context, () => task.vars)
   const name = staticName(readOptions(task, 'file', []).get('file') ?? '', inside)
   const at = targetPosition(task)
-  const body = readTaskFile(firstFile(name, taskFileCandidates(name, context.origin), at), inside, at)
+  const body = readTaskFile(firstFile(name, taskFileCandidates(name, context), at), inside, at)
   return { kind: 'block', ...settingsOf(task), body, rescue: [], always: [] }
 }
 
@@ -91,7 +91,7 @@ export function oldInclude(written: Task, entry: Entry, context: Context): Block
   const args: RawDict = new Map([['file', trimmed(file)]])
   const task = { ...written, tags, vars, action: { ...action, args } }
 
-  const found = typeof file === 'string' && taskFileCandidates(file.trim(), context.origin).find(isFile)
+  const found = typeof file === 'string' && taskFileCandidates(file.trim(), context).find(isFile)
   if (found && !task.loop && wantsStatic !== false && !context.chain.includes(found)) {
     return { ...importTasks(task, context), parameters: vars }
   }

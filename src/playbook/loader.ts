@@ -66,7 +66,7 @@ export function createLoader(options: LoaderOptions): Loader {
     },
     tasks: (name, origin) =>
       include(origin, `tasks ${name}`, (context) => {
-        const file = firstFile(name, taskFileCandidates(name, origin), undefined)
+        const file = firstFile(name, taskFileCandidates(name, context), undefined)
         return { file, steps: readTaskFile(file, context) }
       }),
     role(name, args, origin) {

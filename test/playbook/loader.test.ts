@@ -119,6 +119,18 @@ describe('roles and imports', () => {
     expect(plain(role.dependencies[0].role.vars)).toEqual({ c: 3 })
   })
 
+  it('looks beside the file for a nested import, but at the top of the role for an include', () => {
+    const { play, loader } = load({
+      'site.yml': '- {hosts: all, roles: [web]}',
+      'roles/web/tasks/main.yml': '- import_tasks: sub/both.yml',
+      'roles/web/tasks/sub/both.yml': '- import_tasks: twin.yml\n- include_tasks: twin.yml',
+      'roles/web/tasks/sub/twin.yml': ping('beside'),
+      'roles/web/tasks/twin.yml': ping('top'),
+    })
+    const [imported, include] = play.roles[0].role.tasks[0].body
+    expect(names([imported, ...loader.tasks('twin.yml', include.origin).steps])).toEqual(['beside', 'top'])
+  })
+
   it('finds the roles of a collection beside the playbook', () => {
     const { play } = load({
       'site.yml': '- {hosts: all, roles: [acme.web.nginx]}',
