@@ -62,7 +62,6 @@ export {
   ModifyVolumeCommand,
   ModifyVpcAttributeCommand,
   MonitorInstancesCommand,
-  RebootInstancesCommand,
   ReleaseAddressCommand,
   ReplaceRouteCommand,
   ReplaceRouteTableAssociationCommand,

@@ -52,7 +52,7 @@ export const ec2Tag = awsModule({
     const changed = changes.length > 0 && (isPlaceholder(id) || mayTag(aws, id, resource))
     if (changed) {
       const details = changes.map(({ what }) => what)
-      aws.stack?.note({ action: 'change', kind: 'tags of', name: id, region: aws.ec2.region, details })
+      aws.stack?.note({ action: 'change', kind: 'tags', name: id, id, region: aws.ec2.region, details })
       for (const change of aws.task.check ? [] : changes) await change.apply()
     }
     const after = changed ? wanted : before
