@@ -65,7 +65,12 @@ export async function applyChanges(host: Host, changes: readonly Change[]): Prom
 
 /** For a module that learns only by doing, and so cannot be a `hostModule`. */
 export async function applyDecision(host: Host, { changes, fields, differences }: Decision): Promise<ModuleResult> {
-  const returned = host.task.check ? {} : await applyChanges(host, changes)
+  const withWhatIsKnown = (error: unknown) => {
+    if (!(error instanceof TaskFailure)) throw error
+    const { changed: _changed, msg: _msg, ...known } = fields ?? {}
+    throw new TaskFailure(error.message, { ...known, ...error.fields }, error)
+  }
+  const returned = host.task.check ? {} : await applyChanges(host, changes).catch(withWhatIsKnown)
   return { fields: { changed: changes.length > 0, ...fields, ...returned }, differences }
 }
 

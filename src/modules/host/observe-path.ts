@@ -129,6 +129,12 @@ export async function observePath(host: Host, path: string, look: Look = {}): Pr
   return parse(completed.stdout, path)
 }
 
+/** Only for showing in a result: hosts in FIPS mode have no MD5. */
+export async function md5Of(host: Host, path: string, look: Look): Promise<string | undefined> {
+  const completed = await host.run(scriptFor(path, { ...look, checksum: { algorithm: 'md5' } }))
+  return completed.status === 0 ? parse(completed.stdout, path).checksum : undefined
+}
+
 /** For editing: follows links and reads the whole file. */
 export const observeFile = (host: Host, path: string): Promise<FoundPath> =>
   observePath(host, path, { follow: true, content: true })

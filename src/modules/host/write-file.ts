@@ -75,7 +75,8 @@ function validation(command: string): Script {
     const pieces = word.split(/(%[s%])/).map((piece) => (piece === '%s' ? NEW : sh`${piece === '%%' ? '%' : piece}`))
     return pieces.reduce((joined, piece) => sh`${joined}${piece}`)
   })
-  return sh`said=$(exec ${words} </dev/null) || { printf '%s\0%s' "$?" "$said"; exit ${REJECTED}; }`
+  return sh`said=$( (exec ${words}) </dev/null; echo ".$?")
+[ "\${said##*.}" = 0 ] || { printf '%s\0%s' "\${said##*.}" "\${said%.*}"; exit ${REJECTED}; }`
 }
 
 /** Makes the folders that are missing above a path. */
@@ -161,6 +162,7 @@ export function ensureContent(found: FoundPath, wanted: string | Buffer, options
   const before = found.status ? found.content : Buffer.alloc(0)
   return {
     changes: [writeFile(found, content, options)],
+    fields: statusFields(found.status),
     differences: [contentDifference(found.path, before, content)],
   }
 }

@@ -22,16 +22,26 @@ const COMMON: Record<string, string> = {
 
 const isContainer = (value: unknown) => typeof value === 'object' && value !== null
 
-export function mismatches(ansible, muster, at: string[] = []): Mismatch[] {
+/** Whether a key of a result is beyond comparison. */
+function isExempt(key: string, ansible, muster, checkMode: boolean) {
+  if (Object.hasOwn(COMMON, key)) return true
+  // Both must explain a failure or a skip, but muster does so in its own words.
+  if (key === 'msg' && (ansible.failed || ansible.skipped)) return typeof muster.msg === 'string' && muster.msg !== ''
+  if (Object.hasOwn(ansible, key)) return false
+  // Ansible leaves these out for some modules only. muster's results always have them.
+  if ((key === 'failed' && muster.failed === false) || key.replace(/_lines$/, '') in ansible) return true
+  // Where Ansible's modules end early with next to nothing, muster may say more, but not about the outcome.
+  return (checkMode || (ansible.failed && muster.failed)) && !['changed', 'failed', 'skipped'].includes(key)
+}
+
+export function mismatches(ansible, muster, at: string[] = [], checkMode = false): Mismatch[] {
   if (!isContainer(ansible) || !isContainer(muster) || Array.isArray(ansible) !== Array.isArray(muster)) {
     return isDeepStrictEqual(ansible, muster) ? [] : [{ at: at.join('.'), ansible, muster }]
   }
   const isResult = at.length === 0 || (at.length === 2 && at[0] === 'results')
-  // Both must explain a failure or a skip, but muster does so in its own words.
-  const explained = (ansible.failed || ansible.skipped) && typeof muster.msg === 'string' && muster.msg !== ''
   return [...new Set([...Object.keys(ansible), ...Object.keys(muster)])]
-    .filter((key) => !(isResult && (Object.hasOwn(COMMON, key) || (key === 'msg' && explained))))
-    .flatMap((key) => mismatches(ansible[key], muster[key], [...at, key]))
+    .filter((key) => !(isResult && isExempt(key, ansible, muster, checkMode)))
+    .flatMap((key) => mismatches(ansible[key], muster[key], [...at, key], checkMode))
 }
 
 function covers(pattern: string, at: string) {

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { beforeAll, describe, expect, it } from 'vitest'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { canStartHosts } from '../../support/hosts.ts'
 import { type Case, caseNames, type Differs, loadCase } from './case.ts'
 import { excuseFor, type Mismatch, mismatches } from './compare.ts'
 import { recordCase, runCase } from './run.ts'
 
+const CASES_AT_ONCE = 2
 const RECORDING_MS = 30 * 60_000
 
 function recordOf(each: Case) {
@@ -18,15 +19,18 @@ function recordOf(each: Case) {
 const unused = (differs: Differs, found: Mismatch[]) =>
   Object.keys(differs).filter((key) => !found.some((mismatch) => excuseFor(mismatch, { [key]: differs[key] })))
 
-function compareCase(each: Case) {
+function compareCase(each: Case, outcome: () => ReturnType<typeof runCase>) {
   let ansible: Awaited<ReturnType<typeof runCase>>
   let muster: typeof ansible
   beforeAll(async () => {
     ansible = recordOf(each)
-    muster = await runCase(each, 'muster')
+    muster = await outcome()
   })
   const inRun = (run: string) =>
-    mismatches(ansible.results[run], muster.results[run]).map((mismatch) => ({ run, ...mismatch }))
+    mismatches(ansible.results[run], muster.results[run], [], run.endsWith('(check mode)')).map((mismatch) => ({
+      run,
+      ...mismatch,
+    }))
   const inFiles = () => mismatches(ansible.files, muster.files, ['files'])
 
   for (const { name, runs, differs } of each.tests) {
@@ -50,8 +54,24 @@ export async function describeCases(family: string) {
   const names = caseNames(family)
   const skip = names.length === 0 || !(await canStartHosts())
   if (skip) return it.skip(`${family} behaves as in Ansible`)
-  for (const each of names.map(loadCase)) {
-    if (process.env.DIFFERENTIAL_RECORD) it(`records ${each.name}`, () => recordCase(each), RECORDING_MS)
-    else describe(`${each.name}, as in Ansible`, () => compareCase(each))
+  const cases = names.map(loadCase)
+  if (process.env.DIFFERENTIAL_RECORD) {
+    for (const each of cases) it(`records ${each.name}`, () => recordCase(each), RECORDING_MS)
+    return
+  }
+
+  // Much of a case is waiting, so the next ones start while it runs.
+  const started = new Map<Case, ReturnType<typeof runCase>>()
+  function outcomeOf(index: number) {
+    for (const each of cases.slice(index, index + CASES_AT_ONCE).filter((each) => !started.has(each))) {
+      const running = runCase(each, 'muster')
+      running.catch(() => {})
+      started.set(each, running)
+    }
+    return started.get(cases[index])
+  }
+  afterAll(() => Promise.allSettled(started.values()))
+  for (const [index, each] of cases.entries()) {
+    describe(`${each.name}, as in Ansible`, () => compareCase(each, () => outcomeOf(index)))
   }
 }

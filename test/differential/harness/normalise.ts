@@ -4,6 +4,7 @@ const VOLATILE = ['start', 'end', 'stop', 'delta', 'elapsed', 'atime', 'mtime', 
 const PATTERNS: [RegExp, string][] = [
   [/\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~/g, '.BACKUP~'],
   [/[^\s'"]*\/ansible-(tmp|local|moduletmp)-[^\s'"]*/g, 'TEMPORARY'],
+  [/\/var\/tmp\/\.muster-[^\s'"]*/g, 'TEMPORARY'],
 ]
 
 const typeOf = (value: unknown) => (value === null ? 'null' : Array.isArray(value) ? 'list' : typeof value)

@@ -59,7 +59,7 @@ describe('wait_for on the controller', () => {
       () => 'met',
       (error) => error.name,
     )
-    expect(outcome).toBe(skips ? 'met' : 'AbortError')
+    expect(outcome).toBe(skips ? 'met' : 'TimeoutError')
   })
 
   it('lets waits for ports overlap, but not plain sleeps', () => {

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { toText } from '../../../core/python/text.ts'
+import { sleep } from '../../../core/sleep.ts'
 import { Float } from '../../../core/value.ts'
 import { defineModule, type TaskContext } from '../../module.ts'
 import { boolean, number, text } from '../../params.ts'
@@ -17,7 +17,7 @@ async function ask(prompt: string | undefined, echo: boolean, task: TaskContext)
 
 async function wait(seconds: number, prompt: string | undefined, task: TaskContext): Promise<string> {
   task.waiting(`Pausing for ${seconds} seconds${prompt ? `: ${prompt}` : ''}`)
-  await sleep(seconds * 1000, undefined, { signal: task.signal })
+  await sleep(seconds, task.signal)
   return ''
 }
 

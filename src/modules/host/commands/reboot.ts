@@ -1,12 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { withDeadline } from '../../../connection/abort.ts'
 import { pollUntil } from '../../../connection/poll.ts'
 import { type Script, sh } from '../../../connection/script.ts'
 import { messageOf, TaskFailure, Unreachable } from '../../../core/errors.ts'
+import { sleep } from '../../../core/sleep.ts'
 import { defineModule, type TaskContext } from '../../module.ts'
 import { type Arguments, integer, listOf, text } from '../../params.ts'
 import { hostOf } from '../host-module.ts'
-import { secondsSince } from './clock.ts'
+import { secondsSince, timeText } from './clock.ts'
 
 const params = {
   reboot_timeout: integer().default(600).describe('Seconds to wait for the new boot, and again for `test_command`.'),
@@ -44,7 +44,11 @@ async function requestReboot(args: Args, task: TaskContext): Promise<void> {
   // Above 128, the shutdown itself has killed the command.
   if (completed && completed.status !== 0 && completed.status <= 128) {
     const said = `${completed.stdout}${completed.stderr}`.trim()
-    throw new TaskFailure(`Reboot command failed: ${said}`, { rebooted: false, elapsed: 0 })
+    throw new TaskFailure(`Reboot command failed: ${said}`, {
+      rebooted: false,
+      elapsed: 0,
+      start: timeText(new Date()),
+    })
   }
 }
 
@@ -94,7 +98,7 @@ export const reboot = defineModule({
     await requestReboot(args, task)
     await task.connection.reset()
     task.waiting('Waiting for the host to come back')
-    await sleep(Math.max(args.post_reboot_delay, 0) * 1000, undefined, { signal: task.signal })
+    await sleep(args.post_reboot_delay, task.signal)
 
     const progress =
       (await waitFor(args.boot_time_command, (output) => output !== '' && output !== boot, args, task)) ??

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { pollUntil } from '../../../connection/poll.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { compileRegex, type PyRegex } from '../../../core/python/regex.ts'
+import { sleep } from '../../../core/sleep.ts'
 import type { Fields } from '../../../core/value.ts'
 import { defineModule, type TaskContext } from '../../module.ts'
 import { type Arguments, integer, listOf, oneOf, path, text } from '../../params.ts'
@@ -156,12 +156,11 @@ export const waitFor = defineModule({
     const { port, path, state, search_regex } = args
     const regex = regexOf(search_regex)
     const [host, start] = [hostOf(task), Date.now()]
-    const pause = (seconds: number) => sleep(seconds * 1000, undefined, { signal: task.signal })
-    if (args.delay > 0 && !delayIsNeedless(args, task)) await pause(args.delay)
+    if (!delayIsNeedless(args, task)) await sleep(args.delay, task.signal)
 
     let text = ''
     if (path) text = await waitUntil(pathCondition(host, args, path, regex), args, task, start)
-    else if (!port) await pause(args.timeout)
+    else if (!port) await sleep(args.timeout, task.signal)
     else if (state === 'drained') await waitUntil(await drainCondition(host, args, port), args, task, start)
     else text = await waitUntil(portCondition(host, args, port, regex), args, task, start)
 

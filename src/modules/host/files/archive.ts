@@ -49,14 +49,13 @@ function zip(file: string, { exclude, include, keep_newer, extra_opts }: Options
   // unzip takes the archive's own name for a pattern.
   const selection = [file.replace(/[*?[\\]/g, '\\$&'), include, exclude.length > 0 && ['-x', exclude]]
   const unpack = (folder: string) =>
-    sh`unzip -q -o ${keep_newer && '-u'} ${extra_opts} ${selection} -d ${literalPath(folder)}`
+    sh`unzip -o ${keep_newer && '-u'} ${extra_opts} ${selection} -d ${literalPath(folder)}`
   return { handler: 'ZipArchive', program: 'unzip', unpack, list: sh`unzip -Z1 ${selection}` }
 }
 
 const TAR_HANDLERS = {
   '1f8b': 'TgzArchive',
   '425a68': 'TarBzipArchive',
-  fd377a: 'TarXzArchive',
   '28b52f': 'TarZstdArchive',
 }
 

@@ -2,7 +2,7 @@ import pLimit from 'p-limit'
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { cheaply, combine, quietly, unchanged } from '../decisions.ts'
-import { type Attributes, ensureAttributes } from '../file-attributes.ts'
+import { type Attributes, ensureAttributes, setAttributes } from '../file-attributes.ts'
 import { attributeDifference } from '../file-difference.ts'
 import { applyChange, type Change, type Decision, type Host } from '../host-module.ts'
 import { inside } from '../list-tree.ts'
@@ -37,11 +37,18 @@ function folderScript(found: FoundPath, above: readonly string[], wanted: Attrib
   return []
 }
 
-function decideLink({ path, link, status }: FoundPath, target: string, { force }: TransferOptions): Decision {
-  if (link?.target === target || (status && !force)) return unchanged()
+function decideLink(found: FoundPath, target: string, { force, owner, group }: TransferOptions): Decision {
+  const { path, link, status } = found
+  if (status && !force) return unchanged()
+  if (link?.target === target)
+    return ensureAttributes({ ...found, realPath: path, status: link.status }, { owner, group })
   if (status?.kind === 'directory') throw new TaskFailure(`the folder ${path} is in the way of a link`)
+  const script = lines([
+    sh`ln -sfn -- ${target} ${literalPath(path)} || exit`,
+    setAttributes(literalPath(path), { owner, group }),
+  ])
   return {
-    changes: [cheaply(sh`ln -sfn -- ${target} ${literalPath(path)}`)],
+    changes: [cheaply(script)],
     differences: [attributeDifference(path, { src: [link?.target ?? 'none', target] })],
   }
 }

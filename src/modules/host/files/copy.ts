@@ -1,17 +1,19 @@
 import { statSync } from 'node:fs'
 import { posix } from 'node:path'
+import { sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { dumpJson } from '../../../core/python/json.ts'
 import { toText } from '../../../core/python/text.ts'
 import { requireFile } from '../../../jinja/index.ts'
 import { type Arguments, anything, boolean, path, text } from '../../params.ts'
-import { withFields } from '../decisions.ts'
-import { modeParam } from '../file-attributes.ts'
+import { combine, withFields } from '../decisions.ts'
+import { changeThenDescribe, modeParam } from '../file-attributes.ts'
 import { LARGEST_DIFFERENCE } from '../file-difference.ts'
+import { statusFields } from '../file-status.ts'
 import { encodeText } from '../file-text.ts'
-import { type Host, hostModule } from '../host-module.ts'
+import { type Decision, type Host, hostModule } from '../host-module.ts'
 import { inside } from '../list-tree.ts'
-import { type FoundPath, observePath } from '../observe-path.ts'
+import { type FoundPath, md5Of, observePath } from '../observe-path.ts'
 import { decideTree, type FoundTree, observeTree } from './copy-tree.ts'
 import { type Source, sourceOfBytes, sourceOfFile, sourceOnHost } from './source.ts'
 import { treeOnController, treeOnHost } from './source-tree.ts'
@@ -50,7 +52,10 @@ async function observeFromController(host: Host, args: Args, src: string): Promi
   const file = requireFile(src, 'files', surroundings)
   if (statSync(file).isDirectory()) {
     const items = await treeOnController(file, surroundings, args)
-    return { src: file, tree: await observeTree(host, treeDestination(args, src), items, args) }
+    return {
+      src: src.endsWith('/') ? inside(file, '') : file,
+      tree: await observeTree(host, treeDestination(args, src), items, args),
+    }
   }
   const source = await sourceOfFile(file, surroundings, args.decrypt)
   const name = posix.basename(file)
@@ -61,15 +66,21 @@ async function observeFromController(host: Host, args: Args, src: string): Promi
 async function observeFromHost(host: Host, args: Args, src: string): Promise<Found> {
   const name = posix.basename(src)
   const look = { checksum: { algorithm: 'sha1' }, content: host.task.diff && LARGEST_DIFFERENCE } as const
-  const [origin, found] = await Promise.all([
+  const [origin, md5, found] = await Promise.all([
     observePath(host, src, { ...look, follow: true }),
+    md5Of(host, src, { follow: true }),
     observePath(host, fileDestination(args, name), { ...look, follow: args.follow, orInside: name }),
   ])
   if (!origin.status) throw new TaskFailure(`Source ${origin.path} not found`)
   if (!origin.access.read) throw new TaskFailure(`Source ${origin.path} not readable`)
-  if (origin.status.kind !== 'directory') return { src: origin.path, source: sourceOnHost(origin), found }
+  if (origin.status.kind !== 'directory') return { src: origin.path, source: { ...sourceOnHost(origin), md5 }, found }
   const items = await treeOnHost(host, origin.realPath, args)
   return { src: origin.path, tree: await observeTree(host, treeDestination(args, src), items, args) }
+}
+
+function describingRoot(decision: Decision, { path, realPath, status }: FoundPath): Decision {
+  const changes = decision.changes.length > 0 ? [changeThenDescribe(sh`:`, realPath)] : []
+  return combine(decision, { changes, fields: { dest: path, ...statusFields(status) } })
 }
 
 export const copy = hostModule({
@@ -89,13 +100,20 @@ export const copy = hostModule({
   decide(args, seen) {
     const { src } = seen
     const folders = { owner: args.owner, group: args.group, mode: args.directory_mode }
-    if ('tree' in seen) return withFields(decideTree(seen.tree, args, folders), { src, dest: inside(args.dest, '') })
+    if ('tree' in seen) {
+      const decision = decideTree(seen.tree, args, folders)
+      if (!args.remote_src) return withFields(decision, { src, dest: inside(args.dest, '') })
+      return withFields(describingRoot(decision, seen.tree.root), { src, checksum: null, md5sum: null })
+    }
     const { found, source } = seen
     if (args.checksum && args.checksum !== source.sha1) {
       const fields = { checksum: source.sha1, expected_checksum: args.checksum }
       throw new TaskFailure('Copied file does not match the expected checksum. Transfer failed.', fields)
     }
     const options = { ...args, folders: args.dest.endsWith('/') ? folders : undefined }
-    return withFields(decideTransfer(found, source, options), { src })
+    return withFields(decideTransfer(found, source, options), {
+      src,
+      ...(args.remote_src && { md5sum: source.md5 ?? null, path: undefined }),
+    })
   },
 })

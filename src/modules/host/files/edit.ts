@@ -2,7 +2,7 @@ import { TaskFailure } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
 import { path, refused } from '../../params.ts'
 import { quietly, withFields } from '../decisions.ts'
-import { ensureAttributes, settingsFor } from '../file-attributes.ts'
+import { ensureAttributes, settingsFor, wantsAttributes } from '../file-attributes.ts'
 import type { Decision } from '../host-module.ts'
 import type { FoundPath } from '../observe-path.ts'
 import { ensureContent, type WriteOptions, writeParams } from '../write-file.ts'
@@ -28,7 +28,7 @@ export function applyEdit(found: FoundPath, edit: Edit, options: WriteOptions, f
   const decision = edit
     ? ensureContent(found, edit.text, { ...options, folders: {} })
     : ensureAttributes(found, options)
-  const adjusted = found.status && settingsFor(options, found.status, found.umask)
+  const adjusted = found.status ? settingsFor(options, found.status, found.umask) : edit && wantsAttributes(options)
   const msg = [edit?.message, adjusted && 'ownership, perms or SE linux context changed'].filter(Boolean).join(' and ')
   return withFields(quietly(decision, options.backupKey ?? 'backup_file'), { msg, ...fields })
 }

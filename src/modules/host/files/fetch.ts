@@ -86,6 +86,6 @@ export const fetch = defineModule({
       return { fields: { changed: false, file, dest, checksum: old.sha1, md5sum: old.md5 } }
     const { sha1, md5 } = await receive(host, found, dest, args.validate_checksum)
     const sums = { checksum: sha1, md5sum: md5, remote_checksum: found.checksum, remote_md5sum: null }
-    return { fields: { changed: true, dest, ...sums } }
+    return { fields: { changed: true, file, dest, ...sums } }
   },
 })

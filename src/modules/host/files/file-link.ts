@@ -1,6 +1,6 @@
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { stateOf } from '../file-status.ts'
+import { stateOf, statusFields } from '../file-status.ts'
 import type { Host } from '../host-module.ts'
 import { type FoundPath, literalPath } from '../observe-path.ts'
 import { expandedWord } from '../words.ts'
@@ -35,7 +35,11 @@ export function symbolicLink(found: FoundPath, source: LinkSource, force: boolea
   }
   if (link?.target === source.text) return undefined
   if (!force && state !== 'absent' && state !== 'link') {
-    throw new TaskFailure(`refusing to convert from ${state} to symlink for ${path}`, { path }, FORCE)
+    throw new TaskFailure(
+      `refusing to convert from ${state} to symlink for ${path}`,
+      { path, ...statusFields(found.status) },
+      FORCE,
+    )
   }
   return lines([
     state === 'directory' && sh`rmdir -- ${literalPath(path)} || exit`,
@@ -45,7 +49,7 @@ export function symbolicLink(found: FoundPath, source: LinkSource, force: boolea
 
 export function hardLink(found: FoundPath, source: LinkSource, force: boolean): Script | undefined {
   const { path, link } = found
-  const fields = { dest: path, src: source.text }
+  const fields = { dest: path, src: source.text, ...statusFields(found.status) }
   const state = stateOf(link?.status ?? found.status)
   if (!source.exists) throw new TaskFailure('src does not exist', fields)
   if (source.same && !link) return undefined

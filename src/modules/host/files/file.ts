@@ -121,7 +121,7 @@ function decideLink(args: Args, { found, times, source, check }: Seen, state: 'l
   // In check mode, the source may be the work of an earlier task that did not really run.
   const expected = source && { ...source, exists: source.exists || check }
   const script = expected && (state === 'link' ? symbolicLink : hardLink)(found, expected, args.force)
-  const fields = { dest: path, src: source?.text ?? link?.target, ...statusFields(own) }
+  const fields = { dest: path, src: source?.text ?? (args.follow ? link?.target : null), ...statusFields(own) }
   if (!script) {
     const { changes, differences } = adjust(found, args, times)
     const describe = changes.length > 0 && link ? [changeThenDescribe(sh`:`, path)] : []
@@ -150,7 +150,8 @@ export const file = hostModule({
     if (args.recurse && state !== 'directory') throw wrong("recurse option requires state to be 'directory'")
     if (state === 'link' || state === 'hard') return decideLink(args, seen, state)
     if (args.src) throw wrong("src option requires state to be 'link' or 'hard'")
-    if (state === 'absent') return withFields(ensureAbsent(found), { path: found.path, state })
+    if (state === 'absent')
+      return withFields(ensureAbsent(found), { path: found.path, state, ...(seen.check && statusFields(own)) })
     if (state === 'touch') return withFields(decideTouch(args, seen), { dest: found.path })
     return withFields((state === 'file' ? decideFile : decideDirectory)(args, seen), { path: found.realPath })
   },

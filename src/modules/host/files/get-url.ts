@@ -12,7 +12,7 @@ import { applyDecision, type Host, hostOf } from '../host-module.ts'
 import { headerOf } from '../http/exchange.ts'
 import { type Fetched, fetchUrl, httpParams, summaryOf } from '../http/fetch-url.ts'
 import { inside } from '../list-tree.ts'
-import { type Algorithm, type FoundPath, observePath } from '../observe-path.ts'
+import { type Algorithm, type FoundPath, md5Of, observePath } from '../observe-path.ts'
 import { withScratch } from '../scratch.ts'
 import { backupParam, writeFile } from '../write-file.ts'
 import { type Checksum, expectedChecksum, nameInUrl } from './url-checksum.ts'
@@ -62,7 +62,7 @@ async function install(
     observePath(host, path, { literal: true, follow: true, checksum: { algorithm } })
   const [fresh, md5, checked, old] = await Promise.all([
     sum(file, 'sha1'),
-    sum(file, 'md5').catch(() => undefined), // Hosts in FIPS mode have no MD5.
+    md5Of(host, file, { literal: true }),
     expected && sum(file, expected.algorithm),
     sum(dest, 'sha1'),
   ])
@@ -76,7 +76,7 @@ async function install(
     old.checksum === fresh.checksum
       ? ensureAttributes(old, args)
       : { changes: [writeFile(old, { hostFile: file }, args)], differences }
-  return applyDecision(host, withFields(decision, { ...sums, md5sum: md5?.checksum ?? null }))
+  return applyDecision(host, withFields(decision, { ...sums, md5sum: md5 ?? null }))
 }
 
 async function fetchInto(

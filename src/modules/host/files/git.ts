@@ -88,7 +88,7 @@ export const git = hostModule({
       const [head = '', submodules = ''] = (
         await host.output(synchronisation(args, target, exists), { foreign: true })
       ).split('\0')
-      const others = exists && submodules.trimEnd() !== found.submodules
+      const others = submodules.trimEnd() !== found.submodules
       return {
         after: head.trim(),
         changed: modified || moved || others || head.trim() !== before,

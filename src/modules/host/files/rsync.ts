@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import type { Duplex } from 'node:stream'
+import { type Duplex, PassThrough } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 import type { Completed, Shell } from '../../../connection/connection.ts'
 import { sh } from '../../../connection/script.ts'
@@ -10,7 +10,8 @@ import { codeOf, TaskFailure } from '../../../core/errors.ts'
 export const THE_HOST = 'host:'
 
 // rsync starts this in place of ssh. It says on descriptor 4 what is to run on the host, and relays through 3.
-const RELAY = 'sh -c \'printf "%s\\0" "$*" >&4; cat <&3 & exec cat >&3\''
+// Like ssh, it ends when the host's side does.
+const RELAY = 'sh -c \'printf "%s\\0" "$*" >&4; exec 4<&0; cat <&4 >&3 & exec cat <&3\''
 
 async function commandFrom(stream: Duplex): Promise<string | undefined> {
   let text = ''
@@ -24,9 +25,11 @@ async function commandFrom(stream: Duplex): Promise<string | undefined> {
 async function serve(shell: Shell, data: Duplex, control: Duplex): Promise<Completed | undefined> {
   try {
     const command = await commandFrom(control)
-    return command ? await shell.run(sh`exec /bin/sh -c ${command}`, { stdin: data, stdout: data }) : undefined
+    if (!command) return undefined
+    // The shell destroys a stdin that is no longer read, which must not end the output too.
+    return await shell.run(sh`exec /bin/sh -c ${command}`, { stdin: data.pipe(new PassThrough()), stdout: data })
   } finally {
-    data.end().resume()
+    data.unpipe().end().resume()
   }
 }
 
@@ -40,7 +43,7 @@ export async function rsyncThrough(
   cwd: string,
   signal: AbortSignal,
 ): Promise<Completed> {
-  const child = spawn('rsync', [`--rsh=${RELAY}`, ...args], {
+  const child = spawn('rsync', [`--rsh=${RELAY}`, '--blocking-io', ...args], {
     cwd,
     signal,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],

@@ -36,8 +36,6 @@ export function statFields(path: string, status: FileStatus): Fields {
     ...Object.fromEntries(PERMISSION_KEYS.map((key, bit) => [key, (mode & (1 << bit)) !== 0])),
     isuid: (mode & 0o4000) !== 0,
     isgid: (mode & 0o2000) !== 0,
-    blocks: status.blocks,
-    disk_usage_bytes: status.blocks * 512,
     pw_name: nameOf(status.owner, uid),
     gr_name: nameOf(status.group, gid),
   }

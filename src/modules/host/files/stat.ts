@@ -84,6 +84,7 @@ export const stat = hostModule({
       stat: {
         exists: true,
         ...statFields(path, status),
+        blocks: status.blocks,
         block_size: status.blockSize,
         device_type: status.kind === 'block' || status.kind === 'character' ? undefined : 0,
         readable: access.read,

@@ -61,7 +61,7 @@ export function decideTransfer(found: FoundPath, source: Source, given: Transfer
   const before = found.status?.kind === 'file' ? found.content : Buffer.alloc(0)
   return {
     changes: [writeFile(found, source.content, options)],
-    fields: { dest, checksum, md5sum: source.md5 },
+    fields: { dest: found.realPath, checksum, md5sum: source.md5 },
     differences: [contentDifference(dest, before, source.bytes)],
   }
 }

@@ -62,7 +62,7 @@ async function unpack(host: Host, archive: Archive, dest: string): Promise<Field
 async function unarchiveInto(host: Host, args: Args, found: FoundPath, scratch: string): Promise<ModuleResult> {
   const [dest, folder] = [found.path, `${scratch}/trial`]
   const archive = await openArchive(host, await obtain(host, args, scratch), args)
-  const { entries, present, sameContent } = await tryUnpacking(host, archive, folder, dest, args.keep_newer)
+  const { entries, present, sameContent } = await tryUnpacking(host, archive, folder, dest, args)
   const stale = entries.filter((entry) => isStale(entry, present.get(entry.name), args))
   const outdated = stale.length > 0 || !sameContent
   const adjustments = (statuses: ReadonlyMap<string, FileStatus>) => {

@@ -37,7 +37,7 @@ export async function tryUnpacking(
   archive: Archive,
   folder: string,
   dest: string,
-  keepNewer: boolean,
+  { keep_newer, extra_opts }: { keep_newer: boolean; extra_opts: readonly string[] },
 ): Promise<Trial> {
   const unpacked = await host.run(sh`mkdir -m ${UNTOUCHED.toString(8)} ${folder} && ${archive.unpack(folder)}`, {
     foreign: true,
@@ -49,10 +49,13 @@ export async function tryUnpacking(
     observePath(host, folder, { literal: true }),
     statusesAt(host, folder, dest),
     host.run(sh`each() { (cd ${folder} && find . -type "$1" -print0) | (CDPATH= cd -- "$2" && xargs -0 "$3" 2>/dev/null); }
-digest() { { ${!keepNewer && sh`each f "$1" cksum;`} each l "$1" readlink; } </dev/null | cksum; }
+digest() { { ${!keep_newer && sh`each f "$1" cksum;`} each l "$1" readlink; } </dev/null | cksum; }
 [ "$(digest ${folder})" = "$(digest ${literalPath(dest)})" ]`),
   ])
-  const own = root.status && (root.status.mode & 0o1777) !== UNTOUCHED ? [{ name: '', status: root.status }] : []
+  // A folder that was stripped away has become the root.
+  const stripped = extra_opts.some((option) => option.startsWith('--strip'))
+  const own =
+    root.status && (stripped || (root.status.mode & 0o1777) !== UNTOUCHED) ? [{ name: '', status: root.status }] : []
   return { entries: [...own, ...(tree.entries ?? [])], present, sameContent: compared.status === 0 }
 }
 

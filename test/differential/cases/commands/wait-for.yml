@@ -5,6 +5,9 @@ tasks:
     thorough: true
   - name: waits for a greeting
     wait_for: {port: "{{ greeter }}", search_regex: '(?P<word>\w+) (\d+)$'}
+    differs:
+      match_groups: Ansible gives the groups only for a file.
+      match_groupdict: Ansible gives the groups only for a file.
   - name: waits for a greeting on the controller
     wait_for: {host: 127.0.0.1, port: "{{ greeter }}", search_regex: version, timeout: 20}
     delegate_to: localhost

@@ -1,3 +1,6 @@
+differs:
+  src: Ansible gives the path of a temporary copy, and muster that of the source.
+  results.*.src: As src.
 tasks:
   - shell: |
       cd {{ dir }}; mkdir into; echo old > kept; chown ubuntu:adm kept; chmod 640 kept; setfacl -m u:admin:r kept
@@ -75,6 +78,8 @@ tasks:
     template: {src: site.conf.j2, dest: "{{ dir }}/site.conf"}
   - name: assembles fragments from the controller
     assemble: {src: parts, dest: "{{ dir }}/assembled", remote_src: false, delimiter: "# ---"}
+    differs:
+      msg: {muster: OK, because: Ansible says so only for fragments on the host.}
   - copy: {src: parts/, dest: "{{ dir }}/parts"}
   - name: assembles fragments on the host
     assemble: {src: "{{ dir }}/parts", dest: "{{ dir }}/joined", regexp: '^\d', mode: "0600"}

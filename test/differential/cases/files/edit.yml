@@ -1,3 +1,5 @@
+differs:
+  files./srv/case/latin.base64: {muster: Y2Fm6SD/CmtleT1uw6kKZmluDQo=, because: Ansible fails for a file that is not UTF-8.}
 tasks:
   - shell: |
       cd {{ dir }}; printf 'a=1\n#b=2\na=3\nlast' > lines; printf 'caf\351 \377\nkey=old\r\nend\r\n' > latin
@@ -41,6 +43,10 @@ tasks:
     lineinfile: {path: "{{ dir }}/real", line: bad, validate: "cmp -s /dev/null %s"}
   - name: keeps bytes that are not UTF-8
     lineinfile: {path: "{{ dir }}/latin", regexp: "^key=", line: key=né}
+    differs:
+      failed: {muster: false, because: Ansible fails for a file that is not UTF-8.}
+      changed: As failed.
+      backup: As failed.
   - name: adds a block
     blockinfile: {path: "{{ dir }}/block", block: "x\ny"}
     thorough: true
@@ -70,7 +76,13 @@ tasks:
     loop: [[stop, ""], ["", '\n\[start']]
   - name: replaces nothing where the section is missing
     replace: {path: "{{ dir }}/text", regexp: x, after: nowhere}
+    differs:
+      msg: Ansible adds a pattern of its own making.
   - name: replaces among bytes that are not UTF-8
     replace: {path: "{{ dir }}/latin", regexp: end, replace: fin}
+    differs:
+      failed: {muster: false, because: Ansible fails for a file that is not UTF-8.}
+      changed: As failed.
+      rc: As failed.
   - name: fails to replace in a file that is not there
     replace: {path: "{{ dir }}/missing", regexp: x}

@@ -27,6 +27,16 @@ tasks:
     file: {path: "{{ dir }}/other", owner: no-such-user}
   - name: fails for a bad mode
     file: {path: "{{ dir }}/other", mode: "u=rwz"}
+    differs:
+      path: muster refuses the mode before it looks at the host.
+      details: As path.
+      state: As path.
+      size: As path.
+      mode: As path.
+      owner: As path.
+      group: As path.
+      uid: As path.
+      gid: As path.
   - name: recurses, through links too
     file: {path: "{{ dir }}/tree", recurse: true, owner: ubuntu, mode: "u=rwX,g=rX,o="}
     thorough: true
@@ -54,6 +64,14 @@ tasks:
     file: {src: nothing, dest: "{{ dir }}/l1", state: link}
   - name: forces a link to nothing
     file: {src: nothing, dest: "{{ dir }}/l1", state: link, force: true, follow: false}
+    differs:
+      state: Ansible describes only a link that leads somewhere.
+      size: As state.
+      mode: As state.
+      owner: As state.
+      group: As state.
+      uid: As state.
+      gid: As state.
   - name: refuses to put a link over a file
     file: {src: plain, dest: "{{ dir }}/other", state: link}
   - name: forces a link over a file and an empty directory
@@ -61,6 +79,8 @@ tasks:
     loop: [other, slash]
   - name: never puts a link over a full directory
     file: {src: "{{ dir }}/plain", dest: "{{ dir }}/full", state: link, force: true}
+    differs:
+      path: muster calls it dest, as in all results for a link.
   - name: makes a hard link
     file: {src: "{{ dir }}/plain", dest: "{{ dir }}/hard", state: hard}
     thorough: true

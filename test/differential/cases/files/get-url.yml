@@ -3,6 +3,10 @@ tasks:
   - name: downloads
     get_url: {url: "{{ web }}/file.txt", dest: "{{ dir }}/a", mode: "0640", owner: ubuntu}
     thorough: true
+    differs:
+      checksum_src: In check mode Ansible sums an empty download.
+      checksum_dest: As checksum_src.
+      src: As checksum_src.
   - name: downloads again by force, and finds the same
     get_url: {url: "{{ web }}/file.txt", dest: "{{ dir }}/a", force: true}
   - name: lets the server name the file
@@ -11,6 +15,10 @@ tasks:
   - name: replaces a file that has another checksum
     get_url: {url: "{{ web }}/file.txt", dest: "{{ dir }}/old", checksum: "sha256:{{ web }}/sums", backup: true}
     thorough: true
+    differs:
+      checksum_src: In check mode Ansible sums an empty download.
+      checksum_dest: As checksum_src.
+      src: As checksum_src.
   - name: keeps the old file if the checksum is wrong
     get_url: {url: "{{ web }}/file.txt", dest: "{{ dir }}/kept", checksum: "md5:00000000000000000000000000000000"}
   - name: fails for a missing file
@@ -23,3 +31,6 @@ tasks:
     get_url: {url: "{{ secure }}/basic", dest: "{{ dir }}/c", validate_certs: false, url_username: ada, url_password: lovelace}
   - name: takes a file URL
     get_url: {url: "file://{{ dir }}/kept", dest: "{{ dir }}/d"}
+    differs:
+      status_code: {muster: 200, because: Ansible has no status for a file URL.}
+      msg: muster knows no length for a file URL.

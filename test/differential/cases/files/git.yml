@@ -1,3 +1,5 @@
+differs:
+  cmd: muster runs several git commands in one script.
 tasks:
   - shell: |
       git config --global user.name Test; git config --global user.email test@example.com
@@ -43,6 +45,9 @@ tasks:
     git: {repo: /srv/mirror, dest: "{{ dir }}/deep/a", version: main}
   - name: fails for a version that is not there
     git: {repo: /srv/mirror, dest: "{{ dir }}/deep/a", version: nothing}
+    differs:
+      rc: muster sees from the remote that there is no such name, and runs no checkout.
+      std*: As rc.
   - name: fails for a repository that is not there
     git: {repo: /srv/nothing, dest: "{{ dir }}/b"}
   - name: leaves the same branches checked out

@@ -7,6 +7,9 @@ tasks:
   - name: describes a file, a folder, links and nothing
     stat: {path: "{{ dir }}/{{ item }}"}
     loop: [tree/a.log, binary, tree/sub, tree/link, dangling, missing, binary/below]
+    differs:
+      failed: Ansible fails for a path below a file. muster says that it does not exist.
+      results.6: As failed.
   - name: follows links
     stat: {path: "{{ dir }}/{{ item }}", follow: true, checksum_algorithm: sha256, get_mime: false, get_attributes: false}
     loop: [tree/link, dangling]

@@ -1,3 +1,5 @@
+differs:
+  cmd: muster's rsync runs over its own connection, not the ssh program.
 tasks:
   - shell: cp -RP files/tree source; chmod -R u=rwX,go=rX source; find source -exec touch -h -t 202001020000 {} +
     delegate_to: localhost

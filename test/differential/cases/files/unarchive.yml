@@ -1,3 +1,5 @@
+differs:
+  extract_results.cmd: muster runs a script.
 tasks:
   - shell: |
       mkdir -p /srv/make/app/bin; cd /srv/make; echo run > app/bin/run; chmod 755 app/bin/run; echo doc > 'app/read mé'
@@ -8,12 +10,20 @@ tasks:
   - name: unpacks a tar archive
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/tar", remote_src: true, list_files: true}
     thorough: true
+    differs:
+      skipped: Ansible has no check mode for tar.
+      changed: {muster: true, because: As skipped.}
+      msg: As skipped.
   - shell: echo RUN > {{ dir }}/tar/app/bin/run; touch -d 2020-01-02 {{ dir }}/tar/app/bin/run
   - name: restores a file that was edited
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/tar", copy: false}
   - name: strips folders, and sets owner and mode
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/strip", remote_src: true, extra_opts: [--strip-components=1], owner: ubuntu, mode: go-r}
     thorough: true
+    differs:
+      skipped: Ansible has no check mode for tar.
+      changed: {muster: true, because: As skipped.}
+      msg: As skipped.
   - name: sets the owner of dest if the archive has its own root
     unarchive: {src: /srv/make/dot.txz, dest: "{{ dir }}/dot", remote_src: true, owner: ubuntu, group: adm}
   - name: unpacks a zip archive
@@ -22,6 +32,8 @@ tasks:
   - name: sends an archive from the controller, leaving some out
     unarchive: {src: app.tgz, dest: "{{ dir }}/sent", exclude: ["app/read*"]}
     loop: [first, second]
+    differs:
+      results.*.src: Ansible gives the path of a temporary copy.
   - name: takes only some entries
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/part", remote_src: true, include: [app/bin/run]}
   - name: does nothing where its file exists

@@ -1,3 +1,5 @@
+differs:
+  results.*.body: Ansible adds an empty body to some answers without one.
 tasks:
   - name: gets JSON
     uri: {url: "{{ web }}/echo?a=b", headers: {X-Token: 'a "b" \c'}}
@@ -26,6 +28,8 @@ tasks:
   - name: follows redirects as told
     uri: {url: "{{ web }}/redirect/{{ item.0 }}", method: "{{ item.1 }}", follow_redirects: "{{ item.2 }}", status_code: [200, 302]}
     loop: [[302, GET, safe], [302, POST, safe], [302, GET, none], [303, POST, all], [307, DELETE, all]]
+    differs:
+      results.*.set_cookie: For a redirect that it does not follow, Ansible keeps only the last of a repeated header.
   - name: logs in
     uri: {url: "{{ web }}/{{ item.0 }}", user: ada, password: "{{ item.1 }}", force_basic_auth: "{{ item.2 }}"}
     loop: [[basic, lovelace, true], [basic, lovelace, false], [digest, lovelace, false], [basic, mistaken, true]]
