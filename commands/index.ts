@@ -9,6 +9,7 @@ import plan from './plan.ts'
 import reap from './reap.ts'
 import run from './run.ts'
 import { SandboxStart, SandboxStatus, SandboxStop } from './sandbox.ts'
+import schema from './schema.ts'
 import ssh from './ssh.ts'
 import status from './status.ts'
 import up from './up.ts'
@@ -24,6 +25,7 @@ export const COMMANDS = {
   plan,
   reap,
   run,
+  schema,
   'sandbox:start': SandboxStart,
   'sandbox:status': SandboxStatus,
   'sandbox:stop': SandboxStop,
