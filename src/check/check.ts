@@ -8,6 +8,7 @@ import type { Play, Playbook, Task } from '../playbook/model.ts'
 import { argumentProblems } from './arguments.ts'
 import { connectionNearMisses } from './connection-variables.ts'
 import { unheardNotifications } from './handlers.ts'
+import { changesInventory, hasNoHosts } from './idle-plays.ts'
 import { keywordProblems, loopProblems } from './keywords.ts'
 import { lostAppends } from './lost-appends.ts'
 import { ansibleModuleName, missingModule } from './missing-module.ts'
@@ -21,17 +22,21 @@ export interface CheckOptions extends WalkOptions {
   readonly mode: 'run' | 'up' | 'plan' | 'check'
   /** If given, its variables are checked too. */
   readonly inventory?: Inventory | undefined
+  /** `--limit`. */
+  readonly limit?: string | undefined
 }
 
 interface Checking extends CheckOptions {
   /** What `set_fact` and `vars_files` have defined so far. */
   readonly defined: Map<Raw, Raw>
   readonly seen: Set<Variables>
+  /** A play so far may have added hosts or groups. */
+  inventoryMayChange: boolean
 }
 
 /** Finds mistakes without reaching any host. Only one that is sure to fail the run is an error. */
 export function checkPlaybooks(playbooks: readonly Playbook[], options: CheckOptions): Problem[] {
-  const checking: Checking = { ...options, defined: new Map(), seen: new Set() }
+  const checking: Checking = { ...options, defined: new Map(), seen: new Set(), inventoryMayChange: false }
   const plays = playbooks.flatMap(({ plays }) => plays)
   const found = [...inventoryProblems(plays, checking), ...plays.flatMap((play) => playProblems(play, checking))]
   return inReadingOrder(distinct(found))
@@ -40,7 +45,8 @@ export function checkPlaybooks(playbooks: readonly Playbook[], options: CheckOpt
 function playProblems(play: Play, checking: Checking): Problem[] {
   const { layers, problems: inVarsFiles } = readVarsFiles(play, checking.loader.files)
   for (const [name, value] of layers.flatMap((layer) => [...layer])) checking.defined.set(name, value)
-  const walked = walkPlay(play, checking)
+  const walked = walkPlay(play, checking, !checking.inventoryMayChange && hasNoHosts(play, checking))
+  checking.inventoryMayChange ||= walked.visits.some(({ step }) => changesInventory(step))
   const own = keywordProblems(play, { gather_facts: play.gatherFacts, force_handlers: play.forceHandlers })
   return [
     ...softened([...own, ...templateProblems(play.hosts, play.serial)], play.when.length > 0),

@@ -39,8 +39,12 @@ export interface WalkOptions {
   readonly selects?: ((tags: readonly string[]) => boolean) | undefined
 }
 
-/** Every step that a play may reach, through each dynamic include whose name is literal. */
-export function walkPlay(play: Play, { loader, selects = (tags) => !tags.includes('never') }: WalkOptions): Walked {
+/** Every step that a play may reach, through each dynamic include whose name is literal. An `idle` play has no hosts. */
+export function walkPlay(
+  play: Play,
+  { loader, selects = (tags) => !tags.includes('never') }: WalkOptions,
+  idle: boolean,
+): Walked {
   const walked: Walked = { visits: [], problems: [], partial: false }
   const followed = new Set<string>()
   let mayHaveEnded = false
@@ -100,13 +104,13 @@ export function walkPlay(play: Play, { loader, selects = (tags) => !tags.include
     }
   }
 
-  const top = within(surroundOf(play), play)
+  const top = within(doubting(surroundOf(play), idle), play)
   visitAll([...play.preTasks, ...play.roles, ...play.tasks, ...play.postTasks], top)
   visitAll(play.handlers, { ...top, doubtful: true, handler: true })
   return walked
 }
 
-export function surroundOf(play: Play): Surround {
+function surroundOf(play: Play): Surround {
   const inherited = { keywords: {}, tags: [], moduleDefaults: new Set<string>(), variables: [] }
   return { play, role: undefined, doubtful: play.when.length > 0, dynamic: false, handler: false, ...inherited }
 }

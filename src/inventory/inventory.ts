@@ -21,6 +21,8 @@ export interface InventoryOptions {
   readonly report: (problem: Problem) => void
   /** By the name in a YAML file's `plugin:`, with or without its collection. */
   readonly plugins?: ReadonlyMap<string, InventoryPlugin> | undefined
+  /** Leave out scripts and plugins, which may call an API. */
+  readonly offline?: boolean | undefined
   readonly hashBehaviour?: 'replace' | 'merge' | undefined
 }
 
@@ -137,7 +139,8 @@ export class Inventory {
   }
 
   private async read(source: Source): Promise<void> {
-    const { files, report } = this.options
+    const { files, report, offline } = this.options
+    if (offline && source.kind === 'script') return
     this.reading = source
     try {
       const content = await readSource(source, files, report)
@@ -156,7 +159,7 @@ export class Inventory {
     const { plugins } = this.options
     const name = String(config.get('plugin'))
     const plugin = plugins?.get(name) ?? plugins?.get(name.replace(/^.*\./, ''))
-    if (plugin) return plugin(config, file, this)
+    if (plugin) return this.options.offline ? undefined : plugin(config, file, this)
     throw new MusterError(`muster has no inventory plugin "${name}"`, {
       at: valuePosition(config, 'plugin'),
       hint: 'Give the output of "ansible-inventory --list --yaml" as the inventory instead.',

@@ -1,4 +1,4 @@
-// The names in the common collections, as `ansible-doc -l` of Ansible 13 lists them. Under "" are removed and moved ones.
+// The modules of the common collections that come with Ansible 13. Under "" are removed and moved ones.
 import collections from './ansible-modules.json' with { type: 'json' }
 
 /** Families of modules whose short names Ansible still finds in collections that are not listed. */

@@ -71,6 +71,27 @@ describe('a mistake in a task that may be skipped or forgiven is a warning', () 
     expect(check('', { 'site.yml': `- {hosts: all, handlers: [${bad}]}` })).toEqual(only(/^warning/))
   })
 
+  it.each([
+    ['db', '', undefined, 'warning'],
+    ['web', '', 'other', 'warning'],
+    ['web', '', undefined, 'error'],
+    ['db', 'add_host: {name: d, groups: db}', undefined, 'error'],
+  ])('only in a play with no hosts: %s after %j with the limit %s', async (hosts, earlier, limit, severity) => {
+    const { root, playbook, loader } = load({
+      'site.yml': `- {hosts: localhost, tasks: [${earlier}]}\n- {hosts: ${hosts}, tasks: [${bad}]}`,
+      hosts: 'other\n[web]\nw',
+    })
+    const inventory = await loadInventory({
+      sources: [`${root}/hosts`],
+      files: loader.files,
+      playbookFolder: root,
+      report: () => {},
+    })
+    expect(checkPlaybooks([playbook], { loader, inventory, limit, withAnsible: false, mode: 'run' })).toMatchObject([
+      { severity },
+    ])
+  })
+
   it('in a task that the flags leave out', () => {
     expect(check(`- ${bad}`, {}, { selects: (tags) => tags.includes('web') })).toEqual(only(/^warning/))
   })

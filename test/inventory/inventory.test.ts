@@ -65,6 +65,11 @@ describe('sources', () => {
     expect(inventory.isDynamic('tag')).toBe(true)
   })
 
+  it('runs no script when offline', async () => {
+    const { inventory, problems } = await load({ 'list.sh': '#!/bin/sh\nexit 1' }, { source: 'list.sh', offline: true })
+    expect([inventory.hosts(), problems]).toEqual([[], []])
+  })
+
   it('leaves out, whole and with a warning, what it cannot read in a folder', async () => {
     const { inventory, problems } = await load(
       {
