@@ -131,7 +131,7 @@ function decideLink(args: Args, { found, times, source, check }: Seen, state: 'l
     changes: [changeThenDescribe(script, path), ...(setsAnything(args) ? [adjustNewLink(path, args, times)] : [])],
     fields,
     differences: [
-      attributeDifference(path, link ? { src: [link.target, fields.src] } : { state: [stateOf(own), state] }),
+      attributeDifference(path, link ? { src: [link.target, source?.text] } : { state: [stateOf(own), state] }),
     ],
   }
 }

@@ -37,6 +37,8 @@ tasks:
   - name: creates a file and its folders
     lineinfile: {path: "{{ dir }}/new/file", line: x, create: true, owner: ubuntu}
     thorough: true
+    differs:
+      msg: In check mode, Ansible does not mention the attributes of a file that it has not made.
   - name: edits through a link
     lineinfile: {path: "{{ dir }}/link", line: more}
   - name: rejects a line that does not validate

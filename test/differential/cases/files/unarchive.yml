@@ -33,6 +33,7 @@ tasks:
     unarchive: {src: app.tgz, dest: "{{ dir }}/sent", exclude: ["app/read*"]}
     loop: [first, second]
     differs:
+      results.0.extract_results.cmd: muster runs a script.
       results.*.src: Ansible gives the path of a temporary copy.
   - name: takes only some entries
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/part", remote_src: true, include: [app/bin/run]}
