@@ -27,7 +27,10 @@ export interface Completed {
 }
 
 export interface RunOptions {
-  /** Any bytes, of any size. Without it the script reads from /dev/null. It is never on a command line. */
+  /**
+   * Any bytes, of any size. Without it the script reads from /dev/null. It is never on a command line.
+   * If a stream fails, or the link does, the script is stopped before it sees an end of input.
+   */
   readonly stdin?: Buffer | string | Readable | undefined
   /** Takes stdout as it comes, in bounded memory; `Completed.stdout` is then empty. */
   readonly stdout?: Writable | undefined
@@ -45,7 +48,8 @@ export interface RunOptions {
 /** A POSIX shell on a host, as one user. It connects on first use, and again after the link was lost. */
 export interface Shell {
   /**
-   * Runs a script in a subshell, in one round trip. Calls made without waiting are sent together and run in order.
+   * Runs a script in a subshell, in one round trip. Calls made without waiting run in order,
+   * and are sent together if they share a signal.
    * Resolves with any exit status; rejects with `Unreachable` only when the link fails.
    */
   run(script: Script, options?: RunOptions): Promise<Completed>
@@ -62,13 +66,17 @@ export interface ReadinessOptions {
 
 export interface Connection {
   readonly settings: ConnectionSettings
+  /** Cheap. Each `Shell` keeps its own calls in order, and does not wait for another's. */
   shell(become?: Become): Shell
   /** Resolves once a command has run after login. On time-out, rejects with `Unreachable` saying how far it got. */
   waitUntilReady(options: ReadinessOptions): Promise<void>
   /** Closes the link and its shells; the next command opens them again. */
   reset(): Promise<void>
-  /** Makes the next command start a new shell, which sees changed users and groups. */
-  reopenShells(): void
+  /**
+   * Makes the next command start a new shell, which sees changed users and groups.
+   * Resolves once the idle shells have ended, so that none is left to keep its user busy.
+   */
+  reopenShells(): Promise<void>
 }
 
 export interface Connections {

@@ -6,6 +6,7 @@ import { onAbort, unlessAborted, withDeadline } from './abort.ts'
 import { awaitCloudInit } from './cloud-init.ts'
 import type { Become, Connection, ConnectionSettings, ReadinessOptions, Shell } from './connection.ts'
 import type { Link } from './link.ts'
+import { localAccount } from './local-account.ts'
 import { retryLogin } from './readiness.ts'
 import { sh } from './script.ts'
 import { orderedShell } from './shell/ordered-shell.ts'
@@ -44,7 +45,9 @@ export class HostConnection implements Connection {
   }
 
   shell(become?: Become): Shell {
-    return orderedShell(() => this.#lease(become))
+    // As in Ansible, a login that is the wanted user already needs no sudo, which the host may not even have.
+    const login = become && (this.settings.transport === 'local' ? localAccount().username : this.settings.user)
+    return orderedShell(() => this.#lease(become?.user === login ? undefined : become))
   }
 
   async waitUntilReady(options: ReadinessOptions): Promise<void> {
@@ -60,8 +63,8 @@ export class HostConnection implements Connection {
     void pool.closeWhenIdle().then(() => this.#retired.delete(pool))
   }
 
-  reopenShells(): void {
-    this.#pool?.retire()
+  async reopenShells(): Promise<void> {
+    await this.#pool?.retire()
   }
 
   /** Stops running commands, which reject with the reason. */

@@ -20,7 +20,7 @@ const STAGES = Object.keys(USUAL_CAUSES)
 export async function retryLogin<T>(
   address: string,
   attempt: (signal: AbortSignal) => Promise<T>,
-  { timeoutSeconds, sleepSeconds = 1, signal, onProgress }: ReadinessOptions,
+  { timeoutSeconds, sleepSeconds = 0.5, signal, onProgress }: ReadinessOptions,
 ): Promise<T> {
   let last: { stage: keyof typeof USUAL_CAUSES; message: string } = { stage: 'no route', message: 'no answer' }
   const tryOnce = (signal: AbortSignal) =>

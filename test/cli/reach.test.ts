@@ -5,7 +5,7 @@ import { promisify } from 'node:util'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { openSsh } from '../connection/ssh/client-side.ts'
 import { useHosts } from '../connection/support.ts'
-import { BIN, recap } from '../support/cli.ts'
+import { BIN, isolatedEnvironment, recap } from '../support/cli.ts'
 import { canStartHosts } from '../support/hosts.ts'
 import { canRunSandbox, type Home, homeOf, ME } from '../support/sandbox.ts'
 import { launch, project } from '../support/stack.ts'
@@ -98,7 +98,7 @@ describe.skipIf(!openSsh || !(await canStartHosts()))("a stack's host on OpenSSH
       openSsh.env,
     )
     await ok('up site.yml')
-    const env = { ...ec2.env, ...openSsh.env, XDG_STATE_HOME: join(stateHome, '..') }
+    const env = { ...isolatedEnvironment(), ...ec2.env, ...openSsh.env, XDG_STATE_HOME: join(stateHome, '..') }
     const tool = (name, ...args) => promisify(execFile)(name, args, { cwd, env })
 
     write('config', (await ok('inventory site.yml --format ssh-config')).stdout)
@@ -109,7 +109,7 @@ describe.skipIf(!openSsh || !(await canStartHosts()))("a stack's host on OpenSSH
     expect((await ok('ssh site.yml --system-ssh -- uname -n')).stdout).toBe('h1\n')
     const atTerminal = tool('script', '-qec', `'${process.execPath}' '${BIN}' ssh site.yml`, '/dev/null')
     atTerminal.child.stdin.write('tty; exit\n')
-    expect((await atTerminal).stdout).toMatch(/\/dev\/pts\/\d/)
+    expect((await atTerminal.catch((error) => error)).stdout).toMatch(/\/dev\/pts\/\d/)
 
     await host.run(`rm /etc/ssh/ssh_host_*; ssh-keygen -q -t ed25519 -N '' -f /etc/ssh/ssh_host_ed25519_key`)
     await expect(tool('ssh', '-F', 'config', 'app', 'true')).rejects.toThrow('Host key verification failed')

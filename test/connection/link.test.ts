@@ -111,7 +111,8 @@ describe.skipIf(!(await canStartHosts()))('the link to a host', () => {
     const asOther = { method: 'sudo', user: 'ec2-user' }
     await Promise.all([groups(), groups(asOther)])
     await fleet.hosts[0].run('groupadd late; usermod -aG late admin; usermod -aG late ec2-user')
-    connection.reopenShells()
+    await connection.reopenShells()
+    expect((await fleet.hosts[0].attempt('pgrep -u ec2-user')).stdout).toBe('')
     expect(await groups(asOther)).toContain('late')
     await connection.reset()
     expect(await groups()).toContain('late')

@@ -96,6 +96,15 @@ describe.skipIf(!(await canStartHosts()))('a new instance', () => {
     expect(error.hint).toContain('the user is wrong')
   })
 
+  test('is not waited for when the image says that the user is wrong', async () => {
+    const [host] = fleet.hosts
+    await host.run(`sed -i 's/^/command="echo Please login as the user ubuntu" /' /root/.ssh/authorized_keys`)
+    const { connect } = connector(instanceAt(host.address, { fresh: true }))
+    await expect(run(connect({ ...loginTo(fleet), user: 'root' }).shell(), ':')).rejects.toThrow(
+      /^logged in.*user ubuntu$/,
+    )
+  })
+
   test('is not waited for when the key file is missing', async () => {
     const { instances } = instanceAt(fleet.hosts[0].address, { fresh: true })
     const shell = connector({ instances })

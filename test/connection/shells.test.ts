@@ -59,6 +59,7 @@ describe.skipIf(!(await canStartHosts()))('shells on OpenSSH', () => {
     ['sudo with a password that it does not need', {}, sudo('app', 'echo unwanted')],
     ['sudo with a password and a terminal', { user: 'ec2-user' }, sudo('app', "it's $ecret")],
     ['sudo with a terminal from the ssh program', { user: 'admin', transport: 'openssh' }, sudo('root')],
+    ['the login user, with no sudo at all', { user: 'root' }, { ...sudo('root'), executable: 'no-such-sudo' }],
     ['sudo -i', {}, { ...sudo('app'), flags: '-i' }],
     ['su to root', {}, su('root', 'root secret')],
     ['su to another user', {}, su('app', 'app secret')],

@@ -48,6 +48,7 @@ export function orderedShell(borrow: () => Promise<Lease>): Shell {
       try {
         return await (await batch.lease).shell.run(script, options)
       } finally {
+        if (options.stdin instanceof Readable) options.stdin.destroy()
         if (--batch.unfinished === 0) {
           batch.takesMore = false
           batch.finish()

@@ -60,7 +60,7 @@ export class ShellPool {
       this.#busy++
       const shell = kept ?? (await this.#startWithinCapacity(become))
       if (shell && !this.#closed) return { shell, release: () => this.#takeBack(key, shell, generation) }
-      if (shell) this.#discard(shell)
+      if (shell) void this.#discard(shell)
     }
     throw this.#closed.reason
   }
@@ -71,12 +71,10 @@ export class ShellPool {
   }
 
   /** Shells that are open now take no more work. */
-  retire(): void {
+  async retire(): Promise<void> {
     this.#generation++
-    for (const { shell } of this.#idle.splice(0)) {
-      this.#busy++
-      this.#discard(shell)
-    }
+    this.#busy += this.#idle.length
+    await Promise.all(this.#idle.splice(0).map(({ shell }) => this.#discard(shell)))
   }
 
   /** One round trip that does nothing, on any shell that is free. */
@@ -144,15 +142,16 @@ export class ShellPool {
 
   #takeBack(key: string, shell: FramedShell, generation: number): void {
     if (!shell.alive || generation !== this.#generation) {
-      this.#discard(shell)
+      void this.#discard(shell)
       return
     }
     this.#idle.push({ key, shell })
     this.#free()
   }
 
-  #discard(shell: FramedShell): void {
-    void this.#close(shell).then(() => this.#free())
+  async #discard(shell: FramedShell): Promise<void> {
+    await this.#close(shell)
+    this.#free()
   }
 
   async #close(shell: FramedShell): Promise<void> {

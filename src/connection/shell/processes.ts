@@ -11,6 +11,7 @@ export interface Process {
   readonly started: number | undefined
 }
 
+/** One a round. A process gets TERM only once, so that its clean-up is not disturbed. */
 const SIGNALS = ['TERM', 'TERM', 'KILL', 'KILL', 'KILL']
 const PAUSE_MS = 100
 
@@ -50,15 +51,21 @@ export async function killShell(aside: Shell, shellPid: number): Promise<void> {
   // Between two commands the shell has no child, and then only what starts from now on can be a command's.
   const mark =
     processes.find(({ parent }) => parent === shellPid) ?? processes.reduce((a, b) => (startedAfter(b, a) ? b : a))
-  const doomed = new Set([shellPid])
+  const signalled = new Set<number>()
   for (const signal of SIGNALS) {
     const inGroup = new Set(processes.filter(({ group }) => group === shell.group).map(({ pid }) => pid))
     const isOrphan = (each: Process) => inGroup.has(each.pid) && !inGroup.has(each.parent) && startedAfter(each, mark)
-    const victims = families(processes, (each) => doomed.has(each.pid) || isOrphan(each)).map(({ pid }) => pid)
+    const victims = families(
+      processes,
+      (each) => each.pid === shellPid || signalled.has(each.pid) || isOrphan(each),
+    ).map(({ pid }) => pid)
     if (victims.length === 0) return
-    const targets = signal === 'KILL' ? victims : victims.filter((pid) => pid === shellPid || !doomed.has(pid))
-    for (const pid of victims) doomed.add(pid)
-    await aside.run(sh`kill -s ${signal} ${targets}`)
+    const targets = signal === 'KILL' ? victims : victims.filter((pid) => !signalled.has(pid))
+    for (const pid of victims) signalled.add(pid)
+    // All are stopped first, so that none sees another's death as the end of its input and carries on.
+    const others = targets.filter((pid) => pid !== shellPid)
+    const first = targets.includes(shellPid) && sh`kill -s KILL ${shellPid};`
+    await aside.run(sh`${first} for signal in STOP ${signal} CONT; do kill -s $signal ${others}; done`)
     await sleep(PAUSE_MS)
     processes = await listProcesses(aside)
   }

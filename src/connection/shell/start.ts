@@ -69,4 +69,6 @@ export async function startShell(link: Link, { become, terminal, timeoutSeconds 
   }
 }
 
-const noShell = (detail: string) => new LoginFailure('login', `logged in, but no shell started: ${detail}`)
+// An EC2 image says this to root, and no waiting changes it.
+const noShell = (detail: string) =>
+  new LoginFailure(/Please login as/.test(detail) ? 'set-up' : 'login', `logged in, but no shell started: ${detail}`)

@@ -1,23 +1,15 @@
 // The system's `ssh` program.
 import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
-import { homedir, userInfo } from 'node:os'
+import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { badSetUp } from '../link.ts'
+import { localAccount } from '../local-account.ts'
 import type { Options } from './arguments.ts'
 import { userConfigFile } from './config-files.ts'
 
 export const hasSshProgram = (): boolean =>
   (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, 'ssh')))
-
-/** A container may run under an id that has no account. */
-export function localAccount(): { username: string; homedir: string } {
-  try {
-    return userInfo()
-  } catch {
-    return { username: process.env.USER ?? '', homedir: homedir() }
-  }
-}
 
 /** `ssh` looks in the account's home folder, whatever $HOME says; muster goes by $HOME. A later -F wins over this. */
 export const homeArguments = (): string[] =>
