@@ -9,12 +9,14 @@ export type Output<A extends Action> = Awaited<ReturnType<ReturnType<Command<A>[
 
 export const isRead = (action: Action): boolean => /^(Describe|Get)/.test(action)
 
-/** Sent twice, these could make two. The others change nothing more, or are refused as duplicates. */
+/** Sent twice, these would make two, or be refused for what the first one made. The caller must look first. */
 const UNREPEATABLE: ReadonlySet<Action> = new Set([
   'AllocateAddress',
   'CreateInternetGateway',
+  'CreateSecurityGroup',
   'CreateSubnet',
   'CreateVpc',
+  'ImportKeyPair',
 ])
 
 export const isRepeatable = (action: Action): boolean => !UNREPEATABLE.has(action)

@@ -1,6 +1,8 @@
+import { instances } from '../aws/kinds/instance.ts'
 import type { Step } from '../core/ownership.ts'
 import type { PlanRow } from '../core/stack-events.ts'
 import { isPlaceholder } from '../modules/aws/placeholders.ts'
+import { byName } from './view.ts'
 
 /** Where several tasks touch one resource, the weightiest action names the row. */
 const WEIGHT: readonly Step['action'][] = ['use', 'keep', 'change', 'drift', 'create', 'replace', 'remove']
@@ -14,7 +16,10 @@ export function rowsOf(steps: readonly Step[]): PlanRow[] {
     merged.set(step.id, { ...earlier, action, details: [...new Set([...earlier.details, ...step.details])] })
   }
   const named = (text: string) => text.replace(/[a-z]+-planned\d+/g, (id) => merged.get(id)?.name ?? '(not known yet)')
+  // Launches overlap, so the order in which they report is chance.
+  const launches = [...merged.values()].filter(({ kind }) => kind === instances.label).sort(byName)
   return [...merged.values()]
+    .map((step) => (step.kind === instances.label && launches.shift()) || step)
     .filter(({ id, action }) => action === 'create' || !isPlaceholder(id))
     .map(({ action, kind, name, id, region, details }) => ({
       action,

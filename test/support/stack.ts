@@ -14,7 +14,8 @@ export function publicKey(type: 'ed25519' | 'rsa' = 'ed25519') {
 }
 
 /** A playbook of one play on the controller. JSON is YAML, so tasks are given as data. */
-export const play = (...tasks: object[]) => JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }], null, 1)
+export const play = (...tasks: object[]) =>
+  JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }], null, 1)
 
 export const launch = (name: string, more: object = {}, keywords: object = {}) => ({
   ec2_instance: { name, image_id: IMAGE, instance_type: 't3.micro', ...more },
@@ -24,13 +25,22 @@ export const launch = (name: string, more: object = {}, keywords: object = {}) =
 export const check = (...that: string[]) => ({ assert: { that } })
 
 /** A folder of files, a home and an EC2 of its own, which last for the current test. */
-export async function project(files: Record<string, string> = {}, settings?: Parameters<typeof ec2ForTest>[0], more = {}) {
+export async function project(
+  files: Record<string, string> = {},
+  settings?: Parameters<typeof ec2ForTest>[0],
+  more = {},
+) {
   const ec2 = await ec2ForTest(settings)
   const [cwd, home] = [folder(files), folder()]
-  const options = (given: Options = {}) => ({ cwd, ...given, env: { ...ec2.env, ...QUICK, HOME: home, ...more, ...given.env } })
+  const options = (given: Options = {}) => ({
+    cwd,
+    ...given,
+    env: { ...ec2.env, ...QUICK, HOME: home, ...more, ...given.env },
+  })
   const words = (command: string | string[]) => (typeof command === 'string' ? command.split(' ') : command)
   const run = (command: string | string[], given?: Options) => muster(words(command), options(given))
-  const describe = async () => (await ec2.client.describeInstances({})).Reservations.flatMap(({ Instances }) => Instances)
+  const describe = async () =>
+    (await ec2.client.describeInstances({})).Reservations.flatMap(({ Instances }) => Instances)
   const live = async () => (await describe()).filter(({ State }) => !/terminated|shutting/.test(State.Name))
   const stateHome = join(home, '.local/state/muster')
 
@@ -53,7 +63,14 @@ export async function project(files: Record<string, string> = {}, settings?: Par
     stateFiles: () => readdirSync(stateHome, { recursive: true, withFileTypes: true }).filter((each) => each.isFile()),
     /** An instance that muster did not launch. */
     async bystander(tags: Record<string, string>, more: object = {}) {
-      const input = { ImageId: IMAGE, InstanceType: 't3.micro', MinCount: 1, MaxCount: 1, ...tagged('instance', tags), ...more }
+      const input = {
+        ImageId: IMAGE,
+        InstanceType: 't3.micro',
+        MinCount: 1,
+        MaxCount: 1,
+        ...tagged('instance', tags),
+        ...more,
+      }
       return (await ec2.client.runInstances(input)).Instances[0].InstanceId
     },
   }

@@ -5,7 +5,7 @@ import { securityGroups } from '../../../aws/kinds/security-group.ts'
 import { subnets } from '../../../aws/kinds/subnet.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Aws } from '../aws-module.ts'
-import { isPlaceholder, placeholderId } from '../placeholders.ts'
+import { isPlaceholder, placeholderId, plannedResources } from '../placeholders.ts'
 
 /** The default VPC's subnet in a zone, or in the first zone by name. */
 export async function defaultSubnet({ ec2 }: Aws, zone?: string): Promise<Subnet | undefined> {
@@ -15,11 +15,10 @@ export async function defaultSubnet({ ec2 }: Aws, zone?: string): Promise<Subnet
     .sort((a, b) => (a.AvailabilityZone ?? '').localeCompare(b.AvailabilityZone ?? ''))[0]
 }
 
-export const findSubnet = ({ ec2 }: Aws, id: string): Promise<Subnet | undefined> =>
-  ec2.shared(`subnet ${id}`, (ec2) => findById(ec2, subnets, id))
+export const findSubnet = async ({ ec2 }: Aws, id: string): Promise<Subnet | undefined> =>
+  plannedResources.get(id) ?? ec2.shared(`subnet ${id}`, (ec2) => findById(ec2, subnets, id))
 
 export async function requireSubnet(aws: Aws, id: string | undefined, zone: string | undefined): Promise<Subnet> {
-  if (id && isPlaceholder(id)) return { SubnetId: id, VpcId: placeholderId('vpc'), MapPublicIpOnLaunch: true }
   const subnet = await (id ? findSubnet(aws, id) : defaultSubnet(aws, zone))
   if (subnet) return subnet
   if (id) throw new MusterError(`there is no subnet ${id} in ${aws.ec2.region}`)
