@@ -8,13 +8,14 @@ import { MusterError } from '../../../core/errors.ts'
 import { type Arguments, boolean, oneOf, refused, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
+import { type Adjustment, converge } from '../converge.ts'
 import { preferred } from '../create.ts'
+import { liveInstance, untilSteady } from '../device.ts'
+import { findInSlot, isForeign, refuseEmpty, requireOneOf, slotOfInstance, taskSlot } from '../identity.ts'
 import { refuseIfForeign, remove, update } from '../lifecycle.ts'
+import { findNamed, planned } from '../named.ts'
 import { placeholderAddress } from '../placeholders.ts'
 import { tagParams } from '../shared-params.ts'
-import { type Adjustment, converge, findNamed, planned } from './converge.ts'
-import { liveInstance, untilSteady } from './device.ts'
-import { findInSlot, isForeign, refuseEmpty, requireOneOf, slotOfInstance, taskSlot } from './identity.ts'
 
 const params = {
   device_id: text().aliases('instance_id').describe('An instance or a network interface.'),
@@ -104,7 +105,7 @@ async function provide(aws: Aws, args: Args, givenSlot: string) {
   if (instance && !(given && isAt(given, args))) refuseIfForeign(aws, instances, instance, 'change its address')
   const found = given ?? (await findInSlot(aws, addresses, slot)) ?? (await findReusable(aws, args))
   const { changed, resource } = await converge(aws, addresses, found, {
-    name: args.tags?.get('Name') ?? public_ip ?? `for ${slot}`,
+    name: args.tags?.get('Name') ?? public_ip ?? slot,
     tags: args.tags,
     purgeTags: args.purge_tags,
     adjustments: (address) => association(aws, args, address, instance),

@@ -7,10 +7,11 @@ import { MusterError } from '../../../core/errors.ts'
 import { type Arguments, boolean, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
+import { type Adjustment, converge } from '../converge.ts'
+import { findInSlot, refuseEmpty, requireOneOf, taskSlot } from '../identity.ts'
 import { refuseIfForeign, refuseUnlessOurs, remove } from '../lifecycle.ts'
+import { findNamed, nameOf, planned, requireNamed } from '../named.ts'
 import { tagParams } from '../shared-params.ts'
-import { type Adjustment, converge, findNamed, nameOf, planned, requireNamed } from './converge.ts'
-import { findInSlot, refuseEmpty, requireOneOf, taskSlot } from './identity.ts'
 
 const params = {
   vpc_id: text(),
@@ -49,11 +50,11 @@ export const ec2VpcIgw = awsModule({
       return { changed: found !== undefined }
     }
     if (args.detach_vpc && !found) return { changed: false }
-    if (vpc_id && !args.detach_vpc && (!found || vpcOf(found) !== vpc_id)) {
-      refuseIfForeign(aws, vpcs, await requireNamed(aws, vpcs, vpc_id), 'attach a gateway to it')
-    }
+    const vpc = vpc_id ? await requireNamed(aws, vpcs, vpc_id) : undefined
+    if (vpc && !args.detach_vpc && (!found || vpcOf(found) !== vpc_id))
+      refuseIfForeign(aws, vpcs, vpc, 'attach a gateway to it')
     const { changed, resource } = await converge(aws, internetGateways, found, {
-      name: tags?.get('Name') ?? `for ${slot}`,
+      name: tags?.get('Name') ?? (vpc ? `${nameOf(vpcs, vpc)} gateway` : slot),
       tags,
       purgeTags: args.purge_tags,
       adjustments: (gateway) => adjustments(aws, args, gateway),

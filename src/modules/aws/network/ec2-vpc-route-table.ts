@@ -6,7 +6,10 @@ import { MusterError } from '../../../core/errors.ts'
 import { type Arguments, boolean, listOf, oneOf, refused, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
+import { converge } from '../converge.ts'
+import { findInSlot, onlyMatch, refuseEmpty, requireOneOf, taskSlot } from '../identity.ts'
 import { remove } from '../lifecycle.ts'
+import { findNamed, nameOf, planned, requireNamed } from '../named.ts'
 import { placeholderId } from '../placeholders.ts'
 import { resourceFields } from '../results.ts'
 import { tagParams } from '../shared-params.ts'
@@ -17,8 +20,6 @@ import {
   resolveSubnets,
   targetFields,
 } from './associations.ts'
-import { converge, findNamed, nameOf, planned, requireNamed } from './converge.ts'
-import { findInSlot, onlyMatch, refuseEmpty, requireOneOf, taskSlot } from './identity.ts'
 import { resolveRoutes, route, routeAdjustments, routeFields, type WantedRoute } from './routes.ts'
 
 const params = {
@@ -53,10 +54,10 @@ export const ec2VpcRouteTable = awsModule({
     )
     if (twice) throw new ParameterError('routes', `routes has two routes to ${twice.destination}`)
     if (args.route_table_id) return args.route_table_id
-    if (args.tags?.size) return `${args.vpc_id} ${spell(args.tags)}`
+    if (args.tags?.size) return `${spell(args.tags)} in ${args.vpc_id}`
     if (args.state === 'absent')
       throw new ParameterError('tags', 'tags or route_table_id is needed to say which route table to remove')
-    return `${args.vpc_id} ${taskSlot(task)}`
+    return `${taskSlot(task)} in ${args.vpc_id}`
   },
 
   async run(aws, args, slot) {

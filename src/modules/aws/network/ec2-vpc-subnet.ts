@@ -5,12 +5,13 @@ import { waitFor } from '../../../aws/wait.ts'
 import { type Arguments, boolean, integer, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
+import { type Adjustment, converge } from '../converge.ts'
+import { refuseEmpty } from '../identity.ts'
 import { isOurs, remove } from '../lifecycle.ts'
+import { planned } from '../named.ts'
 import { resourceFields } from '../results.ts'
 import { tagParams } from '../shared-params.ts'
 import { ipv4Block, isAssociated, readBlock } from './cidr.ts'
-import { type Adjustment, converge, planned } from './converge.ts'
-import { refuseEmpty } from './identity.ts'
 
 const params = {
   vpc_id: text().required(),
@@ -56,8 +57,8 @@ export const ec2VpcSubnet = awsModule({
       purgeTags: args.purge_tags,
       adjustments: (subnet) => adjustments(aws, args, subnet),
       creation: () => ({
-        slot: `${VpcId} ${CidrBlock}`,
-        details: [CidrBlock, ...(az ? [az] : [])],
+        slot: `${CidrBlock} in ${VpcId}`,
+        details: [CidrBlock, az].flatMap((detail) => (detail && detail !== name ? detail : [])),
         conflicts: ['InvalidSubnet.Conflict'],
         find: () => find(aws, args),
         async send(TagSpecifications) {

@@ -7,10 +7,11 @@ import { MusterError } from '../../../core/errors.ts'
 import { TAG } from '../../../core/ownership.ts'
 import { atMostOne, ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
+import { converge } from '../converge.ts'
+import { liveInstance } from '../device.ts'
+import { findInSlot, onlyMatch, refuseEmpty, requireOneOf, slotOfInstance, taskSlot } from '../identity.ts'
 import { refuseIfForeign, remove } from '../lifecycle.ts'
-import { converge, findNamed, nameOf, planned, requireNamed } from '../network/converge.ts'
-import { liveInstance } from '../network/device.ts'
-import { findInSlot, onlyMatch, refuseEmpty, requireOneOf, slotOfInstance, taskSlot } from '../network/identity.ts'
+import { findNamed, nameOf, planned, requireNamed } from '../named.ts'
 import { isPlaceholder } from '../placeholders.ts'
 import { attachmentTo, type Place, untilVolume, volumeAdjustments } from './volume-adjustments.ts'
 import { volumeFields } from './volume-fields.ts'
@@ -62,10 +63,7 @@ export const ec2Vol = awsModule({
       adjustments: (volume) => (described ? volumeAdjustments(aws, args, volume, place) : []),
       creation: () => ({ ...creation(aws, args, zone, place), slot, find }),
     })
-    const volume =
-      resource.State === 'creating'
-        ? await untilVolume(aws, resource, 'ready', ({ State }) => State !== 'creating')
-        : resource
+    const volume = isSteady(resource) || aws.task.check ? resource : await untilVolume(aws, resource, 'ready', isSteady)
     const mapped = occupant &&
       args.device_name && {
         msg: `${args.device_name} of ${args.instance} already has a volume`,
@@ -74,6 +72,10 @@ export const ec2Vol = awsModule({
     return { changed, ...resultOf(volume, place), ...mapped }
   },
 })
+
+/** Another run may have begun to create or attach it. */
+const isSteady = ({ State, Attachments = [] }: Volume) =>
+  State !== 'creating' && Attachments.every((each) => each.State !== 'attaching')
 
 async function findGiven(aws: Aws, { id, name, state }: VolumeArgs, zone: string | undefined) {
   if (id) return state === 'absent' ? findNamed(aws, volumes, id) : requireNamed(aws, volumes, id)

@@ -7,9 +7,10 @@ import { waitFor } from '../../../aws/wait.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { TAG } from '../../../core/ownership.ts'
 import type { Aws } from '../aws-module.ts'
+import type { Adjustment } from '../converge.ts'
+import { untilSteady } from '../device.ts'
 import { isOurs, refuseIfForeign, refuseUnlessOurs } from '../lifecycle.ts'
-import { type Adjustment, findNamed } from '../network/converge.ts'
-import { untilSteady } from '../network/device.ts'
+import { findNamed } from '../named.ts'
 import { detaches, type VolumeArgs } from './volume-params.ts'
 
 const PATIENCE_SECONDS = 600

@@ -1,13 +1,11 @@
-import type { Cloud } from '../../../aws/cloud.ts'
-import { Ec2Error } from '../../../aws/errors.ts'
-import { findById, type Kind } from '../../../aws/kinds/kind.ts'
-import { stackOf, type Tagged, type Tags, userTagsOf } from '../../../aws/tags.ts'
-import { lookUntil } from '../../../aws/wait.ts'
-import { MusterError } from '../../../core/errors.ts'
-import type { Aws } from '../aws-module.ts'
-import { type Creation, create } from '../create.ts'
-import { type Change, isOurs, update } from '../lifecycle.ts'
-import { isPlaceholder } from '../placeholders.ts'
+import { Ec2Error } from '../../aws/errors.ts'
+import { findById, type Kind } from '../../aws/kinds/kind.ts'
+import { stackOf, type Tagged, type Tags } from '../../aws/tags.ts'
+import { lookUntil } from '../../aws/wait.ts'
+import type { Aws } from './aws-module.ts'
+import { type Creation, create } from './create.ts'
+import { type Change, isOurs, update } from './lifecycle.ts'
+import { rememberPlanned } from './named.ts'
 
 export interface Adjustment extends Change {
   /** It removes what the task does not mention, which a stack never does to a resource that was there before it. */
@@ -24,36 +22,13 @@ export interface Wanted<T> {
   adjustments(resource: T, isNew: boolean): Adjustment[] | Promise<Adjustment[]>
 }
 
-const plannedByRun = new WeakMap<Cloud, Map<string, Tagged>>()
-
-/** What earlier tasks of this check or plan would have created. */
-export function planned<T extends Tagged>({ task }: Aws, kind: Kind<T>): T[] {
-  const all = [...(plannedByRun.get(task.cloud) ?? [])]
-  return all.filter(([id]) => id.startsWith(`${kind.idPrefix}-`)).map(([, resource]) => resource as T)
-}
-
-/** Finds a resource that a task names by id, even if it is only planned or is too new to be listed. */
-export async function findNamed<T extends Tagged>(aws: Aws, kind: Kind<T>, id: string): Promise<T | undefined> {
-  const { ec2 } = aws
-  if (isPlaceholder(id)) return planned(aws, kind).find((resource) => kind.idOf(resource) === id)
-  return lookUntil(ec2, ec2.created.has(id) ? 12 * ec2.lagMs : 0, () => findById(ec2, kind, id))
-}
-
-export async function requireNamed<T extends Tagged>(aws: Aws, kind: Kind<T>, id: string): Promise<T> {
-  const found = await findNamed(aws, kind, id)
-  if (found) return found
-  throw new MusterError(`there is no ${kind.label} "${id}" in ${aws.ec2.region}`, {
-    hint: 'Check the id and the region.',
-  })
-}
-
 /** Creates the resource or brings it in line, and gives it as it then is. */
 export async function converge<T extends Tagged>(aws: Aws, kind: Kind<T>, found: T | undefined, wanted: Wanted<T>) {
   const { name, tags, purgeTags } = wanted
   if (!found) {
     const made = await create(aws, kind, { ...wanted.creation(), name, tags })
     if (aws.task.check) {
-      plannedByRun.set(aws.task.cloud, (plannedByRun.get(aws.task.cloud) ?? new Map()).set(kind.idOf(made), made))
+      rememberPlanned(aws, kind, made)
       return { changed: true, resource: made }
     }
     const changes = await changesFor(aws, kind, made, wanted, true)
@@ -102,6 +77,3 @@ async function settled<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T, w
   })
   return latest
 }
-
-export const nameOf = <T extends Tagged>(kind: Kind<T>, resource: T) =>
-  userTagsOf(resource).get('Name') ?? kind.idOf(resource)

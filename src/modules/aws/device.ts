@@ -1,16 +1,18 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instances, isLive, stateOf } from '../../../aws/kinds/instance.ts'
-import { MusterError } from '../../../core/errors.ts'
-import type { Aws } from '../aws-module.ts'
-import { isPlaceholder } from '../placeholders.ts'
-import { requireNamed } from './converge.ts'
+import { instances, isLive, stateOf } from '../../aws/kinds/instance.ts'
+import { MusterError } from '../../core/errors.ts'
+import type { Aws } from './aws-module.ts'
+import { findNamed, requireNamed } from './named.ts'
+import { isPlaceholder } from './placeholders.ts'
 
 const SETTLE_MS = 600_000
 
 /** The instance to which an address or a volume is to be attached. */
 export async function liveInstance(aws: Aws, id: string): Promise<Instance> {
-  if (isPlaceholder(id)) return { InstanceId: id, Placement: { AvailabilityZone: `${aws.ec2.region}a` } }
-  return alive(await requireNamed(aws, instances, id))
+  if (!isPlaceholder(id)) return alive(await requireNamed(aws, instances, id))
+  return (
+    (await findNamed(aws, instances, id)) ?? { InstanceId: id, Placement: { AvailabilityZone: `${aws.ec2.region}a` } }
+  )
 }
 
 function alive(instance: Instance): Instance {

@@ -1,0 +1,37 @@
+// Resources that a task names by id, which under `plan` may be a placeholder.
+import type { Cloud } from '../../aws/cloud.ts'
+import { findById, type Kind } from '../../aws/kinds/kind.ts'
+import { type Tagged, tagOf } from '../../aws/tags.ts'
+import { lookUntil } from '../../aws/wait.ts'
+import { MusterError } from '../../core/errors.ts'
+import type { Aws } from './aws-module.ts'
+import { isPlaceholder } from './placeholders.ts'
+
+const plannedByRun = new WeakMap<Cloud, Map<string, Tagged>>()
+
+export function rememberPlanned<T extends Tagged>({ task }: Aws, kind: Kind<T>, resource: T): void {
+  plannedByRun.set(task.cloud, (plannedByRun.get(task.cloud) ?? new Map()).set(kind.idOf(resource), resource))
+}
+
+/** What earlier tasks of this check or plan would have created. */
+export function planned<T extends Tagged>({ task }: Aws, kind: Kind<T>): T[] {
+  const all = [...(plannedByRun.get(task.cloud) ?? [])]
+  return all.filter(([id]) => id.startsWith(`${kind.idPrefix}-`)).map(([, resource]) => resource as T)
+}
+
+/** Finds it even if it is only planned or is too new to be listed. */
+export async function findNamed<T extends Tagged>(aws: Aws, kind: Kind<T>, id: string): Promise<T | undefined> {
+  const { ec2 } = aws
+  if (isPlaceholder(id)) return planned(aws, kind).find((resource) => kind.idOf(resource) === id)
+  return lookUntil(ec2, ec2.created.has(id) ? 12 * ec2.lagMs : 0, () => findById(ec2, kind, id))
+}
+
+export async function requireNamed<T extends Tagged>(aws: Aws, kind: Kind<T>, id: string): Promise<T> {
+  const found = await findNamed(aws, kind, id)
+  if (found) return found
+  throw new MusterError(`there is no ${kind.label} "${id}" in ${aws.ec2.region}`, {
+    hint: 'Check the id and the region.',
+  })
+}
+
+export const nameOf = <T extends Tagged>(kind: Kind<T>, resource: T) => tagOf(resource, 'Name') ?? kind.idOf(resource)
