@@ -22,7 +22,7 @@ export interface Inspection {
 
 function parse(source: Template | Expression): readonly AnyNode[] {
   const { text } = source
-  if (source instanceof Template || isTemplatedCondition(text)) return parseTemplate(text, INLINE_DIALECT).body
+  if (source instanceof Template || isTemplatedCondition(text)) return parseTemplate(text, INLINE_DIALECT)
   return text.trim() === '' ? [] : [parseExpression(text)]
 }
 

@@ -24,6 +24,9 @@ function routines(kind: RoutineKind): ReadonlyMap<string, Routine> {
   return library[kind]
 }
 
+export const hasRoutine = (kind: RoutineKind, name: string): boolean => routines(kind).has(shortName(name))
+
+/** Finds old forms too. */
 export function findRoutine(kind: RoutineKind, written: string): Routine | undefined {
   const name = shortName(written)
   return routines(kind).get(name) ?? (kind === 'filter' ? testAsFilter(name, routines('test').get(name)) : undefined)
@@ -32,7 +35,7 @@ export function findRoutine(kind: RoutineKind, written: string): Routine | undef
 export function unknownRoutine(kind: RoutineKind, name: string, span: Span): TemplateSyntaxError {
   const other = kind === 'filter' ? 'test' : 'filter'
   const misplaced = `It is a ${other}: write "${other === 'test' ? 'is' : '|'} ${name}".`
-  const hint = routines(other).has(shortName(name)) ? misplaced : didYouMean(shortName(name), routines(kind).keys())
+  const hint = hasRoutine(other, name) ? misplaced : didYouMean(shortName(name), routines(kind).keys())
   return new TemplateSyntaxError(
     `unknown ${kind} "${name}"`,
     span,

@@ -6,6 +6,7 @@ const LIMITS = {
   'loop turns and macro calls in one template': 10_000_000,
   'levels of variables, macros and includes': 200,
   'levels of brackets and blocks': 100,
+  'lists in a product': 100,
   'bits in an integer': 100_000,
 }
 

@@ -77,7 +77,7 @@ function succeeds<Result>(work: () => Result): Result | undefined {
 /** `lookup('file', '{{ folder }}/key')`. The quoted text is the author's own, so it may be run. */
 export function embeddedTemplate(text: Value, span: Span): Evaluator | undefined {
   if (typeof text !== 'string' || !/\{[{%]/.test(text)) return undefined
-  const body = succeeds(() => parseTemplate(text, INLINE_DIALECT).body)
+  const body = succeeds(() => parseTemplate(text, INLINE_DIALECT))
   if (!body || !succeeds(() => survey(body))) return undefined
   const write = compileBody(body)
   return (frame) => {
@@ -126,7 +126,7 @@ export function templatedCondition(
   evaluate: (expression: Expression, scope: Scope) => Value,
 ): Value {
   warnOfOldForm({ scope, at }, '{{ }} in a condition', 'A condition is an expression already: leave the braces out.')
-  const { body } = parseTemplate(text, INLINE_DIALECT)
+  const body = parseTemplate(text, INLINE_DIALECT)
   const pieces = body.filter((node) => node.kind !== 'text' || node.text.trim() !== '')
   if (pieces.length === 1 || pieces.some(({ kind }) => kind !== 'text' && kind !== 'output')) {
     const { value, authored } = renderTraced({ text: text.trimEnd(), at }, scope)

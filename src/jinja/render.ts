@@ -24,7 +24,7 @@ export function render(source: Source, base: Dialect, scope: Scope, wanted: 'val
     if (typeof result !== 'string') return result
     // Jinja drops the last newline of a template, and Ansible puts back as many as are missing.
     const lost = newlinesAtEnd(source.text) - newlinesAtEnd(result)
-    return lost > 0 ? result + program.dialect.newlineSequence.repeat(lost) : result
+    return lost > 0 ? result + base.newlineSequence.repeat(lost) : result
   } catch (error) {
     throw placed(error, source)
   }

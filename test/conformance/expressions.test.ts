@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { chai, describe, expect, test } from 'vitest'
 import { MusterError } from '../../src/core/errors.ts'
 import { dumpJson, parseJson } from '../../src/core/python/json.ts'
 import { Template } from '../../src/core/value.ts'
@@ -15,6 +15,7 @@ const canonical = (value) => dumpJson(parseJson(dumpJson(value)), { sortKeys: tr
 
 describe.each(readdirSync(root))('%s expressions', (name) => {
   const folder = join(root, name)
+  chai.config.truncateThreshold = 0
   const scope = scopeOf(readFileSync(join(folder, 'vars.yml'), 'utf8'), { folder })
   for (const line of readFileSync(join(folder, 'expressions.jsonl'), 'utf8').trimEnd().split('\n')) {
     const recorded = parseJson(line)

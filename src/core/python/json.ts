@@ -117,7 +117,9 @@ export function dumpJson(value: Value, { indent, sortKeys, ensureAscii = true, s
     const inner = step === undefined ? '' : margin + step
     const enclose = (parts: string[]) => (parts.length > 0 ? inner + parts.join(comma + inner) + margin : '')
     if (Array.isArray(item)) return `[${enclose(item.map((member) => write(member, inner)))}]`
-    const entries = sortKeys ? sortedBy(item, ([name]) => name) : [...item]
+    const entries = sortKeys
+      ? sortedBy(item, ([name]) => (typeof name === 'string' ? name : write(name, '')))
+      : [...item]
     return `{${enclose(entries.map(([name, member]) => key(name) + colon + write(member, inner)))}}`
   }
 

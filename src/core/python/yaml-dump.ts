@@ -14,7 +14,6 @@ export interface YamlStyle {
   readonly scalarStyle: ScalarStyle
   readonly explicitStart: boolean
   readonly explicitEnd: boolean
-  readonly allowUnicode: boolean
 }
 
 const isContainer = (value: Value): value is Value[] | Dict => Array.isArray(value) || value instanceof Map
@@ -56,7 +55,7 @@ export function dumpYaml(root: Value, style: YamlStyle): string {
 
   function scalar(value: Scalar, indent: number, inFlow: boolean, isKey: boolean): void {
     const text = scalarText(value)
-    const place = { indent, inFlow, isKey, allowUnicode: style.allowUnicode }
+    const place = { indent, inFlow, isKey }
     const isText = typeof value === 'string' || (value instanceof Opaque && !(value instanceof DateTime))
     const chosen = styleFor(text, style.scalarStyle || (isText && !readsAsText(text) ? "'" : ''), place)
     if (chosen !== '' && !isText) page.put('! ')

@@ -28,7 +28,6 @@ export interface ScalarPlace {
   readonly indent: number
   readonly inFlow: boolean
   readonly isKey: boolean
-  readonly allowUnicode: boolean
 }
 
 // What YAML 1.1 would read as something other than text.
@@ -42,12 +41,11 @@ const OTHER_TYPES = [
 
 export const readsAsText = (text: string): boolean => !OTHER_TYPES.some((pattern) => pattern.test(text))
 
-const unprintable = (allowUnicode: boolean) =>
-  allowUnicode ? /[^\n -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u : /[^\n -~]/u
+const UNPRINTABLE = /[^\n -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u
 
 /** The plainest style, from `wanted` on, that can carry the text. */
-export function styleFor(text: string, wanted: ScalarStyle, { inFlow, isKey, allowUnicode }: ScalarPlace): ScalarStyle {
-  if (wanted === '"' || unprintable(allowUnicode).test(text) || text.includes(' \n')) return '"'
+export function styleFor(text: string, wanted: ScalarStyle, { inFlow, isKey }: ScalarPlace): ScalarStyle {
+  if (wanted === '"' || UNPRINTABLE.test(text) || text.includes(' \n')) return '"'
   if (wanted === '|') return inFlow || isKey || text === '' || text.endsWith(' ') ? '"' : '|'
   if (text.includes('\n ')) return '"'
   const hasMarks = /^(?:---|\.\.\.|[ #,[\]{}&*!|>'"%@`]|[-?](?: |$))|\n|:(?: |$)| #| $/.test(text)
@@ -72,8 +70,8 @@ const ESCAPES: Readonly<Record<string, string>> = {
   '\u2029': 'P',
 }
 
-function escaped(character: string, allowUnicode: boolean): string {
-  if (!'"\\\n'.includes(character) && !unprintable(allowUnicode).test(character)) return character
+function escaped(character: string): string {
+  if (!'"\\\n'.includes(character) && !UNPRINTABLE.test(character)) return character
   const code = hexEscape(character)
   return `\\${ESCAPES[character] ?? code.charAt(1) + code.slice(2).toUpperCase()}`
 }
@@ -93,7 +91,7 @@ export function writeFolded(page: Page, text: string, style: ScalarStyle, place:
     if (folds) {
       page.newLine(place.indent)
       if (run.length > 1) page.put(`\\${run.slice(1)}`)
-    } else if (style === '"') page.put(run.replace(/./gsu, (character) => escaped(character, place.allowUnicode)))
+    } else if (style === '"') page.put(run.replace(/./gsu, escaped))
     else if (run[0] === '\n') page.put(`${run}\n${' '.repeat(place.indent)}`)
     else page.put(style === "'" ? run.replaceAll("'", "''") : run)
   }

@@ -30,6 +30,10 @@ class Loop extends Callable {
     return !same
   }
 
+  override items(): Value[] {
+    return [...this.all]
+  }
+
   override attribute(name: string): Value | undefined {
     return entryOf(ATTRIBUTES, name)?.(this)
   }

@@ -18,8 +18,6 @@ interface Checked {
 export interface Program extends Checked {
   readonly write: Writer
   readonly blocks: ReadonlyMap<string, Writer>
-  /** With the template's own header applied. */
-  readonly dialect: Dialect
 }
 
 export interface Formula extends Checked {
@@ -51,11 +49,10 @@ export function programOf(source: Source, base: Dialect): Program {
   const cache = programs.get(base) ?? new Map<string, Program>()
   programs.set(base, cache)
   return cached(cache, source, () => {
-    const { body, dialect } = parseTemplate(source.text, base)
+    const body = parseTemplate(source.text, base)
     const checked = check(body)
     return {
       ...checked,
-      dialect,
       write: compileBody(body),
       blocks: new Map(checked.survey.blocks.map(compileBlockBody)),
     }

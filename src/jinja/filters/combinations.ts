@@ -1,5 +1,6 @@
 import { MusterError } from '../../core/errors.ts'
 import { tuple } from '../../core/python/objects.ts'
+import { repr } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { checkLimit, deeper } from '../limits.ts'
 import { asInteger, asText, flag, identityOf, itemsOf, optional, wrongType } from '../runtime/convert.ts'
@@ -58,20 +59,17 @@ function picks(items: List, size: number, anyOrder: boolean): Value[] {
   return extend([], items)
 }
 
-/** Each owner paired with each member of the list that it holds at `path`. */
-export function subelements(owners: List, path: readonly Value[], skipMissing: boolean): Value[] {
-  return owners.flatMap((owner) => {
-    let found = owner
-    for (const key of path) {
-      const inner = found instanceof Map ? found.get(key) : wrongType(`a dictionary that holds "${key}"`, found)
-      if (inner === undefined && skipMissing) return []
-      if (inner === undefined)
-        throw new MusterError(`an item has no "${key}"`, { hint: 'Set skip_missing to pass over such items.' })
-      found = inner
-    }
-    const members = Array.isArray(found) ? found : wrongType(`a list under "${path.join('.')}"`, found)
-    return members.map((member) => tuple([owner, member]))
-  })
+/** The list that `owner` holds at `path`. */
+export function membersAt(owner: Value, path: readonly Value[], skipMissing: boolean): Value[] {
+  let found = owner
+  for (const key of path) {
+    const inner = found instanceof Map ? found.get(key) : wrongType(`a dictionary that holds ${repr(key)}`, found)
+    if (inner === undefined && skipMissing) return []
+    if (inner === undefined)
+      throw new MusterError(`an item has no ${repr(key)}`, { hint: 'Set skip_missing to pass over such items.' })
+    found = inner
+  }
+  return Array.isArray(found) ? found : wrongType(`a list under "${path.join('.')}"`, found)
 }
 
 const onSets = (operation: (a: List, b: List) => Value[]) =>
@@ -96,7 +94,7 @@ export const COMBINATION_FILTERS: Routines = {
     return zip(lists, Math.max(...lengths(lists)), filler)
   }),
   product: takes('*others repeat?', (value, others, repeat = 1) => {
-    checkLimit('levels of variables, macros and includes', asInteger(repeat))
+    checkLimit('lists in a product', asInteger(repeat) * (others.length + 1))
     return product(Array.from({ length: asInteger(repeat) }, () => [value, ...others].map(itemsOf)).flat()).map(tuple)
   }),
   permutations: takes('r?', (value, size) =>
@@ -106,6 +104,7 @@ export const COMBINATION_FILTERS: Routines = {
   subelements: takes('subelements skip_missing?', (value, path, skipMissing) => {
     const owners =
       value instanceof Map ? [...value.values()] : Array.isArray(value) ? value : wrongType('a list', value)
-    return subelements(owners, Array.isArray(path) ? path : asText(path).split('.'), flag(skipMissing))
+    const keys = Array.isArray(path) ? path : asText(path).split('.')
+    return owners.flatMap((owner) => membersAt(owner, keys, flag(skipMissing)).map((member) => tuple([owner, member])))
   }),
 }

@@ -85,7 +85,7 @@ function convertTime(value: Value, wanted: string, year: Value = 365, month: Val
     const [, amount = '', unit = part] = /^(-?\d+)(\w+)$/.exec(part) ?? []
     return sum + Number(amount) * sizeOf(unit)
   }, 0)
-  return sizeOf(wanted) === 1 ? total : new Float(roundFloat(total / sizeOf(wanted), 12))
+  return new Float(roundFloat(total / sizeOf(wanted), 12))
 }
 
 const toTime = (unit: string) =>

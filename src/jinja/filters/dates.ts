@@ -10,6 +10,10 @@ export const DATE_FILTERS: Routines = {
     if (format instanceof DateTime) wrongType('a format', format, "For a date, call its method: .strftime('%F').")
     const when =
       second === null ? new Date() : new Date((parseReal(second) ?? wrongType('seconds since 1970', second)) * 1000)
-    return strftime(asText(format), when, flag(utc))
+    // Ansible hands this filter's format to C, which knows no microseconds and calls UTC by its older name.
+    const inC = asText(format).replace(/%./g, (field) =>
+      field === '%f' ? '%%f' : field === '%Z' && flag(utc) ? 'GMT' : field,
+    )
+    return strftime(inC, when, flag(utc))
   }),
 }

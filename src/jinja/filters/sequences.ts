@@ -3,8 +3,8 @@ import { integer, isInteger, tuple } from '../../core/python/objects.ts'
 import { compare, sortedBy } from '../../core/python/order.ts'
 import { Random } from '../../core/python/random.ts'
 import { reversed } from '../../core/python/str.ts'
-import { equal, toText, truthy } from '../../core/python/text.ts'
-import type { Value } from '../../core/value.ts'
+import { equal, toText, truthy, typeName } from '../../core/python/text.ts'
+import { Float, type Value } from '../../core/value.ts'
 import { applyNamed, type RoutineKind } from '../library.ts'
 import { checkLimit } from '../limits.ts'
 import { joinTexts } from '../methods/text.ts'
@@ -12,6 +12,7 @@ import { Group, getItem } from '../runtime/access.ts'
 import {
   asDict,
   asInteger,
+  asReal,
   asText,
   flag,
   identityOf,
@@ -24,7 +25,7 @@ import type { Site } from '../runtime/frame.ts'
 import { arithmetic } from '../runtime/operators.ts'
 import { Range } from '../runtime/range.ts'
 import { bare, type Call, type Routine, type Routines, takes } from '../runtime/routine.ts'
-import { isUndefined, Undefined } from '../runtime/undefined.ts'
+import { defined, isUndefined, Undefined } from '../runtime/undefined.ts'
 
 type Getter = (item: Value) => Value
 
@@ -92,6 +93,20 @@ function selector(keep: boolean, byAttribute: boolean): Routine {
   }
 }
 
+function sum(terms: readonly Value[]): Value {
+  if (terms.every((term) => typeName(term) === 'list')) return terms.flat()
+  const plain = terms.reduce((total, term) => arithmetic('+', total, term))
+  if (!(plain instanceof Float) || !Number.isFinite(plain.value)) return plain
+  // Python makes up for the rounding of each addition, so that ten times 0.1 is 1.0.
+  let [total, lost] = [0, 0]
+  for (const term of terms.map(asReal)) {
+    const [larger, smaller] = Math.abs(total) >= Math.abs(term) ? [total, term] : [term, total]
+    total += term
+    lost += larger - total + smaller
+  }
+  return new Float(total + lost)
+}
+
 function positive(value: Value): number {
   const count = asInteger(value)
   checkLimit('items in a generated list', count)
@@ -108,7 +123,7 @@ function randomInteger(stop: bigint, start: bigint, step: bigint, random: Random
 export const SEQUENCE_FILTERS: Routines = {
   length: bare(lengthOf),
   count: bare(lengthOf),
-  list: bare((value) => [...itemsOf(value)]),
+  list: bare((value) => itemsOf(value).map(defined)),
   first: end(0),
   last: end(-1),
   min: extreme(-1),
@@ -119,9 +134,7 @@ export const SEQUENCE_FILTERS: Routines = {
   ),
   sum: takes('attribute? start?', (value, attribute, start = 0, { site }) => {
     if (typeof start === 'string') throw new MusterError('sum does not add text', { hint: 'Use "| join".' })
-    return itemsOf(value)
-      .map(getter(attribute, site))
-      .reduce((total, item) => arithmetic('+', total, item), start)
+    return sum([start, ...itemsOf(value).map(getter(attribute, site))])
   }),
   sort: takes('reverse? case_sensitive? attribute?', (value, reverse, caseSensitive, attribute, { site }) => {
     const paths = typeof attribute === 'string' ? attribute.split(',') : [attribute]

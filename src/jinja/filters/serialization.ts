@@ -5,6 +5,7 @@ import type { Value } from '../../core/value.ts'
 import { parseYamlData, parseYamlDocuments } from '../../core/yaml/load.ts'
 import { asInteger, asText, flag, itemsOf, oneOf, optional } from '../runtime/convert.ts'
 import { repeatText } from '../runtime/operators.ts'
+import { Range } from '../runtime/range.ts'
 import { bare, type Routine, type Routines, takes } from '../runtime/routine.ts'
 
 const jsonIndent = (indent: Value) => (typeof indent === 'string' ? indent : repeatText(' ', asInteger(indent)))
@@ -19,7 +20,7 @@ function toJson(usualIndent: Value, usuallySorted: boolean): Routine {
   return takes(
     'indent? sort_keys? ensure_ascii? separators? vault_to_text? preprocess_unsafe?',
     (value, indent = usualIndent, sortKeys, ascii, separators) =>
-      dumpJson(value, {
+      dumpJson(value instanceof Range ? value.items() : value, {
         indent: optional(indent, jsonIndent),
         sortKeys: flag(sortKeys, usuallySorted),
         ensureAscii: flag(ascii, true),
@@ -30,8 +31,8 @@ function toJson(usualIndent: Value, usuallySorted: boolean): Routine {
 
 function toYaml(usualIndent: number, usualFlow: boolean | null): Routine {
   return takes(
-    'indent? width? sort_keys? default_flow_style? default_style? explicit_start? explicit_end? allow_unicode?',
-    (value, indent, width, sortKeys, flow = usualFlow, quotes, explicitStart, explicitEnd, unicode) =>
+    'indent? width? sort_keys? default_flow_style? default_style? explicit_start? explicit_end? ',
+    (value, indent, width, sortKeys, flow = usualFlow, quotes, explicitStart, explicitEnd) =>
       dumpYaml(value, {
         indent: optional(indent, asInteger) ?? usualIndent,
         width: optional(width, asInteger) ?? 80,
@@ -40,7 +41,6 @@ function toYaml(usualIndent: number, usualFlow: boolean | null): Routine {
         scalarStyle: oneOf('default_style', quotes ?? '', ['', "'", '"', '|']),
         explicitStart: flag(explicitStart),
         explicitEnd: flag(explicitEnd),
-        allowUnicode: flag(unicode, true),
       }),
   )
 }

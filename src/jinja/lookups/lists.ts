@@ -4,7 +4,7 @@ import { percentFormat } from '../../core/python/percent-format.ts'
 import { Random } from '../../core/python/random.ts'
 import { truthy } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
-import { flatten, product, subelements, zip } from '../filters/combinations.ts'
+import { flatten, membersAt, product, zip } from '../filters/combinations.ts'
 import { dictToItems } from '../filters/dicts.ts'
 import { asDict, asList, asText, optional } from '../runtime/convert.ts'
 import { Range } from '../runtime/range.ts'
@@ -54,6 +54,14 @@ function shortSequence(short: string, call: Call): Value[] {
   return sequence('', withOptions(call, options))
 }
 
+/** Unlike the filter, the `subelements` lookup takes the inner list out of its owner. */
+function without(owner: Value, [key = '', ...deeper]: readonly string[]): Value {
+  const rest = new Map(asDict(owner))
+  if (deeper.length > 0) rest.set(key, without(rest.get(key) ?? null, deeper))
+  else rest.delete(key)
+  return rest
+}
+
 export const LIST_LOOKUPS: Lookups = {
   list: plain((terms) => terms),
   items: plain((terms) => terms.flat()),
@@ -76,10 +84,13 @@ export const LIST_LOOKUPS: Lookups = {
     if (wasSkipped(owners)) return []
     const all = owners instanceof Map ? [...owners.values()] : asList(owners)
     const skips = switchOption(asDict(flags).get('skip_missing') ?? skipMissing, false)
-    return subelements(
-      all.filter((owner) => !wasSkipped(owner)),
-      asText(path).split('.'),
-      skips,
-    )
+    const keys = asText(path).split('.')
+    return all
+      .filter((owner) => !wasSkipped(owner))
+      .flatMap((owner) => {
+        const members = membersAt(owner, keys, skips)
+        const rest = members.length > 0 ? without(owner, keys) : owner
+        return members.map((member) => tuple([rest, member]))
+      })
   }),
 }

@@ -37,8 +37,8 @@ export const VARIABLE_LOOKUPS: Lookups = {
   vars: takes('default?', (terms, fallback, { site }) =>
     terms.map((name) => {
       const value = readVariable(asText(name), site.scope)
-      if (value !== undefined && !(value instanceof Undefined)) return value
-      return fallback === undefined ? (value ?? new Undefined({ site, missing: name })) : fallback
+      if (value !== undefined) return value
+      return fallback === undefined ? new Undefined({ site, missing: name }) : fallback
     }),
   ),
   varnames: takes('', (terms, { site }) =>

@@ -1,4 +1,4 @@
-import { isInteger, PyObject, Tuple, tuple } from '../../core/python/objects.ts'
+import { isInteger, numeric, PyObject, Tuple, tuple } from '../../core/python/objects.ts'
 import { characters, keyIn } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { methodOf } from '../methods/index.ts'
@@ -13,6 +13,7 @@ export class Group extends Tuple {}
 
 export function attributeOf(value: Value, name: string): Value | undefined {
   if (value instanceof Group && (name === 'grouper' || name === 'list')) return value[name === 'list' ? 1 : 0]
+  if (name === 'real' && numeric(value) !== undefined) return value
   const own = value instanceof PyObject ? value.attribute(name) : undefined
   return own === undefined ? methodOf(value, name) : own
 }

@@ -6,9 +6,9 @@ import { TemplateSyntaxError } from './source.ts'
 import { TokenStream } from './token-stream.ts'
 import { type Body, CAPTURED, type Expr, type Parameter, type Statement, type Target } from './tree.ts'
 
-export function parseTemplate(text: string, base: Dialect): { body: Body; dialect: Dialect } {
+export function parseTemplate(text: string, base: Dialect): Body {
   const { dialect, start } = readHeader(text, base)
-  return { body: statements(new TokenStream(lexTemplate(text, start, dialect)), []), dialect }
+  return statements(new TokenStream(lexTemplate(text, start, dialect)), [])
 }
 
 export function parseExpression(text: string): Expr {
@@ -122,6 +122,7 @@ const TAGS: ReadonlyMap<string, (tokens: TokenStream, tag: Token) => Statement> 
       return { kind: 'if', branches, otherwise: elseSection(tokens, tag), ...tokens.since(tag) }
     },
     for(tokens, tag) {
+      if (tokens.sees('loop')) tokens.fail('a name other than loop')
       const each = target(tokens)
       tokens.expect('in')
       const source = expressionList(tokens, disjunction)

@@ -1,10 +1,11 @@
 import { isInteger, numeric } from '../../core/python/objects.ts'
 import { equal, toText, truthy } from '../../core/python/text.ts'
+import { secrets } from '../../core/secrets.ts'
 import { asBoolean, Float, type Value } from '../../core/value.ts'
 import { sift } from '../filters/combinations.ts'
 import { regexOf } from '../filters/regex.ts'
 import { splitUrl } from '../filters/web.ts'
-import { findRoutine } from '../library.ts'
+import { hasRoutine } from '../library.ts'
 import { isLower, isUpper } from '../methods/text.ts'
 import { asText, flag, isIterable, itemsOf, oneOf } from '../runtime/convert.ts'
 import { arithmetic, COMPARISONS, contains } from '../runtime/operators.ts'
@@ -34,9 +35,7 @@ function matches(
 }
 
 function hasScheme(value: Value, schemes: Value): boolean {
-  if (typeof value !== 'string') return false
-  const parts = splitUrl(value)
-  return Boolean(parts.scheme || parts.path || parts.netloc) && (!truthy(schemes) || contains(schemes, parts.scheme))
+  return typeof value === 'string' && (!truthy(schemes) || contains(schemes, splitUrl(value).scheme))
 }
 
 export const VALUE_TESTS: Routines = {
@@ -55,7 +54,9 @@ export const VALUE_TESTS: Routines = {
   sequence: bare(isIterable),
   iterable: bare(isIterable),
   callable: bare((value) => value instanceof Callable),
+  // Text that was just escaped is recognised when the template is compiled.
   escaped: bare(() => false),
+  vault_encrypted: bare((value) => typeof value === 'string' && secrets().get(value.trim()) === 'vault'),
   sameas: takes('other', (value, other) => value === other),
   truthy: takes('convert_bool?', isTruthy),
   falsy: takes('convert_bool?', (value, convert) => !isTruthy(value, convert)),
@@ -92,6 +93,6 @@ export const VALUE_TESTS: Routines = {
     return netloc !== '' || scheme === 'file'
   }),
   urn: bare((value) => hasScheme(value, ['urn'])),
-  filter: bare((value) => findRoutine('filter', asText(value)) !== undefined),
-  test: bare((value) => findRoutine('test', asText(value)) !== undefined),
+  filter: bare((value) => hasRoutine('filter', asText(value))),
+  test: bare((value) => hasRoutine('test', asText(value))),
 }
