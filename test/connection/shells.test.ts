@@ -93,6 +93,13 @@ describe.skipIf(!(await canStartHosts()))('shells on OpenSSH', () => {
     expect(await output(connection.shell(), 'id -un')).toBe(user)
   })
 
+  test('many users of a sudo that demands a terminal stay within the channels that sshd allows', async () => {
+    const connection = connect({ user: 'admin' })
+    const said = await Promise.all(Array.from({ length: 12 }, () => output(connection.shell(sudo('root')), 'id -un')))
+    expect(said).toEqual(Array(12).fill('root'))
+    expect(await fleet.hosts[0].run('grep "no more sessions" /run/sshd.log || find /tmp -type p')).toBe('')
+  })
+
   test('stdin and the environment are on no command line', async () => {
     const options = { stdin: 'hush-1', environment: new Map([['TOKEN', 'hush-2']]), foreign: true }
     const commandLines = await output(connect().shell(sudo('root')), 'cat /proc/[0-9]*/cmdline', options)

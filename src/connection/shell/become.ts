@@ -45,8 +45,12 @@ export const wrongPassword = ({ method, user }: Become) =>
 export class TerminalRequired extends MusterError {}
 
 /** Why the program ended without starting the shell, from what it said. */
-export function refusal(become: Become, said: string, passwordSent: boolean): MusterError {
-  if (/must have a tty/.test(said)) return new TerminalRequired(said)
+export function refusal(
+  become: Become,
+  said: string,
+  { passwordSent, terminal }: Record<'passwordSent' | 'terminal', boolean>,
+): MusterError {
+  if (!terminal && /must have a tty/.test(said)) return new TerminalRequired(said)
   if (/password is required|authentication is required/i.test(said)) return missingPassword(become)
   if (passwordSent && /authentication fail|incorrect password|sorry$/im.test(said)) return wrongPassword(become)
   return new MusterError(`cannot become ${become.user} with ${become.method}: ${said || 'it ended without a word'}`)

@@ -96,30 +96,37 @@ export class ShellPool {
     await this.link.close()
   }
 
-  /** Gives `undefined` if the host turned out to allow fewer channels than hoped. */
+  /** Gives `undefined` if the host turned out to allow fewer channels than hoped, or to demand a terminal. */
   async #startWithinCapacity(become: Become | undefined): Promise<FramedShell | undefined> {
     try {
       const evicted = this.#busy + this.#idle.length > this.#capacity ? this.#idle.shift() : undefined
       if (evicted) await this.#close(evicted.shell)
-      return await this.#start(this.link, become)
+      return await this.#start(become)
     } catch (error) {
-      const others = this.#busy - 1 + this.#idle.length
-      const full = error instanceof ChannelRefused && others > 0
-      if (full) this.#capacity = Math.min(this.#capacity, others)
+      const worthRepeating = this.#learnFrom(error)
       this.#free()
-      if (full) return undefined
+      if (worthRepeating) return undefined
       throw error
     }
   }
 
-  async #start(link: Link, become: Become | undefined): Promise<FramedShell> {
-    const start = (terminal: boolean) =>
-      startShell(link, { become, terminal, timeoutSeconds: this.#options.timeoutSeconds })
-    const channel = await start(this.#terminal && become !== undefined).catch((error) => {
-      if (!(error instanceof TerminalRequired)) throw error
+  #learnFrom(error: unknown): boolean {
+    const others = this.#busy - 1 + this.#idle.length
+    if (error instanceof ChannelRefused && others > 0) {
+      this.#capacity = Math.min(this.#capacity, others)
+    } else if (error instanceof TerminalRequired) {
       this.#terminal = true
-      return start(true)
-    })
+      // Such a shell takes two channels.
+      this.#capacity = Math.min(this.#capacity, Math.floor(this.link.capacity / 2))
+    } else {
+      return false
+    }
+    return true
+  }
+
+  async #start(become: Become | undefined): Promise<FramedShell> {
+    const terminal = this.#terminal && become !== undefined
+    const channel = await startShell(this.link, { become, terminal, timeoutSeconds: this.#options.timeoutSeconds })
     const aside = this.#asides.get(keyOf(become)) ?? sharedAside(() => this.#openAside(become))
     this.#asides.set(keyOf(become), aside)
     const shell = new FramedShell(channel, aside)
@@ -130,7 +137,7 @@ export class ShellPool {
   /** It does not wait for a place in the pool, which may be full of commands that it is to stop. */
   async #openAside(become: Become | undefined) {
     try {
-      const shell = await this.#start(this.link, become)
+      const shell = await this.#start(become)
       return { shell, close: () => void this.#close(shell) }
     } catch (error) {
       if (!(error instanceof ChannelRefused)) throw error

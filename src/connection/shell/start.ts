@@ -50,7 +50,10 @@ export async function startShell(link: Link, { become, terminal, timeoutSeconds 
       listeners.push(() => channel[stream].off('data', hear))
     }
     void channel.ended.then((lost) => {
-      reject(lost ?? (become ? refusal(become, said(), passwordSent) : noShell(said() || 'it ended without a word')))
+      reject(
+        lost ??
+          (become ? refusal(become, said(), { passwordSent, terminal }) : noShell(said() || 'it ended without a word')),
+      )
     })
   })
 

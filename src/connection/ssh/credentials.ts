@@ -15,6 +15,8 @@ export interface Offer {
   /** As the server names it. */
   readonly method: string
   readonly name: string
+  /** It needs a passphrase, so it is tried last. */
+  readonly asks?: boolean
   /** Rejects with the reason why it cannot be used. */
   prepare(): Promise<AnyAuthMethod>
 }
@@ -48,12 +50,8 @@ export function createKeyring(ask: Ask | undefined): Keyring {
     return listing
   }
 
-  async function keyCredentials({
-    agent = '',
-    user: username,
-    identityFiles,
-    identitiesOnly,
-  }: Target): Promise<Credentials> {
+  async function keyCredentials(target: Target): Promise<Credentials> {
+    const { agent = '', user: username, identityFiles, identitiesOnly } = target
     const problems: string[] = []
     const paths =
       identityFiles.length > 0 ? identityFiles : USUAL_KEYS.map(expandHome).filter((path) => existsSync(path))
@@ -72,25 +70,23 @@ export function createKeyring(ask: Ask | undefined): Keyring {
       name,
       prepare: async () => ({ type: 'agent', username, agent: agentWith(agent, key) }),
     })
-    const fromFiles = files.map(({ path, publicKey, locked, privateKey }) => {
+    const fromFiles = files.map(({ path, publicKey, locked, privateKey }): Offer => {
       const inAgent = locked && held.find((key) => publicKey?.equals(key))
       const prepare = async () => ({ type: 'publickey' as const, username, key: await privateKey() })
       return inAgent ? viaAgent(path, inAgent) : { method: 'publickey', name: path, prepare, asks: locked }
     })
     const others = alone ? [] : held.filter((key) => !files.some(({ publicKey }) => publicKey?.equals(key)))
     const fromAgent = others.map((key) => viaAgent('the agent', key))
-    const asks = (offer: Offer) => 'asks' in offer && offer.asks
-    const quiet = fromFiles.filter((offer) => !asks(offer))
+    const offers = identityFiles.length > 0 ? [...fromFiles, ...fromAgent] : [...fromAgent, ...fromFiles]
     const special = others.some((key) => /^sk-|-cert-/.test(keyType(key)))
+    const reasons = [
+      special ? 'a certificate or hardware key in the agent' : undefined,
+      ...files.map((file) => file.beyondSsh2),
+    ]
     return {
-      offers: [
-        ...(identityFiles.length > 0 ? [...quiet, ...fromAgent] : [...fromAgent, ...quiet]),
-        ...fromFiles.filter(asks),
-      ],
+      offers: [...offers.filter(({ asks }) => !asks), ...offers.filter(({ asks }) => asks)],
       problems,
-      beyondSsh2: special
-        ? 'a certificate or hardware key in the agent'
-        : files.find((file) => file.beyondSsh2)?.beyondSsh2,
+      beyondSsh2: reasons.find(Boolean),
     }
   }
 
