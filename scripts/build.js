@@ -1,27 +1,62 @@
 // Bundles muster with its dependencies, so that users run exactly the code that was tested.
-import { existsSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
-const entryPoints = { main: 'src/cli/main.ts', commands: 'commands/index.ts', sandbox: 'src/sandbox/main.ts' }
+
+/** Heavy libraries get bundles of their own, which most runs never read. */
+const APART = {
+  aws: { entry: './src/aws/sdk.ts', imported: /^\.\/sdk\.ts$/ },
+  ssh2: { entry: 'ssh2', imported: /^ssh2$/ },
+  sshpk: { entry: 'sshpk', imported: /^sshpk$/ },
+}
+
+const loadWhenNeeded = {
+  name: 'load-when-needed',
+  setup({ onResolve, onLoad }) {
+    for (const [name, { imported }] of Object.entries(APART)) {
+      onResolve({ filter: imported }, () => ({ path: name, namespace: 'apart' }))
+    }
+    onResolve({ filter: /load\.js$/, namespace: 'apart' }, () => ({ external: true }))
+    onLoad({ filter: /./, namespace: 'apart' }, ({ path }) => ({
+      contents: `module.exports = require('../bin/load.js')('${path}')`,
+    }))
+  },
+}
+
+const common = {
+  absWorkingDir: root,
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  external: ['*.node', 'cpu-features', 'typescript', 'ts-node', 'tsx'],
+  logLevel: 'warning',
+}
+
+/** One function each, for bin/load.js to call. */
+const loadable = {
+  ...common,
+  format: 'cjs',
+  entryNames: '[name].bundle',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
+  banner: {
+    js: `(function (module, exports, require, __filename, __dirname) { 'use strict';
+const __url = require('node:url').pathToFileURL(__filename).href;`,
+  },
+  footer: { js: '})' },
+}
 
 // Bundled CommonJS packages expect these.
 const commonJsGlobals = `import { createRequire as __createRequire } from 'node:module';
 const require = __createRequire(import.meta.url), __dirname = import.meta.dirname, __filename = import.meta.filename;`
 
 rmSync(`${root}dist`, { recursive: true, force: true })
-await build({
-  absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, path]) => existsSync(root + path))),
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  mainFields: ['module', 'main'],
-  external: ['*.node', 'cpu-features', 'typescript', 'ts-node', 'tsx'],
-  banner: { js: commonJsGlobals },
-  logLevel: 'warning',
-})
+await Promise.all([
+  build({ ...loadable, entryPoints: { muster: 'src/cli/main.ts' }, plugins: [loadWhenNeeded] }),
+  build({ ...loadable, entryPoints: Object.entries(APART).map(([out, { entry }]) => ({ in: entry, out })) }),
+  build({ ...common, entryPoints: { sandbox: 'src/sandbox/main.ts' }, format: 'esm', banner: { js: commonJsGlobals } }),
+])

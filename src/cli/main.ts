@@ -1,9 +1,12 @@
 import { Errors, run, settings } from '@oclif/core'
+import { COMMANDS } from '../../commands/index.ts'
 import { EXIT, MusterError, messageOf, problemOf } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
 import { renderProblem } from '../report/problem.ts'
 import { plain } from '../report/style.ts'
 import { respell } from './respell.ts'
+
+export { COMMANDS }
 
 export async function main(argv: string[]): Promise<never> {
   // A reader that leaves, as `head` does, must not end a launch half way.
@@ -14,7 +17,7 @@ export async function main(argv: string[]): Promise<never> {
   try {
     await run(respell(argv), { root: `${import.meta.dirname}/..`, userPlugins: false, devPlugins: false })
   } catch (error) {
-    const usage = error instanceof Errors.CLIError && new MusterError(await usageMessage(error, argv))
+    const usage = error instanceof Errors.CLIError && new MusterError(usageMessage(error, argv))
     process.stderr.write(`${renderProblem(problemOf(usage || error), plain)}\n`)
     process.exitCode = EXIT.badInput
   }
@@ -24,9 +27,8 @@ export async function main(argv: string[]): Promise<never> {
   process.exit()
 }
 
-async function usageMessage(error: Error, [first = '', second]: string[]): Promise<string> {
+function usageMessage(error: Error, [first = '', second]: string[]): string {
   const command = first === 'sandbox' ? `${first}:${second}` : first
-  const { COMMANDS } = await import('../../commands/index.ts')
   const known = Object.entries(COMMANDS).find(([name]) => name === command)?.[1]
   if (!known)
     return `there is no command "${command}"\n${didYouMean(command, Object.keys(COMMANDS)) ?? 'See muster --help.'}`

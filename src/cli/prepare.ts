@@ -65,7 +65,6 @@ export async function prepare(
   const inventorySources = (flags.inventory ?? config.inventory).map((source) =>
     source.includes(',') ? source : resolve(source),
   )
-  // Without a cloud, as under `check`, nothing is asked of AWS.
   const awsEc2: InventoryPlugin = async (...source) => {
     if (!cloud) return
     const { awsEc2Inventory } = await import('../modules/aws/inventory/index.ts')
@@ -77,12 +76,21 @@ export async function prepare(
     report,
     playbookFolder: resolve(dirname(sources[0]?.file ?? '.')),
     hashBehaviour: config.hashBehaviour,
+    offline: mode === 'check',
     plugins: new Map([['aws_ec2', awsEc2]]),
   })
   const tagChoice = tagChoiceOf(flags, config)
   const selects = (tags: readonly string[]) => flags['start-at-task'] === undefined && tagsAllow(tagChoice, tags)
   const withAnsible = flags['with-ansible'] ?? false
-  for (const problem of checkPlaybooks(playbooks, { loader, mode, withAnsible, inventory, selects })) report(problem)
+  for (const problem of checkPlaybooks(playbooks, {
+    loader,
+    mode,
+    withAnsible,
+    inventory,
+    selects,
+    limit: flags.limit,
+  }))
+    report(problem)
   if (errors > 0) throw new AlreadyReported()
   return { flags, tagChoice, playbooks, inventory, inventorySources, extraVars, files, loader }
 }

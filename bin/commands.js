@@ -1,0 +1,2 @@
+// oclif looks for the commands here.
+exports.COMMANDS = require('./load.js')('muster').COMMANDS
