@@ -32,8 +32,12 @@ export interface TerminalOptions {
 export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
   const { style, verbosity, showSkipped, showOk } = options
   let titled: number | undefined
-  const explained = new Set<string>()
-  const waitingFor = new Map<string, string>()
+  const said = new Set<string>()
+
+  function isNew(taskId: number, text: string): boolean {
+    const key = `${taskId} ${text}`
+    return !said.has(key) && Boolean(said.add(key))
+  }
 
   /** Under the free strategy, and where results may be hidden, a title is printed with the first line under it. */
   function title({ task }: Extract<RunEvent, { task: unknown }>): void {
@@ -45,9 +49,7 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
 
   /** Fifty hosts that fail alike get one explanation. */
   function explain(problem: Problem | undefined, taskId: number): void {
-    const key = `${taskId} ${problem?.message}`
-    if (problem && !explained.has(key)) lines.aside(renderProblem(problem, style))
-    explained.add(key)
+    if (problem && isNew(taskId, problem.message)) lines.aside(renderProblem(problem, style))
   }
 
   function finished(event: Extract<RunEvent, { type: 'item-finished' | 'task-finished' }>): void {
@@ -81,8 +83,8 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
         return showSkipped && showOk ? title(event) : undefined
       case 'task-waiting': {
         const text = `waiting: [${inert(event.host)}] ${safe(event.message)}`
-        if (waitingFor.get(event.host) !== text) lines.aside(style.dim(text))
-        return void waitingFor.set(event.host, text)
+        if (isNew(event.task.id, text)) lines.aside(style.dim(text))
+        return
       }
       case 'task-retrying':
         title(event)
