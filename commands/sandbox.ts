@@ -51,6 +51,7 @@ export class SandboxStart extends Command {
 
 export class SandboxStatus extends Command {
   static override summary = "Show the sandbox's endpoint and instances. Exits 1 if it is not running."
+  static override examples = ['<%= config.bin %> sandbox status --json']
   static override flags = { json }
 
   async run(): Promise<void> {
@@ -65,6 +66,7 @@ export class SandboxStatus extends Command {
 
 export class SandboxStop extends Command {
   static override summary = 'Stop the sandbox, and discard all that is in it.'
+  static override examples = ['<%= config.bin %> sandbox stop']
 
   async run(): Promise<void> {
     await this.parse(SandboxStop)

@@ -11,7 +11,7 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 const STACK = ['--sandbox', 'templates/web/stack.yml']
 const STEPS = [
   ['Launch three machines from a dictionary, and configure them', ['up', ...STACK]],
-  ['Read the page on each web host', ['exec', ...STACK, '--limit', 'web', '--', 'cat', '/var/www/html/index.html']],
+  ['Read the page on each web host', ['exec', ...STACK, 'web', '--', 'cat', '/var/www/html/index.html']],
   ['Run it again: nothing is launched, and nothing changes', ['up', ...STACK]],
   ['Remove all that it made', ['down', ...STACK, '--yes']],
 ]

@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
 import { isolatedEnvironment, ROOT } from './cli.ts'
+import { QUICK } from './stack.ts'
 import { outputOf } from './tools/cache.ts'
 import { Unavailable, unlessUnavailable } from './tools.ts'
 
@@ -44,7 +45,7 @@ export function homeOf(who: Who, files: Record<string, string> = {}) {
       cpSync(join(ROOT, name), join(root, name), { recursive: true })
     execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, home])
   }
-  const env = { ...isolatedEnvironment(), HOME: home, XDG_STATE_HOME: join(home, 'state') }
+  const env = { ...isolatedEnvironment(), ...QUICK, HOME: home, XDG_STATE_HOME: join(home, 'state') }
 
   async function run(command: string[], moreEnv: Record<string, string> = {}) {
     const [program, ...args] = runAs(who, command)
