@@ -1,0 +1,4 @@
+- name: Restart MariaDB
+  service:
+    name: mariadb
+    state: restarted

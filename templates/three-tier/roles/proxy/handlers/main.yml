@@ -1,0 +1,4 @@
+- name: Reload nginx
+  service:
+    name: nginx
+    state: reloaded
