@@ -81,9 +81,11 @@ export const apt = twoStepModule({
     const results = [cleaned, managed].filter((result) => result !== undefined)
     const alone = results.length === 0 && (cache.cache_updated || args.clean)
     const changed = alone || results.some(({ fields }) => fields.changed)
-    const reportsCache = args.upgrade === 'no' && args.deb === undefined && args.state !== 'absent'
+    const reportsCache =
+      args.upgrade === 'no' && args.deb === undefined && args.state !== 'absent' && (requests.length > 0 || !managed)
+    const msg = args.upgrade === 'no' ? undefined : managed?.fields.stdout
     return {
-      fields: { ...results.at(-1)?.fields, changed, ...(reportsCache && cache) },
+      fields: { ...results.at(-1)?.fields, changed, msg, ...(reportsCache && cache) },
       differences: results.flatMap(({ differences = [] }) => differences),
     }
   },

@@ -17,7 +17,7 @@ const word = () =>
   })
 
 function answerOf(value: Value, vtype: string): string {
-  const answer = Array.isArray(value) ? value.map(toText).sort().join(', ') : toText(value)
+  const answer = Array.isArray(value) ? value.map(toText).join(', ') : toText(value)
   if (/\n|\\$/.test(answer)) throw new ParameterError('value', 'debconf cannot take a value of more than one line')
   return vtype === 'boolean' || vtype === 'seen' ? answer.toLowerCase() : answer
 }
@@ -70,7 +70,11 @@ export const debconf = hostModule({
     const visible = vtype === 'password' ? '(password omitted)' : answer
     return {
       changes: [set],
-      fields: { msg: '', current: { [question]: visible }, previous: { [question]: previous ?? '' } },
+      fields: {
+        msg: '',
+        current: { [question]: visible },
+        previous: new Map([...answers, [question, previous ?? '']]),
+      },
       differences: [
         { before: previous === undefined ? '' : `${question}: ${previous}\n`, after: `${question}: ${visible}\n` },
       ],

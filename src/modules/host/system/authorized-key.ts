@@ -3,6 +3,7 @@ import { MusterError } from '../../../core/errors.ts'
 import { type Arguments, boolean, oneOf, path, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { quietly, withFields } from '../decisions.ts'
+import { statusFields } from '../file-status.ts'
 import { linesWithEnds } from '../file-text.ts'
 import { hostModule } from '../host-module.ts'
 import { download } from '../http/fetch-url.ts'
@@ -18,7 +19,7 @@ const params = {
   state: oneOf('present', 'absent').default('present'),
   key_options: oneLine(),
   comment: oneLine(),
-  exclusive: boolean().default(false).describe('Remove every other key.'),
+  exclusive: boolean().default(false).describe('Remove every other line.'),
   path: path().describe("`.ssh/authorized_keys` in the user's home by default."),
   manage_dir: boolean().default(true).describe("Make the file's folder, and give it to the user with mode 0700."),
   follow: boolean().default(false).describe('Write through a symbolic link, instead of replacing it.'),
@@ -43,7 +44,7 @@ function edited(text: string, keys: readonly KeyLine[], { state, exclusive }: Wa
   const kept = linesWithEnds(text).filter((line) => {
     const key = parseKeyLine(line)
     const match = key && wanted.get(key.blob)
-    if (!key || !match) return !(key && exclusive && state === 'present')
+    if (!key || !match) return !(exclusive && state === 'present')
     if (state === 'absent' || !sameKeyLine(key, match)) return false
     pending.delete(key.blob)
     return true
@@ -80,7 +81,14 @@ export const authorizedKey = hostModule({
 
   decide(wanted, { account, file, source }) {
     const { manage_dir, key_options = null, comment = null, path = null } = wanted
-    const fields = { ...wanted, key_options, comment, path, keyfile: file.path }
+    const fields = {
+      ...wanted,
+      key_options,
+      comment,
+      path,
+      keyfile: file.path,
+      ...(path !== null && file.status && statusFields(file.status)),
+    }
     const keys = keysIn(source, wanted)
     if (keys.length === 0 && wanted.exclusive && source !== wanted.key) {
       throw new MusterError(`${wanted.key} has no keys, and exclusive would remove them all`)
@@ -88,9 +96,9 @@ export const authorizedKey = hostModule({
     const after = edited(textOf(file), keys, wanted)
     if (after === textOf(file)) return { changes: [], fields }
     const [owner, group] = [account?.uid, account?.gid].map((id) => id?.toString())
-    const { changes, differences } = quietly(
-      ensureContent(file, after, { owner, group, mode: 0o600, folders: manage_dir ? {} : undefined }),
-    )
+    const written = ensureContent(file, after, { owner, group, mode: 0o600, folders: manage_dir ? {} : undefined })
+    // Ansible describes the file only where the task named it.
+    const { changes, differences } = path === null ? quietly(written) : written
     const folder = literalPath(file.path.replace(/[^/]*$/, '.'))
     const secure = sh`chown ${`${owner}:${group}`} ${folder} && chmod 700 ${folder} &&
   { [ ! -e /sys/fs/selinux/enforce ] || restorecon -R ${folder} || :; }`

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto'
 import { boolean, oneOf, path, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
-import { quietly, withFields } from '../decisions.ts'
+import { withFields } from '../decisions.ts'
 import { statusFields } from '../file-status.ts'
 import { linesWithEnds } from '../file-text.ts'
 import { hostModule } from '../host-module.ts'
@@ -76,6 +76,6 @@ export const knownHosts = hostModule({
       (entry) => entry.marker + spellKeyLine(hash_host ? { ...entry, options: hashed(name) } : entry),
     )
     const decision = ensureContent(file, [...kept, ...spelt].join(''))
-    return withFields(quietly(decision, 'uid', 'gid', 'owner', 'group', 'mode', 'state', 'size'), fields)
+    return withFields(decision, fields)
   },
 })

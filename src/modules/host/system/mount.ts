@@ -125,7 +125,7 @@ export const mount = hostModule({
     const { src, fstype, opts = 'defaults', dump, passno, boot, state } = wanted
     const echoed = { name: found.point.path, src, fstype, dump, passno, boot: boot ? 'yes' : 'no', fstab: wanted.fstab }
     const writes = state === 'present' || state === 'mounted'
-    const fields = { ...echoed, opts: writes ? entryOf(wanted, '').opts : opts, backup_file: writes ? '' : undefined }
+    const fields = { ...echoed, opts: writes ? entryOf(wanted, '').opts : opts, backup_file: '' }
     return withFields(decide(wanted, found), fields)
   },
 })

@@ -1,6 +1,5 @@
 import { type Script, sh } from '../../../connection/script.ts'
 import { boolean, integer, oneOf, refused, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
 import { hostModule } from '../host-module.ts'
 import { survey } from '../survey.ts'
 import { decideInitScript, initScriptQuestions, parseInitScript } from './services/init-script.ts'
@@ -31,10 +30,7 @@ export const service = hostModule({
   },
 
   async observe(host, wanted) {
-    const { name, state, enabled, use } = wanted
-    if (state === undefined && enabled === undefined) {
-      throw new ParameterError('name', 'one of the following is required: state, enabled')
-    }
+    const { name, use } = wanted
     const forced = { systemd: sh`true`, systemd_service: sh`true`, sysvinit: sh`false` }
     const systemd = use === 'auto' || use === 'service' ? sh`[ -d /run/systemd/system ]` : forced[use]
     const questions = {

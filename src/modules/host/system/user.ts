@@ -35,7 +35,9 @@ function accountChanges(wanted: WantedUser, found: UserState): Change[] {
 export const user = hostModule({
   name: 'user',
   summary: 'Add, change or remove a user.',
-  notes: ['Later tasks see new groups at once, without `meta: reset_connection`.'],
+  notes: [
+    'A task that becomes the user sees new groups at once. The login user needs `meta: reset_connection`, as in Ansible.',
+  ],
   params: userParams,
 
   async observe(host, wanted) {

@@ -13,8 +13,8 @@ export function parseListing(stdout: string): Fields[] {
       version,
       release,
       repo: installed ? '@System' : repo,
-      envra: `${name}-${epoch === '0' ? '' : `${epoch}:`}${version}-${release}.${arch}`,
-      nevra: `${name}-${epoch === '0' ? '' : `${epoch}:`}${version}-${release}.${arch}`,
+      envra: `${epoch}:${name}-${version}-${release}.${arch}`,
+      nevra: `${epoch}:${name}-${version}-${release}.${arch}`,
       yumstate: installed ? 'installed' : 'available',
     }))
   })

@@ -1,0 +1,50 @@
+host: {systemd: true}
+volatile: [status]
+tasks:
+  - shell: |
+      cd /etc/systemd/system
+      printf '[Service]\nExecStart=sleep 1d\nExecReload=touch {{ dir }}/reloaded\n[Install]\nWantedBy=multi-user.target\n' > /usr/lib/systemd/system/kettle.service
+      printf '[Service]\nType=oneshot\nExecStart=false\n' > broken.service
+  - name: reloads systemd
+    systemd: {daemon_reload: true}
+  - name: starts and enables
+    service: {name: kettle, state: started, enabled: true}
+    thorough: true
+  - name: reloads
+    service: {name: kettle, state: reloaded}
+  - name: restarts
+    systemd_service: {name: kettle.service, state: restarted}
+    register: restarted
+  - name: gives the status from before
+    debug: {msg: "{{ restarted.status.ActiveState }} {{ restarted.status.UnitFileState }}"}
+  - service_facts:
+  - name: lists services
+    debug: {msg: "{{ [ansible_facts.services['kettle.service'], ansible_facts.services['broken.service']] }}"}
+  - name: stops and disables
+    systemd: {name: kettle, state: stopped, enabled: false}
+    thorough: true
+  - name: masks
+    systemd: {name: kettle, masked: true}
+    thorough: true
+  - name: fails to start what is masked
+    service: {name: kettle, state: started}
+  - name: unmasks, and starts on a restart
+    systemd: {name: kettle, masked: false, state: restarted, enabled: true}
+  - name: is running then
+    command: systemctl show kettle -p ActiveState -p UnitFileState
+  - name: has nothing to enable in a static unit
+    service: {name: broken, enabled: true}
+  - name: fails for a unit that fails
+    service: {name: broken, state: started}
+  - name: fails for a unit that is not there
+    service: {name: coffee, state: stopped}
+  - name: only looks, given nothing to do
+    service: {name: kettle}
+  - name: sets the host's name
+    hostname: {name: web.shop.test}
+    thorough: true
+    differs:
+      ansible_facts.ansible_fqdn: {muster: web.shop.test, because: Ansible asks the resolver.}
+      ansible_facts.ansible_domain: {muster: shop.test, because: Ansible asks the resolver.}
+  - name: has that name
+    shell: uname -n; cat /etc/hostname

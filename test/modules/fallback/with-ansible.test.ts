@@ -1,0 +1,124 @@
+import { chmodSync, existsSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { ansibleModule } from '../../../src/modules/fallback/index.ts'
+import { withoutAws } from '../../../src/modules/fallback/run-ansible.ts'
+import { folder, muster, recap } from '../../support/cli.ts'
+import { canStartHosts, type Fleet, startHosts } from '../../support/hosts.ts'
+import { playOn } from '../host/packages/play-on.ts'
+
+const local = (tasks: unknown[]) => JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }])
+
+describe('with a stand-in for ansible', () => {
+  async function run(script: string, tasks: unknown[]) {
+    const cwd = folder({ 'play.yml': local(tasks), 'bin/ansible': `#!/bin/sh\n${script}\n` })
+    chmodSync(join(cwd, 'bin/ansible'), 0o755)
+    const env = { PATH: `${join(cwd, 'bin')}:${process.env.PATH}` }
+    return { cwd, ...(await muster(['run', '--with-ansible', 'play.yml'], { cwd, env })) }
+  }
+
+  it('hands the arguments over in a private folder, and removes it afterwards', async () => {
+    const script = `cd "$ANSIBLE_CALLBACK_PLUGINS"; { pwd; ls -ld .; echo "$*"; env; } >"$OLDPWD/seen"
+cp task.json "$OLDPWD"; echo '{"changed": true, "answer": 42}' >result.json`
+    const tasks = [
+      { htpasswd: { password: 'plain-as-day' }, register: 'got' },
+      { assert: { that: 'got.answer == 42' } },
+    ]
+    const { cwd, exit, output } = await run(script, tasks)
+    expect(exit, output).toBe(0)
+    const seen = readFileSync(join(cwd, 'seen'), 'utf8')
+    const [handOver, listing] = seen.split('\n')
+    expect(listing).toMatch(/^drwx------/)
+    expect(existsSync(handOver)).toBe(false)
+    expect(seen).not.toContain('plain-as-day')
+    expect(readFileSync(join(cwd, 'task.json'), 'utf8')).toContain('{"__ansible_unsafe": "plain-as-day"}')
+  })
+
+  it("gives Ansible's reason, without the arguments that it quotes", async () => {
+    const script = `printf '[ERROR]: no such module\n1 {"password": "plain-as-day"}\n' >&2; exit 4`
+    const { exit, output } = await run(script, [{ htpasswd: { password: "{{ 'plain-as-' ~ 'day' }}" } }])
+    expect(exit).toBe(2)
+    expect(output).toContain('Ansible did not run the task: no such module')
+    expect(output).not.toContain('plain-as-day')
+  })
+})
+
+describe('where Ansible must not run', () => {
+  const run = (name: string, mode: string, confined: boolean, transport: string) =>
+    ansibleModule(name, { library: [] }).run(new Map(), {
+      mode,
+      dialer: { confined },
+      connection: { settings: { transport } },
+    })
+
+  it.each([
+    ['htpasswd', 'plan', false, 'local', 'a plan cannot run'],
+    ['htpasswd', 'up', true, 'ssh', 'cannot reach the sandbox'],
+    ['amazon.aws.autoscaling_group', 'up', true, 'local', 'cannot reach the sandbox'],
+    ['s3_bucket', 'run', true, 'local', 'cannot reach the sandbox'],
+  ])('%s is refused under %s (sandbox: %s, on %s)', async (name, mode, confined, transport, message) => {
+    await expect(run(name, mode, confined, transport)).rejects.toThrow(message)
+  })
+
+  it('leaves a module in the sandbox no way to AWS', () => {
+    const env = withoutAws({ AWS_PROFILE: 'prod', AWS_ENDPOINT_URL_S3: 'https://example.com', HOME: '/home/me' })
+    expect(env).toMatchObject({ AWS_ENDPOINT_URL: 'http://127.0.0.1:1', HOME: '/home/me' })
+    expect(JSON.stringify(env)).not.toMatch(/prod|example/)
+  })
+})
+
+const ECHO = `#!/usr/bin/python
+import os
+from ansible.module_utils.basic import AnsibleModule
+module = AnsibleModule({"given": {"type": "raw"}}, supports_check_mode=True)
+module.warn("a word of warning")
+module.exit_json(given=module.params["given"], uid=os.getuid(), tea=os.environ.get("TEA"), check=module.check_mode, cwd=os.getcwd())
+`
+
+// These run where the differential suite is recorded, since `npm test` needs no Ansible.
+const { ANSIBLE_PLAYBOOK } = process.env
+
+describe.skipIf(!ANSIBLE_PLAYBOOK || !(await canStartHosts()))('with the Ansible of $ANSIBLE_PLAYBOOK', () => {
+  let fleet: Fleet
+  const play = (tasks: unknown[], exit = 0) => {
+    const env = { PATH: `${process.env.PATH}:${dirname(ANSIBLE_PLAYBOOK)}` }
+    const files = { 'library/echo.py': ECHO, 'group_vars/all.yml': 'tricky: !unsafe "{{ 6 * 7 }}"' }
+    return playOn(fleet, tasks, { flags: ['--with-ansible', '--diff'], env, files, exit })
+  }
+  beforeAll(async () => {
+    fleet = await startHosts(1)
+  })
+  afterAll(() => fleet?.stop())
+
+  it("runs a project's own module with the task's data, user, environment and mode", async () => {
+    const given = ['{{ tricky }}', '007', 1.5, null, { é: true }]
+    const that = [
+      "there.given == [tricky, '007', 1.5, none, {'é': true}]",
+      'there.uid == 0 and there.tea == tricky and there.check',
+      'here.cwd == playbook_dir and not here.check',
+    ]
+    const output = await play([
+      { echo: { given }, environment: { TEA: '{{ tricky }}' }, check_mode: true, register: 'there' },
+      { echo: {}, delegate_to: 'localhost', become: false, register: 'here' },
+      { assert: { that } },
+    ])
+    expect(output).toContain('a word of warning')
+  })
+
+  it('takes back facts, changes, differences and failures', async () => {
+    const selection = { dpkg_selections: { name: 'bash', selection: 'hold' } }
+    const tasks = [
+      { getent: { database: 'passwd', key: 'root' } },
+      { assert: { that: "getent_passwd.root[1] == '0'" } },
+      selection,
+      selection,
+      { 'community.general.pam_limits': { domain: 'tea', limit_type: 'soft', limit_item: 'nofile', value: '64' } },
+      { 'no.such.module': {}, ignore_errors: true },
+      { getent: { database: 'passwd', key: 'coffee' } },
+    ]
+    const output = await play(tasks, 2)
+    expect(recap(output).h1).toMatchObject({ changed: 2, ignored: 1, failed: 1 })
+    expect(output).toMatch(/^\+tea\s+soft\s+nofile\s+64/m)
+    expect(output).toMatch(/couldn't resolve module.*no\.such\.module/)
+  })
+})
