@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { ansibleModule } from '../../../src/modules/fallback/index.ts'
 import { withoutAws } from '../../../src/modules/fallback/run-ansible.ts'
 import { folder, muster, recap } from '../../support/cli.ts'
@@ -81,7 +81,7 @@ const { ANSIBLE_PLAYBOOK } = process.env
 describe.skipIf(!ANSIBLE_PLAYBOOK || !(await canStartHosts()))('with the Ansible of $ANSIBLE_PLAYBOOK', () => {
   let fleet: Fleet
   const play = (tasks: unknown[], exit = 0) => {
-    const env = { PATH: `${process.env.PATH}:${dirname(ANSIBLE_PLAYBOOK)}` }
+    const env = { PATH: `${dirname(ANSIBLE_PLAYBOOK)}:${process.env.PATH}` }
     const files = { 'library/echo.py': ECHO, 'group_vars/all.yml': 'tricky: !unsafe "{{ 6 * 7 }}"' }
     return playOn(fleet, tasks, { flags: ['--with-ansible', '--diff'], env, files, exit })
   }
@@ -105,6 +105,26 @@ describe.skipIf(!ANSIBLE_PLAYBOOK || !(await canStartHosts()))('with the Ansible
     expect(output).toContain('a word of warning')
   })
 
+  it('trusts only the pinned key of an instance, and warns that the stack owns nothing', async () => {
+    vi.stubEnv('PATH', `${dirname(ANSIBLE_PLAYBOOK)}:${process.env.PATH}`)
+    const [{ name: host, address, port, hostKey }] = fleet.hosts
+    const login = { host, address, port, user: fleet.user, keyFile: fleet.keyFile, sshArguments: ['-F', '/dev/null'] }
+    const warn = vi.fn()
+    const ping = (pinned: string) =>
+      ansibleModule('ping', { library: [] }).run(new Map(), {
+        ...{ host, warn, mode: 'up', signal: new AbortController().signal, environment: new Map(), dialer: {} },
+        connection: { settings: { ...login, transport: 'ssh', timeoutSeconds: 30, hostKeyChecking: false } },
+        shell: { run: () => {} },
+        instances: { at: () => ({ hostKey: () => pinned }) },
+        scope: { get: () => undefined, surroundings: { baseFolder: folder() } },
+      })
+    expect((await ping(hostKey)).fields).toEqual({ changed: false, ping: 'pong' })
+    expect(warn.mock.calls[0][0]).toContain('the stack does not own')
+    await expect(ping(readFileSync(`${fleet.keyFile}.pub`, 'utf8').trim())).rejects.toThrow(
+      /Host key verification failed/,
+    )
+  })
+
   it('takes back facts, changes, differences and failures', async () => {
     const selection = { dpkg_selections: { name: 'bash', selection: 'hold' } }
     const tasks = [
@@ -117,7 +137,7 @@ describe.skipIf(!ANSIBLE_PLAYBOOK || !(await canStartHosts()))('with the Ansible
       { getent: { database: 'passwd', key: 'coffee' } },
     ]
     const output = await play(tasks, 2)
-    expect(recap(output).h1).toMatchObject({ changed: 2, ignored: 1, failed: 1 })
+    expect(recap(output).h1, output).toMatchObject({ changed: 2, ignored: 1, failed: 1 })
     expect(output).toMatch(/^\+tea\s+soft\s+nofile\s+64/m)
     expect(output).toMatch(/couldn't resolve module.*no\.such\.module/)
   })

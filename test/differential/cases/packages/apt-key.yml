@@ -15,6 +15,8 @@ tasks:
     thorough: true
   - name: asks a key server
     apt_key: {keyserver: "{{ server | replace('http', 'hkp') }}", id: 49EA8D6324A4273C75528F262C2979B7115C86B3}
+    differs:
+      after: The keys are in other files, so in another order.
   - name: fails for a file that holds no key
     apt_key: {file: /etc/passwd}
     differs:

@@ -11,8 +11,6 @@ tasks:
       gid: {muster: 4000, because: In check mode Ansible gives the old id.}
   - name: fails for an id that is taken
     group: {name: twin, gid: 4000}
-    differs:
-      name: A failure does not echo the name.
   - name: shares an id when told to
     group: {name: twin, gid: 4000, non_unique: true}
   - name: removes a group

@@ -21,9 +21,13 @@ tasks:
     thorough: true
   - name: writes to another path
     authorized_key: {user: clerk, key: "{{ one }}\n# a note\n{{ two }}", path: "{{ dir }}/keys", manage_dir: false}
+    differs:
+      size: Ansible ends a key that has no comment with a space.
   - name: removes a key
     authorized_key: {user: clerk, key: "{{ one }} any comment", path: "{{ dir }}/keys", manage_dir: false, state: absent}
     thorough: true
+    differs:
+      size: Ansible ends a key that has no comment with a space.
   - name: fails for what is not a key
     authorized_key: {user: clerk, key: tea}
   - name: fails for a user who is not there
