@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict'
+import { type Fleet, startHosts } from '../test/support/hosts.ts'
+import { against, median, muster, peers, playbook, repeated, seconds, type Tool, timed } from './tools.ts'
+
+/** All that configure.yml leaves on each host: names, types, modes, owners, link targets and contents. */
+export const workDone = (fleet: Fleet) =>
+  Promise.all(
+    fleet.hosts.map((host) =>
+      host.run(
+        `cd /srv/shop; find . -printf '%p %y %m %u %g %l\\n' | sort; find . -type f | sort | xargs cat; id shop`,
+      ),
+    ),
+  )
+
+/** A first run on clean hosts, and a second that must change nothing. */
+export async function twice(tool: Tool, fleet: Fleet) {
+  await Promise.all(fleet.hosts.map((host) => host.run('rm -rf /srv/shop; ! id shop || userdel shop')))
+  const run = () => timed(tool, ['-i', fleet.inventory, playbook('configure.yml')])
+  const [first, second] = [await run(), await run()]
+  assert(
+    Object.values(second.recap).every(({ changed }) => changed === 0),
+    `${tool.name} changed a host again`,
+  )
+  return { first: first.seconds, second: second.seconds, work: [first.recap, second.recap, await workDone(fleet)] }
+}
+
+export async function musterTimes(fleet: Fleet) {
+  const runs = await repeated(3, () => twice(muster, fleet))
+  return { ...runs[0], first: median(runs.map((run) => run.first)), second: median(runs.map((run) => run.second)) }
+}
+
+async function* compare(fleet: Fleet, rivals: (Tool | undefined)[]) {
+  const ours = await musterTimes(fleet)
+  yield `muster: first run ${seconds(ours.first)}, second run ${seconds(ours.second)}`
+  for (const rival of rivals.filter(Boolean)) {
+    const theirs = await twice(rival, fleet)
+    assert.deepEqual(ours.work, theirs.work, `muster and ${rival.name} did not do the same work`)
+    yield `first run: ${against(ours.first, rival.name, theirs.first)}`
+    yield `second run: ${against(ours.second, rival.name, theirs.second)}`
+  }
+  await fleet.stop()
+}
+
+export async function* configure() {
+  yield* compare(await startHosts(10), [peers.Mitogen, peers.Ansible])
+}
+
+export async function* distant() {
+  yield* compare(await startHosts(1, { roundTripMs: 40 }), [peers.Mitogen])
+}

@@ -1,0 +1,15 @@
+// npm run bench [-- NAME...]: builds muster and the benchmark, and starts it. docs/performance.md has the method.
+import '../scripts/set-up.js'
+import { fileURLToPath } from 'node:url'
+import { build } from 'esbuild'
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)))
+await build({
+  entryPoints: ['bench/main.ts'],
+  outfile: 'node_modules/.cache/muster-bench.mjs',
+  bundle: true,
+  packages: 'external',
+  format: 'esm',
+  platform: 'node',
+})
+await import('../node_modules/.cache/muster-bench.mjs')
