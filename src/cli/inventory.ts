@@ -24,7 +24,7 @@ function withPinnedKey({ name, id, groups, settings, hostKeyFile }: Reachable, {
   if (key) writeFileSync(knownHosts, `${id} ${key}\n`)
   const options = [
     `HostKeyAlias=${id}`,
-    `UserKnownHostsFile="${knownHosts}"`,
+    `UserKnownHostsFile=${/\s/.test(knownHosts) ? `"${knownHosts}"` : knownHosts}`,
     `StrictHostKeyChecking=${key ? 'yes' : 'accept-new'}`,
   ]
   const sshArguments = [...options.flatMap((option) => ['-o', option]), ...settings.sshArguments]

@@ -16,6 +16,8 @@ export interface ReachFlags extends RunFlags {
 }
 
 export interface Reachable extends StackHost {
+  /** Its name in the table of hosts, which `name` replaces with the id where it is shared or unfit for an inventory. */
+  readonly label: string
   readonly settings: ConnectionSettings
 }
 
@@ -46,7 +48,6 @@ export async function stackLogins(
 
   function reachable(host: StackHost): Reachable {
     const { id, login } = host
-    // A Name tag may be anything, and may be shared.
     const usable = /^\w[\w.-]*$/.test(host.name) && !hosts.some((other) => other !== host && other.name === host.name)
     const name = usable ? host.name : id
     // A public address changes when an instance is stopped and started.
@@ -67,15 +68,15 @@ export async function stackLogins(
       hostKeyChecking: config.hostKeyChecking,
       localFolder: process.cwd(),
     }
-    return { ...host, name, settings }
+    return { ...host, name, label: host.name, settings }
   }
 
   return { stack, hosts: hosts.map(reachable), connecting: { dialer, instances, emit, signal, prompter } }
 }
 
-/** By an instance's id or address, or by an inventory pattern over names and groups. No match is an error. */
+/** By an instance's id, label or address, or by an inventory pattern over names and groups. No match is an error. */
 export async function matching({ stack, hosts }: StackLogins, pattern: string): Promise<Reachable[]> {
-  const exact = hosts.filter(({ id, publicIp, privateIp }) => [id, publicIp, privateIp].includes(pattern))
+  const exact = hosts.filter(({ id, label, publicIp, privateIp }) => [id, label, publicIp, privateIp].includes(pattern))
   if (exact.length > 0) return exact
   const report = () => {}
   const inventory = await loadInventory({

@@ -8,7 +8,7 @@ import { useHosts } from '../connection/support.ts'
 import { BIN, isolatedEnvironment, recap } from '../support/cli.ts'
 import { canStartHosts } from '../support/hosts.ts'
 import { canRunSandbox, type Home, homeOf, ME } from '../support/sandbox.ts'
-import { launch, project } from '../support/stack.ts'
+import { launch, play, project } from '../support/stack.ts'
 
 const STACK = `
 stack: shop
@@ -72,6 +72,14 @@ describe.skipIf(!(await canRunSandbox()))("a stack's hosts in the sandbox", () =
 
 describe.skipIf(!openSsh || !(await canStartHosts()))("a stack's host on OpenSSH", () => {
   const fleet = useHosts(1, { python: false })
+
+  test('that shares its name with another goes by its id, and the name means both', async () => {
+    const { ok, run, live } = await project({ 'site.yml': play(launch('twin', { count: 2 })) })
+    await ok('up site.yml')
+    const ids = (await live()).map(({ InstanceId }) => InstanceId).sort()
+    const { stderr } = await run('ssh site.yml twin')
+    expect(stderr.match(/i-\w+/g).sort()).toEqual(ids)
+  })
 
   test('is reached by other tools and at a terminal, with its pinned key, until that changes', async () => {
     const [host] = fleet.hosts
