@@ -12,6 +12,8 @@ export function contentDifference(path: string, before: Buffer | undefined, afte
   return { path, before: before.toString(), after: after.toString() }
 }
 
+export const secretDifference = (path: string): Difference => ({ note: `diff skipped: ${path} comes from a vault` })
+
 /** Takes each property that changes, with its old and new value. */
 export function attributeDifference(
   path: string,

@@ -30,7 +30,7 @@ export interface FileStatus {
 }
 
 /** Sets `$stat` to a command that prints one line a path, the size first. It starts no program. */
-export const DEFINE_STAT = sh`LC_ALL=C stat='stat -c %s/%f/%u/%g/%U/%G/%i/%d/%h/%.6X/%.6Y/%.6Z/%b/%o/'
+export const DEFINE_STAT = sh`export LC_ALL=C; stat='stat -c %s/%f/%u/%g/%U/%G/%i/%d/%h/%.6X/%.6Y/%.6Z/%b/%o/'
 if [ -e /sys/fs/selinux/enforce ]; then stat=$stat%C
 elif [ -d /System/Library ]; then stat='/usr/bin/stat -f %z/%Xp/%u/%g/%Su/%Sg/%i/%d/%l/%Fa/%Fm/%Fc/%b/%k/'; fi`
 

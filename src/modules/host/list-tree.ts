@@ -46,7 +46,12 @@ exec find ${follow && '-L'} . -mindepth 1 ${option('-maxdepth', depth)} -exec sh
       if (line !== '-') entries.push({ name, status: parseStatus(line) })
     }
   }
-  return { root: expanded, entries: fields.length > 1 ? entries : undefined, complaints: stderr.toString() }
+  // `hostPath` put `./` in front of a dash.
+  return {
+    root: expanded.replace(/^\.\/(?=-)/, ''),
+    entries: fields.length > 1 ? entries : undefined,
+    complaints: stderr.toString(),
+  }
 }
 
 /** Joins as Python does: `..` is left for the host, where a link may give it another meaning. */

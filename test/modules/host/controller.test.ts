@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import { buffer } from 'node:stream/consumers'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { directDialer } from '../../../src/core/dialer.ts'
 import { toDict } from '../../../src/core/value.ts'
@@ -94,9 +95,37 @@ describe('uri on the controller', () => {
     })
   })
 
+  it('sends a form that a standard parser reads', async () => {
+    const body = { note: 'é', upload: { content: 'a\r\nb', filename: 'dir/a "b".txt', mime_type: 'text/csv' } }
+    const arriving = once(server, 'request').then(
+      async ([request]) => new Response(await buffer(request), { headers: request.headers }),
+    )
+    await get('/', { method: 'POST', body_format: 'form-multipart', body })
+    const form = await (await arriving).formData()
+    const file = form.get('upload')
+    expect([form.get('note'), file.name, file.type, await file.text()]).toEqual([
+      'é',
+      'a "b".txt',
+      'text/csv',
+      'a\r\nb',
+    ])
+  })
+
   it('refuses a header that would start another', async () => {
     await expect(get('/', { headers: { a: 'b\r\nc: d' } })).rejects.toThrow('line break')
   })
+})
+
+it.runIf(process.platform === 'linux')('wait_for sees a port drain once its last connection has gone', async () => {
+  const { port } = server.address()
+  const args = { port, state: 'drained', active_connection_states: ['ESTABLISHED'], timeout: 1 }
+  const socket = await dialer.dial('', 0, { signal: AbortSignal.timeout(30_000) })
+  await expect(tasks.run('wait_for', args)).rejects.toMatchObject({ hint: 'It still has 1 connection(s).' })
+  await expect(tasks.run('wait_for', { ...args, exclude_hosts: ['127.0.0.1'] })).resolves.toMatchObject({
+    state: 'drained',
+  })
+  socket.destroy()
+  await expect(tasks.run('wait_for', { ...args, timeout: 30 })).resolves.toMatchObject({ state: 'drained' })
 })
 
 it('pause returns what was typed, hidden if asked', async () => {

@@ -24,14 +24,15 @@ const MORE = ['*', '?', '[a]', '&', '|', '>ran', '#', '%s', '%', '=', ':', '@', 
 const awkward = fc
   .array(fc.constantFrom(...AWKWARD, ...MORE), { minLength: 1, maxLength: 5 })
   .map((pieces) => pieces.join(''))
-const settings = { seed: 20_240_229, numRuns: 20, endOnFailure: true }
+const settings = { seed: 20_240_229, numRuns: 14, endOnFailure: true }
 
-describe.skipIf(!(await canStartHosts()))('paths and values stay data', () => {
+// /bin/sh is dash on Debian and Ubuntu, and bash on Amazon Linux and the RHEL family.
+describe.skipIf(!(await canStartHosts())).each(['dash', 'bash'])('paths and values stay data under %s', (shell) => {
   let fleet: Fleet
   let tasks: Tasks
   beforeAll(async () => {
     // Relative paths count from the home folder, so it starts empty but for the key.
-    fleet = await startHosts(1, { python: false, setUp: 'rm -f /root/.bashrc /root/.profile' })
+    fleet = await startHosts(1, { python: false, setUp: `rm -f /root/.bashrc /root/.profile; ln -sf ${shell} /bin/sh` })
     tasks = tasksOn(fleet)
   })
   afterAll(async () => {
@@ -88,6 +89,6 @@ find . -mindepth 1 -name .ssh -prune -o -printf '%P\0%l' \( -type f -exec cat {}
       expect(await home()).toEqual({ [folder]: '', [`${folder}/given`]: value })
       await converges('file', { path: folder, state: 'absent' })
     })
-    await fc.assert(property, { ...settings, numRuns: 10 })
+    await fc.assert(property, { ...settings, numRuns: 6 })
   })
 })

@@ -1,4 +1,5 @@
 // Runs host modules against a test host without the engine, so that a test can watch what crosses the connection.
+import { readFileSync } from 'node:fs'
 import { createConnections } from '../../../src/connection/connections.ts'
 import { directDialer } from '../../../src/core/dialer.ts'
 import { noInstances } from '../../../src/core/instances.ts'
@@ -26,7 +27,13 @@ export function tasksOn(fleet?: Fleet, project = folder()) {
     hostKeyChecking: true,
     localFolder: project,
   })
-  const surroundings = { baseFolder: project, searchPath: () => [project], functions: new Map(), lookups: new Map() }
+  const surroundings = {
+    baseFolder: project,
+    searchPath: () => [project],
+    readFile: readFileSync,
+    functions: new Map(),
+    lookups: new Map(),
+  }
 
   /** A task's context. `trips` counts each time that it sends while nothing is under way. */
   function context(settings = {}) {

@@ -2,12 +2,13 @@ import { createHash, randomBytes } from 'node:crypto'
 import { createReadStream, readFileSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { PassThrough, Readable } from 'node:stream'
+import { Vault } from 'ansible-vault'
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
 import { Unreachable } from '../../../src/core/errors.ts'
 import { applyChange, hostOf } from '../../../src/modules/host/host-module.ts'
 import { observePath } from '../../../src/modules/host/observe-path.ts'
 import { writeFile } from '../../../src/modules/host/write-file.ts'
-import { folder, startMuster } from '../../support/cli.ts'
+import { folder, muster, startMuster } from '../../support/cli.ts'
 import { canStartHosts, type Fleet, startHosts, type TestHost } from '../../support/hosts.ts'
 import { type Tasks, tasksOn } from './tasks.ts'
 
@@ -106,6 +107,26 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
       differences: [difference],
     })
     await expectUntouched('/srv/t')
+  })
+
+  it('decrypts a vault, and keeps it out of --diff', async () => {
+    const tasks = ['copy', 'template'].map((name) => ({ [name]: { src: 'parts/sealed', dest: `/srv/t/${name}` } }))
+    const assemble = { src: 'parts', dest: '/srv/t/assemble', remote_src: false }
+    const cwd = folder({
+      password: 'open sesame',
+      'parts/sealed': await new Vault({ password: 'open sesame' }).encrypt('first secret\nsecond secret\n'),
+      'site.yml': JSON.stringify([
+        { hosts: 'fleet', gather_facts: false, become: true, tasks: [...tasks, { assemble }] },
+      ]),
+    })
+    const { exit, output } = await muster(
+      ['run', '-i', fleet.inventory, '--diff', '--vault-password-file', 'password', 'site.yml'],
+      { cwd },
+    )
+    expect(exit, output).toBe(0)
+    expect(output.match(/comes from a vault/g)).toHaveLength(3)
+    expect(output).not.toContain('secret')
+    expect(await host.run('cd /srv/t; cat copy template assemble')).toBe('first secret\nsecond secret\n'.repeat(3))
   })
 
   it('streams 500 MB in bounded memory', async () => {

@@ -9,7 +9,10 @@ import { commandParams, runCommand } from './run-command.ts'
 export const command = defineModule({
   name: 'command',
   summary: 'Run a program, without a shell.',
-  notes: ['A command that is killed by a signal has `rc` 128 plus its number, as in a shell.'],
+  notes: [
+    'A command that is killed by a signal has `rc` 128 plus its number, as in a shell.',
+    '`start`, `end` and `delta` are measured on the controller.',
+  ],
   freeForm: 'cmd',
   params: {
     cmd: text().describe('The command line. It is split into words as a shell would, but `|`, `>` and `*` are text.'),

@@ -41,6 +41,8 @@ interface Condition {
   attempt(signal: AbortSignal): Promise<{ text: string } | { progress?: string }>
 }
 
+const secondsForOneTry = ({ connect_timeout, timeout }: Args) => Math.max(Math.min(connect_timeout, timeout), 1)
+
 const USUAL_CAUSES = {
   'no route':
     'The usual cause is a security group or firewall that does not let this machine in, or a private address.',
@@ -52,7 +54,11 @@ const USUAL_CAUSES = {
 function portCondition(host: Host, args: Args, port: number, regex: PyRegex | undefined): Condition {
   const address = `${args.host}:${port}`
   const closing = args.state === 'stopped' || args.state === 'absent'
-  const probe = portProber(host, { ...args, port }, closing ? undefined : regex)
+  const probe = portProber(
+    host,
+    { host: args.host, port, connect_timeout: secondsForOneTry(args) },
+    closing ? undefined : regex,
+  )
   return {
     what: closing ? `${address} to stop.` : regex ? `search string ${args.search_regex} in ${address}` : address,
     async attempt(signal) {
@@ -112,8 +118,9 @@ async function waitUntil(condition: Condition, args: Args, task: TaskContext, st
     progress = outcome.progress
     return undefined
   }
-  // The delay counts towards the time-out, but there is always time for a try.
-  const timeoutSeconds = Math.max(args.timeout - (Date.now() - start) / 1000, 1)
+  // The delay counts towards the time-out, but one try always runs to its end, so as to say how far it got.
+  const left = args.timeout - (Date.now() - start) / 1000
+  const timeoutSeconds = Math.max(left, secondsForOneTry(args) + 0.5)
   const met = await pollUntil(attempt, { timeoutSeconds, longestSleepSeconds: args.sleep, signal: task.signal })
   if (met) return met.text
   const hint = progress ?? (args.port ? `No answer came. ${USUAL_CAUSES['no route']}` : undefined)

@@ -2,10 +2,12 @@ import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { hostPath } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
+import { isVaultFile } from '../../../core/files.ts'
 import { compileRegex } from '../../../core/python/regex.ts'
 import { requireFile } from '../../../jinja/index.ts'
 import { type Arguments, boolean, path, text } from '../../params.ts'
 import { withFields } from '../decisions.ts'
+import { secretDifference } from '../file-difference.ts'
 import { type Host, hostModule } from '../host-module.ts'
 import { inside, listTree } from '../list-tree.ts'
 import { observeFile, observePath } from '../observe-path.ts'
@@ -25,13 +27,18 @@ const params = {
 
 type Args = Arguments<typeof params>
 
+interface Fragment {
+  readonly bytes: Buffer
+  readonly secret?: boolean
+}
+
 function chosen(names: readonly string[], { regexp, ignore_hidden }: Args): string[] {
   const wanted = (name: string) =>
     !(ignore_hidden && name.startsWith('.')) && (!regexp || compileRegex(regexp).search(name))
   return names.filter(wanted).sort()
 }
 
-async function fragmentsOnHost(host: Host, args: Args): Promise<Buffer[]> {
+async function fragmentsOnHost(host: Host, args: Args): Promise<Fragment[]> {
   const { root, entries, complaints } = await listTree(host, hostPath(args.src), { depth: 1 })
   if (!entries || complaints) throw new TaskFailure(`Source (${root}) is not a readable directory`)
   const read = (name: string) => observePath(host, inside(root, name), { literal: true, follow: true, content: true })
@@ -41,17 +48,21 @@ async function fragmentsOnHost(host: Host, args: Args): Promise<Buffer[]> {
       args,
     ).map(read),
   )
-  return found.flatMap(({ content }) => (content ? [content] : []))
+  return found.flatMap(({ content }) => (content ? [{ bytes: content }] : []))
 }
 
-function fragmentsOnController({ task }: Host, args: Args): Buffer[] {
+function fragmentsOnController({ task }: Host, args: Args): Fragment[] {
   const { surroundings } = task.scope
   const folder = requireFile(args.src, 'files', surroundings)
   if (!statSync(folder).isDirectory()) throw new TaskFailure(`Source (${folder}) is not a directory`)
   return chosen(readdirSync(folder), args)
     .map((name) => join(folder, name))
     .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile())
-    .map((file) => (args.decrypt ? surroundings.readFile(file) : readFileSync(file)))
+    .map((file) =>
+      args.decrypt && isVaultFile(file)
+        ? { bytes: surroundings.readFile(file), secret: true }
+        : { bytes: readFileSync(file) },
+    )
 }
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\' }
@@ -74,9 +85,14 @@ export const assemble = hostModule({
     ]),
 
   decide(args, [fragments, found]) {
-    const content = joined(fragments, args.delimiter)
+    const content = joined(
+      fragments.map(({ bytes }) => bytes),
+      args.delimiter,
+    )
     const { sha1, md5 } = sourceOfBytes(content)
     const fields = { src: args.src, dest: found.path, checksum: sha1, md5sum: md5, msg: 'OK' }
-    return withFields(ensureContent(found, content, args), fields)
+    const decision = withFields(ensureContent(found, content, args), fields)
+    const hidden = decision.changes.length > 0 && fragments.some(({ secret }) => secret)
+    return hidden ? { ...decision, differences: [secretDifference(found.path)] } : decision
   },
 })

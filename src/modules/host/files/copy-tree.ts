@@ -53,11 +53,17 @@ function decideLink(found: FoundPath, target: string, { force, owner, group }: T
   }
 }
 
-function decideEntry({ item, found }: FoundTree['entries'][number], options: TransferOptions): Decision {
+function decideEntry(
+  { item, found }: FoundTree['entries'][number],
+  options: TransferOptions,
+  folders: Attributes,
+): Decision {
   if (item.kind === 'link') return decideLink(found, item.target, options)
   if (item.kind === 'directory') {
-    const { owner, group } = options
-    return options.force ? ensureAttributes(found, { owner, group }) : unchanged()
+    if (!options.force) return unchanged()
+    // Copying `etc/app/x` to `/` must not hand over /etc, so of the controller's folders only an empty one counts.
+    if (item.from === 'host') return ensureAttributes(found, { ...folders, mode: undefined })
+    return item.holdsFiles ? unchanged() : ensureAttributes(found, folders)
   }
   const mode = options.mode ?? (item.keepMode && !found.status ? 'preserve' : undefined)
   return decideTransfer({ ...found, missingFolders: [] }, item.source, { ...options, mode })
@@ -82,10 +88,12 @@ export function decideTree({ root, entries }: FoundTree, options: TransferOption
   const making = [
     ...folderScript(root, root.missingFolders, folders),
     ...entries.flatMap(({ item, found }) =>
-      item.kind === 'directory' ? folderScript(found, [], { ...folders, mode: folders.mode ?? item.mode }) : [],
+      item.kind === 'directory'
+        ? folderScript(found, [], { ...folders, mode: folders.mode ?? (item.from === 'host' ? item.mode : undefined) })
+        : [],
     ),
   ]
-  const { changes, differences } = quietly(combine(...entries.map((entry) => decideEntry(entry, options))))
+  const { changes, differences } = quietly(combine(...entries.map((entry) => decideEntry(entry, options, folders))))
   return {
     changes: [...(making.length > 0 ? [lines(making)] : []), ...(changes.length > 0 ? [together(changes)] : [])],
     differences,

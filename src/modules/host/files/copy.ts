@@ -86,7 +86,10 @@ function describingRoot(decision: Decision, { path, realPath, status }: FoundPat
 export const copy = hostModule({
   name: 'copy',
   summary: 'Copy text, a file or a folder to the host.',
-  notes: ['The result has the real `src`, where Ansible gives the path of a temporary copy.'],
+  notes: [
+    'The result has the real `src`, where Ansible gives the path of a temporary copy.',
+    '`--diff` does not show what comes from a vault file.',
+  ],
   params,
 
   observe(host, args) {

@@ -139,6 +139,9 @@ function decideLink(args: Args, { found, times, source, check }: Seen, state: 'l
 export const file = hostModule({
   name: 'file',
   summary: 'Make or remove a directory, link or empty file, and set the attributes of a path.',
+  notes: [
+    'Here and in the other file modules, the handling of SELinux contexts has not been tested on a host with SELinux.',
+  ],
   params,
   observe,
 

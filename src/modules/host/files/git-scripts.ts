@@ -40,14 +40,14 @@ export function inspection(args: GitArgs): Script {
 if [ -n "$dest" ] && [ -e "$dest"/${bare ? 'config' : '.git'} ]; then
   CDPATH= cd -- "$dest" && git rev-parse --git-dir >/dev/null || exit
   git rev-parse -q --verify HEAD || echo unborn; printf '\0'
-  git symbolic-ref -q HEAD; printf '\0'
+  branch=$(git symbolic-ref -q HEAD); printf '%s\0' "$branch"
   git config --get ${`remote.${remote}.url`}; printf '\0'
   ${bare ? sh`:` : sh`GIT_OPTIONAL_LOCKS=0 git status --porcelain -uno --ignore-submodules=untracked || exit`}; printf '\0'
   ${submoduleStatus(args)}; printf '\0'
   git rev-parse -q --verify ${`${version}^{commit}`}; printf '\0'
   ${!update && sh`exit 0`}
-else printf '\0\0\0\0\0\0'; fi
-git ls-remote --symref -- ${repo} ${refs}`
+else branch=; printf '\0\0\0\0\0\0'; fi
+git ls-remote --symref -- ${repo} ${refs} $branch`
 }
 
 const depthFor = ({ depth = 0, refspec }: GitArgs, { kind }: Target) =>

@@ -27,10 +27,13 @@ async function observe(host: Host, args: GitArgs) {
 
 type Found = Awaited<ReturnType<typeof observe>>
 
-function targetOf({ version }: GitArgs, { refs, known }: Found): Target {
+function targetOf({ version }: GitArgs, { refs, known, branch: current = '' }: Found): Target {
   const rows = refs.split('\n').map((line) => line.split('\t'))
   const at = (ref: string) => rows.find(([value, name]) => name === ref && !value?.startsWith('ref:'))?.[0]
   if (version === 'HEAD') {
+    // A checkout stays on its branch, for as long as the remote has it.
+    const tip = current && at(current)
+    if (tip) return { kind: 'branch', name: current.slice('refs/heads/'.length), commit: tip }
     const branch = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(refs)?.[1]
     const commit = at('HEAD')
     if (!commit)

@@ -9,7 +9,8 @@ import { type Source, sourceOfFile, sourceOnHost } from './source.ts'
 
 /** One entry of a folder that is to be copied. Each folder comes before what it holds. */
 export type Item = { readonly name: string } & (
-  | { readonly kind: 'directory'; readonly mode?: number | undefined }
+  | { readonly kind: 'directory'; readonly from: 'controller'; readonly holdsFiles: boolean }
+  | { readonly kind: 'directory'; readonly from: 'host'; readonly mode: number }
   | { readonly kind: 'link'; readonly target: string }
   | { readonly kind: 'file'; readonly source: Source; readonly keepMode?: boolean }
 )
@@ -31,8 +32,10 @@ export async function treeOnController(root: string, surroundings: Surroundings,
       if (entry.isSymbolicLink() && !(local_follow && existsSync(path) && !above.includes(realpathSync(path)))) {
         items.push({ name, kind: 'link', target: readlinkSync(path) })
       } else if (statSync(path).isDirectory()) {
-        items.push({ name, kind: 'directory' })
+        const start = items.length
         await walk(name, [...above, realpathSync(path)])
+        const holdsFiles = items.slice(start).some(({ kind }) => kind !== 'directory')
+        items.splice(start, 0, { name, kind: 'directory', from: 'controller', holdsFiles })
       } else if (statSync(path).isFile()) {
         items.push({ name, kind: 'file', source: await sourceOfFile(path, surroundings, decrypt) })
       } else throw new TaskFailure(`${path} is neither a file, a folder nor a link, so it cannot be copied`)
@@ -48,9 +51,9 @@ export async function treeOnHost(host: Host, root: string, { local_follow = fals
   const look = { literal: true, follow: local_follow, checksum: { algorithm: 'sha1' } } as const
   return Promise.all(
     entries.map(async ({ name, status }): Promise<Item> => {
-      if (status.kind === 'directory') return { name, kind: 'directory', mode: status.mode }
+      if (status.kind === 'directory') return { name, kind: 'directory', from: 'host', mode: status.mode }
       const found = await observePath(host, inside(root, name), look)
-      if (found.status?.kind === 'directory') return { name, kind: 'directory', mode: found.status.mode }
+      if (found.status?.kind === 'directory') return { name, kind: 'directory', from: 'host', mode: found.status.mode }
       if (found.checksum) return { name, kind: 'file', source: sourceOnHost(found), keepMode: true }
       if (found.link) return { name, kind: 'link', target: found.link.target }
       throw new TaskFailure(`${found.path} is not a readable file, a folder or a link, so it cannot be copied`)

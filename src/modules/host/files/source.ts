@@ -17,6 +17,8 @@ export interface Source {
   readonly bytes: Buffer | undefined
   /** For `mode: preserve`. */
   readonly mode: number | undefined
+  /** It came out of a vault, so `--diff` must not show it. */
+  readonly secret?: boolean
 }
 
 const digest = (algorithm: string, bytes: Buffer) => createHash(algorithm).update(bytes).digest('hex')
@@ -53,7 +55,7 @@ const digests = new Map<string, ReturnType<typeof digestFile>>()
 export async function sourceOfFile(path: string, surroundings: Surroundings, decrypt: boolean): Promise<Source> {
   const { size, mode: bits, ino, mtimeMs, ctimeMs } = statSync(path)
   const mode = bits & 0o7777
-  if (decrypt && isVaultFile(path)) return sourceOfBytes(surroundings.readFile(path), mode)
+  if (decrypt && isVaultFile(path)) return { ...sourceOfBytes(surroundings.readFile(path), mode), secret: true }
   if (size <= LARGEST_IN_MEMORY) return sourceOfBytes(readFileSync(path), mode)
   const version = [path, ino, size, mtimeMs, ctimeMs].join('\0')
   const summing = digests.get(version) ?? digestFile(path)

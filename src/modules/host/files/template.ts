@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs'
 import { basename } from 'node:path'
+import { isVaultFile } from '../../../core/files.ts'
 import { renderFile, requireFile } from '../../../jinja/index.ts'
 import { boolean, oneOf, path, refused, text } from '../../params.ts'
 import { withFields } from '../decisions.ts'
@@ -47,7 +48,7 @@ export const template = hostModule({
       destination: args.dest,
     })
     const mode = args.mode === 'preserve' ? statSync(file).mode & 0o7777 : undefined
-    const source = sourceOfBytes(encodeText(rendered), mode)
+    const source = { ...sourceOfBytes(encodeText(rendered), mode), secret: host.task.diff && isVaultFile(file) }
     const name = basename(file)
     const dest = args.dest.endsWith('/') ? inside(args.dest, name) : args.dest
     return { file, source, found: await observeDestination(host, dest, source, args, { orInside: name }) }

@@ -2,7 +2,7 @@ import { toText } from '../../../core/python/text.ts'
 import { anything, boolean, path } from '../../params.ts'
 import { unchanged, withFields } from '../decisions.ts'
 import { ensureAttributes } from '../file-attributes.ts'
-import { contentDifference, LARGEST_DIFFERENCE } from '../file-difference.ts'
+import { contentDifference, LARGEST_DIFFERENCE, secretDifference } from '../file-difference.ts'
 import { type Mode, parseMode } from '../file-mode.ts'
 import type { Decision, Host } from '../host-module.ts'
 import { type FoundPath, type Look, observePath } from '../observe-path.ts'
@@ -62,6 +62,6 @@ export function decideTransfer(found: FoundPath, source: Source, given: Transfer
   return {
     changes: [writeFile(found, source.content, options)],
     fields: { dest: found.realPath, checksum, md5sum: source.md5 },
-    differences: [contentDifference(dest, before, source.bytes)],
+    differences: [source.secret ? secretDifference(dest) : contentDifference(dest, before, source.bytes)],
   }
 }

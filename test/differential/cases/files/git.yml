@@ -18,6 +18,8 @@ tasks:
   - name: clones a branch with its submodule
     git: {repo: /srv/origin, dest: "{{ dir }}/topic", version: topic, single_branch: true, remote: upstream}
     thorough: true
+  - name: stays on its branch if no version is named
+    git: {repo: /srv/origin, dest: "{{ dir }}/topic", remote: upstream}
   - name: clones bare
     git: {repo: /srv/origin, dest: /srv/bare, bare: true}
     thorough: true

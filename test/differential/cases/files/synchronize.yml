@@ -1,7 +1,7 @@
 differs:
   cmd: muster's rsync runs over its own connection, not the ssh program.
 tasks:
-  - shell: cp -RP files/tree source; chmod -R u=rwX,go=rX source; find source -exec touch -h -t 202001020000 {} +
+  - shell: cp -RP files/tree source; seq 900000 > source/sub/long; chmod -R u=rwX,go=rX source; find source -exec touch -h -t 202001020000 {} +
     delegate_to: localhost
     become: false
   - name: pushes a folder

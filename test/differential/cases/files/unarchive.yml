@@ -5,7 +5,7 @@ tasks:
       mkdir -p /srv/make/app/bin; cd /srv/make; echo run > app/bin/run; chmod 755 app/bin/run; echo doc > 'app/read mé'
       ln -s bin/run app/link; touch -h -d 2020-01-02 app/bin/run app/read* app/link
       tar --sort=name -czf app.tgz app; tar --sort=name -cJf dot.txz -C app .; zip -qr app.zip app/bin; head -c 100 app.tgz > broken.tgz
-      cd {{ dir }}; mkdir tar strip zip dot sent part broken
+      cd {{ dir }}; mkdir -p tar strip zip dot sent part broken newer/app/bin; echo mine > newer/app/bin/run
   - fetch: {src: /srv/make/app.tgz, dest: files/, flat: true}
   - name: unpacks a tar archive
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/tar", remote_src: true, list_files: true}
@@ -37,6 +37,8 @@ tasks:
       results.*.src: Ansible gives the path of a temporary copy.
   - name: takes only some entries
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/part", remote_src: true, include: [app/bin/run]}
+  - name: keeps a newer file
+    unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/newer", remote_src: true, keep_newer: true}
   - name: does nothing where its file exists
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/broken", remote_src: true, creates: "{{ dir }}/tar/app"}
   - name: fails for a broken archive, a missing one and a missing folder
