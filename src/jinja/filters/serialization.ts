@@ -31,7 +31,7 @@ function toJson(usualIndent: Value, usuallySorted: boolean): Routine {
 
 function toYaml(usualIndent: number, usualFlow: boolean | null): Routine {
   return takes(
-    'indent? width? sort_keys? default_flow_style? default_style? explicit_start? explicit_end? ',
+    'indent? width? sort_keys? default_flow_style? default_style? explicit_start? explicit_end?',
     (value, indent, width, sortKeys, flow = usualFlow, quotes, explicitStart, explicitEnd) =>
       dumpYaml(value, {
         indent: optional(indent, asInteger) ?? usualIndent,
