@@ -1,4 +1,4 @@
-import { Document, Scalar } from 'yaml'
+import { Document, Pair, Scalar, YAMLMap, YAMLSeq } from 'yaml'
 import { Float, Opaque, type Raw, Template } from '../../core/value.ts'
 
 /** Part of a playbook that is being written. `undefined` properties are left out. */
@@ -17,7 +17,10 @@ function nodeOf(written: Written): unknown {
   if (typeof written === 'string' && /\{[{%#]/.test(written))
     return Object.assign(new Scalar(written), { tag: '!unsafe' })
   if (typeof written !== 'object' || written === null) return written
-  if (Array.isArray(written)) return written.map(nodeOf)
+  if (Array.isArray(written)) return Object.assign(new YAMLSeq(), { items: written.map(nodeOf) })
   const entries: [Written, Written][] = written instanceof Map ? [...written] : Object.entries(written)
-  return new Map(entries.filter(([, value]) => value !== undefined).map(([key, value]) => [nodeOf(key), nodeOf(value)]))
+  // Not a Map, which YAML 1.1 would write as a list.
+  const map = new YAMLMap()
+  map.items = entries.flatMap(([key, value]) => (value === undefined ? [] : new Pair(nodeOf(key), nodeOf(value))))
+  return map
 }
