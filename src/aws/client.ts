@@ -21,13 +21,12 @@ export interface Client {
   readonly region: string
   /** None for AWS itself. */
   readonly endpoint: string | undefined
-  send(action: Action, input: object, signal: AbortSignal | undefined): Promise<unknown>
+  send(action: Action, input: object, signal: AbortSignal | undefined, timeoutMs: number): Promise<unknown>
 }
 
 export class NoRegion extends MusterError {}
 
 const CONNECT_MS = 4000
-const SILENCE_MS = 60_000
 
 export async function openClient(access: Access): Promise<Client> {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true'
@@ -51,15 +50,22 @@ export async function openClient(access: Access): Promise<Client> {
   return {
     region,
     endpoint,
-    async send(action, input, abortSignal) {
+    async send(action, input, signal, timeoutMs) {
       // actions.ts ties each action to its input and output; here they are all alike.
       const Command = sdk[`${action}Command`] as unknown as new (input: object) => never
       const client = (action === 'GetCallerIdentity' ? sts : ec2) as typeof ec2
+      const deadline = AbortSignal.timeout(timeoutMs)
       try {
-        return await client.send(new Command(input), { abortSignal })
+        return await client.send(new Command(input), {
+          abortSignal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]),
+        })
       } catch (error) {
-        abortSignal?.throwIfAborted()
-        throw translate(error, action, endpoint ?? `https://ec2.${region}.amazonaws.com`)
+        signal?.throwIfAborted()
+        throw translate(
+          deadline.aborted ? deadline.reason : error,
+          action,
+          endpoint ?? `https://ec2.${region}.amazonaws.com`,
+        )
       }
     },
   }
@@ -82,7 +88,6 @@ function configure({ region, profile, endpoint, accessKey, secretKey, sessionTok
     maxAttempts: 1,
     requestHandler: {
       connectionTimeout: CONNECT_MS,
-      socketTimeout: SILENCE_MS,
       httpsAgent: { rejectUnauthorized: validateCerts !== false, ca: caBundle && readBundle(caBundle) },
     },
   }

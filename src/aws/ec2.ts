@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Filter } from '@aws-sdk/client-ec2'
+import pLimit from 'p-limit'
 import { MusterError } from '../core/errors.ts'
 import { type Action, type Input, isRead, type Output, takesToken } from './actions.ts'
 import type { Client } from './client.ts'
@@ -39,20 +40,30 @@ interface Options {
   readonly readOnly: boolean
 }
 
+/** Below the SDK's own limit, at which calls queue against their time-outs and it prints warnings. */
+const MOST_AT_ONCE = 32
+const SILENCE_MS = 60_000
+/** An endpoint that has never answered is more likely wrong than busy. */
+const FIRST_SILENCE_MS = 15_000
+
 export function createEc2(client: Client, { limiter, lagMs, readOnly, signal: runSignal }: Options): Ec2 {
   const { region, endpoint } = client
   const created = new Set<string>()
   const lookups = new Map<string, Promise<unknown>>()
   const isAboutNewResource = (message: string) =>
     [...message.matchAll(/[a-z]+-[\da-f]{8,}|(?<=')[^']+(?=')/g)].some(([name]) => created.has(name))
+  const sockets = pLimit(MOST_AT_ONCE)
   const underWay = new Set<Promise<unknown>>()
   const quiet = () => Promise.allSettled(underWay)
   let answered = false
 
   async function attempt(action: Action, input: object, signal: AbortSignal) {
-    await limiter(region, action, signal)
-    // A change that is on its way is seen through, so that the run knows what it has made.
-    const sending = client.send(action, input, isRead(action) ? signal : undefined)
+    await limiter.turn(region, action, signal)
+    const sending = sockets(() => {
+      signal.throwIfAborted()
+      // A change that is on its way is seen through, so that the run knows what it has made.
+      return client.send(action, input, isRead(action) ? signal : undefined, answered ? SILENCE_MS : FIRST_SILENCE_MS)
+    })
     underWay.add(sending)
     try {
       const output = await sending
@@ -104,7 +115,7 @@ export function createEc2(client: Client, { limiter, lagMs, readOnly, signal: ru
     return loading
   }
 
-  const poller = createPoller((signal) => until(signal), lagMs)
+  const poller = createPoller(until, lagMs, () => limiter.backlogMs(region, 'RunInstances'))
   const forTheRun = until(runSignal)
   return forTheRun
 }

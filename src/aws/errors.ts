@@ -22,17 +22,16 @@ export class Ec2Error extends TaskFailure {
 /** No answer came. Unless the connection was never made, the call may have been carried out. */
 export class NoAnswer extends MusterError {
   readonly sent: boolean
+  readonly timedOut: boolean
 
   constructor(endpoint: string, cause: unknown) {
-    const code = codeOf(cause)
-    super(
-      `cannot reach EC2 at ${endpoint}: ${NEVER_SENT.get(code ?? '') ?? (messageOf(cause).split('\n')[0] || code)}`,
-      {
-        hint: 'Check the network, the region, and AWS_ENDPOINT_URL or endpoint_url if one is set.',
-        cause,
-      },
-    )
-    this.sent = !NEVER_SENT.has(code ?? '') && !/establish a connection/.test(messageOf(cause))
+    const timedOut = cause instanceof Error && cause.name === 'TimeoutError' && codeOf(cause) !== 'ECONNRESET'
+    const neverSent = NEVER_SENT.get(codeOf(cause) ?? '')
+    const why = neverSent ?? (timedOut ? 'it did not answer in time' : messageOf(cause).split('\n')[0] || codeOf(cause))
+    const hint = 'Check the network, the region, and AWS_ENDPOINT_URL or endpoint_url if one is set.'
+    super(`cannot reach EC2 at ${endpoint}: ${why}`, { hint, cause })
+    this.sent = neverSent === undefined
+    this.timedOut = timedOut
   }
 }
 

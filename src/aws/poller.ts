@@ -34,13 +34,20 @@ interface Watcher extends Watch<unknown> {
   reject(error: unknown): void
 }
 
-export function createPoller(ec2Until: (signal: AbortSignal) => Ec2, lagMs: number): Poller {
+export function createPoller(
+  ec2Until: (signal: AbortSignal) => Ec2,
+  lagMs: number,
+  launchBacklogMs: () => number,
+): Poller {
   const watchers = new Set<Watcher>()
   let polling: AbortController | undefined
 
+  // Nobody is done until the last launch is, so a long queue of them is polled a few times, not once for each.
+  const atLeast = (milliseconds: number) => Math.max(milliseconds, Math.min(12 * lagMs, launchBacklogMs() / 3))
+
   async function poll(ec2: Ec2) {
     // Those who start together share the first round.
-    await pause(lagMs / 100, ec2.signal)
+    await pause(atLeast(lagMs / 100), ec2.signal)
     while (true) {
       const round = [...watchers]
       await look(ec2, round).then(
@@ -49,7 +56,7 @@ export function createPoller(ec2Until: (signal: AbortSignal) => Ec2, lagMs: numb
       )
       // Quick at first, and never late by more than a tenth of the time already spent.
       const newest = [...watchers].reduce((latest, { since }) => Math.max(latest, since), 0)
-      await pause(Math.min(lagMs, Math.max(lagMs / 10, (performance.now() - newest) / 10)), ec2.signal)
+      await pause(atLeast(Math.min(lagMs, Math.max(lagMs / 10, (performance.now() - newest) / 10))), ec2.signal)
     }
   }
 

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import pRetry from 'p-retry'
 import { type Action, isRepeatable } from './actions.ts'
 import { Ec2Error, isInDoubt, isThrottle, NoAnswer } from './errors.ts'
@@ -15,7 +16,7 @@ export interface Circumstances {
 export function patienceFor(error: unknown, { action, lagMs, answered, isAboutNewResource }: Circumstances): number {
   if (isThrottle(error)) return 600_000
   if (isInDoubt(error) && !isRepeatable(action)) return 0
-  if (error instanceof NoAnswer) return answered ? 6 * lagMs : 1000
+  if (error instanceof NoAnswer) return answered ? 6 * lagMs : error.timedOut ? 0 : 1000
   if (!(error instanceof Ec2Error)) return 0
   if (isInDoubt(error)) return answered ? 4 * lagMs : 1000
   // EC2 may not know a new id for a few seconds, nor a new instance profile.
@@ -26,6 +27,7 @@ export function patienceFor(error: unknown, { action, lagMs, answered, isAboutNe
 
 /** Repeats `attempt` with growing, jittered pauses for as long as `patience` allows for the error at hand. */
 export function retrying<T>(attempt: () => Promise<T>, patience: (error: unknown) => number, signal: AbortSignal) {
+  setMaxListeners(0, signal)
   let firstFailure: number | undefined
   // An interrupt ends the pauses, but must not discard a reply: it may name something that was created.
   const pauses = new AbortController()

@@ -48,6 +48,7 @@ export interface Ownership {
     read(region: string, name: string): string | undefined
     /** Keeps the first key that is offered, and returns the one that it kept. */
     save(region: string, name: string, privateKey: string): string
+    forget(region: string, name: string): void
     path(region: string, name: string): string
   }
 }

@@ -12,8 +12,9 @@ import { setExpiry } from './expiry.ts'
 import { type Holding, ofKind, surveyHoldings } from './holdings.ts'
 import type { StackName } from './name.ts'
 import { refuseOtherOrigin } from './origin.ts'
-import { type Site, siteOf } from './sites.ts'
+import { type Site, siteOf, visitsOf } from './sites.ts'
 import type { StateFolder } from './state.ts'
+import { plainCloud } from './target.ts'
 
 export interface SessionOptions {
   readonly stack: StackName
@@ -37,7 +38,7 @@ export interface Session {
   readonly cloud: Cloud
   readonly steps: readonly Step[]
   readonly sites: readonly EnteredSite[]
-  /** Why the run may not go on, whatever the playbook does about a failed task. */
+  /** Why the run may not go on, whatever the playbook does about a failed task: no way to AWS, or another's stack. */
   refusal(): MusterError | undefined
 }
 
@@ -73,6 +74,7 @@ export function openSession(options: SessionOptions): Session {
     keys: {
       read: (region, name) => stateIn(region).privateKey(region, name),
       save: (region, name, key) => stateIn(region).savePrivateKey(region, name, key),
+      forget: (region, name) => stateIn(region).forgetPrivateKey(region, name),
       path: (region, name) => stateIn(region).keyFile(region, name),
     },
   }
@@ -82,11 +84,12 @@ export function openSession(options: SessionOptions): Session {
       siteOf(ec2, stack.name, sandbox?.stateKey),
       surveyHoldings(ec2, stack.name),
     ])
-    for (const { resource } of before) ownership.checkOrigin(tagOf(resource, TAG.origin))
-    await requirePrivateKeys(site, before).catch(refuse)
+    const namesakes = stack.derived ? await heldUnderOtherOrigins(site, options) : []
+    for (const { resource } of [...before, ...namesakes]) ownership.checkOrigin(tagOf(resource, TAG.origin))
+    await requirePrivateKeys(site, before)
     sites.push({ ...site, before })
     if (readOnly) return
-    site.state.noteVisit({ region: ec2.region, account: site.account, world: site.world, profile, endpoint })
+    site.state.noteVisit({ region: ec2.region, account: site.account, world: site.world, origin, profile, endpoint })
     if (expiry) await setExpiry(ec2, before, expiry)
   }
 
@@ -107,7 +110,21 @@ export function openSession(options: SessionOptions): Session {
     sandboxEndpoint: sandbox?.endpoint,
     admit: enter,
   })
-  return { cloud, steps, sites, refusal: () => refusal }
+  const connect: Cloud['connect'] = (access) => cloud.connect(access).catch(refuse)
+  return { cloud: { ...cloud, connect }, steps, sites, refusal: () => refusal }
+}
+
+/** `-e env=test` may also choose another region or profile, where nothing shows that the name is taken. */
+async function heldUnderOtherOrigins(here: Site, options: SessionOptions): Promise<Holding[]> {
+  const cloud = plainCloud(options, true)
+  const others = visitsOf(options.stack.name).filter(
+    ({ origin, world, account, profile }) =>
+      origin !== options.origin && world === here.world && (account === here.account || profile),
+  )
+  const lists = others.map(async ({ region, profile, endpoint }) =>
+    surveyHoldings(await cloud.connect({ region, profile, endpoint }), options.stack.name),
+  )
+  return (await Promise.all(lists)).flat()
 }
 
 /** Going on would launch instances that nobody can log in to. */

@@ -2,6 +2,7 @@ import { accountOf } from '../aws/account.ts'
 import { type Access, NoRegion } from '../aws/client.ts'
 import type { Cloud } from '../aws/cloud.ts'
 import type { Ec2 } from '../aws/ec2.ts'
+import { ignoring } from '../aws/errors.ts'
 import { MusterError } from '../core/errors.ts'
 import { StateFolder, type Visit, worldOf } from './state.ts'
 
@@ -45,7 +46,15 @@ export async function findSites({ stack, cloud, sandboxKey, only, hinted }: Sear
   const needsDefault = only.length === 0 && !visits.some(({ profile, endpoint }) => profile || endpoint)
   const usual = needsDefault && (await cloud.connect().catch((error) => explainRegion(error, accesses.length > 0)))
   const distinct = [...new Set(usual ? [...connected, usual] : connected)]
-  const sites = await Promise.all(distinct.map((ec2) => siteOf(ec2, stack, sandboxKey)))
+  // A region that is only a guess may be closed to the account, which must not keep the stack's own from being searched.
+  const certain = new Set(connected.slice(0, only.length > 0 ? undefined : recorded.length))
+  const attempts = distinct.map((ec2) => siteOf(ec2, stack, sandboxKey))
+  const anyAnswers = (await Promise.allSettled(attempts)).some(({ status }) => status === 'fulfilled')
+  const closed = ignoring(...(anyAnswers ? ['AuthFailure', 'UnauthorizedOperation', 'OptInRequired'] : []))
+  const found = await Promise.all(
+    attempts.map((attempt, index) => (certain.has(distinct[index] as Ec2) ? attempt : attempt.catch(closed))),
+  )
+  const sites = found.flatMap((site) => site ?? [])
   return [...new Map(sites.map((site) => [`${site.state.path} ${site.ec2.region}`, site])).values()]
 }
 

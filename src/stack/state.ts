@@ -13,6 +13,7 @@ export interface Visit {
   readonly region: string
   readonly account: string
   readonly world: string
+  readonly origin: string
   readonly profile?: string | undefined
   readonly endpoint?: string | undefined
 }
@@ -85,6 +86,10 @@ export class StateFolder {
   savePrivateKey(region: string, name: string, key: string): string {
     this.write(keyName(region, name), key, 'unless it exists')
     return this.privateKey(region, name) ?? key
+  }
+
+  forgetPrivateKey(region: string, name: string): void {
+    rmSync(this.keyFile(region, name), { force: true })
   }
 
   hostKeyFile(id: string): string {

@@ -32,7 +32,6 @@ export async function showPlan(
   }
   const manner = { mode: 'plan', mayReplace: async () => flags.replace ?? false } as const
   const { session, outcome, gaps } = await runStack(read, flags, { ...invocation, emit }, manner)
-  if (session.refusal()) return EXIT.badInput
   if (invocation.signal.aborted || (outcome.exit !== EXIT.done && session.steps.length === 0)) return outcome.exit
 
   const holdings = allHeld(await surveyAfter(stack, session, invocation, true))

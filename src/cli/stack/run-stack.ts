@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path'
+import { EXIT, problemOf } from '../../core/errors.ts'
 import type { Event } from '../../core/events.ts'
 import type { Ownership } from '../../core/ownership.ts'
 import { callerRange } from '../../stack/file/caller-address.ts'
@@ -63,6 +64,8 @@ export async function runStack(
 
   const failures: Gap[] = []
   function emit(event: Event) {
+    // One message is enough, however many tasks and items it stops.
+    if ('outcome' in event && event.outcome === 'failed' && session.refusal() && !invocation.json) return
     if (event.type === 'task-finished' && event.outcome === 'failed') {
       failures.push({
         module: event.task.module,
@@ -81,8 +84,14 @@ export async function runStack(
   }
 
   const outcome = await execute(prepared, { ...invocation, emit }, { mode, cloud: session.cloud, stateFolder })
+  const refusal = session.refusal()
+  if (refusal) invocation.emit({ type: 'problem', problem: problemOf(refusal) })
   const [home] = session.sites
   if (home && mode === 'up')
     rememberHosts(home.state, session.cloud.instances, prepared.inventory, resolve(dirname(given.file)))
-  return { session, outcome, gaps: [...outcome.skipped.map(gapOf), ...failures] }
+  return {
+    session,
+    outcome: refusal ? { ...outcome, exit: EXIT.badInput } : outcome,
+    gaps: [...outcome.skipped.map(gapOf), ...failures],
+  }
 }

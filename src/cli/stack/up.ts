@@ -45,8 +45,8 @@ export const up = (file: string, flags: UpFlags) =>
       expiry,
       mayReplace: async (steps) => Boolean(flags.replace) && ask(steps),
     })
-    if (run.session.refusal()) return EXIT.badInput
-    if (run.session.sites.length === 0) return run.outcome.exit
+    const { sites, steps, refusal } = run.session
+    if (sites.length === 0 || (refusal() && steps.length === 0)) return run.outcome.exit
 
     const which = `${flags.stack === undefined ? quoteWord(file) : `--stack ${stack}`}${flags.sandbox ? ' --sandbox' : ''}`
     try {

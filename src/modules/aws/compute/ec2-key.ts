@@ -47,14 +47,17 @@ export const ec2Key = awsModule({
   async run(aws, args) {
     const found = await find(aws, args.name)
     if (args.state === 'absent') {
-      if (found) await remove(aws, keyPairs, found, args.name)
+      if (found) await discard(aws, found, args.name)
       return { changed: found !== undefined, key: null, msg: found ? 'key deleted' : 'key did not exist' }
     }
     if (args.key_material) await parsePublicKey(args.key_material)
     if (found && !(args.force && (await differs(found, args)))) return reuse(aws, args, found)
     if (found) {
       refuseUnlessOurs(aws, keyPairs, found, `replace "${args.name}" with another key`)
-      await remove(aws, keyPairs, found, args.name)
+      aws.task.warn(
+        `the key pair ${args.name} gets another key, but instances that are already running keep the old one`,
+      )
+      await discard(aws, found, args.name)
     }
     return { changed: true, key: await make(aws, args), msg: found ? 'key pair updated' : 'key pair created' }
   },
@@ -62,6 +65,11 @@ export const ec2Key = awsModule({
 
 async function find({ ec2 }: Aws, name: string) {
   return (await keyPairs.list(ec2, exactly({ 'key-name': name }))).find(({ KeyName }) => KeyName === name)
+}
+
+async function discard(aws: Aws, pair: KeyPairInfo, name: string): Promise<void> {
+  await remove(aws, keyPairs, pair, name)
+  if (!aws.task.check) aws.stack?.keys.forget(aws.ec2.region, name)
 }
 
 async function differs(found: KeyPairInfo, { key_material, key_type }: Args): Promise<boolean> {
@@ -73,6 +81,7 @@ async function reuse(aws: Aws, args: Args, found: KeyPairInfo) {
   const { name, tags, purge_tags: purgeTags } = args
   const saved = isOurs(aws, found) && !args.key_material ? aws.stack?.keys.read(aws.ec2.region, name) : undefined
   const privateKey = (await holdsPrivateKey(found, saved)) ? saved : undefined
+  if (aws.stack && isOurs(aws, found) && !privateKey && !args.key_material) await requireKeyFile(aws, args)
   const { changed, resource } = await update(aws, keyPairs, found, { name, tags, purgeTags })
   const wrote = await writeKeyFile(aws, args, privateKey)
   return { changed: changed || wrote, key: fieldsOf(aws, resource, args, privateKey), msg: 'key pair already exists' }
@@ -107,6 +116,13 @@ async function make(aws: Aws, args: Args) {
   }
   aws.ec2.created.add(name)
   return fieldsOf(aws, pair, args, privateKey)
+}
+
+async function requireKeyFile({ task }: Aws, { name, file_name }: Args): Promise<void> {
+  if (!file_name || (await task.shell.run(sh`test -s ${hostPath(file_name)}`)).status === 0) return
+  throw new MusterError(`the private key of this stack's key pair "${name}" is not on this machine`, {
+    hint: `Copy it to ${file_name} from the machine that first ran "up", or take the stack down and start again.`,
+  })
 }
 
 /** Says whether the file had to be written. */

@@ -64,7 +64,9 @@ export async function keepCount(aws: Aws, wish: Wish, selector: Filter[], count:
   const ranked = stack
     ? matching.filter((each) => isOurs(aws, each)).sort((a, b) => ordinalOf(slotOf(a)) - ordinalOf(slotOf(b)))
     : matching.toReversed()
-  const [kept, surplus] = [ranked.slice(0, count), ranked.slice(count)]
+  const isTwin = (each: Instance) => stack && ranked.find((other) => slotOf(other) === slotOf(each)) !== each
+  const kept = ranked.filter((each) => !isTwin(each)).slice(0, count)
+  const surplus = ranked.filter((each) => !kept.includes(each))
   if (!stack) refuseIgnoredTags(surplus, wish.blueprint.tags)
   const terminated = await destroy(aws, surplus, wish.goal)
   let members: Occupant[]

@@ -85,6 +85,10 @@ const stateSelector = ({ instance_ids, instance_tags }: Args): Filter[] =>
 function prepare(args: Args, task: TaskContext): { blueprint: Blueprint; slots?: string[] } {
   atMostOne(args, 'exact_count', 'count')
   atMostOne(args, 'exact_count', 'instance_ids')
+  if (args.count_tag && args.exact_count === undefined) task.warn('count_tag counts nothing without exact_count')
+  if (args.state === 'present' && args.instance_ids?.length) {
+    throw new ParameterError('instance_ids', 'instance_ids needs a state other than present, which launches')
+  }
   const blueprint = blueprintOf(args)
   if (args.state === 'absent') {
     refuseEmptySelector(
