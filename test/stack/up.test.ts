@@ -2,7 +2,7 @@ import { rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { ec2Client, IMAGE, tagsOf } from '../support/ec2.ts'
-import { check, launch, play, project, publicKey, writes } from '../support/stack.ts'
+import { check, launch, play, project, publicKey, refused, writes } from '../support/stack.ts'
 
 const fromDictionary = (machines: object) => ({
   ec2: {
@@ -97,14 +97,24 @@ test('one file with two different -e values never becomes one stack, but a rotat
   expect(await names()).toEqual(['prod'])
 })
 
+test('nor does it when the value also chooses the region', async () => {
+  const { ec2, ok, run } = await project({ 'site.yml': play(launch('web', { region: '{{ where }}' })) })
+  await ok('up site.yml -e where=us-east-1')
+  expect(await run('up site.yml -e where=eu-west-1 --prune --yes')).toMatchObject({
+    exit: 1,
+    stderr: expect.stringContaining('--stack'),
+  })
+  expect(writes(ec2.calls)).toEqual({ RunInstances: 1 })
+})
+
 test("two projects' ansible/site.yml neither share a stack nor take each other down", async () => {
   const { ok, run, names } = await project({
     'a/ansible/site.yml': play(launch('a')),
     'b/ansible/site.yml': play(launch('b')),
   })
   await ok('up a/ansible/site.yml')
-  for (const refused of await Promise.all([run('up b/ansible/site.yml'), run('down b/ansible/site.yml --yes')])) {
-    expect(refused).toMatchObject({ exit: 1, output: expect.stringContaining('from another repository or path') })
+  for (const result of await Promise.all([run('up b/ansible/site.yml'), run('down b/ansible/site.yml --yes')])) {
+    expect(result).toMatchObject({ exit: 1, output: expect.stringContaining('from another repository or path') })
   }
   expect(await names()).toEqual(['a'])
 })
@@ -113,18 +123,14 @@ test("another stack's resources, and those from before, are used but not changed
   const group = (name: string, port: number) => ({
     ec2_group: { name, description: 'd', tags: { by: port }, rules: [{ ports: [port], cidr_ip: '10.0.0.0/8' }] },
   })
-  const attempt = (task: object, words: string) => [
-    { ...task, register: 'tried', ignore_errors: true },
-    check(`${JSON.stringify(words)} in tried.msg`),
-  ]
   const { ec2, ok, names, bystander } = await project({
     'theirs.yml': play(group('theirs', 1), launch('theirs')),
     'ours.yml': play(
       group('old', 2),
-      ...attempt(group('theirs', 2), 'belongs to the stack'),
-      ...attempt({ ec2_instance: { name: 'theirs', state: 'stopped' } }, 'belongs to the stack'),
-      ...attempt({ ec2_instance: { name: 'stranger', state: 'absent' } }, 'did not create'),
-      ...attempt({ ec2_key: { name: 'old', key_material: publicKey() } }, 'did not create'),
+      ...refused(group('theirs', 2), 'belongs to the stack'),
+      ...refused({ ec2_instance: { name: 'theirs', state: 'stopped' } }, 'belongs to the stack'),
+      ...refused({ ec2_instance: { name: 'stranger', state: 'absent' } }, 'did not create'),
+      ...refused({ ec2_key: { name: 'old', key_material: publicKey() } }, 'did not create'),
       launch('theirs', { security_groups: ['old', 'theirs'], key_name: 'old' }),
     ),
   })
@@ -209,9 +215,9 @@ test.each([
     'no credentials',
     'site.yml',
     { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined },
-    /no AWS credentials were found[\s\S]*--sandbox/,
+    /no AWS credentials were found[\s\S]*?--sandbox/,
   ],
-  ['no region', 'site.yml', { AWS_REGION: undefined }, /no AWS region is set[\s\S]*AWS_REGION/],
+  ['no region', 'site.yml', { AWS_REGION: undefined }, /no AWS region is set[\s\S]*?AWS_REGION/],
   [
     'an unreachable endpoint',
     'site.yml',
@@ -220,14 +226,14 @@ test.each([
   ],
   ['a missing file', 'absent.yml', {}, /absent.yml does not exist/],
   ['broken YAML', 'broken.yml', {}, /broken.yml:\d+:\d+ +invalid YAML/],
-])('%s gives a clear message and creates nothing', async (_, file, env, message) => {
+])('%s gives one clear message and creates nothing', async (_, file, env, message) => {
   const { ec2, run } = await project({
-    'site.yml': play(launch('web')),
+    'site.yml': play(launch('web', {}, { loop: [1, 2] })),
     'broken.yml': 'instances:\n  web: {count: 2\n',
   })
   const { exit, output } = await run(['up', file], { env })
-  expect(exit).not.toBe(0)
-  expect(output).toMatch(message)
+  expect(exit).toBe(1)
+  expect(output.match(new RegExp(message, 'g'))).toHaveLength(1)
   expect(output).not.toMatch(/^\s+at .*:\d+/m)
   expect(ec2.totals.calls).toBe(0)
 })

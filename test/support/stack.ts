@@ -79,3 +79,10 @@ export async function project(
 /** Every call that is not a read, by action. */
 export const writes = (calls: Record<string, number>) =>
   Object.fromEntries(Object.entries(calls).filter(([action]) => !/^(Describe|Get)/.test(action)))
+
+/** A task, and what must hold of its result, `r`. */
+export const step = (task: object, ...that: string[]) => [{ ...task, register: 'r' }, check(...that)]
+
+/** A task that must fail with these words. */
+export const refused = (task: object, words: string) =>
+  step({ ...task, ignore_errors: true }, 'r is failed', `${JSON.stringify(words)} in r.msg`)
