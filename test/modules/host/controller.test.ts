@@ -1,6 +1,5 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { buffer } from 'node:stream/consumers'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { directDialer } from '../../../src/core/dialer.ts'
 import { toDict } from '../../../src/core/value.ts'
@@ -8,8 +7,10 @@ import { waitFor } from '../../../src/modules/host/commands/wait-for.ts'
 import { tasksOn } from './tasks.ts'
 
 const tasks = tasksOn()
-const server = createServer(({ url, headers }, response) => {
-  if (url === '/away') response.writeHead(302, { location: 'http://other.test/' }).end()
+const server = createServer((request, response) => {
+  const { url, headers } = request
+  if (url === '/echo') request.pipe(response.setHeader('content-type', headers['content-type']))
+  else if (url === '/away') response.writeHead(302, { location: 'http://other.test/' }).end()
   else if (url === '/loop') response.writeHead(302, { location: '/loop' }).end()
   else if (url !== '/silent')
     response.writeHead(200, { 'content-type': 'application/json', failed: 'yes' }).end(JSON.stringify(headers))
@@ -97,11 +98,13 @@ describe('uri on the controller', () => {
 
   it('sends a form that a standard parser reads', async () => {
     const body = { note: 'é', upload: { content: 'a\r\nb', filename: 'dir/a "b".txt', mime_type: 'text/csv' } }
-    const arriving = once(server, 'request').then(
-      async ([request]) => new Response(await buffer(request), { headers: request.headers }),
-    )
-    await get('/', { method: 'POST', body_format: 'form-multipart', body })
-    const form = await (await arriving).formData()
+    const { content, content_type } = await get('/echo', {
+      method: 'POST',
+      body_format: 'form-multipart',
+      body,
+      return_content: true,
+    })
+    const form = await new Response(content, { headers: { 'content-type': content_type } }).formData()
     const file = form.get('upload')
     expect([form.get('note'), file.name, file.type, await file.text()]).toEqual([
       'é',

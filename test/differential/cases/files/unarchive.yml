@@ -39,6 +39,8 @@ tasks:
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/part", remote_src: true, include: [app/bin/run]}
   - name: keeps a newer file
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/newer", remote_src: true, keep_newer: true}
+    differs:
+      extract_results.err: tar names itself by the path that it was started with.
   - name: does nothing where its file exists
     unarchive: {src: /srv/make/app.tgz, dest: "{{ dir }}/broken", remote_src: true, creates: "{{ dir }}/tar/app"}
   - name: fails for a broken archive, a missing one and a missing folder
