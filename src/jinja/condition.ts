@@ -1,6 +1,6 @@
 import type { Condition, Expression } from '../core/value.ts'
 import { formulaOf } from './compile/program.ts'
-import { asVerdict, isTemplatedCondition, templatedCondition } from './old-forms.ts'
+import { asVerdict, isTemplatedCondition, templatedCondition } from './old-forms/conditions.ts'
 import { runFormula } from './render.ts'
 import type { Scope } from './scope.ts'
 import { placed } from './syntax/source.ts'

@@ -1,7 +1,7 @@
 import { didYouMean } from '../core/nearest.ts'
 import type { Value } from '../core/value.ts'
 import { allFilters } from './filters/index.ts'
-import { testAsFilter } from './old-forms.ts'
+import { testAsFilter } from './old-forms/values.ts'
 import type { Call, Routine } from './runtime/routine.ts'
 import { orUndefined, Undefined, undefinedArgument } from './runtime/undefined.ts'
 import { TemplateSyntaxError } from './syntax/source.ts'

@@ -2,7 +2,7 @@ import type { Value } from '../core/value.ts'
 import { runProgram } from './compile/other-templates.ts'
 import { type Formula, programOf } from './compile/program.ts'
 import { deeper } from './limits.ts'
-import { joinOutput, outputText } from './runtime/finish.ts'
+import { joinOutput } from './runtime/finish.ts'
 import { Frame, Run } from './runtime/frame.ts'
 import type { Scope } from './scope.ts'
 import { type Dialect, FILE_DIALECT, INLINE_DIALECT } from './syntax/dialect.ts'
@@ -15,12 +15,12 @@ function newlinesAtEnd(text: string): number {
 }
 
 /** Runs a template. The result may still have lazy and undefined parts. */
-export function render(source: Source, base: Dialect, scope: Scope, wanted: 'value' | 'text' = 'value'): Value {
+export function render(source: Source, base: Dialect, scope: Scope): Value {
   try {
     const program = programOf(source, base)
     const frame = new Frame(new Run(scope, base, program.mutates, source.file), source)
-    const joined = deeper(() => joinOutput(runProgram(program, frame)))
-    const result = wanted === 'text' && joined !== null ? outputText(joined) : joined
+    const result = deeper(() => joinOutput(runProgram(program, frame)))
+
     if (typeof result !== 'string') return result
     // Jinja drops the last newline of a template, and Ansible puts back as many as are missing.
     const lost = newlinesAtEnd(source.text) - newlinesAtEnd(result)

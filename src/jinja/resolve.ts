@@ -1,6 +1,6 @@
 import { type Dict, type Expression, type Raw, Sealed, Template, type Value } from '../core/value.ts'
 import { formulaOf } from './compile/program.ts'
-import { rangeAsList } from './old-forms.ts'
+import { rangeAsList } from './old-forms/values.ts'
 import { renderInline, runFormula } from './render.ts'
 import { finish, isFinished, OMIT } from './runtime/finish.ts'
 import { LazyDict } from './runtime/lazy.ts'

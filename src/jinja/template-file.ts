@@ -9,6 +9,7 @@ import { outputText } from './runtime/finish.ts'
 import { type Scope, withVariables } from './scope.ts'
 import { readTemplate } from './search.ts'
 import { type Dialect, FILE_DIALECT } from './syntax/dialect.ts'
+import { placed } from './syntax/source.ts'
 
 export type RenderOptions = { readonly [Key in keyof Dialect]?: Dialect[Key] | undefined } & {
   /** Where the result is going: `template_destpath`. */
@@ -52,15 +53,15 @@ function userName(): string | number {
   }
 }
 
-export function runFile(path: string, scope: Scope, options: RenderOptions, wanted: 'value' | 'text'): Value {
+export function runFile(path: string, scope: Scope, options: RenderOptions): Value {
   const source = readTemplate(path, scope.surroundings)
-  return render(
-    source,
-    dialectOf(options),
-    withVariables(scope, templateVariables(path, scope, options.destination)),
-    wanted,
-  )
+  return render(source, dialectOf(options), withVariables(scope, templateVariables(path, scope, options.destination)))
 }
 
-export const renderFile = (path: string, scope: Scope, options: RenderOptions = {}): string =>
-  outputText(runFile(path, scope, options, 'text'))
+export function renderFile(path: string, scope: Scope, options: RenderOptions = {}): string {
+  try {
+    return outputText(runFile(path, scope, options))
+  } catch (error) {
+    throw placed(error, { file: path, text: '' })
+  }
+}

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readBytes } from '../../src/core/disk.ts'
 import { dumpJson } from '../../src/core/python/json.ts'
 import { Template } from '../../src/core/value.ts'
 import { loadYaml } from '../../src/core/yaml/load.ts'
@@ -17,7 +17,7 @@ export function scopeOf(yaml = '{}', { folder = '/nonexistent', readOnly = false
     surroundings: {
       baseFolder: folder,
       searchPath: () => [folder],
-      readFile: (path) => readFileSync(path),
+      readFile: (path) => readBytes(path),
       readOnly,
       functions: new Map(),
       lookups: new Map(),

@@ -86,9 +86,7 @@ const template = takes(
       (mark) => optional(mark, asText),
     )
     const options = { variableStart, variableEnd, commentStart, commentEnd, trimBlocks: switchOption(trim, true) }
-    return terms.map((name) =>
-      runFile(requireFile(asText(name), 'templates', scope.surroundings), scope, options, 'value'),
-    )
+    return terms.map((name) => runFile(requireFile(asText(name), 'templates', scope.surroundings), scope, options))
   },
 )
 

@@ -6,7 +6,7 @@ import { truthy } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { flatten, membersAt, product, zip } from '../filters/combinations.ts'
 import { dictToItems } from '../filters/dicts.ts'
-import { asDict, asList, asText, optional } from '../runtime/convert.ts'
+import { asDict, asList, asText, itemsOf, optional } from '../runtime/convert.ts'
 import { Range } from '../runtime/range.ts'
 import { type Call, takes } from '../runtime/routine.ts'
 import { integerOption, type Lookup, type Lookups, switchOption, withOptions, withTermOptions } from './lookup.ts'
@@ -16,9 +16,15 @@ const plain = (work: (terms: Value[]) => Value[]): Lookup => takes('', work)
 export const listed = (term: Value): Value[] =>
   Array.isArray(term) ? term : term instanceof Range ? term.items() : [term]
 
-function lists(terms: Value[]): Value[][] {
-  if (terms.length === 0) throw new MusterError('expected at least one list')
-  return terms.map(listed)
+/** For the lookups that make rows out of several lists. A list within a row is spread into it. */
+function rowsOf(combine: (lists: Value[][]) => Value[]): Lookup {
+  return takes('', (terms, { name, site }) => {
+    if (terms.length === 0) throw new MusterError('expected at least one list')
+    if (terms.some((term) => typeof term === 'string')) {
+      site.warn(`${name} takes a text for the list of its characters`, 'For a list of one item, put the text in [ ].')
+    }
+    return combine(terms.map(itemsOf)).map((row) => asList(row).flat())
+  })
 }
 
 const sequence = takes(
@@ -70,11 +76,9 @@ export const LIST_LOOKUPS: Lookups = {
     terms.flatMap((term) => (Array.isArray(term) ? flatten(term, undefined, false) : flatten([term]))),
   ),
   dict: plain((terms) => terms.flatMap((term) => dictToItems(asDict(term)))),
-  nested: plain((terms) => product(lists(terms)).map((row) => row.flat())),
-  cartesian: plain((terms) => product(lists(terms)).map((row) => row.flat())),
-  together: plain((terms) =>
-    zip(lists(terms), Math.max(...lists(terms).map(({ length }) => length))).map((row) => asList(row).flat()),
-  ),
+  nested: rowsOf((lists) => product(lists)),
+  cartesian: rowsOf((lists) => product(lists)),
+  together: rowsOf((lists) => zip(lists, Math.max(...lists.map(({ length }) => length)))),
   random_choice: plain((terms) => (terms.length > 0 ? [new Random().choice(terms)] : [])),
   sequence: (terms, call) => withTermOptions(shortSequence)(terms.length > 0 ? terms : [''], call),
   subelements: takes('skip_missing?', ([owners = null, path, flags = new Map(), extra], skipMissing) => {

@@ -2,7 +2,7 @@ import { isInteger, numeric, PyObject, Tuple, tuple } from '../../core/python/ob
 import { characters, keyIn } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { methodOf } from '../methods/index.ts'
-import { oldMethod } from '../old-forms.ts'
+import { oldMethod } from '../old-forms/values.ts'
 import { asInteger, optional, wrongType } from './convert.ts'
 import type { Site } from './frame.ts'
 import { Range } from './range.ts'

@@ -3,6 +3,7 @@ import { PyObject, Tuple } from '../../core/python/objects.ts'
 import { toText } from '../../core/python/text.ts'
 import { type Dict, type Raw, Sealed, Template, type Value } from '../../core/value.ts'
 import { checkLimit } from '../limits.ts'
+import { blankAsText } from '../old-forms/values.ts'
 import { Bytes } from './bytes.ts'
 import { LazyDict } from './lazy.ts'
 import { Range } from './range.ts'
@@ -56,7 +57,7 @@ function settle(value: Value, settleObject: (object: PyObject) => Value): Value 
 }
 
 function asData(object: PyObject): Value {
-  if (object instanceof Blank) return object.asEmptyText()
+  if (object instanceof Blank) return blankAsText(object)
   if (object instanceof Bytes) return object.toString()
   // Reading an undefined value's type raises its own error.
   const message = `a ${object.typeName} is not data, and cannot be the result of a template`

@@ -87,6 +87,10 @@ function otherArithmetic(operator: Arithmetic, a: Value, b: Value): Value | unde
 }
 
 export function arithmetic(operator: Arithmetic, a: Value, b: Value): Value {
+  if (typeof a === 'number' && typeof b === 'number' && (operator === '+' || operator === '-')) {
+    const result = operator === '+' ? a + b : a - b
+    if (Number.isSafeInteger(result)) return result
+  }
   const [x, y] = [numeric(a), numeric(b)]
   if (x === undefined || y === undefined) return otherArithmetic(operator, a, b) ?? mismatch(operator, a, b)
   if (y === 0 && ['/', '//', '%'].includes(operator)) throw new MusterError('division by zero')

@@ -3,7 +3,6 @@ import { PyObject } from '../../core/python/objects.ts'
 import { repr } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { adviceOnMember, adviceOnName } from '../advice.ts'
-import { warnOfOldForm } from '../old-forms.ts'
 import type { Site } from './frame.ts'
 import type { Call } from './routine.ts'
 
@@ -93,16 +92,11 @@ export const defined = (value: Value): Value => (value instanceof Undefined ? va
 /** What `A if CONDITION` gives without an `else`: undefined, yet harmless to print or loop over. */
 export class Blank extends PyObject {
   readonly typeName = 'Undefined'
-  readonly #site: Site
+  readonly site: Site
 
   constructor(site: Site) {
     super()
-    this.#site = site
-  }
-
-  asEmptyText(): string {
-    warnOfOldForm(this.#site, 'an "if" with no "else" as a whole value', `Add "else ''" or "else omit".`)
-    return ''
+    this.site = site
   }
 
   override truthy(): boolean {
