@@ -27,6 +27,7 @@ export function announce(
   scope: Scope,
 ): TaskHeading {
   run.tasksStarted += 1
+  if (step.kind !== 'meta') run.unreached.delete(step)
   const task: TaskHeading = {
     id: run.tasksStarted,
     name: stepName(step, frame, scope),

@@ -51,7 +51,7 @@ export async function runInclude(stage: Stage, step: Include, hosts: readonly st
   }
   for (const group of groups.values()) {
     const inner = frameWithin(step, around, group.item)
-    stage.addRoles(group.steps, inner)
+    stage.takeIn(group.steps, inner)
     const left = group.hosts.filter((host) => !failed.has(host))
     for (const host of await runSteps(stage, group.steps, left, inner)) failed.add(host)
   }

@@ -64,6 +64,8 @@ export interface Run extends RunRequest {
   /** For each registered name, how its task last ended on each host. */
   readonly registered: Map<string, { readonly task: Task | Include; readonly outcomes: Map<string, Outcome> }>
   readonly skipped: Set<Task | Include>
+  /** Steps of the plays so far that no host has reached. */
+  readonly unreached: Set<Task | Include>
   /** The name given to `--start-at-task`, until that task is reached. */
   seeking: string | undefined
   /** False once anything has ended early or could not be worked out. */

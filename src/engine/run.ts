@@ -16,7 +16,7 @@ export interface RunResult {
   readonly stopped: readonly string[]
   /** Nothing was cut short by `--limit`, tags, `--start-at-task`, a failure or an early end. */
   readonly whole: boolean
-  /** Skipped for some host or item. */
+  /** Skipped or forgiven for some host or item, or never reached. */
   readonly skipped: readonly (Task | Include)[]
   readonly counters: ReadonlyMap<string, Counters>
   /** What ended the run before its time. */
@@ -35,6 +35,7 @@ export function startRun(request: RunRequest): Run {
     targeted: new Set(),
     registered: new Map(),
     skipped: new Set(),
+    unreached: new Set(),
     seeking: startAtTask,
     whole: !limit && !onlyHosts && !startAtTask && skipTags.length === 0 && tags.includes('all'),
     tasksStarted: 0,
@@ -68,7 +69,7 @@ export async function runPlaybooks(request: RunRequest): Promise<RunResult> {
     tolerated: lossesTolerated(run),
     stopped,
     whole,
-    skipped: [...run.skipped],
+    skipped: [...new Set([...run.skipped, ...run.unreached])],
     counters: run.hosts.counters,
     endedBy,
   }

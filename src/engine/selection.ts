@@ -41,7 +41,5 @@ export function isSelected(stage: Stage, placed: Placed): boolean {
     if (!isSought(stage, placed)) return false
     stage.run.seeking = undefined
   }
-  if (isTagged(stage, placed)) return true
-  if (placed.step.kind !== 'meta') stage.run.skipped.add(placed.step)
-  return false
+  return isTagged(stage, placed)
 }

@@ -44,14 +44,15 @@ export class Stage {
     this.play = play
     // The play's own variables rank far below a block's, so they stay out of the frame.
     this.frame = enter(outermostFrame(play.folder), { ...play, vars: NO_VARIABLES })
-    this.addRoles(play.roles, this.frame)
-    this.handlers.push(...leaves(play.handlers, { ...this.frame, inHandler: true }))
-    this.addRoles(sectionsOf(play).flat(), this.frame)
+    this.takeIn(play.roles, this.frame)
+    this.#addHandlers(play.handlers, this.frame)
+    this.takeIn(sectionsOf(play).flat(), this.frame)
   }
 
-  /** Makes the handlers, and the variables if they are public, of every role among the steps known to the play. */
-  addRoles(steps: readonly Step[], around: Frame): void {
+  /** Makes steps known to the play, and with them their roles' handlers and public variables. */
+  takeIn(steps: readonly Step[], around: Frame): void {
     for (const { step, frame } of walk(steps, around)) {
+      if (step.kind === 'task' || step.kind === 'include') this.run.unreached.add(step)
       if (step.kind !== 'role') continue
       const { role } = step
       const outermost = frame.roles.length === around.roles.length
@@ -63,7 +64,14 @@ export class Stage {
       }
       if (this.#rolesWithHandlers.has(role.identity)) continue
       this.#rolesWithHandlers.add(role.identity)
-      this.handlers.push(...leaves(role.handlers, { ...insideRole(step, frame), inHandler: true }))
+      this.#addHandlers(role.handlers, insideRole(step, frame))
+    }
+  }
+
+  #addHandlers(steps: readonly Step[], around: Frame): void {
+    for (const handler of leaves(steps, { ...around, inHandler: true })) {
+      this.handlers.push(handler)
+      if (handler.step.kind !== 'meta') this.run.unreached.add(handler.step)
     }
   }
 

@@ -1,0 +1,3 @@
+- name: of role
+  debug:
+    msg: "@@ {{ inventory_hostname }} of role @@"

@@ -1,0 +1,4 @@
+- debug: msg=x
+  changed_when: true
+  notify: of role
+  tags: t

@@ -1,0 +1,3 @@
+- debug: msg=x
+  changed_when: true
+  notify: topic

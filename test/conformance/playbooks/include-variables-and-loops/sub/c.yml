@@ -1,0 +1,3 @@
+- include_tasks: d.yml
+- debug:
+    msg: "@@ {{ inventory_hostname }} {{ lookup('file', 'near.txt') }} @@"

@@ -1,0 +1,2 @@
+- debug:
+    msg: "@@ {{ inventory_hostname }} role @@"
