@@ -43,9 +43,22 @@ export interface CallResult {
 
 export const says = (result: Dict, key: string): boolean => truthy(result.get(key) ?? false)
 
-export function outcomeOf(result: Dict): Outcome {
-  return (['unreachable', 'failed', 'skipped', 'changed'] as const).find((outcome) => says(result, outcome)) ?? 'ok'
+/** `failed_when` has the last word, even over an `until` that ran out of retries and marked the result as failed. */
+function hasFailed(result: Dict): boolean {
+  if (!says(result, 'failed') || result.get('failed_when_result') === false) return false
+  const items = result.get('results')
+  const calls = Array.isArray(items) ? items.filter((item) => item instanceof Map && item.has('ansible_loop_var')) : []
+  return calls.length === 0 || calls.some((item) => hasFailed(item as Dict))
 }
+
+export function outcomeOf(result: Dict): Outcome {
+  if (says(result, 'unreachable')) return 'unreachable'
+  if (hasFailed(result)) return 'failed'
+  return (['skipped', 'changed'] as const).find((outcome) => says(result, outcome)) ?? 'ok'
+}
+
+export const isTrouble = (outcome: Outcome): outcome is 'failed' | 'unreachable' =>
+  outcome === 'failed' || outcome === 'unreachable'
 
 /** Fills in the keys that every module's result has. */
 export function completed(fields: Fields): Dict {

@@ -4,7 +4,7 @@ import type { Scope } from '../jinja/scope.ts'
 import type { Observed } from '../modules/module.ts'
 import { runCall } from './attempt.ts'
 import { type Call, prepareCall, type Site } from './call.ts'
-import { type CallResult, failedCall, outcomeOf, skippedCall, skippedUnless } from './call-result.ts'
+import { type CallResult, failedCall, isTrouble, outcomeOf, skippedCall, skippedUnless } from './call-result.ts'
 import { booleanKeyword, namesKeyword } from './keywords.ts'
 import type { LoopItem } from './loop-items.ts'
 import type { Place } from './settle.ts'
@@ -62,7 +62,7 @@ export function withKeywords(place: Place, scope: Scope, call: CallResult): Call
   const outcome = outcomeOf(call.result)
   const hidden = read('no_log', frame.keywords.no_log, true)
   const pardon = outcome === 'unreachable' ? 'ignore_unreachable' : 'ignore_errors'
-  const forgiven = (outcome === 'failed' || outcome === 'unreachable') && read(pardon, frame.keywords[pardon], false)
+  const forgiven = isTrouble(outcome) && read(pardon, frame.keywords[pardon], false)
   // A loop over nothing has named all that it stands for.
   const passedOver = outcome === 'skipped' && !call.result.has('results')
   if (step.kind !== 'meta' && (passedOver || forgiven)) stage.run.skipped.add(step)

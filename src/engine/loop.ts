@@ -5,7 +5,7 @@ import { type Scope, withVariables } from '../jinja/scope.ts'
 import type { Loop } from '../playbook/model.ts'
 import { afterCall } from './attempt.ts'
 import type { Site } from './call.ts'
-import { type CallResult, failedCall, outcomeOf, says, skippedUnless } from './call-result.ts'
+import { type CallResult, failedCall, isTrouble, outcomeOf, says, skippedUnless } from './call-result.ts'
 import { carryOut, plan, withKeywords } from './item.ts'
 import { label, numberKeyword, valueKeyword } from './keywords.ts'
 import { runTogether } from './look-ahead.ts'
@@ -99,8 +99,6 @@ export function summarise(items: readonly CallResult[]): CallResult {
     unreachable: any('unreachable') || undefined,
     msg: troubled ? 'One or more items failed' : `All items ${skipped ? 'skipped' : 'completed'}`,
   })
-  const forgiven = items.every(
-    (item) => item.forgiven || !(says(item.result, 'failed') || says(item.result, 'unreachable')),
-  )
+  const forgiven = items.every((item) => item.forgiven || !isTrouble(outcomeOf(item.result)))
   return { result, items, forgiven, hidden: items.some((item) => item.hidden) }
 }

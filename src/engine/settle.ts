@@ -1,6 +1,6 @@
 import type { Outcome, TaskHeading, TaskReport } from '../core/events.ts'
 import { toDict } from '../core/value.ts'
-import { type CallResult, outcomeOf, says } from './call-result.ts'
+import { type CallResult, isTrouble, outcomeOf, says } from './call-result.ts'
 import type { Frame } from './frame.ts'
 import { label, numberKeyword } from './keywords.ts'
 import { scopeOf } from './scope.ts'
@@ -30,9 +30,6 @@ export function reportOf({ heading, host }: Place, call: CallResult): TaskReport
   const censored = toDict({ censored: 'hidden, because this task has no_log', changed: says(result, 'changed') })
   return { ...report, result: censored, shown: false, differences: [] }
 }
-
-const isTrouble = (outcome: Outcome): outcome is 'failed' | 'unreachable' =>
-  outcome === 'failed' || outcome === 'unreachable'
 
 /** Emits how a step ended on a host. */
 export function reportEnding(place: Place, call: CallResult, milliseconds = 0): Ending {
@@ -95,7 +92,7 @@ function count(stage: Stage, frame: Frame, { host, outcome, call }: Ending): 'fa
   return outcome === 'failed' ? 'failed' : 'lost'
 }
 
-function takeOut(stage: Stage, host: string, trouble: 'failed' | 'stopped' | 'unreachable'): void {
+export function takeOut(stage: Stage, host: string, trouble: 'failed' | 'stopped' | 'unreachable'): void {
   const record = stage.run.hosts.of(host)
   // A host that is lost in an `always` block has still failed.
   record.hasFailed ||= trouble === 'failed'

@@ -26,6 +26,8 @@ export class Stage {
   readonly leavingRole = new Set<string>()
   /** Hosts that `any_errors_fatal` has stopped between two of their steps. */
   readonly doomed = new Set<string>()
+  /** Hosts that failed with another's `run_once` task. As in Ansible, the nearest `rescue` is not for them. */
+  readonly pastRescue = new Set<string>()
   hosts: readonly string[] = []
   batch: readonly string[] = []
   /** The hosts of this batch that have failed. */

@@ -4,6 +4,7 @@ import { runInclude } from './includes.ts'
 import { runMeta } from './meta.ts'
 import { runRole } from './roles.ts'
 import { isSelected } from './selection.ts'
+import { takeOut } from './settle.ts'
 import type { Stage } from './stage.ts'
 import { runTask } from './task.ts'
 
@@ -37,9 +38,11 @@ async function runBlock(stage: Stage, block: Block, hosts: string[], around: Fra
   const frame = block.always.length > 0 ? { ...last, beforeAlways: true } : last
   const rescues = block.rescue.length > 0
   const inBody = await runSteps(stage, block.body, hosts, rescues ? { ...frame, rescuable: true } : frame)
-  const toRescue = hosts.filter((host) => inBody.has(host))
+  const lost = new Set(rescues ? [...inBody].filter((host) => stage.pastRescue.delete(host)) : [])
+  for (const host of around.rescuable ? [] : lost) takeOut(stage, host, 'stopped')
+  const toRescue = hosts.filter((host) => inBody.has(host) && !lost.has(host))
   // The rest of the body did not run for these, which `--prune` must know.
   if (rescues && toRescue.length > 0) stage.run.whole = false
   const unrescued = rescues ? await runSteps(stage, block.rescue, toRescue, frame) : inBody
-  return new Set([...unrescued, ...(await runSteps(stage, block.always, hosts, last))])
+  return new Set([...unrescued, ...lost, ...(await runSteps(stage, block.always, hosts, last))])
 }

@@ -45,7 +45,9 @@ export async function runTask(stage: Stage, step: Task, hosts: readonly string[]
     record(site, call, once ? stage.remaining(stage.batch) : [host])
     return ending
   })
-  return settle(stage, step, frame, hosts, endings, fatal || (single && stage.lockstep))
+  const failed = settle(stage, step, frame, hosts, endings, fatal || (single && stage.lockstep))
+  if (single && frame.rescuable) for (const host of failed) if (host !== workers[0]) stage.pastRescue.add(host)
+  return failed
 }
 
 async function runOnHost(site: Site): Promise<CallResult> {
