@@ -6,6 +6,7 @@ import type { Dict, Fields } from '../../core/value.ts'
 import type { About, Module, ModuleResult, Observed, TaskContext } from '../module.ts'
 import type { Arguments, Params } from '../params.ts'
 import { readArguments } from '../read-arguments.ts'
+import { turnsByMachine } from './turns.ts'
 
 /** The host as a module sees it. */
 export interface Host {
@@ -77,13 +78,21 @@ export async function applyDecision(host: Host, { changes, fields, differences }
 /** Check mode, `--diff` and `changed` are written once, here, for every module that observes and then decides. */
 export function hostModule<P extends Params, Found>(definition: HostDefinition<P, Found>) {
   const { observe: look, decide, ...about } = definition
+  const turnsOf = turnsByMachine()
+  function decisionOn(args: Arguments<P>, found: Found): Decision {
+    const decision = decide(args, found)
+    return 'changes' in decision ? decision : { changes: decision }
+  }
   async function observe(given: Dict, task: TaskContext): Promise<Observed> {
     const args = readArguments(about.params, given)
-    const host = hostOf(task)
+    const [host, turns] = [hostOf(task), turnsOf(task)]
+    const takenBefore = turns?.taken
     const found = await look(host, args)
     return async () => {
-      const decision = decide(args, found)
-      return applyDecision(host, 'changes' in decision ? decision : { changes: decision })
+      const decision = decisionOn(args, found)
+      if (!turns || decision.changes.length === 0) return applyDecision(host, decision)
+      const current = async () => (turns.taken === takenBefore ? decision : decisionOn(args, await look(host, args)))
+      return turns.take(async () => applyDecision(host, await current()), task.signal)
     }
   }
   const module: Module = { ...about, observe, run: async (args, task) => (await observe(args, task))() }

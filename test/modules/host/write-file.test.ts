@@ -109,6 +109,19 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
     await expectUntouched('/srv/t')
   })
 
+  it('loses no edit when many hosts delegate to the same file', async () => {
+    const edit = (line: string) => ({ lineinfile: { path: '/srv/t/file', line }, delegate_to: 'h1' })
+    const tasks = [edit('{{ inventory_hostname }}'), { ...edit('{{ inventory_hostname }}{{ item }}'), loop: [1, 2] }]
+    const cwd = folder({
+      many: '[many]\nx[a:f]\n',
+      'site.yml': JSON.stringify([{ hosts: 'many', gather_facts: false, become: true, tasks }]),
+    })
+    const { exit, output } = await muster(['run', '-i', fleet.inventory, '-i', 'many', 'site.yml'], { cwd })
+    expect(exit, output).toBe(0)
+    const lines = [...'abcdef'].flatMap((name) => [`x${name}`, `x${name}1`, `x${name}2`])
+    expect((await host.run('cat /srv/t/file')).trim().split('\n').sort()).toEqual(['old', ...lines])
+  })
+
   it('decrypts a vault, and keeps it out of --diff', async () => {
     const tasks = ['copy', 'template'].map((name) => ({ [name]: { src: 'parts/sealed', dest: `/srv/t/${name}` } }))
     const assemble = { src: 'parts', dest: '/srv/t/assemble', remote_src: false }
