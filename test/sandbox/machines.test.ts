@@ -75,6 +75,11 @@ describe.skipIf(!(await canRunSandbox()))('a sandbox machine', () => {
       expect(stderr).toContain('unreachable')
     })
 
+    test('ends a command that was stopped and continued', async () => {
+      const { exit, stdout } = await ssh('(sleep 0.1; kill -CONT $$) & kill -STOP $$; wait; echo continued; exit 5')
+      expect({ exit, stdout }).toEqual({ exit: 5, stdout: 'continued\n' })
+    })
+
     test('survives a command that kills all that it can', async () => {
       const { PublicIpAddress } = await sandbox.launch()
       await sandbox.ssh(PublicIpAddress, 'kill -9 0')

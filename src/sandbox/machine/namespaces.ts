@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { bootScript, homeToHide, raiseLoopback } from './boot-script.ts'
 import type { Image } from './image.ts'
+import { keepAwake } from './keep-awake.ts'
 import type { MachineKind } from './kind.ts'
 import { MACHINE_PATH } from './shims.ts'
 
@@ -71,7 +72,8 @@ export async function createNamespaces(image: Image, kind: MachineKind): Promise
   }
 
   return {
-    enter: (command) => spawn('nsenter', [...target('--mount', '--pid', '--uts', '--net', '--ipc'), ...command], APART),
+    enter: (command) =>
+      keepAwake(spawn('nsenter', [...target('--mount', '--pid', '--uts', '--net', '--ipc'), ...command], APART)),
     networkArguments: () => target('--net'),
     async endPrograms() {
       while (alive && killNeighbours(pid) > 0) await sleep(10)
