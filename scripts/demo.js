@@ -2,9 +2,11 @@
 import './set-up.js'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, rmSync } from 'node:fs'
 import { constants, tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
@@ -23,9 +25,16 @@ const muster = (args, output) =>
   spawn(process.execPath, ['bin/run.js', ...args], {
     cwd: root,
     env: { ...process.env, XDG_STATE_HOME: state },
-    stdio: ['ignore', output, 'inherit'],
+    stdio: ['ignore', output, output],
     detached: true,
   })
+
+async function stopSandbox() {
+  const status = await text(muster(['sandbox', 'status', '--json'], 'pipe').stdout)
+  await once(muster(['sandbox', 'stop'], 'ignore'), 'exit')
+  // A process that has ended stays listed until init collects it, which in a container can take a while.
+  for (let tries = 50; status && tries > 0 && existsSync(`/proc/${JSON.parse(status).pid}`); tries--) await sleep(50)
+}
 
 let step
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -44,6 +53,6 @@ try {
     if (process.exitCode) break
   }
 } finally {
-  await once(muster(['sandbox', 'stop'], 'ignore'), 'exit')
+  await stopSandbox()
   rmSync(state, { recursive: true, force: true })
 }

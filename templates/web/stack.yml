@@ -1,4 +1,4 @@
-stack: web
+stack: site
 region: us-east-1
 defaults: {image: ubuntu-24.04, type: t3.micro}
 
@@ -25,11 +25,12 @@ plays:
     gather_facts: false
     tasks:
       # A sandbox machine has no systemd, and no network to fetch packages from.
-      - name: Run nginx
-        when: ansible_facts.service_mgr == 'systemd'
+      - when: ansible_facts.service_mgr == 'systemd'
         block:
-          - apt: {name: nginx, update_cache: true, cache_valid_time: 3600}
-          - service: {name: nginx, state: started, enabled: true}
+          - name: Install nginx
+            apt: {name: nginx, update_cache: true, cache_valid_time: 3600}
+          - name: Start nginx
+            service: {name: nginx, state: started, enabled: true}
 
       - name: Make the site's folder
         file: {path: /var/www/html, state: directory, mode: "0755"}

@@ -1,0 +1,81 @@
+import { cpSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { parse } from 'yaml'
+import { folder, muster, ROOT, recap } from '../support/cli.ts'
+import { ec2Client } from '../support/ec2.ts'
+import { canStartHosts, SERVER_PACKAGES, startHosts } from '../support/hosts.ts'
+import { canRunSandbox, type Home, ME, sandboxForTest, type Who } from '../support/sandbox.ts'
+
+/** Brings a template up twice and takes it down, and gives what `command` printed on its hosts in between. */
+async function rehearse(home: Home, template: string, command: string) {
+  const stack = ['--sandbox', join(home.root, 'templates', template, 'stack.yml')]
+  async function succeed(args: string[]) {
+    const { exit, output } = await home.muster(args)
+    expect(exit, output).toBe(0)
+    return output
+  }
+  const changes = (output: string) => Object.values(recap(output)).map(({ changed }) => changed > 0)
+
+  // Three hosts and localhost.
+  expect(changes(await succeed(['up', ...stack]))).toEqual([true, true, true, true])
+  expect(changes(await succeed(['up', ...stack]))).toEqual([false, false, false, false])
+  expect((await home.status()).instances).toEqual({ running: 3 })
+  const printed = await succeed(['exec', ...stack, '--', command])
+  await succeed(['down', ...stack, '--yes'])
+  expect((await home.status()).instances).toEqual({ terminated: 3 })
+  return printed
+}
+
+async function expectEmptyAccount(home: Home) {
+  const ec2 = ec2Client((await home.status()).endpoint, { accessKeyId: 'SANDBOX' })
+  expect((await ec2.describeVpcs()).Vpcs.map(({ IsDefault }) => IsDefault)).toEqual([true])
+  expect((await ec2.describeSecurityGroups()).SecurityGroups.map(({ GroupName }) => GroupName)).toEqual(['default'])
+  expect((await ec2.describeKeyPairs()).KeyPairs ?? []).toEqual([])
+}
+
+for (const who of ['root', 'an ordinary user'] satisfies Who[]) {
+  test.skipIf(!(await canRunSandbox(who)))(`templates/web converges in a sandbox started by ${who}`, async () => {
+    const home = sandboxForTest({}, who)
+    const printed = await rehearse(home, 'web', 'getent hosts db-1; cat /var/www/html/index.html || true')
+    const [, database] = /([\d.]+)\s+db-1$/m.exec(printed)
+    expect(printed).toContain('<h1>web-2 of 2 web hosts</h1>')
+    expect(printed).toContain(`with the database at ${database}.`)
+    if (who === ME) await expectEmptyAccount(home)
+  })
+}
+
+describe.skipIf(!(await canRunSandbox()))('in the sandbox', () => {
+  test('templates/loop puts each instance in the group of its dictionary key', async () => {
+    const home = sandboxForTest()
+    const printed = await rehearse(home, 'loop', 'cat /etc/motd')
+    expect(printed.match(/\d \w+ hosts/g).sort()).toEqual(['1 db hosts', '2 web hosts', '2 web hosts'])
+    await expectEmptyAccount(home)
+  })
+
+  test('templates/bastion reaches its private hosts through the bastion', async () => {
+    const home = sandboxForTest()
+    const printed = await rehearse(home, 'bastion', 'echo "from $SSH_CONNECTION"')
+    expect(printed.match(/from 10\.20\.0\.\d+ \d+ 10\.20\.1\.\d+/g)).toHaveLength(2)
+    await expectEmptyAccount(home)
+  })
+})
+
+test.skipIf(!(await canStartHosts()))('templates/web serves its page on a host with systemd', async () => {
+  const fleet = await startHosts(1, {
+    systemd: true,
+    packages: SERVER_PACKAGES,
+    setUp: 'systemctl disable --now nginx',
+  })
+  onTestFinished(fleet.stop)
+  const { plays } = parse(readFileSync(join(ROOT, 'templates/web/stack.yml'), 'utf8'))
+  const [{ address, port }] = fleet.hosts
+  const cwd = folder({
+    'site.yml': JSON.stringify(plays),
+    'groups.ini': `[web]\nh1 private_ip=10.0.0.1\n[db]\ndb-1 private_ip=10.0.0.2 ansible_host=${address} ansible_port=${port}\n[fleet]\ndb-1\n`,
+  })
+  cpSync(join(ROOT, 'templates/web/templates'), join(cwd, 'templates'), { recursive: true })
+  const { exit, output } = await muster(['run', '-i', fleet.inventory, '-i', 'groups.ini', 'site.yml'], { cwd })
+  expect(exit, output).toBe(0)
+  expect(await fleet.hosts[0].run('curl -s localhost')).toContain('with the database at 10.0.0.2.')
+})
