@@ -42,8 +42,10 @@ export function resolve(raw: Raw, scope: Scope): Value {
   return resolveEntries(raw, scope, (key) => key)
 }
 
-/** Like `resolve`, for the source of a loop, which may also be a bare `range()`. */
+/** Like `resolve`, for the source of a loop, where a bare `range()` may stand for a list. */
 export function resolveLoop(raw: Raw, scope: Scope): Value {
+  if (Array.isArray(raw) && !isFinished(raw))
+    return raw.map((item) => resolveLoop(item, scope)).filter((item) => item !== OMIT)
   return raw instanceof Template
     ? finishAt(raw, rangeAsList(renderInline(raw, scope), raw, scope))
     : resolveInner(raw, scope)

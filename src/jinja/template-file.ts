@@ -12,6 +12,8 @@ import { type Dialect, FILE_DIALECT } from './syntax/dialect.ts'
 import { placed } from './syntax/source.ts'
 
 export type RenderOptions = { readonly [Key in keyof Dialect]?: Dialect[Key] | undefined } & {
+  /** The template's name as the user wrote it: `template_path`. */
+  readonly name?: string | undefined
   /** Where the result is going: `template_destpath`. */
   readonly destination?: string | undefined
 }
@@ -19,7 +21,7 @@ export type RenderOptions = { readonly [Key in keyof Dialect]?: Dialect[Key] | u
 // Compiled templates are cached by dialect, so equal dialects must be one object.
 const dialects = new Map<string, Dialect>()
 
-function dialectOf({ destination: _, ...settings }: RenderOptions): Dialect {
+function dialectOf({ name: _name, destination: _destination, ...settings }: RenderOptions): Dialect {
   const given = Object.entries(settings).filter(([, value]) => value !== undefined)
   const wanted: Dialect = { ...FILE_DIALECT, ...Object.fromEntries(given) }
   const starts = new Set([wanted.variableStart, wanted.blockStart, wanted.commentStart])
@@ -30,11 +32,11 @@ function dialectOf({ destination: _, ...settings }: RenderOptions): Dialect {
   return dialects.get(key) ?? dialects.set(key, wanted).get(key) ?? wanted
 }
 
-function templateVariables(path: string, scope: Scope, destination: string | undefined): Map<string, Raw> {
+function templateVariables(path: string, scope: Scope, { name, destination }: RenderOptions): Map<string, Raw> {
   const { uid, mtime } = statSync(path)
   const variables = new Map<string, Raw>([
     ['template_host', hostname()],
-    ['template_path', path],
+    ['template_path', name ?? path],
     ['template_fullpath', resolve(path)],
     ['template_destpath', destination ?? null],
     ['template_uid', uid === process.getuid?.() ? userName() : uid],
@@ -55,7 +57,7 @@ function userName(): string | number {
 
 export function runFile(path: string, scope: Scope, options: RenderOptions): Value {
   const source = readTemplate(path, scope.surroundings)
-  return render(source, dialectOf(options), withVariables(scope, templateVariables(path, scope, options.destination)))
+  return render(source, dialectOf(options), withVariables(scope, templateVariables(path, scope, options)))
 }
 
 export function renderFile(path: string, scope: Scope, options: RenderOptions = {}): string {

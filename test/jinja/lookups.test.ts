@@ -16,7 +16,7 @@ const FILES = {
   'files/conf/b.conf': '',
   'files/conf/a.conf': '',
   't.txt': 'shadowed',
-  'templates/t.j2': '{{ x }}{{ n }}\n',
+  'templates/t.j2': '{{ x }}{{ n }} {{ template_path }}\n',
 }
 
 test.each([
@@ -29,7 +29,7 @@ test.each([
   ["lookup('csvfile', 'h1 file=a.csv delimiter=,')", 'a,b'],
   ["lookup('csvfile', 'h 2', file='a.csv', delimiter=',', col=2)", '4'],
   ["query('fileglob', 'conf/*.conf') | map('basename')", ['a.conf', 'b.conf']],
-  ["lookup('template', 't.j2', template_vars={'x': 1})", '17\n'],
+  ["lookup('template', 't.j2', template_vars={'x': 1})", '17 t.j2\n'],
   ["lookup('pipe', 'cat t.txt')", 'shadowed'],
 ])('%s', (expression, expected) => {
   expect(run(`{{ ${expression} }}`, scopeOf('n: 7', { folder: folderOf(FILES) }))).toEqual(expected)

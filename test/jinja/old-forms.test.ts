@@ -71,4 +71,5 @@ test('a loop takes a bare range', () => {
   const scope = scopeOf()
   expect(resolveLoop(written('{{ range(2) }}'), scope)).toEqual([0, 1])
   expect(scope.warnings).toHaveLength(1)
+  expect(resolveLoop([written('{{ range(2) }}'), ['a']], scope)).toEqual([[0, 1], ['a']])
 })

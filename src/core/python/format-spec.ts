@@ -87,7 +87,8 @@ export function formatValue(value: Value, written: string): string {
     precision: precision === undefined ? undefined : checkedSize(Number(precision)),
     type,
   }
-  if (whole && typeof value === 'string' && /^s?$/.test(type) && !sign && !grouping) return formatText(value, spec)
+  if (whole && typeof value === 'string' && /^s?$/.test(type) && !(sign || grouping || alternate || align === '='))
+    return formatText(value, spec)
   if (whole && amount !== undefined) {
     if (/[eEfFgG%]/.test(type) || (value instanceof Float && /^n?$/.test(type)))
       return formatFloat(Number(amount), spec)

@@ -69,18 +69,23 @@ export function dumpYaml(root: Value, style: YamlStyle): string {
     else scalar(value, indent, inFlow, isKey)
   }
 
+  function gap(indent: number, usual: string): void {
+    if (page.column > page.width) page.newLine(indent)
+    else page.put(usual)
+  }
+
   function bracketed(value: Value[] | Dict, indent: number): void {
     const members: [Value | undefined, Value][] =
       value instanceof Map ? entriesOf(value, style.sortKeys) : value.map((item) => [undefined, item])
     page.put(value instanceof Map ? '{' : '[')
     for (const [index, [key, item]] of members.entries()) {
       if (index > 0) page.put(',')
-      if (page.column > page.width) page.newLine(indent)
-      else if (index > 0) page.put(' ')
+      gap(indent, index > 0 ? ' ' : '')
       if (key !== undefined) {
         if (needsQuestionMark(key)) page.put('? ')
         flow(key, indent + step, true, !needsQuestionMark(key))
-        page.put(needsQuestionMark(key) ? ' : ' : ': ')
+        if (needsQuestionMark(key)) gap(indent, ' ')
+        page.put(': ')
       }
       flow(item, indent + step, true)
     }

@@ -86,7 +86,9 @@ const template = takes(
       (mark) => optional(mark, asText),
     )
     const options = { variableStart, variableEnd, commentStart, commentEnd, trimBlocks: switchOption(trim, true) }
-    return terms.map((name) => runFile(requireFile(asText(name), 'templates', scope.surroundings), scope, options))
+    return terms.map((name) =>
+      runFile(requireFile(asText(name), 'templates', scope.surroundings), scope, { ...options, name: asText(name) }),
+    )
   },
 )
 

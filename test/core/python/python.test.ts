@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { MusterError } from '../../../src/core/errors.ts'
 import { strftime, timestampOf } from '../../../src/core/python/datetime.ts'
+import { formatValue } from '../../../src/core/python/format-spec.ts'
 import { dumpJson, parseJson } from '../../../src/core/python/json.ts'
 import { parseLiteral } from '../../../src/core/python/literal.ts'
 import { compileRegex } from '../../../src/core/python/regex.ts'
@@ -99,4 +100,13 @@ test('dates', () => {
   expect(String(timestampOf('2024-2-9t1:02:03.5 -5'))).toBe('2024-02-09 01:02:03.500000-05:00')
   expect(timestampOf('2023-02-29')).toBeUndefined()
   expect(strftime('%F %T %Z %s', new Date(86_400_000), true)).toBe('1970-01-02 00:00:00 UTC 86400')
+})
+
+test('in brackets, the value of a key of several lines moves to the next line when the line is full', () => {
+  const style = { indent: 2, width: 10, sortKeys: false, flow: 'always', scalarStyle: '' }
+  expect(dumpYaml(new Map([['abcdefghij\t\n', 1]]), style)).toBe('{? "abcdefghij\\t\\n"\n  : 1}\n')
+})
+
+test.each(['#s', '=5', '+', ','])('the number format "%s" does not suit text', (spec) => {
+  expect(() => formatValue('abc', spec)).toThrow('does not suit')
 })
