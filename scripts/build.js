@@ -1,7 +1,8 @@
 // Bundles muster with its dependencies, so that users run exactly the code that was tested.
-import { rmSync } from 'node:fs'
+import { rmSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
+import { licenceNotices } from './licence-notices.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 
@@ -33,6 +34,7 @@ const common = {
   target: 'node20.19',
   mainFields: ['module', 'main'],
   external: ['*.node', 'cpu-features', 'typescript', 'ts-node', 'tsx'],
+  metafile: true,
   logLevel: 'warning',
 }
 
@@ -55,8 +57,10 @@ const commonJsGlobals = `import { createRequire as __createRequire } from 'node:
 const require = __createRequire(import.meta.url), __dirname = import.meta.dirname, __filename = import.meta.filename;`
 
 rmSync(`${root}dist`, { recursive: true, force: true })
-await Promise.all([
+const bundles = await Promise.all([
   build({ ...loadable, entryPoints: { muster: 'src/cli/main.ts' }, plugins: [loadWhenNeeded] }),
   build({ ...loadable, entryPoints: Object.entries(APART).map(([out, { entry }]) => ({ in: entry, out })) }),
   build({ ...common, entryPoints: { sandbox: 'src/sandbox/main.ts' }, format: 'esm', banner: { js: commonJsGlobals } }),
 ])
+const sources = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))
+writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, sources))
