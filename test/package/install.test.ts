@@ -1,0 +1,67 @@
+import { execFileSync } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { beforeAll, describe, expect, test } from 'vitest'
+import { copyOfCheckout } from '../support/checkout.ts'
+import { folder, isolatedEnvironment, ROOT } from '../support/cli.ts'
+import { canRunSandbox, sandboxForTest } from '../support/sandbox.ts'
+import { QUICK } from '../support/stack.ts'
+
+const env = { ...isolatedEnvironment(), npm_config_offline: 'true', npm_config_update_notifier: 'false' }
+const run = (cwd: string, program: string, ...args: string[]) =>
+  execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' })
+const machines = await canRunSandbox()
+
+describe('the packed tarball, installed with no network', () => {
+  const prefix = folder()
+  const installed = join(prefix, 'lib/node_modules/muster-ec2')
+
+  beforeAll(() => {
+    const packed = folder()
+    run(copyOfCheckout(), 'npm', 'pack', '--pack-destination', packed)
+    run(packed, 'npm', 'install', '--global', '--prefix', prefix, `./${readdirSync(packed)[0]}`)
+  })
+
+  test.skipIf(!machines)('runs the main job from an empty folder, with nothing on stderr', async () => {
+    const job = 'mkdir project && cd project && muster init web && muster up stack.yml --sandbox'
+    const PATH = `${prefix}/bin:${process.env.PATH}`
+    const { exit, stdout, stderr } = await sandboxForTest().run(['sh', '-c', job], { ...QUICK, PATH })
+    expect({ exit, stderr }, stdout).toEqual({ exit: 0, stderr: '' })
+    expect(stdout).toContain('Stack web is up: 3 instances')
+  })
+
+  test('holds no source and no dependency to resolve', () => {
+    expect(readdirSync(installed).sort()).toEqual(['LICENSE', 'README.md', 'bin', 'dist', 'package.json', 'templates'])
+  })
+
+  test('has the licence of every library in the bundles', () => {
+    const read = (name: string) => readFileSync(join(installed, 'dist', name), 'utf8')
+    const notices = read('THIRD-PARTY-NOTICES.txt')
+    const code = readdirSync(join(installed, 'dist')).flatMap((name) => (name.endsWith('.js') ? read(name) : []))
+    // esbuild heads each module with its path.
+    const libraries = new Set(code.join('\n').match(/(?<=^\/\/ .*node_modules\/)(?!.*node_modules)(@[^/]+\/)?[^/]+/gm))
+    expect([...libraries]).toEqual(expect.arrayContaining(['ssh2', 'yaml', '@aws-sdk/client-ec2']))
+    expect([...libraries].filter((name) => !notices.includes(`\n${name} `))).toEqual([])
+    expect(notices).toContain(readFileSync(join(ROOT, 'node_modules/ssh2/LICENSE'), 'utf8').trim())
+  })
+})
+
+// muster's own libraries would need the registry, so a package with none stands behind the real prepare script.
+test('a global install from a git URL outlives the clone that npm builds it in', () => {
+  const manifest = { name: 'tiny', version: '1.0.0', type: 'module', bin: 'built.js', files: ['built.js'] }
+  const repository = folder({
+    'package.json': JSON.stringify({ ...manifest, scripts: { prepare: 'node prepare.js' } }),
+    'prepare.js': readFileSync(join(ROOT, 'scripts/prepare.js')),
+    'set-up.js': `(await import('node:fs')).writeFileSync('built.js', '#!/usr/bin/env node\\nconsole.log("built")')`,
+  })
+  run(
+    repository,
+    'sh',
+    '-c',
+    'git init && git add . && git -c user.name=test -c user.email=test@localhost commit -m all',
+  )
+  const prefix = folder()
+  run(prefix, 'npm', 'install', '--global', '--prefix', prefix, `git+file://${repository}`)
+  expect(run(prefix, join(prefix, 'bin/tiny'))).toBe('built\n')
+  expect(readdirSync(join(prefix, 'lib/node_modules/tiny')).sort()).toEqual(['built.js', 'package.json'])
+})
