@@ -1,3 +1,5 @@
+import type { Position } from './errors.ts'
+
 /** The tags by which a stack knows its own. They are the only record of what it has made. */
 export const TAG = {
   stack: 'muster:stack',
@@ -39,6 +41,8 @@ export interface Ownership {
   readonly tags: Readonly<Record<string, string>>
   /** Whatever the stack owns and no step mentions is an orphan. */
   note(step: Step): void
+  /** A task that failed may not have mentioned all that it stands for, even if the playbook calls that a success. */
+  noteFailure(module: string, at: Position): void
   /** Throws if a resource with this origin shows that the stack's derived name stands for something else. */
   checkOrigin(origin: string | undefined): void
   /** Whether to destroy drifted instances: true only under `--replace`, and once the user has agreed. */

@@ -12,6 +12,7 @@ import { setExpiry } from './expiry.ts'
 import { type Holding, ofKind, surveyHoldings } from './holdings.ts'
 import type { StackName } from './name.ts'
 import { refuseOtherOrigin } from './origin.ts'
+import type { Gap } from './orphans.ts'
 import { type Site, siteOf, visitsOf } from './sites.ts'
 import type { StateFolder } from './state.ts'
 import { plainCloud } from './target.ts'
@@ -37,6 +38,7 @@ export interface EnteredSite extends Site {
 export interface Session {
   readonly cloud: Cloud
   readonly steps: readonly Step[]
+  readonly failures: readonly Gap[]
   readonly sites: readonly EnteredSite[]
   /** Why the run may not go on, whatever the playbook does about a failed task: no way to AWS, or another's stack. */
   refusal(): MusterError | undefined
@@ -45,6 +47,7 @@ export interface Session {
 export function openSession(options: SessionOptions): Session {
   const { stack, origin, expiry, readOnly, sandbox, mayReplace, emit, signal } = options
   const steps: Step[] = []
+  const failures: Gap[] = []
   const sites: EnteredSite[] = []
   let refusal: MusterError | undefined
 
@@ -63,6 +66,7 @@ export function openSession(options: SessionOptions): Session {
     stack: stack.name,
     tags: { [TAG.stack]: stack.name, [TAG.origin]: origin, ...(expiry && { [TAG.expires]: expiry }) },
     note: (step) => void steps.push(step),
+    noteFailure: (module, at) => void failures.push({ module, what: `the task at ${at.file}:${at.line} failed` }),
     checkOrigin(found) {
       try {
         if (stack.derived) refuseOtherOrigin(stack.name, origin, found)
@@ -111,7 +115,7 @@ export function openSession(options: SessionOptions): Session {
     admit: enter,
   })
   const connect: Cloud['connect'] = (access) => cloud.connect(access).catch(refuse)
-  return { cloud: { ...cloud, connect }, steps, sites, refusal: () => refusal }
+  return { cloud: { ...cloud, connect }, steps, failures, sites, refusal: () => refusal }
 }
 
 /** `-e env=test` may also choose another region or profile, where nothing shows that the name is taken. */

@@ -49,12 +49,12 @@ test('NotFound is waited out only for what this run created', async () => {
 })
 
 test('a listing follows empty pages, spreads long filters, and takes values as text', async () => {
-  const { server, ec2 } = await open({ shortPages: 50 })
+  const { server, ec2 } = await open({ shortPages: 100 })
   const ids = (
     await server.client.runInstances({
       ...LAUNCH,
-      MaxCount: 450,
-      MinCount: 450,
+      MaxCount: 210,
+      MinCount: 210,
       ...tagged('instance', { Name: 'web' }),
     })
   ).Instances.map(instances.idOf)

@@ -1,11 +1,12 @@
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { tagsOf } from '../support/ec2.ts'
+import { ROOT } from '../support/cli.ts'
+import { IMAGE, tagsOf } from '../support/ec2.ts'
 import { check, launch, play, project, publicKey } from '../support/stack.ts'
 
 const machines = (size: number, type = (_: number) => 't3.micro') =>
   Object.fromEntries(Array.from({ length: size }, (_, index) => [`web${index + 1}`, type(index + 1)]))
 
-/** The controller's half of the provisioning benchmark. */
 const provision = (dictionary: object) =>
   play(
     { ec2_key: { name: 'shop', key_material: publicKey() } },
@@ -41,10 +42,19 @@ test.each([
   expect(ec2.leftovers()).toHaveLength(12)
 })
 
-test("ten instances take at most 60 calls, and none is throttled at EC2's own rates", async () => {
+test("provision.yml takes at most 60 calls, and none is throttled at EC2's own rates", async () => {
   const faults = { throttle: { RunInstances: { size: 6, perSecond: 2 } } }
-  const { ec2, ok } = await project({ 'site.yml': provision(machines(10)) }, { faults, bootSeconds: 4 })
-  await ok('up site.yml', { env: { MUSTER_EC2_LAG: undefined, MUSTER_EC2_RATES: undefined } })
+  const { ec2, ok, cwd } = await project({ 'key.pub': publicKey() }, { faults, bootSeconds: 4 })
+  // These instances have no machines behind them, and the plays on hosts make no call.
+  const command = [
+    'up',
+    join(ROOT, 'bench/playbooks/provision.yml'),
+    '--limit',
+    'localhost',
+    '-e',
+    `image=${IMAGE} key_file=${cwd}/key`,
+  ]
+  await ok(command, { env: { MUSTER_EC2_LAG: undefined, MUSTER_EC2_RATES: undefined } })
   expect(ec2.totals).toMatchObject({ launched: 10, throttled: 0 })
   expect(ec2.totals.calls).toBeLessThanOrEqual(60)
 })

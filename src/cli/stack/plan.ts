@@ -9,11 +9,19 @@ import { allHeld } from '../../stack/target.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
 import { readStack, runStack, type StackFlags } from './run-stack.ts'
 
+const CALLER = '{{ caller_range }}'
+
 export const plan = (file: string, flags: StackFlags & { readonly expand?: boolean | undefined }) =>
   withInvocation(flags, async (invocation) => {
     if (!flags.expand) return showPlan(file, flags, invocation, Boolean(flags.verbosity || flags.diff))
-    const { sources, given } = await readStack(file, flags, invocation)
-    invocation.emit({ type: 'notice', message: asOnePlaybook(sources, given).trimEnd() })
+    // Printing needs no network, and a saved playbook must not hold today's address.
+    const { sources, given } = await readStack(file, flags, invocation, CALLER)
+    const text = asOnePlaybook(sources, given).trimEnd()
+    const remark =
+      given.settings && text.includes(CALLER)
+        ? '# "up" looks up caller_range, which is this machine\'s public address as a /32.\n'
+        : ''
+    invocation.emit({ type: 'notice', message: remark + text })
     return EXIT.done
   })
 

@@ -7,7 +7,7 @@ import { readGiven } from '../../stack/file/read.ts'
 import { nameOf, sourcesOf } from '../../stack/file/sources.ts'
 import { chosenName } from '../../stack/name.ts'
 import { originOf } from '../../stack/origin.ts'
-import { type Gap, gapOf } from '../../stack/orphans.ts'
+import { type Gap, gapsIn, placeOf } from '../../stack/orphans.ts'
 import { rememberHosts } from '../../stack/remember-hosts.ts'
 import { openSession, type Session } from '../../stack/session.ts'
 import { findSites, visitsOf } from '../../stack/sites.ts'
@@ -31,10 +31,15 @@ export interface StackRun {
 }
 
 /** Reads FILE, a playbook or a stack file, as far as that can be done without variables or AWS. */
-export async function readStack(file: string, flags: StackFlags, { emit, signal, sandbox }: Invocation) {
+export async function readStack(
+  file: string,
+  flags: StackFlags,
+  { emit, signal, sandbox }: Invocation,
+  callerIs?: string,
+) {
   const given = readGiven(file)
   const stack = flags.stack === undefined ? nameOf(given) : chosenName(flags.stack)
-  const caller = async () => (sandbox ? '127.0.0.1/32' : callerRange(signal))
+  const caller = async () => callerIs ?? (sandbox ? '127.0.0.1/32' : callerRange(signal))
   return { given, stack, ...(await sourcesOf(given, stack.name, caller, emit)) }
 }
 
@@ -62,16 +67,11 @@ export async function runStack(
     variableFiles,
   })
 
-  const failures: Gap[] = []
+  const started = new Set<string>()
   function emit(event: Event) {
     // One message is enough, however many tasks and items it stops.
     if ('outcome' in event && event.outcome === 'failed' && session.refusal() && !invocation.json) return
-    if (event.type === 'task-finished' && event.outcome === 'failed') {
-      failures.push({
-        module: event.task.module,
-        what: `the task at ${event.task.at.file}:${event.task.at.line} failed`,
-      })
-    }
+    if (event.type === 'task-started') started.add(placeOf(event.task.at))
     invocation.emit(event)
   }
   const session = openSession({ stack, origin, expiry, readOnly: mode === 'plan', sandbox, mayReplace, emit, signal })
@@ -92,6 +92,6 @@ export async function runStack(
   return {
     session,
     outcome: refusal ? { ...outcome, exit: EXIT.badInput } : outcome,
-    gaps: [...outcome.skipped.map(gapOf), ...failures],
+    gaps: [...gapsIn(prepared.playbooks, outcome.skipped, started), ...session.failures],
   }
 }

@@ -70,9 +70,15 @@ export function awsModule<P extends Params, Prepared = undefined>(definition: Aw
     overlap: overlap && ((args, task) => overlap(args as Arguments<P>, task)),
     async run(given, task) {
       const args = given as Arguments<P> & Arguments<typeof accessParams>
-      const prepared = prepare?.(args, task) as Prepared
-      const ec2 = await task.cloud.connect(accessOf(args, task.environment))
-      return { fields: await run({ task, ec2: ec2.until(task.signal), stack: task.cloud.ownership }, args, prepared) }
+      const stack = task.cloud.ownership
+      try {
+        const prepared = prepare?.(args, task) as Prepared
+        const ec2 = await task.cloud.connect(accessOf(args, task.environment))
+        return { fields: await run({ task, ec2: ec2.until(task.signal), stack }, args, prepared) }
+      } catch (error) {
+        stack?.noteFailure(about.name, task.at)
+        throw error
+      }
     },
   })
 }

@@ -9,7 +9,7 @@ import { lookUntil, waitFor } from '../../aws/wait.ts'
 import { TAG } from '../../core/ownership.ts'
 import type { Aws } from './aws-module.ts'
 import { isOurs, note } from './lifecycle.ts'
-import { placeholderId, plannedResources } from './placeholders.ts'
+import { placeholderId } from './placeholders.ts'
 
 export interface Creation<T> {
   /** What the user calls it. */
@@ -50,7 +50,6 @@ export async function create<T extends Tagged>(aws: Aws, kind: Kind<T>, creation
   const resource = aws.task.check
     ? creation.planned(placeholderId(kind.idPrefix), tagList(tags))
     : await createOnce(aws, kind, creation, tags)
-  if (aws.task.check) plannedResources.set(kind.idOf(resource), resource)
   note(aws, kind, resource, { action: isOurs(aws, resource) ? 'create' : 'use', name, details })
   return resource
 }

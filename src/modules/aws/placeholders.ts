@@ -5,9 +5,6 @@ export const placeholderId = (prefix: string): string => `${prefix}-planned${Str
 
 export const isPlaceholder = (id: string | undefined): boolean => /^[a-z]+-planned\d{10}$/.test(id ?? '')
 
-/** What would be created, by placeholder id, for later tasks that need more of it than its id. */
-export const plannedResources = new Map<string, object>()
-
 /** From the block that is reserved for the future, so nothing answers there. */
 export function placeholderAddress(): string {
   count += 1

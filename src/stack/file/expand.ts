@@ -4,7 +4,7 @@ import { isFile } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import { quoteWord } from '../../core/python/shlex.ts'
 import { repr } from '../../core/python/text.ts'
-import { type Raw, Template } from '../../core/value.ts'
+import { authored, type Raw, Template } from '../../core/value.ts'
 import { writtenText } from '../../core/yaml/variables.ts'
 import type { Group, StackFile } from './read.ts'
 import type { Written } from './write.ts'
@@ -91,7 +91,7 @@ function firewallTasks({ groups, sshFrom }: StackFile, { stack, caller }: Expans
   const ssh = (sshFrom ?? [caller]).map((range) => ({
     proto: 'tcp',
     ports: [22],
-    [range.includes(':') ? 'cidr_ipv6' : 'cidr_ip']: range,
+    [range.includes(':') ? 'cidr_ipv6' : 'cidr_ip']: authored(range),
   }))
   const subnetOf = ({ settings }: Group) => writtenText(settings.get('subnet') ?? '')
   const subnets = new Set(groups.map(subnetOf))

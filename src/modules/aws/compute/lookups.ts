@@ -1,11 +1,11 @@
 import type { SecurityGroup, Subnet } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/filters.ts'
-import { findById } from '../../../aws/kinds/kind.ts'
 import { securityGroups } from '../../../aws/kinds/security-group.ts'
 import { subnets } from '../../../aws/kinds/subnet.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Aws } from '../aws-module.ts'
-import { isPlaceholder, placeholderId, plannedResources } from '../placeholders.ts'
+import { findNamed } from '../named.ts'
+import { isPlaceholder, placeholderId } from '../placeholders.ts'
 
 /** The default VPC's subnet in a zone, or in the first zone by name. */
 export async function defaultSubnet({ ec2 }: Aws, zone?: string): Promise<Subnet | undefined> {
@@ -15,8 +15,8 @@ export async function defaultSubnet({ ec2 }: Aws, zone?: string): Promise<Subnet
     .sort((a, b) => (a.AvailabilityZone ?? '').localeCompare(b.AvailabilityZone ?? ''))[0]
 }
 
-export const findSubnet = async ({ ec2 }: Aws, id: string): Promise<Subnet | undefined> =>
-  plannedResources.get(id) ?? ec2.shared(`subnet ${id}`, (ec2) => findById(ec2, subnets, id))
+export const findSubnet = (aws: Aws, id: string): Promise<Subnet | undefined> =>
+  aws.ec2.shared(`subnet ${id}`, (ec2) => findNamed({ ...aws, ec2 }, subnets, id))
 
 export async function requireSubnet(aws: Aws, id: string | undefined, zone: string | undefined): Promise<Subnet> {
   const subnet = await (id ? findSubnet(aws, id) : defaultSubnet(aws, zone))

@@ -1,20 +1,15 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
-import type { Cloud } from '../../../aws/cloud.ts'
 import { architectureOf } from '../../../aws/images.ts'
+import { instances } from '../../../aws/kinds/instance.ts'
 import { type Tags, tagList, tagsOf } from '../../../aws/tags.ts'
 import type { Aws } from '../aws-module.ts'
+import { planned, rememberPlanned } from '../named.ts'
 import { placeholderAddress, placeholderId } from '../placeholders.ts'
 import { groupsOf, type Resolved } from './blueprint.ts'
 import { admitsTags } from './selector.ts'
 
-const plannedIn = new WeakMap<Cloud, Instance[]>()
-
 /** An instance as it would be once running, so that the tasks after a launch can be planned too. */
-export function plannedInstance(
-  { task, ec2 }: Aws,
-  { request, subnet, getsPublicAddress }: Resolved,
-  tags: Tags,
-): Instance {
+export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }: Resolved, tags: Tags): Instance {
   const PrivateIpAddress = placeholderAddress()
   const PublicIpAddress = getsPublicAddress ? placeholderAddress() : undefined
   const Groups = groupsOf(request).map((GroupId) => ({ GroupId, GroupName: GroupId }))
@@ -29,7 +24,7 @@ export function plannedInstance(
     AmiLaunchIndex: 0,
     LaunchTime: new Date(),
     State: { Code: 16, Name: 'running' },
-    Placement: { AvailabilityZone: subnet?.AvailabilityZone ?? `${ec2.region}a`, Tenancy: 'default' },
+    Placement: { AvailabilityZone: subnet?.AvailabilityZone ?? `${aws.ec2.region}a`, Tenancy: 'default' },
     PublicIpAddress,
     PublicDnsName: PublicIpAddress ?? '',
     SecurityGroups: Groups,
@@ -51,16 +46,16 @@ export function plannedInstance(
     ],
     Tags: tagList(tags),
   }
-  task.cloud.instances.learn(instance, { planned: true })
-  plannedIn.set(task.cloud, [...(plannedIn.get(task.cloud) ?? []), instance])
+  aws.task.cloud.instances.learn(instance, { planned: true })
+  rememberPlanned(aws, instances, instance)
   return instance
 }
 
 /** The planned instances that a look-up would find, judged by their id, state and tags. */
-export function plannedMatching({ task }: Aws, filters: readonly Filter[]): Instance[] {
+export function plannedMatching(aws: Aws, filters: readonly Filter[]): Instance[] {
   const allows = (name: string, value = '') =>
     filters.every(({ Name, Values }) => Name !== name || Values?.includes(value))
-  return (plannedIn.get(task.cloud) ?? []).filter(
+  return planned(aws, instances).filter(
     (each) =>
       allows('instance-id', each.InstanceId) &&
       allows('instance-state-name', 'running') &&
