@@ -2,7 +2,7 @@ import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
 import { type Change, type Decision, hostModule } from '../host-module.ts'
-import { accountChange } from './accounts/accounts.ts'
+import { accountChange, endIdleShells } from './accounts/accounts.ts'
 import { generateKey } from './accounts/ssh-key.ts'
 import { addUser, makeHome, modifyUser, passwordChanges } from './accounts/user-changes.ts'
 import { userParams, type WantedUser } from './accounts/user-params.ts'
@@ -18,7 +18,7 @@ function described({ groups }: WantedUser, { account, key }: UserState): Fields 
 function removal({ name, state, force, remove }: WantedUser, { account }: UserState): Decision {
   if (!account) return { changes: [], fields: { name, state } }
   const userdel = accountChange(sh`userdel ${force && '-f'} ${remove && '-r'} ${name}`)
-  return { changes: [userdel], fields: { name, state, force, remove } }
+  return { changes: [endIdleShells, userdel], fields: { name, state, force, remove } }
 }
 
 function accountChanges(wanted: WantedUser, found: UserState): Change[] {
@@ -26,7 +26,7 @@ function accountChanges(wanted: WantedUser, found: UserState): Change[] {
   if (!account) return [accountChange(addUser(wanted, found)), ...passwordChanges(wanted, undefined)]
   const usermod = modifyUser(wanted, found, account)
   return [
-    ...(usermod ? [accountChange(usermod)] : []),
+    ...(usermod ? [endIdleShells, accountChange(usermod)] : []),
     ...(wanted.create_home && !home.exists ? [makeHome(wanted, home.path)] : []),
     ...passwordChanges(wanted, shadow),
   ]

@@ -78,6 +78,13 @@ gpg -a --export >key; gpgconf --kill all`)
     await playOn(fleet, [groups('grep -v'), { user: { name: 'admin', groups: 'mail', append: true } }, groups('grep')])
   })
 
+  it('moves and removes a user whom an earlier task became', async () => {
+    const become = { command: 'id', become_user: 'brief' }
+    const user = (more = {}) => ({ user: { name: 'brief', ...more } })
+    await playOn(fleet, [user(), become, user({ uid: 4321 }), become, user({ state: 'absent' })])
+    expect((await host.attempt('id brief')).exit).toBe(1)
+  })
+
   it('puts no password on a command line or in the output', async () => {
     const password = 'plain-as-day'
     await host.run(`for program in mariadb useradd usermod chpasswd ssh-keygen debconf-set-selections awk; do
