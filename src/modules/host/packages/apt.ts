@@ -44,11 +44,14 @@ async function manage(host: Host, args: AptArguments, requests: readonly Request
 }
 
 /** Returns the time of the package lists, and whether they are new. */
-async function refresh(host: Host, args: AptArguments, time: string, now: number) {
+async function refresh(host: Host, args: AptArguments, observed: string, now: number) {
   const { update_cache, cache_valid_time } = args
-  const due = (update_cache || cache_valid_time > 0) && Math.floor(Number(time)) + cache_valid_time <= now
-  const after = due && !host.task.check ? await updateCache(host, args, args.lock_timeout) : time
-  return { cache_updated: due && (host.task.check || after !== time), cache_update_time: Math.floor(Number(after)) }
+  const isStale = (time: string) => Math.floor(Number(time)) + cache_valid_time <= now
+  // A loop looks at all its items at once, and an earlier one may have fetched the lists since.
+  const before = cache_valid_time > 0 && isStale(observed) ? (await host.output(CACHE_TIME)).trim() : observed
+  const due = cache_valid_time > 0 ? isStale(before) : update_cache === true
+  const after = due && !host.task.check ? await updateCache(host, args, args.lock_timeout) : before
+  return { cache_updated: due && (host.task.check || after !== before), cache_update_time: Math.floor(Number(after)) }
 }
 
 export const apt = twoStepModule({
@@ -67,23 +70,22 @@ export const apt = twoStepModule({
       packages: requests.length > 0 && sh`${LIST_DEBIAN_PACKAGES} || exit`,
       met: minimumsMet(requests),
       time: CACHE_TIME,
-      now: (args.update_cache || args.cache_valid_time > 0) && sh`date +%s`,
+      now: args.cache_valid_time > 0 && sh`date +%s`,
     })
     const installed = { packages: parseDebianPackages(found.packages.text), met: new Set(rowsOf(found.met.text)) }
     return { requests, installed, time: found.time.text.trim(), now: Number(found.now.text) }
   },
 
   async act(host, args, { requests, installed, time, now }) {
-    if (args.clean) await aptGet(host, args, 'clean')
+    const emptied = args.clean ? await aptGet(host, args, 'clean') : undefined
     const cache = await refresh(host, args, time, now)
     const managed = await manage(host, args, requests, installed)
-    const cleaned = args.autoclean ? await aptGet(host, args, 'autoclean') : undefined
-    const results = [cleaned, managed].filter((result) => result !== undefined)
-    const alone = results.length === 0 && (cache.cache_updated || args.clean)
-    const changed = alone || results.some(({ fields }) => fields.changed)
-    const reportsCache =
-      args.upgrade === 'no' && args.deb === undefined && args.state !== 'absent' && (requests.length > 0 || !managed)
-    const msg = args.upgrade === 'no' ? undefined : managed?.fields.stdout
+    const tidied = args.autoclean ? await aptGet(host, args, 'autoclean') : undefined
+    const results = [emptied, tidied, managed].filter((result) => result !== undefined)
+    // Work on the cache counts as a change only where it is all that the task does.
+    const changed = results.some(({ fields }) => fields.changed) || (!managed && (cache.cache_updated || args.clean))
+    const reportsCache = requests.length > 0 ? args.state !== 'absent' : results.length === 0
+    const msg = args.upgrade === 'no' ? emptied?.fields.stdout : managed?.fields.stdout
     return {
       fields: { ...results.at(-1)?.fields, changed, msg, ...(reportsCache && cache) },
       differences: results.flatMap(({ differences = [] }) => differences),

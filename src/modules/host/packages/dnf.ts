@@ -49,12 +49,10 @@ async function transactions(manager: Manager, installed: ReadonlySet<string>): P
   const missing = await withoutDowngrades(manager, absent)
   // The original yum has a verb of its own for going back; it leaves alone what is not newer.
   const downgrades = program === 'yum' && args.allow_downgrade ? missing.filter((spec) => /-\d/.test(spec)) : []
-  // In check mode the install has not happened, and dnf refuses to upgrade what is not there.
-  const upgrades = state !== 'latest' ? [] : manager.host.task.check ? [...installed] : perhapsThere
   return [
     ...given(['install', leniency], missing),
     ...given('downgrade', downgrades),
-    ...given([upgrade, leniency], upgrades),
+    ...given([upgrade, leniency], state === 'latest' ? perhapsThere : []),
   ]
 }
 

@@ -21,6 +21,10 @@ tasks:
 
   - name: leaves fresh lists alone
     apt: {cache_valid_time: 3600}
+  - command: touch -d yesterday /var/lib/apt/lists
+  - name: fetches lists that are old
+    apt: update_cache=yes cache_valid_time=3600
+    thorough: true
   - name: installs a version
     apt: {name: tea=1.*}
     thorough: true
@@ -76,6 +80,17 @@ tasks:
     thorough: true
   - name: refuses a name with an upgrade
     apt: {name: tea, upgrade: dist}
+  - name: takes an empty list
+    apt: {name: []}
+  - name: cleans
+    apt: {clean: true}
+  - name: has nothing out of date to clean
+    apt: {autoclean: true}
+  - name: has nothing to fix
+    apt: {state: fixed}
+    differs:
+      std*: Given no name, Ansible does not run apt-get at all.
+      cache_update*: Given no name, Ansible reports only on the cache.
   - name: finds the manager by itself
     package: {name: lid, state: present}
   - package_facts:

@@ -52,6 +52,19 @@ tasks:
     thorough: true
     differs:
       results: Ansible also lists the names that matched nothing.
+  - name: upgrades nothing that is not installed, by name or by wildcard
+    dnf: {name: [pot, "po*"], state: latest, update_only: true, use_backend: dnf4}
+    differs:
+      results: Ansible also lists the names that matched nothing.
+  - name: removes what nothing needs
+    dnf: {autoremove: true, use_backend: dnf4}
+  - name: installs the latest of what is missing
+    dnf: {name: "cu*", state: latest, update_cache: true, use_backend: dnf4}
+    thorough: true
+  - name: removes by wildcard
+    dnf: {name: "cu*", state: absent, use_backend: dnf4}
+  - name: only refreshes the cache
+    dnf: {update_cache: true, use_backend: dnf4}
   - name: lists a package
     dnf: {list: tea, use_backend: dnf4}
   - name: lists what is installed

@@ -58,6 +58,14 @@ tasks:
   - name: unlocks it, and lifts the expiry
     user: {name: clerk, password_lock: false, expires: -1}
     thorough: true
+  - name: pretends to add a user to a group that is not there yet
+    user: {name: later, group: coffee}
+    check_mode: true
+  - name: adds a user with a locked password and an expiry
+    user: name=guest password=! expires=4102444800 system=yes create_home=no state=present
+    thorough: true
+    differs:
+      changed: {muster: false, because: Ansible gives this account its expiry only on the second run.}
   - name: makes an SSH key
     user: {name: keeper, generate_ssh_key: true, ssh_key_type: ed25519, ssh_key_passphrase: open sesame}
     thorough: true

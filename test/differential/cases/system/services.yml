@@ -38,6 +38,11 @@ tasks:
     service: {name: broken, state: started}
   - name: fails for a unit that is not there
     service: {name: coffee, state: stopped}
+  - name: fails for it in check mode too
+    service: {name: coffee, state: started, enabled: true}
+    check_mode: true
+  - name: masks a unit that is not there
+    systemd: {name: coffee, masked: true}
   - name: only looks, given nothing to do
     service: {name: kettle}
   - name: sets the host's name

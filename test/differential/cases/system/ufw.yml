@@ -14,6 +14,12 @@ tasks:
     ufw: {default: reject, direction: outgoing}
     differs:
       changed: {muster: true, because: Ansible does not see the change while the firewall is off.}
+  - name: allows a port over IPv6 only
+    ufw: {rule: allow, from_ip: "fd00::/8", port: "8000:8010", proto: udp}
+    thorough: true
+  - name: turns the firewall on
+    ufw: {state: enabled, logging: "off"}
+    thorough: true
   - name: has those settings
     shell: ufw show added; grep OUTPUT_POLICY /etc/default/ufw
   - name: fails for a port that is none

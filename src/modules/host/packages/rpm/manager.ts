@@ -80,8 +80,8 @@ export function parseTransaction(stdout: string) {
   )
 }
 
-// The original yum fails when it is handed a file that is already installed.
-const NOTHING_TO_DO = /Error: Nothing to do/
+// yum fails for a file that is already installed, and dnf for an upgrade of what is not installed.
+const NOTHING_TO_DO = /Error: (Nothing to do|No packages marked for upgrade)/
 
 export async function preview(manager: Manager, words: Word) {
   const declined = new RegExp(`Operation aborted|Exiting on user command|${NOTHING_TO_DO.source}`)

@@ -1,0 +1,62 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { toDict } from '../../../../src/core/value.ts'
+import { findModule } from '../../../../src/modules/registry.ts'
+import { canStartHosts, type Fleet, startHosts } from '../../../support/hosts.ts'
+import { type Tasks, tasksOn } from '../tasks.ts'
+
+// Each program on this PATH notes its name before it runs.
+const SPIES = `mkdir /spies; for name in $(ls /usr/bin | grep -xE '[a-z0-9]+'); do
+  printf '#!/bin/sh\\necho %s >> /run/started; exec /usr/bin/%s "$@"\\n' $name $name > /spies/$name
+done; chmod +x /spies/*`
+const KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIM0BXWMkM9EnVJmk8gI7dTkeJac/UzGkT+tX//9zI5NE'
+
+describe.skipIf(!(await canStartHosts()))('what a system or package task costs', () => {
+  let fleet: Fleet
+  let tasks: Tasks
+  beforeAll(async () => {
+    fleet = await startHosts(1, { python: false, setUp: SPIES })
+    tasks = tasksOn(fleet)
+  })
+  afterAll(async () => {
+    await tasks?.close()
+    await fleet?.stop()
+  })
+
+  async function run(name: string, args, settings = {}) {
+    const task = tasks.context(settings)
+    const { fields } = await findModule(name).run(toDict(args), task)
+    return { ...fields, trips: task.trips }
+  }
+
+  it('gathers all facts in one round trip, with a handful of programs', async () => {
+    const result = await run('setup', {}, { environment: new Map([['PATH', '/spies']]) })
+    expect(result).toMatchObject({ trips: 1, ansible_facts: { ansible_os_family: 'Debian' } })
+    const started = (await fleet.hosts[0].run('cat /run/started')).trim().split('\n')
+    expect(started).toContain('grep')
+    expect(started.length, started.join(' ')).toBeLessThanOrEqual(10)
+  })
+
+  it.each([
+    ['group', { name: 'shop' }],
+    [
+      'user',
+      { name: 'shop', group: 'shop', groups: ['adm'], password: '*', generate_ssh_key: true, ssh_key_type: 'ed25519' },
+    ],
+    ['authorized_key', { user: 'shop', key: KEY }],
+    ['known_hosts', { name: 'git.test', key: `git.test ${KEY}` }],
+    ['cron', { name: 'tidy', job: 'true' }],
+    ['service', { name: 'cron', enabled: false }],
+    ['hostname', { name: 'web' }],
+    ['timezone', { name: 'Europe/Paris' }],
+    ['sysctl', { name: 'net.ipv4.ip_forward', value: 1 }],
+    ['mount', { path: '/srv/cache', src: 'tmpfs', fstype: 'tmpfs', state: 'mounted' }],
+    ['alternatives', { name: 'brew', link: '/usr/local/bin/brew', path: '/usr/bin/true' }],
+    ['apt', { name: ['bash', 'dpkg>=1'] }],
+    ['package', { name: 'bash' }],
+    ['apt_repository', { repo: 'deb file:/srv ./', update_cache: false }],
+    ['debconf', { name: 'tea', question: 'tea/kind', vtype: 'string', value: 'green' }],
+  ])('%s %j takes one round trip when there is nothing to do', async (name, args) => {
+    await run(name, args)
+    expect(await run(name, args)).toMatchObject({ changed: false, trips: 1 })
+  })
+})
