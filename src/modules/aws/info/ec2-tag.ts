@@ -62,7 +62,7 @@ export const ec2Tag = awsModule({
       tags: new Map(after),
       added_tags:
         args.state === 'present' ? new Map([...after].filter(([key, value]) => before.get(key) !== value)) : undefined,
-      removed_tags: removed.size > 0 ? removed : undefined,
+      removed_tags: removed.size > 0 || args.state === 'absent' ? removed : undefined,
     }
   },
 })

@@ -39,6 +39,7 @@ export const ec2Eip = awsModule({
   summary: 'Allocate, associate, disassociate or release an Elastic IP.',
   notes: [
     'It waits for an instance that is still pending.',
+    'A `public_ip` that the account does not have is an error. Ansible allocates another address instead.',
     "Under `up`, an address belongs to its instance's slot, so a replacement gets the same one. One without a device is known by its task.",
   ],
   params,

@@ -2,7 +2,7 @@ import type { Vpc } from '@aws-sdk/client-ec2'
 import type { Ec2 } from '../../../aws/ec2.ts'
 import { exactly } from '../../../aws/filters.ts'
 import { vpcs } from '../../../aws/kinds/vpc.ts'
-import { tagOf, userTagsOf } from '../../../aws/tags.ts'
+import { tagOf } from '../../../aws/tags.ts'
 import { type Arguments, boolean, listOf, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
@@ -60,7 +60,7 @@ export const ec2VpcNet = awsModule({
     const [CidrBlock = ''] = args.cidr_block ?? []
     const { changed, resource } = await converge(aws, vpcs, found, {
       name: args.name ?? (found ? nameOf(vpcs, found) : ''),
-      tags: tagsWithName(args, found),
+      tags: args.name ? new Map(args.tags).set('Name', args.name) : args.tags,
       purgeTags: args.purge_tags && args.tags !== undefined,
       adjustments: async (vpc, isNew) => [
         ...blockAdjustments(aws.ec2, args, vpc),
@@ -83,7 +83,7 @@ export const ec2VpcNet = awsModule({
       }),
     })
     const { VpcId, ...rest } = resource
-    return { changed, vpc: { ...resourceFields(rest), id: VpcId, name: tagOf(resource, 'Name') } }
+    return { changed, vpc: { ...resourceFields(rest), id: VpcId, name: tagOf(resource, 'Name') ?? null } }
   },
 })
 
@@ -95,12 +95,6 @@ async function find(aws: Aws, { vpc_id, name, cidr_block = [], multi_ok, state }
     (vpc) => tagOf(vpc, 'Name') === name && blocksOf(vpc).some(({ CidrBlock }) => CidrBlock === cidr_block[0]),
   )
   return onlyMatch(aws, vpcs, matches, `the name "${name}" and the block ${cidr_block[0]}`, state)
-}
-
-/** `name` wins over a Name among the tags, and a VPC that is named by id keeps the name that it has. */
-function tagsWithName({ name, tags }: Args, found: Vpc | undefined) {
-  const Name = name ?? tags?.get('Name') ?? (found && userTagsOf(found).get('Name'))
-  return Name === undefined ? tags : new Map([...(tags ?? []), ['Name', Name]])
 }
 
 const blocksOf = ({ CidrBlockAssociationSet = [] }: Vpc) =>

@@ -81,8 +81,7 @@ export const ec2VpcRouteTable = awsModule({
     const { changed, resource } = await converge(aws, routeTables, found, {
       name: args.tags?.get('Name') ?? (found ? nameOf(routeTables, found) : aws.task.name),
       tags: args.tags,
-      // The tags that found the table are some of its tags, not all that it may have.
-      purgeTags: args.purge_tags && args.route_table_id !== undefined,
+      purgeTags: args.purge_tags,
       adjustments: (table) => [
         ...routeAdjustments(aws, table, routes, args.purge_routes),
         ...associationAdjustments(aws, table, associations),

@@ -48,7 +48,7 @@ test('check mode plans a network on an empty account; a run builds it; a second 
 test('settings, blocks, routes and associations are brought in line', async () => {
   const ec2 = await ec2ForTest()
   const { results, exit, output } = await project(ec2).run(`${NETWORK}
-    - ec2_vpc_net: {vpc_id: "{{ vpc }}", cidr_block: [10.0.0.0/16, 10.1.0.0/16], dns_hostnames: false, tags: {team: b}}
+    - ec2_vpc_net: {vpc_id: "{{ vpc }}", cidr_block: [10.0.0.0/16, 10.1.0.0/16], dns_hostnames: false, tags: {Name: "shop*", team: b}}
     - ec2_vpc_net: {name: "shop*", cidr_block: [10.0.0.0/16, 10.2.0.0/16], purge_cidrs: true}
     - ec2_vpc_net_facts: {filters: {cidr_block: 10.0.0.0/16}}
       register: r_vpcs

@@ -22,7 +22,7 @@
     # Ansible's module fails on moto's routes unless it leaves them alone.
     - amazon.aws.ec2_vpc_route_table:
         vpc_id: "{{ r_vpc_created.vpc.id }}"
-        tags: {Name: public}
+        tags: {Name: public, team: a}
         subnets: [front]
         purge_routes: false
       register: r_routes_created
@@ -36,6 +36,8 @@
       register: r_tag_kept
     - amazon.aws.ec2_tag: {resource: "{{ r_vpc_created.vpc.id }}", tags: {stage: null}, state: absent}
       register: r_tag_removed
+    - amazon.aws.ec2_tag: {resource: "{{ r_vpc_created.vpc.id }}", tags: {stage: null}, state: absent}
+      register: r_tag_absent
     - amazon.aws.ec2_tag_info: {resource: "{{ r_vpc_created.vpc.id }}"}
       register: r_tag_info
     - amazon.aws.ec2_eip: {in_vpc: true, tags: {team: a}}
@@ -75,13 +77,17 @@
       register: r_region_info
     - amazon.aws.aws_caller_info:
       register: r_caller_info
+    - amazon.aws.ec2_vpc_route_table: {vpc_id: "{{ r_vpc_created.vpc.id }}", tags: {Name: public}, purge_routes: false}
+      register: r_routes_untagged
     - amazon.aws.ec2_vpc_route_table: {lookup: id, route_table_id: "{{ r_routes_created.route_table.id }}", state: absent}
       register: r_routes_removed
     - amazon.aws.ec2_vpc_igw: {vpc_id: "{{ r_vpc_created.vpc.id }}", state: absent}
       register: r_gateway_removed
     - amazon.aws.ec2_vpc_subnet: {vpc_id: "{{ r_vpc_created.vpc.id }}", cidr: 10.7.1.0/24, state: absent}
       register: r_subnet_removed
-    - amazon.aws.ec2_vpc_net: {name: shapes, cidr_block: 10.7.0.0/16, state: absent}
+    - amazon.aws.ec2_vpc_net: {vpc_id: "{{ r_vpc_created.vpc.id }}", tags: {team: b}}
+      register: r_vpc_unnamed
+    - amazon.aws.ec2_vpc_net: {vpc_id: "{{ r_vpc_created.vpc.id }}", state: absent}
       register: r_vpc_removed
     - copy:
         dest: "{{ out }}"
