@@ -3,6 +3,7 @@ const VOLATILE = ['start', 'end', 'stop', 'delta', 'elapsed', 'atime', 'mtime', 
 
 const PATTERNS: [RegExp, string][] = [
   [/\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~/g, '.BACKUP~'],
+  [/^Paused for \d+\.\d+/, 'Paused for N'],
   [/[^\s'"]*\/ansible-(tmp|local|moduletmp)-[^\s'"]*/g, 'TEMPORARY'],
   [/\/var\/tmp\/\.muster-[^\s'"]*/g, 'TEMPORARY'],
 ]

@@ -45,6 +45,7 @@ export const template = hostModule({
       blockEnd: args.block_end_string,
       commentStart: args.comment_start_string,
       commentEnd: args.comment_end_string,
+      name: args.src,
       destination: args.dest,
     })
     const mode = args.mode === 'preserve' ? statSync(file).mode & 0o7777 : undefined
