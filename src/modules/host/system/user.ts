@@ -21,12 +21,21 @@ function removal({ name, state, force, remove }: WantedUser, { account }: UserSt
   return { changes: [endIdleShells, userdel], fields: { name, state, force, remove } }
 }
 
+/** sshd fixes a login's groups when it authenticates, so a new shell is not enough. */
+function logInAgain(name: string): Change {
+  return async ({ task: { connection } }) => {
+    if (connection.settings.user === name) await connection.reset()
+    return undefined
+  }
+}
+
 function accountChanges(wanted: WantedUser, found: UserState): Change[] {
   const { account, shadow, home } = found
   if (!account) return [accountChange(addUser(wanted, found)), ...passwordChanges(wanted, undefined)]
   const usermod = modifyUser(wanted, found, account)
   return [
     ...(usermod ? [endIdleShells, accountChange(usermod)] : []),
+    ...(usermod && (wanted.groups ?? wanted.group) ? [logInAgain(wanted.name)] : []),
     ...(wanted.create_home && !home.exists ? [makeHome(wanted, home.path)] : []),
     ...passwordChanges(wanted, shadow),
   ]
@@ -35,9 +44,7 @@ function accountChanges(wanted: WantedUser, found: UserState): Change[] {
 export const user = hostModule({
   name: 'user',
   summary: 'Add, change or remove a user.',
-  notes: [
-    'A task that becomes the user sees new groups at once. The login user needs `meta: reset_connection`, as in Ansible.',
-  ],
+  notes: ['Later tasks see new groups at once, even as the login user, with no `meta: reset_connection`.'],
   params: userParams,
 
   async observe(host, wanted) {
