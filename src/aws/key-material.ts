@@ -6,9 +6,16 @@ const sshpk = async () => (await import('sshpk')).default
 
 /** In the formats that EC2 itself hands out, which every SSH client reads. */
 export async function generatePrivateKey(type: 'rsa' | 'ed25519'): Promise<string> {
-  if (type === 'ed25519') return (await sshpk()).generatePrivateKey('ed25519').toString('openssh')
-  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 })
-  return privateKey.export({ type: 'pkcs1', format: 'pem' }).toString()
+  if (type === 'rsa') {
+    const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 })
+    return privateKey.export({ type: 'pkcs1', format: 'pem' }).toString()
+  }
+  const { x = '', d = '' } = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' })
+  const parts = [
+    { name: 'A' as const, data: Buffer.from(x, 'base64url') },
+    { name: 'k' as const, data: Buffer.from(d, 'base64url') },
+  ]
+  return new (await sshpk()).PrivateKey({ type, parts }).toString('openssh')
 }
 
 /** The public half as a line of authorized_keys. */

@@ -40,23 +40,21 @@ const repositoryName = (url: string) =>
 function projectOf(file: string) {
   const folder = dirname(realPath(file))
   const top = git(folder, 'rev-parse', '--show-toplevel') ?? folder
-  return { top, repository: repositoryName(git(folder, 'config', '--get', 'remote.origin.url') ?? top) }
+  const repository = repositoryName(git(folder, 'config', '--get', 'remote.origin.url') ?? top)
+  return { top, hash: digest([repository, relative(top, realPath(file))]) }
 }
 
 /** The half of an origin that says which file of which repository. */
-export function fileOrigin(file: string): string {
-  const { top, repository } = projectOf(file)
-  return digest([repository, relative(top, realPath(file))])
-}
+export const fileOrigin = (file: string): string => projectOf(file).hash
 
 export function originOf(file: string, { inventories, extraVars, variableFiles }: Inputs): string {
-  const { top } = projectOf(file)
+  const { top, hash } = projectOf(file)
   const nameOf = (path: string) => {
     const inside = exists(path) ? relative(top, realPath(path)) : path
     return inside.startsWith('..') ? `${basename(dirname(resolve(path)))}/${basename(path)}` : inside
   }
   const values = disclosed(new Map(extraVars))
-  return `${fileOrigin(file)}-${digest([inventories.map(nameOf).sort(), variableFiles.map(nameOf).sort(), values])}`
+  return `${hash}-${digest([inventories.map(nameOf).sort(), variableFiles.map(nameOf).sort(), values])}`
 }
 
 function disclosed(raw: Raw): unknown {

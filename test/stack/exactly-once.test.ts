@@ -60,10 +60,15 @@ test('killed at any of 50 points, an immediate second up has one instance a slot
     const where = `killed ${moment} call ${call}`
     const stack = await project({ 'site.yml': SITE })
     const { ec2, start, ok } = stack
-    // The first run's instances stay unlisted until the second has tried to launch its own.
+    // Instances stay unlisted until all are launched, so a second run cannot see those of a run that died launching.
     ec2.setFaults({ lag: 600 })
-    const { child, finished } = start('up site.yml')
-    const unhook = ec2.atCall(call, () => child.kill('SIGKILL'), moment)
+    const { child, finished } = start('up site.yml', { env: { MUSTER_EC2_LAG: '0.6' } })
+    const unhook = ec2.onCall((now) => {
+      // The number of polls varies, so a run may reach its closing survey before the chosen call.
+      const isLast = now.action === 'DescribeVolumes'
+      if (isLast || (now.number === call && now.moment === moment)) child.kill('SIGKILL')
+      else if (ec2.totals.launched === SLOTS.length && now.action === 'DescribeInstances') ec2.advance(600)
+    })
     expect((await finished).exit, where).toBeNull()
     unhook()
     ec2.setFaults({})

@@ -1,6 +1,5 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/filters.ts'
-import { MusterError } from '../../../core/errors.ts'
 import { integer, listOf, oneOf, text } from '../../params.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { isPlaceholder } from '../placeholders.ts'
@@ -39,8 +38,6 @@ export const ec2InstanceInfo = awsModule({
   },
   async run(aws, { instance_ids: ids, filters, minimum_uptime, include_attributes }) {
     const found = await describe(aws, [...filters, ...exactly({ 'instance-id': ids.length > 0 ? ids : undefined })])
-    const unknown = filters.length > 0 ? [] : ids.filter((id) => !found.some(({ InstanceId }) => InstanceId === id))
-    if (unknown.length > 0) throw new MusterError(`there is no instance ${unknown.join(', ')} in ${aws.ec2.region}`)
     const launchedBy = minimum_uptime ? Date.now() - minimum_uptime * 60_000 : Number.POSITIVE_INFINITY
     const described = found
       .filter(({ LaunchTime }) => (LaunchTime?.getTime() ?? 0) < launchedBy)
