@@ -75,8 +75,9 @@ async function attempt(site: Site, call: Call, observed: Promise<Observed> | und
     const result: Dict = completed(fields)
     return { result, differences, sets, touched: says(result, 'changed') || says(result, 'failed') }
   } catch (error) {
-    if (error instanceof NotLaunchedYet) return skippedCall({ msg: error.message })
-    return { ...failedCall(run, error, site.step), touched: true }
+    if (!(error instanceof NotLaunchedYet)) return { ...failedCall(run, error, site.step), touched: true }
+    run.hosts.of(site.host).notLaunched ||= call.delegate === undefined
+    return skippedCall({ msg: error.message })
   }
 }
 

@@ -72,9 +72,13 @@ export function withKeywords(place: Place, scope: Scope, call: CallResult): Call
   return { ...call, hidden, forgiven }
 }
 
-function unknowable({ stage: { run }, step }: Place): CallResult {
-  run.whole = false
+function unknowable({ stage: { run }, step, host }: Place): CallResult {
   const message = "what this task would do can't be known in advance"
-  run.warn({ severity: 'warning', message, at: step.at, hint: 'It follows tasks that plan does not run.' })
+  if (step.kind !== 'meta') run.skipped.add(step)
+  // The plan already says that it can't ask a host that does not exist.
+  if (!run.hosts.of(host).notLaunched) {
+    run.whole = false
+    run.warn({ severity: 'warning', message, at: step.at, hint: 'It follows tasks that plan does not run.' })
+  }
   return skippedCall({ msg: message })
 }
