@@ -1,9 +1,11 @@
 import stringWidth from 'string-width'
 import { expect, test } from 'vitest'
+import { noCounts } from '../../src/core/events.ts'
 import { toValue } from '../../src/core/value.ts'
 import { itemLabel } from '../../src/report/item-label.ts'
 import { emptyBoard, update } from '../../src/report/live/board.ts'
 import { picture } from '../../src/report/live/picture.ts'
+import { recapLines } from '../../src/report/live/recap.ts'
 import { plain } from '../../src/report/style.ts'
 import { stopwatch } from '../../src/report/timing.ts'
 
@@ -31,14 +33,37 @@ test('a few instances each get a line, with a clock that stops when one is ready
     expect.stringMatching(/web-2 ready +2\.0s/),
     expect.stringMatching(/web-3 running +5\.0s/),
   ])
-  expect(lines.slice(3)).toEqual([expect.stringMatching(/━+─+ 2\/3 +5\.0s/), '  waiting for web-3: refused'])
+  expect(lines.slice(3)).toEqual([expect.stringMatching(/━+─+ 2\/3 +5\.0s/), '  waiting for web-3', '  refused'])
 })
 
 test('200 instances fold into counts and the slowest few', () => {
   const lines = draw(boardOf(200, 150), 79, 24)
   expect(lines[0]).toBe('200 instances: 150 ready, 50 running')
-  expect(lines.at(-1)).toContain('web-151, web-152, web-153 and 47 more')
+  expect(lines.at(-2)).toContain('web-151, web-152, web-153 and 47 more')
   expect(lines.length).toBeLessThan(10)
+})
+
+test("a task's only host is not named where there is a reason to give", () => {
+  expect(draw(boardOf(1, 0), 79, 24).slice(2)).toEqual(['  refused'])
+})
+
+test('of many instances, those still pending are the ones shown', () => {
+  const board = boardOf(200, 0)
+  update(board, { type: 'instance', id: 'i-199', name: 'web-200', state: 'pending' }, 2000)
+  expect(draw(board, 79, 24)[1]).toMatch(/web-200 pending/)
+})
+
+test('the recap leaves out idle counters, and of many hosts names only those in trouble', () => {
+  const hosts = new Map([
+    ['web-10', { ...noCounts(), ok: 2, failed: 1 }],
+    ['web-9', { ...noCounts(), ok: 3, changed: 1 }],
+  ])
+  expect(recapLines(hosts, plain)).toEqual(['web-9   ok=3 changed=1', 'web-10  ok=2 changed=0 failed=1'])
+  for (let index = 0; index < 30; index++) hosts.set(`db-${index}`, { ...noCounts(), ok: 1 })
+  expect(recapLines(hosts, plain)).toEqual([
+    'web-10             ok=2 changed=0 failed=1',
+    '31 hosts together  ok=33 changed=1',
+  ])
 })
 
 test('the picture fits any window', () => {

@@ -1,8 +1,9 @@
-import { COUNTERS, type Emit, type Event, noCounts } from '../../core/events.ts'
+import type { Emit, Event } from '../../core/events.ts'
 import { safe } from '../scrub.ts'
 import { type Lines, type TerminalOptions, terminalReporter } from '../terminal.ts'
 import { emptyBoard, update } from './board.ts'
 import { endedLine, instanceLine, picture, type Window } from './picture.ts'
+import { MOST_LISTED, recapLines } from './recap.ts'
 
 export interface Terminal {
   write(text: string): unknown
@@ -17,8 +18,6 @@ export interface LiveReporter {
 }
 
 const FRAME_MS = 100
-/** Beyond this, the recap lists only the hosts that had trouble. */
-const MOST_IN_RECAP = 20
 
 /** Leaves a line for each task, prints in full only what needs reading, and keeps a moving picture below. */
 export function liveReporter(terminal: Terminal, lines: Lines, options: TerminalOptions): LiveReporter {
@@ -47,7 +46,7 @@ export function liveReporter(terminal: Terminal, lines: Lines, options: Terminal
     const rows = [...board.instances.values()]
     if (rows.some((row) => row.until === undefined)) return
     const nameWidth = Math.min(24, Math.max(...rows.map((row) => row.name.length)))
-    if (rows.length <= MOST_IN_RECAP) out(rows.map((row) => instanceLine(row, nameWidth, window())).join('\n'))
+    if (rows.length <= MOST_LISTED) out(rows.map((row) => instanceLine(row, nameWidth, window())).join('\n'))
     else out(style.ok(`✓ ${rows.length} instances ${[...new Set(rows.map((row) => row.state))].join(' or ')}`))
     board.instances.clear()
   }
@@ -56,7 +55,8 @@ export function liveReporter(terminal: Terminal, lines: Lines, options: Terminal
     const ended = update(board, event, performance.now())
     if (event.type === 'instance') settleInstances()
     else if (event.type === 'play-started') out(`\n${style.bold(safe(event.name))}`)
-    else if (event.type === 'recap') inFull(folded(event))
+    else if (event.type === 'recap')
+      out(['', style.bold('PLAY RECAP'), ...recapLines(event.hosts, style), ''].join('\n'))
     else if (needsReading(event)) inFull(event)
     if (ended) out(endedLine(ended, window()))
   }
@@ -84,13 +84,4 @@ function needsReading(event: Event): boolean {
   const { outcome, shown, differences, task } = event
   const speaks = shown && outcome !== 'skipped' && !task.module.endsWith('assert')
   return outcome === 'failed' || outcome === 'unreachable' || speaks || differences.length > 0
-}
-
-function folded(event: Extract<Event, { type: 'recap' }>): Event {
-  if (event.hosts.size <= MOST_IN_RECAP) return event
-  const troubled = [...event.hosts].filter(([, { failed, unreachable }]) => failed + unreachable > 0)
-  const fine = [...event.hosts.values()].filter(({ failed, unreachable }) => failed + unreachable === 0)
-  const sum = noCounts()
-  for (const counters of fine) for (const name of COUNTERS) sum[name] += counters[name]
-  return { ...event, hosts: new Map([...troubled, [`${fine.length} hosts together`, sum]]) }
 }

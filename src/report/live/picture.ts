@@ -35,8 +35,11 @@ function instanceLines(all: InstanceRow[], room: number, window: Window): string
   if (all.length <= room) return all.map((row) => instanceLine(row, nameWidth, window))
   const counts = new Map<string, number>()
   for (const { state } of all) counts.set(state, (counts.get(state) ?? 0) + 1)
-  const summary = `${all.length} instances: ${[...counts].map(([state, count]) => `${count} ${state}`).join(', ')}`
-  const slowest = moving.slice(0, Math.max(0, Math.min(room - 1, 5)))
+  const states = [...counts].map(([state, count]) => `${count} ${state}`).join(', ')
+  const whole = `${all.length} instances: ${states}`
+  const summary = whole.length <= window.columns ? whole : states
+  const pendingFirst = moving.toSorted((a, b) => Number(b.state === 'pending') - Number(a.state === 'pending'))
+  const slowest = pendingFirst.slice(0, Math.max(0, Math.min(room - 1, 5)))
   return [
     window.style.bold(fit(summary, window.columns)),
     ...slowest.map((row) => instanceLine(row, nameWidth, window)),
@@ -62,14 +65,19 @@ function taskLines({ task, since, total, busy }: TaskRow, window: Window): strin
   const figures = fit(`${total > 1 ? `${done}/${total}  ` : ''}${duration(now - since)}`, columns - 2)
   const name = fit(safe(task.name), columns - figures.length - barWidth - 5)
   const head = `${style.changed(spinner(window))} ${name && `${style.bold(name)}  `}${bar}${figures}`
-  return now - since < SLOW_MS ? [head] : [head, style.dim(fit(`  waiting for ${holdingUp(busy)}`, columns))]
+  const notes = now - since < SLOW_MS ? [] : holdingUp(busy, total)
+  return [head, ...notes.map((note) => style.dim(fit(`  ${note}`, columns)))]
 }
 
-function holdingUp(busy: TaskRow['busy']): string {
+/** Who, and then why. A task's only host goes without saying. */
+function holdingUp(busy: TaskRow['busy'], total: number): string[] {
   const hosts = [...busy.keys()]
   const more = hosts.length > 3 ? ` and ${hosts.length - 3} more` : ''
   const reason = [...busy.values()].find((message) => message !== undefined)
-  return inert(hosts.slice(0, 3).join(', ')) + more + (reason ? `: ${safe(reason)}` : '')
+  const who = `waiting for ${inert(hosts.slice(0, 3).join(', '))}${more}`
+  if (reason === undefined) return [who]
+  const why = safe(reason).replace(/^for /, 'waiting for ')
+  return total === 1 ? [why] : [who, why]
 }
 
 /** The line that stays behind when a task has ended on all its hosts. */
