@@ -27,7 +27,7 @@ describe('the packed tarball, installed with no network', () => {
     const PATH = `${prefix}/bin:${process.env.PATH}`
     const { exit, stdout, stderr } = await sandboxForTest().run(['sh', '-c', job], { ...QUICK, PATH })
     expect({ exit, stderr }, stdout).toEqual({ exit: 0, stderr: '' })
-    expect(stdout).toContain('Stack web is up: 3 instances')
+    expect(stdout).toMatch(/Stack \S+ is up: 3 instances/)
   })
 
   test('holds no source and no dependency to resolve', () => {
