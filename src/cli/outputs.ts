@@ -47,6 +47,7 @@ export async function screenOutput(flags: OutputFlags, config: Config | undefine
     verbosity: flags.verbosity ?? 0,
     showSkipped: config?.displaySkippedHosts ?? true,
     showOk: config?.displayOkHosts ?? true,
+    window: process.stdout.isTTY && !process.env.CI ? process.stdout : undefined,
   }
   const watched = flags.live && process.stdout.isTTY && process.stdout.columns > 0 && !process.env.CI
   if (!watched || options.style === plain || options.verbosity > 0)

@@ -1,4 +1,4 @@
-import stringWidth from 'string-width'
+import { widthOf } from './width.ts'
 
 /** Tags are anyone's text, and must not be able to drive the terminal. */
 export const printable = (text: string): string => text.replace(/\p{Cc}/gu, '\uFFFD')
@@ -7,11 +7,11 @@ export const printable = (text: string): string => text.replace(/\p{Cc}/gu, '\uF
 export function columns(rows: readonly (readonly string[])[]): string[] {
   const cells = rows.map((row) => row.map(printable))
   const widths = (cells[0] ?? []).map((_, column) =>
-    cells.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? '')), 0),
+    cells.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0),
   )
   return cells.map((row) =>
     row
-      .flatMap((cell, column) => (widths[column] ? cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell)) : []))
+      .flatMap((cell, column) => (widths[column] ? cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)) : []))
       .join('  ')
       .trimEnd(),
   )

@@ -1,22 +1,33 @@
-import type { HostRow, ResourceRow, StackEvent } from '../core/stack-events.ts'
+import type { ResourceRow, StackEvent } from '../core/stack-events.ts'
+import { hostLines } from './stack-hosts.ts'
 import { planLines, renderPlan } from './stack-plan.ts'
 import { columns, counted, printable, tally } from './stack-table.ts'
 import type { Style } from './style.ts'
+import { widthOf } from './width.ts'
+import { wrap } from './wrap.ts'
 
 type EventOf<T extends StackEvent['type']> = Extract<StackEvent, { type: T }>
 
-export function renderStackEvent(event: StackEvent, style: Style): string | undefined {
+/** `width` is the window's, where there is one. */
+export function renderStackEvent(event: StackEvent, style: Style, width = Number.POSITIVE_INFINITY): string {
+  return event.type === 'next' ? renderNext(event, width) : wrap(render(event, style, width), width)
+}
+
+/** Commands are copied, so they are never broken. */
+function renderNext({ commands }: EventOf<'next'>, width: number): string {
+  const explained = indented(columns(commands.map(({ command, purpose }) => [command, `# ${purpose}`])))
+  const fits = explained.every((line) => widthOf(line) <= width)
+  return ['', ...(fits ? explained : indented(commands.map(({ command }) => printable(command))))].join('\n')
+}
+
+function render(event: Exclude<StackEvent, { type: 'next' }>, style: Style, width: number): string {
   switch (event.type) {
     case 'instance':
       return style.dim(
         printable(`  ${event.name} (${event.id}) is ${event.state}${event.address ? ` at ${event.address}` : ''}`),
       )
     case 'stack':
-      return renderStack(event, style)
-    case 'next':
-      return ['', ...indented(columns(event.commands.map(({ command, purpose }) => [command, `# ${purpose}`])))].join(
-        '\n',
-      )
+      return renderStack(event, style, width)
     case 'stacks':
       return renderStacks(event, style)
     case 'plan':
@@ -39,26 +50,6 @@ const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`)
 const resourceLines = (resources: readonly ResourceRow[], mark: string) =>
   columns(resources.map(({ kind, name, id, region }) => [mark, kind, name, id, region]))
 
-function hostLines(hosts: readonly HostRow[], withRegion: boolean, style: Style): string[] {
-  const fields: [string, (host: HostRow) => string | null][] = [
-    ['HOST', ({ name }) => name],
-    ['INSTANCE', ({ id }) => id],
-    ['REGION', ({ region }) => (withRegion ? region : null)],
-    ['STATE', ({ state }) => state],
-    ['TYPE', ({ instanceType, spot }) => instanceType + (spot ? ' (spot)' : '')],
-    ['PUBLIC IP', ({ publicIp }) => publicIp],
-    ['PRIVATE IP', ({ privateIp }) => privateIp],
-    ['USER', ({ user }) => user],
-    ['GROUPS', ({ groups }) => groups.join(',')],
-  ]
-  const shown = fields.filter(([, read]) => hosts.some(read))
-  const [heading = '', ...rows] = columns([
-    shown.map(([title]) => title),
-    ...hosts.map((host) => shown.map(([, read]) => read(host) || '-')),
-  ])
-  return [style.dim(heading), ...rows]
-}
-
 function headline({ stack, occasion, hosts, resources, regions }: EventOf<'stack'>): string {
   const where = regions.length > 0 ? ` in ${regions.join(', ')}` : ''
   if (hosts.length + resources.length === 0) return `Stack ${stack} has nothing${where}.`
@@ -70,15 +61,15 @@ function headline({ stack, occasion, hosts, resources, regions }: EventOf<'stack
   return `Stack ${stack} ${occasion === 'failed' ? 'did not come up whole' : 'was interrupted'}. ${running}`
 }
 
-function renderStack(event: EventOf<'stack'>, style: Style): string {
-  const { occasion, hosts, resources, regions, attention, expiresAt } = event
+function renderStack(event: EventOf<'stack'>, style: Style, width: number): string {
+  const { occasion, hosts, resources, attention, expiresAt } = event
   const facts = [
     ...(resources.length > 0 ? [`${hosts.length > 0 ? 'It also owns' : 'It owns'} ${tally(resources)}.`] : []),
     ...(expiresAt ? [`It expires at ${expiresAt.replace(/\.\d+Z$/, 'Z')}; "muster reap" removes it after that.`] : []),
   ]
   const paragraphs = [
     [(occasion === 'failed' || occasion === 'interrupted' ? style.warn : style.bold)(headline(event))],
-    hosts.length > 0 ? indented(hostLines(hosts, regions.length > 1, style)) : [],
+    hosts.length > 0 ? indented(hostLines(event, style, width - 2)) : [],
     facts,
     planLines(attention, style),
   ]

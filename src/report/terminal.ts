@@ -24,6 +24,8 @@ export interface TerminalOptions {
   readonly showOk: boolean
   /** Masks vault values even in `debug`, as a log file must. */
   readonly keepsVaults?: boolean
+  /** Tables are fitted to it. Piped output has none, and is always whole. */
+  readonly window?: { readonly columns: number } | undefined
   /** Somebody else says which task a result belongs to. */
   readonly untitled?: boolean
 }
@@ -104,10 +106,8 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
         return lines.out(renderTiming(event, style))
       case 'recap':
         return lines.out([banner('PLAY RECAP'), ...recapLines(event.hosts, style), ''].join('\n'))
-      default: {
-        const text = renderStackEvent(scrubPlain(event), style)
-        return text === undefined ? undefined : lines.out(text)
-      }
+      default:
+        return lines.out(renderStackEvent(scrubPlain(event), style, options.window?.columns || undefined))
     }
   }
 }

@@ -1,7 +1,7 @@
-import stringWidth from 'string-width'
 import { COUNTERS, type Counters, noCounts } from '../../core/events.ts'
 import { inert } from '../inert.ts'
 import type { Style } from '../style.ts'
+import { widthOf } from '../width.ts'
 import { fill } from './fit.ts'
 
 /** Beyond this, hosts that had no trouble are counted and not listed. */
@@ -12,7 +12,7 @@ const hadTrouble = ({ failed, unreachable }: Counters) => failed + unreachable >
 /** Ansible's recap is 105 columns wide. This one leaves out the counters that say nothing. */
 export function recapLines(hosts: ReadonlyMap<string, Counters>, style: Style): string[] {
   const rows = folded([...hosts].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true })))
-  const nameWidth = Math.max(0, ...rows.map(([name]) => stringWidth(inert(name))))
+  const nameWidth = Math.max(0, ...rows.map(([name]) => widthOf(inert(name))))
   return rows.map(([name, counters]) => {
     const telling = COUNTERS.filter((counter) => counters[counter] > 0 || counter === 'ok' || counter === 'changed')
     const figures = telling.map((counter) => `${counter}=${counters[counter]}`).join(' ')
