@@ -19,7 +19,7 @@ function checkImage(image: string): string {
   throw new MusterError(`"${image}" is not an image that muster knows`, { hint })
 }
 
-export function readPort(written: string): { proto: string; ports: string[] } {
+function readPort(written: string): { proto: string; ports: string[] } {
   const [, first, last = first, proto = 'tcp'] = /^(\d+)(?:-(\d+))?(?:\/(tcp|udp))?$/.exec(written.trim()) ?? []
   const [from, to] = [Number(first), Number(last)]
   if (!(from <= to && to <= 65535)) {

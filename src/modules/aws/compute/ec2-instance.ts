@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import type { Filter } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/filters.ts'
 import { instances } from '../../../aws/kinds/instance.ts'
@@ -9,9 +10,9 @@ import { type Aws, awsModule } from '../aws-module.ts'
 import { resourceFields } from '../results.ts'
 import { type Blueprint, canLaunch, subnetIdOf } from './blueprint.ts'
 import { type Args, blueprintOf, params } from './ec2-instance-params.ts'
-import { converge, existing, type Fleet, keepCount, launchAnew, launchInSlots } from './fleet.ts'
+import { converge, existing, type Fleet, keepCount, launchAnew, launchInSlots, type Wish } from './fleet.ts'
 import { requireSubnet } from './lookups.ts'
-import { destroy } from './power.ts'
+import { destroy, type Goal } from './power.ts'
 import { ownFirst, select } from './select.ts'
 import { refuseEmptySelector, refuseEndlessLaunch, refuseIgnoredTags } from './selector.ts'
 import { claimSlots } from './slots.ts'
@@ -35,58 +36,65 @@ export const ec2Instance = awsModule({
 
   overlap(args, task) {
     const blueprint = blueprintOf(args)
-    if (args.filters?.length && !(task.cloud.ownership && args.exact_count === undefined && launches(args, blueprint)))
-      return undefined
-    const apart =
-      launches(args, blueprint) && args.exact_count === undefined && (task.cloud.ownership || args.count !== undefined)
-    if (apart) return crypto.randomUUID()
-    return args.instance_ids?.length === 1
-      ? args.instance_ids[0]
-      : args.instance_ids?.length
-        ? undefined
-        : blueprint.tags?.get('Name')
+    if (!selects(args, blueprint, task)) return randomUUID()
+    if (args.filters?.length || (args.instance_ids?.length ?? 0) > 1) return undefined
+    return args.instance_ids?.[0] ?? blueprint.tags?.get('Name')
   },
 
   prepare,
 
   async run(aws, args, { blueprint, slots }) {
     const waiting = { wait: args.wait, seconds: args.wait_timeout }
-    const found = async () => {
-      const matching = await select(aws, await selectorOf(aws, args, blueprint))
-      return args.instance_ids?.length ? matching : ownFirst(aws, matching)
-    }
-    if (args.state === 'absent' || args.state === 'terminated') {
-      const victims = await found()
-      if (victims.length === 0) return { changed: false, msg: 'No matching instances found' }
-      if (!args.instance_ids?.length) refuseIgnoredTags(victims, blueprint.tags)
-      const ended = await destroy(aws, victims, waiting)
-      const ids = ended.map(instances.idOf)
-      return {
-        changed: true,
-        msg: 'Instances terminated',
-        terminate_success: ids,
-        terminate_failed: [],
-        instances: ended.map((each) => resourceFields(each)),
-      }
-    }
-
+    if (args.state === 'absent' || args.state === 'terminated') return terminateMatching(aws, args, blueprint, waiting)
     const wish = { blueprint, goal: { state: args.state, ...waiting } }
-    if (args.exact_count !== undefined)
-      return resultOf(args, await keepCount(aws, wish, await selectorOf(aws, args, blueprint), args.exact_count))
-    if (slots && aws.stack)
-      return resultOf(args, await converge(aws, wish, await launchInSlots(aws, aws.stack, wish, slots)))
-    const reused = args.count !== undefined && launches(args, blueprint) ? [] : await found()
-    if (reused.length === 0 && !launches(args, blueprint)) {
-      throw new MusterError('no instance matches this task, and it gives no image to launch one from', {
-        hint: 'Give image_id, or check instance_ids, name and filters.',
-      })
-    }
-    return resultOf(
-      args,
-      await converge(aws, wish, reused.length > 0 ? existing(reused) : await launchAnew(aws, wish, args.count ?? 1)),
-    )
+    const fleet =
+      args.exact_count === undefined
+        ? await converge(aws, wish, await membersOf(aws, args, wish, slots))
+        : await keepCount(aws, wish, await selectorOf(aws, args, blueprint), args.exact_count)
+    return resultOf(args, fleet)
   },
 })
+
+/** Whether the task looks for instances that exist, and does not just launch or fill slots. */
+function selects(args: Args, blueprint: Blueprint, task: TaskContext): boolean {
+  if (!launches(args, blueprint) || args.exact_count !== undefined) return true
+  if (task.cloud.ownership || args.count !== undefined) return false
+  return Boolean(args.filters?.length || blueprint.tags?.size || blueprint.request.ImageId?.startsWith('ami-'))
+}
+
+async function matching(aws: Aws, args: Args, blueprint: Blueprint) {
+  const found = await select(aws, await selectorOf(aws, args, blueprint))
+  return args.instance_ids?.length ? found : ownFirst(aws, found)
+}
+
+async function membersOf(aws: Aws, args: Args, wish: Wish, slots: string[] | undefined) {
+  if (slots && aws.stack) return launchInSlots(aws, aws.stack, wish, slots)
+  const found = selects(args, wish.blueprint, aws.task) ? await matching(aws, args, wish.blueprint) : []
+  if (found.length > 0) return existing(found)
+  if (launches(args, wish.blueprint)) return launchAnew(aws, wish, args.count ?? 1)
+  throw new MusterError('no instance matches this task, and it gives no image to launch one from', {
+    hint: 'Give image_id, or check instance_ids, name and filters.',
+  })
+}
+
+async function terminateMatching(
+  aws: Aws,
+  args: Args,
+  blueprint: Blueprint,
+  waiting: Omit<Goal, 'state'>,
+): Promise<Fields> {
+  const victims = await matching(aws, args, blueprint)
+  if (victims.length === 0) return { changed: false, msg: 'No matching instances found' }
+  if (!args.instance_ids?.length) refuseIgnoredTags(victims, blueprint.tags)
+  const ended = await destroy(aws, victims, waiting)
+  return {
+    changed: true,
+    msg: 'Instances terminated',
+    terminate_success: ended.map(instances.idOf),
+    terminate_failed: [],
+    instances: ended.map((each) => resourceFields(each)),
+  }
+}
 
 function prepare(args: Args, task: TaskContext) {
   atMostOne(args, 'count', 'exact_count')
@@ -96,7 +104,8 @@ function prepare(args: Args, task: TaskContext) {
   const launching = launches(args, blueprint)
   if (launching && !InstanceType && !LaunchTemplate)
     throw new ParameterError('image_id', 'a launch needs an instance_type')
-  if (!launching || args.exact_count !== undefined)
+  const goesByImage = launching && args.exact_count === undefined && !args.filters?.length
+  if (selects(args, blueprint, task) && !goesByImage)
     refuseEmptySelector(namedSelector(args, blueprint, launching), SAY_WHICH)
   if (args.exact_count) refuseEndlessLaunch(namedSelector(args, blueprint, launching), blueprint.tags, 'filters')
   const converges = launching && task.cloud.ownership && args.exact_count === undefined

@@ -25,7 +25,7 @@ export async function requireSubnet(aws: Aws, id: string | undefined, zone: stri
   throw new MusterError(`there is no default subnet in ${zone ?? aws.ec2.region}`, { hint: 'Name a subnet.' })
 }
 
-export const isGroupId = (text: string): boolean => /^sg-[\da-f]{8,17}$/.test(text) || isPlaceholder(text)
+const isGroupId = (text: string): boolean => /^sg-[\da-f]{8,17}$/.test(text) || isPlaceholder(text)
 
 export async function groupsNamed({ ec2 }: Pick<Aws, 'ec2'>, name: string, vpcId?: string): Promise<SecurityGroup[]> {
   const listed = await securityGroups.list(ec2, exactly({ 'group-name': name, 'vpc-id': vpcId }))

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/filters.ts'
 import { instances } from '../../../aws/kinds/instance.ts'
@@ -25,7 +26,7 @@ export const oldEc2 = awsModule({
 
   overlap(args, task) {
     if (args.state !== 'present') return args.instance_ids?.length === 1 ? args.instance_ids[0] : undefined
-    if (args.exact_count === undefined) return (!task.cloud.ownership && args.id) || crypto.randomUUID()
+    if (args.exact_count === undefined) return (!task.cloud.ownership && args.id) || randomUUID()
     const selector = countSelector(args)
     // Items that count by a bare key, or by different tags, may be counting the same instances.
     return args.count_tag?.length === 1 && args.count_tag[0]?.Name !== 'tag-key' ? JSON.stringify(selector) : undefined

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { IMAGE } from '../../../support/ec2.ts'
-import { launch, play, project, refused, step } from '../../../support/stack.ts'
+import { launch, play, project, refused, step, writes } from '../../../support/stack.ts'
 
 const runs = async (...tasks: (object | object[])[]) => {
   const made = await project({ 'site.yml': play(...tasks.flat()) }, { bootSeconds: 0.05 })
@@ -121,6 +121,7 @@ test('a task that could destroy more than it means, or launch for ever, is refus
     ),
     refused({ ec2_instance: { state: 'absent', name: 'web', tags: { Env: 'test' } } }, 'lacks the tag Env=test'),
     step({ ec2_instance: { state: 'absent', name: 'w*' } }, 'not r.changed'),
+    refused(launch('renamed', { filters: { 'instance-state-name': 'running' } }), 'does not say which'),
     refused({ ec2: { state: 'absent', instance_ids: [] } }, 'does not say which'),
     refused(old({ exact_count: 0, count_tag: {} }), 'does not say which'),
     refused(old({ exact_count: 0, count_tag: 'Name', instance_tags: { Name: 'db' } }), 'lacks the tag Name=db'),
@@ -131,4 +132,11 @@ test('a task that could destroy more than it means, or launch for ever, is refus
   await bystander({ Name: 'web', Env: 'prod' }, { Placement: { AvailabilityZone: 'us-east-1a' } })
   await go()
   expect(ec2.instances().map(({ state }) => state)).toEqual(['running'])
+})
+
+test('a launch that nothing identifies does not take over whatever is in its subnet', async () => {
+  const { ec2, go, bystander } = await runs({ ec2_instance: { image_id: 'ubuntu-24.04', instance_type: 't3.small' } })
+  await bystander({ Name: 'web' }, { Placement: { AvailabilityZone: 'us-east-1a' } })
+  await go()
+  expect(writes(ec2.calls)).toEqual({ RunInstances: 2 })
 })
