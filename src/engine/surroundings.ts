@@ -19,6 +19,7 @@ export function surroundingsOf(stage: Stage, frame: Frame): Surroundings {
     searchPath: (kind) => searchFolders(stage, frame).flatMap((folder) => [join(folder, kind), folder]),
     readFile: (path) => run.files.bytes(path),
     readOnly: run.options.mode === 'plan',
+    isOldPlaybook: run.loader.isOld,
     functions: hostQueries(stage),
     lookups: new Map([['inventory_hostnames', (terms) => run.inventory.match(terms.flat().map(toText)).hosts]]),
     warn: run.warn,

@@ -1,6 +1,7 @@
 export { holds } from './condition.ts'
 export { type Inspection, inspect } from './inspect.ts'
 export { lookupNames, runLookup } from './lookups/index.ts'
+export { oldFact } from './old-forms/old-playbook.ts'
 export { hashPassword } from './password-hash.ts'
 export { evaluate, resolve, resolveLoop } from './resolve.ts'
 export { OMIT } from './runtime/finish.ts'

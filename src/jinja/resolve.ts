@@ -1,5 +1,6 @@
 import { type Dict, type Expression, type Raw, Sealed, Template, type Value } from '../core/value.ts'
 import { formulaOf } from './compile/program.ts'
+import { textAsData } from './old-forms/old-playbook.ts'
 import { rangeAsList } from './old-forms/values.ts'
 import { renderInline, runFormula } from './render.ts'
 import { finish, isFinished, OMIT } from './runtime/finish.ts'
@@ -47,7 +48,7 @@ export function resolveLoop(raw: Raw, scope: Scope): Value {
   if (Array.isArray(raw) && !isFinished(raw))
     return raw.map((item) => resolveLoop(item, scope)).filter((item) => item !== OMIT)
   return raw instanceof Template
-    ? finishAt(raw, rangeAsList(renderInline(raw, scope), raw, scope))
+    ? finishAt(raw, rangeAsList(textAsData(renderInline(raw, scope), raw, scope), raw, scope))
     : resolveInner(raw, scope)
 }
 

@@ -20,6 +20,8 @@ export interface Surroundings {
   readFile(path: string): Buffer
   /** Set under `plan`: a lookup must change nothing. */
   readonly readOnly: boolean
+  /** Whether the playbook has a form that today's Ansible cannot load, and so was written for an old one. */
+  isOldPlaybook?(): boolean
   /** Functions and lookups that the layers above add, such as `outcomes()` and `inventory_hostnames`. */
   readonly functions: ReadonlyMap<string, (args: readonly Value[], scope: Scope) => Value>
   readonly lookups: ReadonlyMap<string, (terms: readonly Value[], scope: Scope) => Value[]>

@@ -8,7 +8,13 @@ import { ansibleModuleName } from './ansible-modules.ts'
 import type { Context } from './context.ts'
 import { Entry, type Field, isText, wrongKind } from './entry.ts'
 import { type Action, FREE_FORM } from './model.ts'
-import { dropStrayFold, dropWarnArgument, rewriteBareVariable } from './old-forms.ts'
+import {
+  dropIdleArguments,
+  dropStrayFold,
+  dropWarnArgument,
+  noteRemovedModule,
+  rewriteBareVariable,
+} from './old-forms.ts'
 
 const DIRECTIVES = new Set(['include', 'include_tasks', 'include_role', 'import_tasks', 'import_role', 'meta'])
 const COMMAND_LINE = /(?:^|\.)(?:(?:win_)?(?:command|shell)|script|raw)$/
@@ -107,6 +113,8 @@ function readAction(field: Field, shared: Field | undefined, context: Context): 
   }
   if (commandLine) dropWarnArgument(args, layout.keys.get('warn') ?? at, context)
   else dropStrayFold(args, at, context)
+  if (known) dropIdleArguments(known.name, args, at, context)
+  noteRemovedModule(writtenText(module), context)
   const argumentPositions = new Map([...layout.keys].map(([key, position]) => [writtenText(key), position]))
   return { module, at, args, argumentTemplates, argumentPositions }
 }

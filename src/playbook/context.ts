@@ -26,8 +26,8 @@ export interface Context extends LoaderOptions {
   readonly document: Raw
   /** The files and roles that are being imported, outermost first. */
   readonly chain: readonly string[]
-  /** The old forms that have had their warning. */
-  readonly warned: Set<string>
+  /** The old forms that have been met. */
+  readonly oldForms: Set<string>
   /** How many files and roles this playbook, or this dynamic include, has imported. */
   readonly imports: { count: number }
 }

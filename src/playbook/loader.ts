@@ -5,6 +5,7 @@ import { attempt, type Context, type LoaderOptions } from './context.ts'
 import { firstFile, taskFileCandidates } from './imports.ts'
 import { readTaskFile } from './includes.ts'
 import type { Origin, Playbook, Role, Step } from './model.ts'
+import { PROOFS_OF_AGE } from './old-forms.ts'
 import { readPlaybook } from './playbook-file.ts'
 import { loadRole, ROLE_PARTS } from './role.ts'
 
@@ -15,6 +16,8 @@ export interface Loader {
   /** For a dynamic include. It throws a MusterError, which is an `IncludeError` if the file has mistakes. */
   tasks(name: string, origin: Origin): { file: string; steps: Step[] }
   role(name: string, args: Dict, origin: Origin): Role
+  /** Whether anything read so far could run only under an old Ansible. */
+  isOld(): boolean
 }
 
 /** Reads as the first of the errors in what was included. */
@@ -28,7 +31,7 @@ export class IncludeError extends MusterError {
 }
 
 export function createLoader(options: LoaderOptions): Loader {
-  const warned = new Set<string>()
+  const oldForms = new Set<string>()
   const reported = new Set<string>()
   const included = new WeakMap<Origin, Map<string, unknown>>()
 
@@ -40,7 +43,7 @@ export function createLoader(options: LoaderOptions): Loader {
   }
 
   function contextAt(origin: Origin, report: Context['report']): Context {
-    return { ...options, report, origin, warned, document: null, chain: [], imports: { count: 0 } }
+    return { ...options, report, origin, oldForms, document: null, chain: [], imports: { count: 0 } }
   }
 
   function include<T>(origin: Origin, key: string, read: (context: Context) => T): T {
@@ -59,6 +62,7 @@ export function createLoader(options: LoaderOptions): Loader {
 
   return {
     files: options.files,
+    isOld: () => PROOFS_OF_AGE.some((form) => oldForms.has(form)),
     playbook(file, text) {
       const context = contextAt({ file, playFolder: '.', inHandlers: false, known: [] }, reportOnce)
       const document = () => (text === undefined ? undefined : options.files.parse(text, file))

@@ -1,9 +1,10 @@
 // Every form that Ansible once took and now refuses. Each is rewritten to today's, with one warning for each form.
 import type { Position } from '../core/errors.ts'
 import { asBoolean, type Raw, type RawDict, Template } from '../core/value.ts'
-import { valuePosition } from '../core/yaml/positions.ts'
+import { keyPosition, valuePosition } from '../core/yaml/positions.ts'
 import type { Context } from './context.ts'
 import { booleanOf, type Entry, type Field, itemsOf } from './entry.ts'
+import { IDLE_ARGUMENTS } from './idle-arguments.ts'
 import { FREE_FORM, type Loop } from './model.ts'
 
 const ADVICE = {
@@ -18,15 +19,39 @@ const ADVICE = {
   'vars: as a list': 'Remove the dashes, so that it is one dictionary.',
   'vars_prompt: as a dictionary': 'Write a list whose items have a name and a prompt.',
   'warn: on a command': 'Remove it.',
+  'accelerate:': 'Remove it. It chose a faster transport, which muster does not need.',
+  'an argument that its module never used': 'Remove it.',
   'a stray > among key=value arguments': 'Remove it.',
   'a variable without {{ }}': 'Write "{{ name }}".',
   'a keyword for the included tasks outside apply:': 'Move it under the apply option of the include.',
   'a condition that YAML reads as a dictionary': 'It is always true. Put the whole condition in quotes.',
 }
 
+const REMOVED_MODULE = 'a removed module'
+
+/** Forms that were gone before 2.19, the release that changed what templates give. */
+export const PROOFS_OF_AGE: readonly (keyof typeof ADVICE | typeof REMOVED_MODULE)[] = [
+  'include: in a list of tasks',
+  'include: in a list of plays',
+  'sudo:',
+  'su:',
+  'always_run:',
+  'first_available_file:',
+  'accelerate:',
+  'vars: as a list',
+  'warn: on a command',
+  REMOVED_MODULE,
+]
+
+export function noteRemovedModule(written: string, context: Context): void {
+  if (/(?:^|\.)(?:ec2|ec2_ami_(?:find|search)|ec2_vpc|(?:ec2|aws)_(?!metadata_)\w*facts)$/.test(written))
+    context.oldForms.add(REMOVED_MODULE)
+}
+
 export function oldForm(form: keyof typeof ADVICE, at: Position, context: Context): void {
-  if (context.warned.has(form) || context.warnOfOldForms === false) return
-  context.warned.add(form)
+  if (context.oldForms.has(form)) return
+  context.oldForms.add(form)
+  if (context.warnOfOldForms === false) return
   const message = `${form} is an old form, which muster runs but Ansible no longer does`
   context.report({ severity: 'warning', message, at, hint: ADVICE[form] })
 }
@@ -53,6 +78,10 @@ export function rewritePlay(entry: Entry, context: Context): void {
   if (user) {
     oldForm('user: on a play', user.keyAt, context)
     rename(entry, user, 'remote_user')
+  }
+  for (const name of ['accelerate', 'accelerate_port', 'accelerate_ipv6']) {
+    const field = entry.remove(name)
+    if (field) oldForm('accelerate:', field.keyAt, context)
   }
   const prompts = entry.peek('vars_prompt')
   if (prompts?.value instanceof Map && !prompts.value.has('name')) {
@@ -84,6 +113,13 @@ export function rewriteVars(field: Field, context: Context): Raw {
 
 export function dropWarnArgument(args: RawDict, at: Position, context: Context): void {
   if (args.delete('warn')) oldForm('warn: on a command', at, context)
+}
+
+export function dropIdleArguments(module: string, args: RawDict, at: Position, context: Context): void {
+  for (const name of IDLE_ARGUMENTS.get(module) ?? []) {
+    const keyAt = keyPosition(args, name) ?? at
+    if (args.delete(name)) oldForm(`an argument that its module never used`, keyAt, context)
+  }
 }
 
 /** `add_host: name=web >` with more arguments on the next line, as in many old guides. */

@@ -11,7 +11,7 @@ const INTEGER = /0x(?:_?[\da-f])+|0o(?:_?[0-7])+|0b(?:_?[01])+|[1-9](?:_?\d)*|0+
 const BLANK = /(?:\s|#.*)*/y
 
 /** Python's `ast.literal_eval`, with tuples as lists; `undefined` if the text is not a literal. */
-export function parseLiteral(text: string): Value | undefined {
+export function parseLiteral(text: string, { sumsOfLists = false } = {}): Value | undefined {
   let at = 0
 
   function fail(): never {
@@ -67,6 +67,7 @@ export function parseLiteral(text: string): Value | undefined {
     if (read(/\[/y)) {
       const list: Value[] = []
       members(/]/y, () => list.push(value(depth + 1)))
+      while (sumsOfLists && read(/\+\s*\[/y)) members(/]/y, () => list.push(value(depth + 1)))
       return list
     }
     if (read(/\{/y)) {

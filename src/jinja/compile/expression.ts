@@ -3,6 +3,7 @@ import { toText, truthy } from '../../core/python/text.ts'
 import { Float, type Value } from '../../core/value.ts'
 import { checkLimit } from '../limits.ts'
 import { embeddedTemplate } from '../old-forms/conditions.ts'
+import { python2Order } from '../old-forms/old-playbook.ts'
 import { getAttribute, getItem, getSlice } from '../runtime/access.ts'
 import { dictOf, wrongType } from '../runtime/convert.ts'
 import { type Frame, Site } from '../runtime/frame.ts'
@@ -87,12 +88,15 @@ function evaluatorOf(node: Expr, embedded: boolean): Evaluator {
     }
     case 'comparison': {
       const first = compile(node.left)
-      const chain = node.chain.map(([operator, right]) => [COMPARISONS[operator], compile(right)] as const)
+      const chain = node.chain.map(
+        ([operator, right]) => [COMPARISONS[operator], compile(right), /[<>]/.test(operator)] as const,
+      )
       return (frame) => {
         let left = first(frame)
-        for (const [holds, next] of chain) {
+        for (const [holds, next, orders] of chain) {
           const right = next(frame)
-          if (!holds(left, right)) return false
+          const mixed = orders && typeof left !== typeof right && python2Order(left, right, new Site(frame, node))
+          if (!(mixed ? holds(...mixed) : holds(left, right))) return false
           left = right
         }
         return true

@@ -41,7 +41,8 @@ export function embeddedTemplate(text: Value, span: Span): Evaluator | undefined
 
 export function asVerdict(value: Value, { at, text }: Expression, scope: Scope): boolean {
   if (typeof value === 'boolean') return value
-  const verdict = truthy(value)
+  // `-e debug=false` and `set_fact: debug=no` give text, which old releases read as the boolean.
+  const verdict = truthy(value) && !(typeof value === 'string' && /^(?:false|no)$/i.test(value))
   if (text.trim() === '') warnOfOldForm({ scope, at }, 'an empty condition', 'Remove it.')
   else {
     const hint = 'Add "| bool" for words such as "no", or "is truthy" for anything that is not empty.'

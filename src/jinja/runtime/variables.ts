@@ -1,5 +1,6 @@
 import { MusterError } from '../../core/errors.ts'
 import { type Dict, type Raw, type RawDict, Sealed, Template, type Value } from '../../core/value.ts'
+import { textAsData } from '../old-forms/old-playbook.ts'
 import { renderInline } from '../render.ts'
 import type { Scope } from '../scope.ts'
 import { isFinished } from './finish.ts'
@@ -20,7 +21,7 @@ function evaluate(template: Template, scope: Scope): Value {
   }
   pending.push({ template, scope })
   try {
-    return orUndefined(() => renderInline(template, scope))
+    return orUndefined(() => textAsData(renderInline(template, scope), template, scope))
   } finally {
     pending.pop()
   }

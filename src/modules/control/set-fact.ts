@@ -1,6 +1,7 @@
 import { MusterError } from '../../core/errors.ts'
 import { toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
+import { oldFact } from '../../jinja/index.ts'
 import type { Module } from '../module.ts'
 import { boolean } from '../params.ts'
 import { ParameterError, splitArguments } from '../read-arguments.ts'
@@ -13,10 +14,12 @@ export const setFact: Module = {
   openEnded: true,
   params,
 
-  async run(given) {
+  async run(given, { written, scope }) {
     const { args, others } = splitArguments(params, given)
     if (others.size === 0) throw new MusterError('set_fact has nothing to set', { hint: 'Give it name: value pairs.' })
-    const variables = new Map<string, Value>([...others].map(([name, value]) => [variableName(name), value]))
+    const variables = new Map<string, Value>(
+      [...others].map(([name, value]) => [variableName(name), oldFact(value, written.get(name), scope)]),
+    )
     return { fields: { ansible_facts: variables }, sets: { layer: 'set_fact', variables, alsoFacts: args.cacheable } }
   },
 }
