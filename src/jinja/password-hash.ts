@@ -26,15 +26,15 @@ const shaCrypt = (id: number, usualRounds: number): Scheme => ({
   hash: (password, salt, rounds) => encrypt(password, `$${id}$${rounds === 5000 ? '' : `rounds=${rounds}$`}${salt}`),
 })
 
-/** The FreeBSD scheme, `$1$`. */
-function md5Crypt(password: string, salt: string): string {
+/** The FreeBSD scheme, `$1$`. Apache's differs only in its mark. */
+export function md5Crypt(password: string, salt: string, mark = '$1$'): string {
   const md5 = (...parts: (string | Buffer)[]) =>
     parts.reduce((hash, part) => hash.update(part), createHash('md5')).digest()
   const key = Buffer.from(password)
   const lengthBits = [...key.length.toString(2)]
     .reverse()
     .map((bit) => (bit === '1' ? Buffer.of(0) : key.subarray(0, 1)))
-  let sum = md5(key, '$1$', salt, Buffer.alloc(key.length, md5(key, salt, key)), ...lengthBits)
+  let sum = md5(key, mark, salt, Buffer.alloc(key.length, md5(key, salt, key)), ...lengthBits)
   for (let round = 0; round < 1000; round++) {
     sum = md5(round % 2 ? key : sum, round % 3 ? salt : '', round % 7 ? key : '', round % 2 ? sum : key)
   }
@@ -42,7 +42,7 @@ function md5Crypt(password: string, salt: string): string {
     const bits = places.reduce((all, place) => (all << 8) | sum.readUInt8(place), 0)
     return Array.from({ length: places.length + 1 }, (_, index) => ALPHABET[(bits >> (6 * index)) & 63]).join('')
   })
-  return `$1$${salt}$${groups.join('')}`
+  return `${mark}${salt}$${groups.join('')}`
 }
 
 function bcrypt(password: string, salt: string, rounds: number, ident = '2b'): string {
@@ -55,7 +55,7 @@ function bcrypt(password: string, salt: string, rounds: number, ident = '2b'): s
 const SCHEMES: Readonly<Record<string, Scheme>> = {
   sha512: shaCrypt(6, 656_000),
   sha256: shaCrypt(5, 535_000),
-  md5: { saltSize: 8, rounds: [1000, 1000, 1000], hash: md5Crypt },
+  md5: { saltSize: 8, rounds: [1000, 1000, 1000], hash: (password, salt) => md5Crypt(password, salt) },
   bcrypt: { saltSize: 22, rounds: [4, 12, 20], hash: bcrypt },
 }
 

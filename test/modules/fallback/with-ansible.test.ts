@@ -21,7 +21,7 @@ describe('with a stand-in for ansible', () => {
     const script = `cd "$ANSIBLE_CALLBACK_PLUGINS"; { pwd; ls -ld .; echo "$*"; env; } >"$OLDPWD/seen"
 cp task.json "$OLDPWD"; echo '{"changed": true, "answer": 42}' >result.json`
     const tasks = [
-      { htpasswd: { password: 'plain-as-day' }, register: 'got' },
+      { postgresql_user: { password: 'plain-as-day' }, register: 'got' },
       { assert: { that: 'got.answer == 42' } },
     ]
     const { cwd, exit, output } = await run(script, tasks)
@@ -36,7 +36,7 @@ cp task.json "$OLDPWD"; echo '{"changed": true, "answer": 42}' >result.json`
 
   it("gives Ansible's reason, without the arguments that it quotes", async () => {
     const script = `printf '[ERROR]: no such module\n1 {"password": "plain-as-day"}\n' >&2; exit 4`
-    const { exit, output } = await run(script, [{ htpasswd: { password: "{{ 'plain-as-' ~ 'day' }}" } }])
+    const { exit, output } = await run(script, [{ postgresql_user: { password: "{{ 'plain-as-' ~ 'day' }}" } }])
     expect(exit).toBe(2)
     expect(output).toContain('Ansible did not run the task: no such module')
     expect(output).not.toContain('plain-as-day')
@@ -52,8 +52,8 @@ describe('where Ansible must not run', () => {
     })
 
   it.each([
-    ['htpasswd', 'plan', false, 'local', 'a plan cannot run'],
-    ['htpasswd', 'up', true, 'ssh', 'cannot reach the sandbox'],
+    ['postgresql_user', 'plan', false, 'local', 'a plan cannot run'],
+    ['postgresql_user', 'up', true, 'ssh', 'cannot reach the sandbox'],
     ['amazon.aws.autoscaling_group', 'up', true, 'local', 'cannot reach the sandbox'],
     ['s3_bucket', 'run', true, 'local', 'cannot reach the sandbox'],
   ])('%s is refused under %s (sandbox: %s, on %s)', async (name, mode, confined, transport, message) => {
@@ -128,13 +128,13 @@ describe.skipIf(!ANSIBLE_PLAYBOOK || !(await canStartHosts()))('with the Ansible
   it('takes back facts, changes, differences and failures', async () => {
     const selection = { dpkg_selections: { name: 'bash', selection: 'hold' } }
     const tasks = [
-      { getent: { database: 'passwd', key: 'root' } },
-      { assert: { that: "getent_passwd.root[1] == '0'" } },
+      { 'ansible.builtin.mount_facts': {} },
+      { assert: { that: "'/proc' in ansible_facts.mount_points" } },
       selection,
       selection,
       { 'community.general.pam_limits': { domain: 'tea', limit_type: 'soft', limit_item: 'nofile', value: '64' } },
       { 'no.such.module': {}, ignore_errors: true },
-      { getent: { database: 'passwd', key: 'coffee' } },
+      { dpkg_selections: { name: 'coffee', selection: 'hold' } },
     ]
     const output = await play(tasks, 2)
     expect(recap(output).h1, output).toMatchObject({ changed: 2, ignored: 1, failed: 1 })

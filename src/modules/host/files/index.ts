@@ -7,6 +7,7 @@ import { file } from './file.ts'
 import { find } from './find.ts'
 import { getUrl } from './get-url.ts'
 import { git } from './git.ts'
+import { htpasswd } from './htpasswd.ts'
 import { iniFile } from './ini-file.ts'
 import { lineinfile } from './lineinfile.ts'
 import { replace } from './replace.ts'
@@ -27,6 +28,7 @@ export const fileModules: readonly Module[] = [
   blockinfile,
   replace,
   iniFile,
+  htpasswd,
   stat,
   find,
   slurp,

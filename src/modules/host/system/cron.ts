@@ -12,7 +12,9 @@ import { jobNames, variableNames, withJob, withVariable } from './crontab.ts'
 import { oneLine } from './one-line.ts'
 
 const params = {
-  name: oneLine().required().describe('Tells the job apart from others. With `env`, the name of the variable.'),
+  name: oneLine().describe(
+    'Tells the job apart from others. With `env`, the name of the variable. By default, the job itself.',
+  ),
   job: oneLine().aliases('value'),
   state: oneOf('present', 'absent').default('present'),
   user: accountName(),
@@ -46,7 +48,10 @@ function jobLine(wanted: Wanted, job: string): string {
 }
 
 function edited(rows: readonly string[], wanted: Wanted): readonly string[] {
-  const { name, state, env, insertafter, insertbefore } = wanted
+  const { state, env, insertafter, insertbefore } = wanted
+  // Until 2.12 a job needed no name.
+  const name = wanted.name ?? (env ? undefined : wanted.job)
+  if (name === undefined) throw new ParameterError('name', 'missing required arguments: name')
   atMostOne(wanted, 'insertafter', 'insertbefore')
   const job = state === 'present' ? wanted.job : undefined
   if (state === 'present' && job === undefined) throw new ParameterError('job', 'missing required arguments: job')

@@ -4,6 +4,7 @@ import { authorizedKey } from './authorized-key.ts'
 import { cron } from './cron.ts'
 import { filesystem } from './filesystem.ts'
 import { firewalld } from './firewalld.ts'
+import { getent } from './getent.ts'
 import { group } from './group.ts'
 import { hostname } from './hostname.ts'
 import { knownHosts } from './known-hosts.ts'
@@ -18,6 +19,6 @@ import { ufw } from './ufw.ts'
 import { user } from './user.ts'
 
 export const systemModules: readonly Module[] = [
-  ...[setup, service, systemdService, serviceFacts, user, group, authorizedKey, knownHosts],
+  ...[setup, service, systemdService, serviceFacts, user, group, getent, authorizedKey, knownHosts],
   ...[cron, hostname, timezone, sysctl, mount, filesystem, alternatives, ufw, firewalld],
 ]
