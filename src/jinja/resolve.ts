@@ -1,6 +1,6 @@
 import { type Dict, type Expression, type Raw, Sealed, Template, type Value } from '../core/value.ts'
 import { formulaOf } from './compile/program.ts'
-import { textAsData } from './old-forms/old-playbook.ts'
+import { sumAsList, textAsData } from './old-forms/old-playbook.ts'
 import { rangeAsList } from './old-forms/values.ts'
 import { renderInline, runFormula } from './render.ts'
 import { finish, isFinished, OMIT } from './runtime/finish.ts'
@@ -27,7 +27,7 @@ function resolveEntries(dict: ReadonlyMap<Raw, Raw>, scope: Scope, keyOf: (key: 
 
 function resolveInner(raw: Raw, scope: Scope): Value {
   if (isFinished(raw)) return raw
-  if (raw instanceof Template) return finishAt(raw, renderInline(raw, scope))
+  if (raw instanceof Template) return finishAt(raw, sumAsList(renderInline(raw, scope), raw, scope))
   if (raw instanceof Sealed) return resolveInner(raw.open(), scope)
   if (raw instanceof LazyDict) return finish(raw)
   if (raw instanceof Map) return resolveEntries(raw, scope, (key) => (key instanceof Template ? key.text : key))

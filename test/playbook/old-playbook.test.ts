@@ -42,6 +42,7 @@ const playbook = (keyword: string, checks: string[]) => `
     - set_fact: {gathered: "{{ gathered | default([]) }} + ['{{ item }}']"}
       with_items: [x, y]
     - {debug: null, with_items: "{{ names }} + {{ names }}", register: looped}
+    - {debug: {msg: "{{ names }} + ['c']"}, register: argument}
     - {fail: null, when: ready}
     - assert: {that: ${JSON.stringify(['json is string', "section == '[a]'", ...checks])}}
 `
@@ -51,7 +52,7 @@ test.each([
     'sudo',
     ["gathered == ['x', 'y']", 'listed == names', 'many is false', 'ready is false', 'looped.results | length == 4'],
   ],
-  ['sudo', ["'6' >= 7", "not 7 > '6'", "'6' < '7'"]],
+  ['sudo', ["argument.msg == ['a', 'b', 'c']", "'6' >= 7", "not 7 > '6'", "'6' < '7'"]],
   ['become', ['gathered is string', 'listed is string', "many == 'False'", "ready == 'no'"]],
 ])('with %s, templates give what the Ansible of that day gave: %j', async (keyword, checks) => {
   const { exit, output } = await muster(['run', 'site.yml'], { cwd: folder({ 'site.yml': playbook(keyword, checks) }) })

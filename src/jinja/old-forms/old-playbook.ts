@@ -22,6 +22,10 @@ export function textAsData(value: Value, { text, at }: Template, scope: Scope): 
   return data
 }
 
+/** In an argument, where text that looks like data may be a file's content, only a sum of lists is taken for data. */
+export const sumAsList = (value: Value, template: Template, scope: Scope): Value =>
+  typeof value === 'string' && /^\[.*\]\s*\+\s*\[/s.test(value) ? textAsData(value, template, scope) : value
+
 /** `set_fact` also read four words as booleans. */
 export function oldFact(value: Value, written: Raw | undefined, scope: Scope): Value {
   if (typeof value === 'string' && /^(?:true|false|yes|no)$/i.test(value) && isOld(scope)) return /^[ty]/i.test(value)
