@@ -18,8 +18,10 @@ interface Family {
   readonly rootDevice: string
   /** `day` is like 20250131. */
   name(architecture: Architecture, day: string): string
+  /** From before HVM and SSDs: paravirtual, on a magnetic disk. */
+  readonly early?: boolean
   /** Its public SSM parameter, under /aws/service/. */
-  parameter(architecture: Architecture): string
+  parameter?(architecture: Architecture): string
 }
 
 const debianArchitecture = (architecture: Architecture) => (architecture === 'x86_64' ? 'amd64' : 'arm64')
@@ -32,6 +34,15 @@ const ubuntu = (codename: string, version: string, disk: 'gp2' | 'gp3'): Family 
     `ubuntu/images/hvm-ssd${disk === 'gp3' ? '-gp3' : ''}/ubuntu-${codename}-${version}-${debianArchitecture(architecture)}-server-${day}`,
   parameter: (architecture) =>
     `canonical/ubuntu/server/${version}/stable/current/${debianArchitecture(architecture)}/hvm/ebs-${disk}/ami-id`,
+})
+
+const earlyUbuntu = (codename: string, version: string): Family => ({
+  owner: '099720109477',
+  loginUser: 'ubuntu',
+  rootDevice: '/dev/sda1',
+  early: true,
+  name: (architecture, day) =>
+    `ubuntu/images/ebs/ubuntu-${codename}-${version}-${debianArchitecture(architecture)}-server-${day}`,
 })
 
 const debian = (version: number): Family => ({
@@ -60,6 +71,14 @@ const FAMILIES = {
     name: (architecture, day) => `al2023-ami-2023.9.${day}.0-kernel-6.1-${architecture}`,
     parameter: (architecture) => `ami-amazon-linux-latest/al2023-ami-kernel-default-${architecture}`,
   },
+  // Past their day, but playbooks still search for them.
+  'ubuntu-12.04-paravirtual': earlyUbuntu('precise', '12.04'),
+  'ubuntu-14.04-paravirtual': earlyUbuntu('trusty', '14.04'),
+  'ubuntu-14.04': ubuntu('trusty', '14.04', 'gp2'),
+  'ubuntu-16.04': ubuntu('xenial', '16.04', 'gp2'),
+  'ubuntu-18.04': ubuntu('bionic', '18.04', 'gp2'),
+  'ubuntu-20.04': ubuntu('focal', '20.04', 'gp2'),
+  'amazon-linux-1': { ...AMAZON, name: (architecture, day) => `amzn-ami-hvm-2018.03.0.${day}-${architecture}-gp2` },
 } satisfies Record<string, Family>
 
 export type FamilyName = keyof typeof FAMILIES
@@ -95,12 +114,14 @@ function imageOf({ family, architecture, date, owner }: Build, region: string, g
     PlatformDetails: 'Linux/UNIX',
     UsageOperation: 'RunInstances',
     Hypervisor: 'xen',
-    VirtualizationType: 'hvm',
+    VirtualizationType: family.early ? 'paravirtual' : 'hvm',
     EnaSupport: true,
     SriovNetSupport: 'simple',
     RootDeviceType: 'ebs',
     RootDeviceName: family.rootDevice,
-    BlockDeviceMappings: [{ DeviceName: family.rootDevice, Ebs: { ...Ebs, VolumeType: 'gp3' } }],
+    BlockDeviceMappings: [
+      { DeviceName: family.rootDevice, Ebs: { ...Ebs, VolumeType: family.early ? 'standard' : 'gp3' } },
+    ],
   }
 }
 
@@ -143,7 +164,9 @@ export class Catalogue {
     if (!reference.startsWith('resolve:ssm:')) return this.get(region, reference)
     const build = this.builds.findLast(
       ({ family, architecture, owner }) =>
-        owner === family.owner && reference === `resolve:ssm:/aws/service/${family.parameter(architecture)}`,
+        owner === family.owner &&
+        family.parameter &&
+        reference === `resolve:ssm:/aws/service/${family.parameter(architecture)}`,
     )
     if (!build) throw new ApiError('SsmInvalidParameter', `The parameter of ${reference} does not exist`)
     return imageOf(build, region)

@@ -35,6 +35,7 @@ export const ec2Vol = awsModule({
   },
 
   async run(aws, args, givenSlot) {
+    if (args.state === 'list') return { changed: false, volumes: await oldList(aws, args.instance) }
     if (args.state === 'absent') {
       const found = await findGiven(aws, args, args.zone)
       if (found) await remove(aws, volumes, found, nameOf(volumes, found))
@@ -73,6 +74,12 @@ export const ec2Vol = awsModule({
   },
 })
 
+/** In the old form, where a volume has one attachment at most. */
+async function oldList({ ec2 }: Aws, instance: string | undefined) {
+  const found = await volumes.list(ec2, exactly(instance ? { 'attachment.instance-id': instance } : {}))
+  return found.map(volumeFields).map((volume) => ({ ...volume, attachment_set: volume.attachment_set[0] ?? {} }))
+}
+
 /** Another run may have begun to create or attach it. */
 const isSteady = ({ State, Attachments = [] }: Volume) =>
   State !== 'creating' && Attachments.every((each) => each.State !== 'attaching')
@@ -84,7 +91,7 @@ async function findGiven(aws: Aws, { id, name, state }: VolumeArgs, zone: string
   const matches = listed.filter(
     (each) => tagOf(each, 'Name') === name && each.AvailabilityZone === (zone ?? each.AvailabilityZone),
   )
-  return onlyMatch(aws, volumes, matches, `the name "${name}"`, state)
+  return onlyMatch(aws, volumes, matches, `the name "${name}"`, state === 'absent' ? state : 'present')
 }
 
 async function placeOf(aws: Aws, args: VolumeArgs): Promise<Place | undefined> {

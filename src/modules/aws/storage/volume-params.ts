@@ -18,7 +18,9 @@ export const volumeParams = {
   snapshot: text(),
   outpost_arn: text(),
   modify_volume: boolean().default(false).describe('Change the size, type and speed of a volume that exists.'),
-  state: oneOf('present', 'absent').default('present'),
+  state: oneOf('present', 'absent', 'list')
+    .default('present')
+    .describe("The old `list` gives `volumes`: all, or an instance's."),
   ...tagParams,
 }
 

@@ -49,3 +49,19 @@ test('in check mode, a list of what is only planned holds it, with a warning', a
   expect(results.vpcs.vpcs).toMatchObject([{ tags: { Name: 'shop' } }])
   expect(output).toContain('cannot be known in advance')
 })
+
+test('ec2_ami_search gives the newest image of a release, of the kind asked for', async () => {
+  const ec2 = await ec2ForTest()
+  const { results, output } = await project(ec2).run(`
+    - {ec2_ami_search: distro=ubuntu release=trusty, register: r_usual}
+    - {ec2_ami_search: distro=ubuntu release=xenial virt=hvm store=ebs-ssd, register: r_hvm}
+    - {ec2_ami_info: {owners: 099720109477, filters: {name: "*/hvm-ssd/ubuntu-xenial-*-amd64-*"}}, register: r_xenial}
+    - {ec2_ami_search: distro=ubuntu release=noble, register: r_none, ignore_errors: true}`)
+  const newest = results.xenial.images.at(-1)
+  expect(results.hvm, output).toMatchObject({ ami: newest.image_id, serial: newest.name.slice(-8) })
+  const { Images } = await ec2.client.describeImages({ ImageIds: [results.usual.ami] })
+  expect(Images).toMatchObject([
+    { VirtualizationType: 'paravirtual', Name: expect.stringContaining('/ebs/ubuntu-trusty') },
+  ])
+  expect(results.none.msg).toContain('no paravirtual image of Ubuntu noble')
+})

@@ -33,3 +33,12 @@ test('a volume waits for its instance, changes only when asked to, and is never 
   expect(ec2.calls.CreateVolume).toBe(1)
   expect(ec2.leftovers()).toEqual([ec2.live()[0].id])
 })
+
+test("the old state: list gives an instance's volumes and no others", async () => {
+  const { results, output } = await project(await ec2ForTest()).run(`
+    - {ec2: {image: ${IMAGE}, count: 2, wait: true}, register: r_made}
+    - {ec2_vol: {instance: "{{ r_made.instance_ids[1] }}", state: list}, register: r_one}
+    - {ec2_vol: {state: list}, register: r_all}`)
+  expect(results.one.volumes, output).toMatchObject([{ attachment_set: { instance_id: results.made.instance_ids[1] } }])
+  expect(results.all.volumes).toHaveLength(2)
+})
