@@ -1,8 +1,11 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    // Most tests wait on other processes, so there is work for more of them than there are cores.
+    maxWorkers: availableParallelism() + 1,
     globalSetup: ['test/support/build.ts'],
     // Generous, because they only catch hangs: speed is measured in the benchmark.
     testTimeout: 120_000,

@@ -35,6 +35,11 @@ const common = {
   mainFields: ['module', 'main'],
   external: ['*.node', 'cpu-features', 'typescript', 'ts-node', 'tsx'],
   metafile: true,
+  // Less to read at every start. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 160,
+  legalComments: 'none',
   logLevel: 'warning',
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises'
 import { MusterError } from '../../core/errors.ts'
 import type { Become } from '../connection.ts'
 import { ChannelRefused, type Link } from '../link.ts'
@@ -19,6 +20,7 @@ interface PoolOptions {
 }
 
 const LONG_IDLE_MS = 5000
+const SLOT_FREED_MS = 5000
 
 const keyOf = (become: Become | undefined) =>
   become ? JSON.stringify([become.method, become.user, become.password, become.executable, become.flags]) : ''
@@ -39,6 +41,7 @@ export class ShellPool {
   #terminal = false
   #closed: { reason: unknown } | undefined
   #lastUsed = performance.now()
+  #lastClosed = Number.NEGATIVE_INFINITY
 
   constructor(link: Link, options: PoolOptions) {
     this.link = link
@@ -103,11 +106,18 @@ export class ShellPool {
       if (evicted) await this.#close(evicted.shell)
       return await this.#start(become)
     } catch (error) {
-      const worthRepeating = this.#learnFrom(error)
+      const worthRepeating = this.#learnFrom(error) || (await this.#waitedForSlot(error))
       this.#free()
       if (worthRepeating) return undefined
       throw error
     }
+  }
+
+  /** sshd counts a closed channel against MaxSessions until it has seen the shell's process end. */
+  async #waitedForSlot(error: unknown): Promise<boolean> {
+    if (!(error instanceof ChannelRefused) || performance.now() - this.#lastClosed > SLOT_FREED_MS) return false
+    await setTimeout(50)
+    return true
   }
 
   #learnFrom(error: unknown): boolean {
@@ -163,6 +173,7 @@ export class ShellPool {
 
   async #close(shell: FramedShell): Promise<void> {
     await shell.close()
+    this.#lastClosed = performance.now()
     this.#shells.delete(shell)
   }
 
