@@ -16,16 +16,28 @@ function quietly(work) {
   }
 }
 
+/** A cache file is a line that lists the commands that have added their functions to it, then V8's data. */
+function readCache(file) {
+  const bytes = readFileSync(file)
+  const lineEnd = bytes.indexOf('\n')
+  return { commands: bytes.toString('utf8', 0, lineEnd).split(' '), cachedData: bytes.subarray(lineEnd + 1) }
+}
+
+function writeCache(file, commands, script) {
+  const draft = `${file}.${process.pid}`
+  writeFileSync(draft, Buffer.concat([Buffer.from(`${commands.join(' ')}\n`), script.createCachedData()]))
+  renameSync(draft, file)
+}
+
 function compile(filename) {
   const cacheFile = `${filename}.${process.versions.v8}-${process.arch}.cache`
-  const cachedData = quietly(() => readFileSync(cacheFile))
+  const { commands = [], cachedData } = quietly(() => readCache(cacheFile)) ?? {}
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData })
-  // At exit, it also holds the functions that this run needed.
-  const save = () => {
-    writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData())
-    renameSync(`${cacheFile}.${process.pid}`, cacheFile)
+  const known = script.cachedDataRejected ? [] : commands
+  const command = process.argv.includes('--help') ? 'help' : (/^[a-z]+$/.exec(process.argv[2])?.[0] ?? 'help')
+  if (!known.includes(command)) {
+    process.once('exit', (status) => status === 0 && quietly(() => writeCache(cacheFile, [...known, command], script)))
   }
-  if (!cachedData || script.cachedDataRejected) process.once('exit', () => quietly(save))
   return script
 }
 
