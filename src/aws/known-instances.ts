@@ -16,6 +16,8 @@ export interface InstanceMemory {
 export interface InstanceRegistry extends KnownInstances {
   /** Binds an instance's current addresses to it. `booting` says that this run has just started it. */
   learn(instance: Instance, options?: { booting?: boolean; planned?: boolean }): void
+  /** The instance at an address, as EC2 last described it. */
+  describedAt(address: string): Instance | undefined
   /** Binds one more address, such as an Elastic IP, if the instance is known. */
   bind(address: string, id: string): void
   /** Tells the user of an instance's state, once for each change. */
@@ -38,6 +40,7 @@ const BOOT_MS = 15 * 60_000
 export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegistry {
   const byId = new Map<string, ReturnType<typeof know>>()
   const byAddress = new Map<string, KnownInstance>()
+  const described = new Map<string, Instance>()
   const announced = new Map<string, string>()
 
   function know(id: string, instance: Instance) {
@@ -62,10 +65,12 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
 
   return {
     at: (address) => byAddress.get(address.toLowerCase()),
+    describedAt: (address) => described.get(byAddress.get(address.toLowerCase())?.id ?? ''),
     learn(instance, { booting = false, planned = false } = {}) {
       const id = instance.InstanceId ?? ''
       const known = byId.get(id) ?? know(id, instance)
       byId.set(id, known)
+      described.set(id, instance)
       if (planned) known.planned = true
       if (booting) Object.assign(known, { fresh: true, loggedIn: false })
       for (const address of addressesOf(instance)) byAddress.set(address.toLowerCase(), known)

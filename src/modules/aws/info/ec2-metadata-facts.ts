@@ -1,4 +1,6 @@
 import { gunzipSync } from 'node:zlib'
+import { exactly } from '../../../aws/filters.ts'
+import { instances } from '../../../aws/kinds/instance.ts'
 import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { parseJson } from '../../../core/python/json.ts'
@@ -6,9 +8,10 @@ import { toText } from '../../../core/python/text.ts'
 import { keepSecret } from '../../../core/secrets.ts'
 import type { Value } from '../../../core/value.ts'
 import { failureOf, hostOf } from '../../host/host-module.ts'
-import { defineModule } from '../../module.ts'
+import { defineModule, type TaskContext } from '../../module.ts'
 import { integer, refused } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
+import { metadataOf, regionOf } from './sandbox-metadata.ts'
 
 const NO_CURL = 3
 const NO_TOKEN = 4
@@ -73,6 +76,15 @@ export function factsFrom(entries: ReadonlyMap<string, string>): Map<string, Val
   return facts.set(factName('instance-tags'), tags).set(factName('instance-tags-keys'), [...tags.keys()])
 }
 
+async function factsInSandbox({ cloud, connection, host }: TaskContext): Promise<Map<string, Value>> {
+  const known = cloud.instances.describedAt(connection.settings.address)
+  if (!known) throw new MusterError(`${host} is not one of this run's instances, so it has no metadata in the sandbox`)
+  // An Elastic IP may have been given to it since.
+  const ec2 = await cloud.connect({ region: regionOf(known) })
+  const [current = known] = await instances.list(ec2, exactly({ 'instance-id': instances.idOf(known) }))
+  return factsFrom(metadataOf(current))
+}
+
 export const ec2MetadataFacts = defineModule({
   name: 'ec2_metadata_facts',
   aliases: ['ec2_facts'],
@@ -80,7 +92,8 @@ export const ec2MetadataFacts = defineModule({
   summary: "Read an instance's own metadata, on the instance, as `ansible_ec2_*` facts.",
   notes: [
     'The host needs curl.',
-    'Tested on a stand-in for the metadata service only. The sandbox has no such service.',
+    'Tested on a stand-in for the metadata service only.',
+    "In the sandbox it gives the common facts, from EC2's description of the instance: ids, type, addresses, names, place and groups.",
   ],
   params: {
     metadata_token_ttl_seconds: integer()
@@ -93,9 +106,8 @@ export const ec2MetadataFacts = defineModule({
   },
 
   async run(args, task) {
-    // On localhost, the request would leave the sandbox.
-    if (task.cloud.sandboxed)
-      throw new MusterError('the sandbox has no instance metadata service', { hint: 'Use ec2_instance_info.' })
+    // The sandbox has no such service, and on localhost the request would leave it.
+    if (task.cloud.sandboxed) return { fields: { changed: false, ansible_facts: await factsInSandbox(task) } }
     const completed = await hostOf(task).run(crawl(args.metadata_token_ttl_seconds))
     if (completed.status === NO_CURL)
       throw new MusterError(`${task.host} has no curl, with which the metadata is read`, {
