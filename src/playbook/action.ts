@@ -14,6 +14,7 @@ import {
   dropWarnArgument,
   noteRemovedModule,
   rewriteBareVariable,
+  rewriteHeaders,
 } from './old-forms.ts'
 
 const DIRECTIVES = new Set(['include', 'include_tasks', 'include_role', 'import_tasks', 'import_role', 'meta'])
@@ -114,6 +115,7 @@ function readAction(field: Field, shared: Field | undefined, context: Context): 
   if (commandLine) dropWarnArgument(args, layout.keys.get('warn') ?? at, context)
   else dropStrayFold(args, at, context)
   if (known) dropIdleArguments(known.name, args, at, context)
+  if (known?.name === 'uri') rewriteHeaders(args, at, context)
   noteRemovedModule(writtenText(module), context)
   const argumentPositions = new Map([...layout.keys].map(([key, position]) => [writtenText(key), position]))
   return { module, at, args, argumentTemplates, argumentPositions }

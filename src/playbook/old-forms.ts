@@ -20,6 +20,7 @@ const ADVICE = {
   'vars_prompt: as a dictionary': 'Write a list whose items have a name and a prompt.',
   'warn: on a command': 'Remove it.',
   'accelerate:': 'Remove it. It chose a faster transport, which muster does not need.',
+  'HEADER_name:': 'Put the headers in a dictionary under headers.',
   'an argument that its module never used': 'Remove it.',
   'a stray > among key=value arguments': 'Remove it.',
   'a variable without {{ }}': 'Write "{{ name }}".',
@@ -119,6 +120,19 @@ export function dropIdleArguments(module: string, args: RawDict, at: Position, c
   for (const name of IDLE_ARGUMENTS.get(module) ?? []) {
     const keyAt = keyPosition(args, name) ?? at
     if (args.delete(name)) oldForm(`an argument that its module never used`, keyAt, context)
+  }
+}
+
+/** `uri` took each header as an argument of its own. */
+export function rewriteHeaders(args: RawDict, at: Position, context: Context): void {
+  const given = args.get('headers') ?? new Map()
+  if (!(given instanceof Map)) return
+  const headers = new Map(given)
+  for (const [key, value] of args) {
+    if (typeof key !== 'string' || !key.startsWith('HEADER_')) continue
+    oldForm('HEADER_name:', keyPosition(args, key) ?? at, context)
+    args.delete(key)
+    args.set('headers', headers.set(key.slice('HEADER_'.length), value))
   }
 }
 

@@ -63,3 +63,14 @@ test('a playbook of today cannot order text against a number', async () => {
   const cwd = folder({ 'site.yml': playbook('become', ["'6' >= 7"]) })
   expect((await muster(['run', 'site.yml'], { cwd })).output).toContain('str and int cannot be put in order')
 })
+
+test("uri's old arguments for headers join the dictionary", () => {
+  const { play } = load({ 'site.yml': withTasks('- uri: {url: a, HEADER_Accept: b, headers: {Host: c}}') })
+  expect(plain(play.tasks[0].action.args)).toEqual({ url: 'a', headers: { Host: 'c', Accept: 'b' } })
+})
+
+test('a file of variables may be a list of dictionaries, but of nothing else', () => {
+  const { loader, root } = load({ 'site.yml': '- hosts: all', 'a.yml': '[a: 1, b: 2, a: 3]', 'b.yml': '[a: 1, b]' })
+  expect(plain(loader.files.variables(`${root}/a.yml`))).toEqual({ a: 3, b: 2 })
+  expect(() => loader.files.variables(`${root}/b.yml`)).toThrow('must hold a dictionary')
+})

@@ -8,9 +8,12 @@ export function writtenText(raw: Raw): string {
   return String(raw)
 }
 
-/** A dictionary as variables. Nothing at all gives none; any other data gives `undefined`. */
+/** A dictionary, or a list of them, as variables. Nothing at all gives none; any other data gives `undefined`. */
 export function variablesFrom(raw: Raw): Variables | undefined {
-  if (raw === null || (Array.isArray(raw) && raw.length === 0)) return new Map()
+  if (raw === null) return new Map()
+  if (Array.isArray(raw) && raw.every((part) => part instanceof Map)) {
+    return variablesFrom(new Map(raw.flatMap((part) => [...part])))
+  }
   if (!(raw instanceof Map)) return undefined
   // Handing back the same Map keeps its positions.
   if ([...raw.keys()].every((key) => typeof key === 'string')) return raw as Map<string, Raw>

@@ -1,5 +1,6 @@
 import { type Script, sh } from '../../../connection/script.ts'
 import { boolean, integer, oneOf, refused, text } from '../../params.ts'
+import { ParameterError } from '../../read-arguments.ts'
 import { hostModule } from '../host-module.ts'
 import { survey } from '../survey.ts'
 import { decideInitScript, initScriptQuestions, parseInitScript } from './services/init-script.ts'
@@ -25,7 +26,9 @@ export const service = hostModule({
     pattern: text().describe('For an init script with no `status`: text in the command line of its process.'),
     sleep: integer().describe('For an init script: seconds between the stop and the start of a restart.'),
     arguments: text().default('').aliases('args').describe('For an init script: more arguments.'),
-    daemon_reload: refused('Use the systemd_service module.', false),
+    daemon_reload: boolean().aliases('daemon-reload').describe('For systemd: reload it first. That is not a change.'),
+    masked: boolean().describe('For systemd.'),
+    no_block: boolean().describe('For systemd: do not wait for the unit to start or stop.'),
     runlevel: refused('It is for OpenRC, which muster does not drive.', 'default'),
   },
 
@@ -33,13 +36,18 @@ export const service = hostModule({
     const { name, use } = wanted
     const forced = { systemd: sh`true`, systemd_service: sh`true`, sysvinit: sh`false` }
     const systemd = use === 'auto' || use === 'service' ? sh`[ -d /run/systemd/system ]` : forced[use]
+    const reload = wanted.daemon_reload === true && !host.task.check && sh`systemctl daemon-reload || exit`
     const questions = {
       systemd,
-      ...askedIf(systemd, unitQuestions({ name })),
+      ...askedIf(systemd, { reload, ...unitQuestions({ name }) }),
       ...askedIf(sh`! ${systemd}`, initScriptQuestions(wanted)),
     }
     const found = await survey(host, questions, { foreign: true })
-    if (!found.systemd.ok) return parseInitScript(wanted, found)
+    if (!found.systemd.ok) {
+      const idle = (['daemon_reload', 'masked', 'no_block'] as const).find((key) => wanted[key])
+      if (idle) throw new ParameterError(idle, `${idle} is for systemd, which does not run this host's services`)
+      return parseInitScript(wanted, found)
+    }
     for (const key of ['pattern', 'sleep', 'arguments'] as const) {
       if (wanted[key]) host.task.warn(`${key} is for init scripts, and systemd has no use for it`)
     }

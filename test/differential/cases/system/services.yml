@@ -32,6 +32,11 @@ tasks:
     systemd: {name: kettle, masked: false, state: restarted, enabled: true}
   - name: is running then
     command: systemctl show kettle -p ActiveState -p UnitFileState
+  - shell: sed -i 's/sleep 1d/sleep 2d/' /usr/lib/systemd/system/kettle.service
+  - name: hands systemd's own parameters on
+    service: {name: kettle, state: restarted, daemon_reload: true, masked: false}
+  - name: has read the new unit then
+    shell: systemctl show kettle -p ExecStart | grep -o 'sleep 2d'
   - name: has nothing to enable in a static unit
     service: {name: broken, enabled: true}
   - name: fails for a unit that fails
