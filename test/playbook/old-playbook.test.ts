@@ -74,3 +74,9 @@ test('a file of variables may be a list of dictionaries, but of nothing else', (
   expect(plain(loader.files.variables(`${root}/a.yml`))).toEqual({ a: 3, b: 2 })
   expect(() => loader.files.variables(`${root}/b.yml`)).toThrow('must hold a dictionary')
 })
+
+test('True and False in key=value form choose yes and no, where those are choices', async () => {
+  const cwd = folder({ 'site.yml': withTasks('- apt: upgrade=True\n- apt: upgrade=False\n- apt: name=a state=True') })
+  const { output } = await muster(['check', '-i', 'web,', 'site.yml'], { cwd })
+  expect(output.match(/^site\.yml:\d+/gm)).toEqual(['site.yml:5'])
+})

@@ -23,7 +23,7 @@ export interface Machine {
 }
 
 // The sandbox takes any AMI id, so it cannot know which of these a playbook expects.
-const USUAL_LOGIN_USERS = ['ubuntu', 'ec2-user', 'admin']
+const USUAL_LOGIN_USERS = ['ubuntu', 'ec2-user', 'admin', 'centos']
 
 const NAME_MACHINE = `
 echo "$1" > /etc/hostname

@@ -7,7 +7,7 @@ const PLAYBOOK = `
   tasks:
     - {ec2: {image: ami-12345678, instance_type: t2.small, region: eu-west-1, wait: true}, register: made}
     - {ec2_eip: {device_id: "{{ made.instance_ids[0] }}", region: eu-west-1}, register: address}
-    - add_host: {name: web, ansible_host: "{{ address.public_ip }}"}
+    - add_host: {name: web, ansible_user: centos, ansible_host: "{{ address.public_ip }}"}
     - {ec2_facts: null, register: here, ignore_errors: true}
     - assert: {that: "'has no metadata' in here.msg"}
 - hosts: web
