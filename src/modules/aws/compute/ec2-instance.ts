@@ -14,7 +14,7 @@ import { converge, existing, type Fleet, keepCount, launchAnew, launchInSlots, t
 import { requireSubnet } from './lookups.ts'
 import { destroy, type Goal } from './power.ts'
 import { ownFirst, select } from './select.ts'
-import { refuseEmptySelector, refuseEndlessLaunch, refuseIgnoredTags } from './selector.ts'
+import { refuseEmptySelector, refuseIgnoredTags, warnOfEndlessLaunch } from './selector.ts'
 import { claimSlots } from './slots.ts'
 
 const SAY_WHICH =
@@ -107,7 +107,7 @@ function prepare(args: Args, task: TaskContext) {
   const goesByImage = launching && args.exact_count === undefined && !args.filters?.length
   if (selects(args, blueprint, task) && !goesByImage)
     refuseEmptySelector(namedSelector(args, blueprint, launching), SAY_WHICH)
-  if (args.exact_count) refuseEndlessLaunch(namedSelector(args, blueprint, launching), blueprint.tags, 'filters')
+  if (args.exact_count) warnOfEndlessLaunch(task, namedSelector(args, blueprint, launching), blueprint.tags, 'filters')
   const converges = launching && task.cloud.ownership && args.exact_count === undefined
   return { blueprint, slots: converges ? claimSlots(task, blueprint, args.count) : undefined }
 }

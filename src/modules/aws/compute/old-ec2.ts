@@ -11,7 +11,7 @@ import { type Args, blueprintOf, params } from './old-ec2-params.ts'
 import { oldInstanceFields } from './old-results.ts'
 import { destroy } from './power.ts'
 import { ownFirst, select } from './select.ts'
-import { refuseEmptySelector, refuseEndlessLaunch } from './selector.ts'
+import { refuseEmptySelector, warnOfEndlessLaunch } from './selector.ts'
 import { claimSlots } from './slots.ts'
 
 export const oldEc2 = awsModule({
@@ -105,7 +105,7 @@ function prepare(args: Args, task: TaskContext): { blueprint: Blueprint; slots?:
       args.count_tag ?? [],
       'exact_count needs a count_tag, such as {Name: web}, with no empty variable in it.',
     )
-    if (args.exact_count > 0) refuseEndlessLaunch(args.count_tag ?? [], args.instance_tags, 'count_tag')
+    if (args.exact_count > 0) warnOfEndlessLaunch(task, args.count_tag ?? [], args.instance_tags, 'count_tag')
   } else if (task.cloud.ownership) {
     return { blueprint, slots: claimSlots(task, blueprint, args.count ?? 1) }
   }

@@ -2,6 +2,7 @@ import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances } from '../../../aws/kinds/instance.ts'
 import { type Tags, tagOf } from '../../../aws/tags.ts'
 import { MusterError } from '../../../core/errors.ts'
+import type { TaskContext } from '../../module.ts'
 
 /** EC2's matching: `*` and `?` are wildcards, and a backslash makes the next character plain. */
 function matches(pattern: string, text: string): boolean {
@@ -31,13 +32,17 @@ export function refuseEmptySelector(filters: readonly Filter[], hint: string): v
   throw new MusterError('this task does not say which instances it means, so it could act on any of them', { hint })
 }
 
-export function refuseEndlessLaunch(filters: readonly Filter[], tags: Tags | undefined, selector: string): void {
-  if (admitsTags(filters, tags ?? new Map())) return
-  throw new MusterError(
-    `the instances that this task launches would not match its ${selector}, so every run would launch more`,
-    {
-      hint: `Give them the tags that ${selector} looks for.`,
-    },
+/** Playbooks often add the counted tag in a later task. A stack finds its instances by their slots in any case. */
+export function warnOfEndlessLaunch(
+  task: TaskContext,
+  filters: readonly Filter[],
+  tags: Tags | undefined,
+  selector: string,
+): void {
+  if (task.cloud.ownership || admitsTags(filters, tags ?? new Map())) return
+  task.warn(
+    `the instances that this task launches do not match its ${selector}, so every run may launch more`,
+    `Give them the tags that ${selector} looks for.`,
   )
 }
 

@@ -111,7 +111,7 @@ test('the old ec2 module keeps its own results, in every state', async () => {
   expect(await names()).toEqual(['web'])
 })
 
-test('a task that could destroy more than it means, or launch for ever, is refused', async () => {
+test('a task that could destroy more than it means is refused', async () => {
   const { ec2, go, bystander } = await runs(
     refused({ ec2_instance: { state: 'absent', tags: { Env: 'test' } } }, 'does not say which'),
     refused({ ec2_instance: { state: 'absent', name: "{{ '' }}", instance_ids: [] } }, 'does not say which'),
@@ -125,7 +125,6 @@ test('a task that could destroy more than it means, or launch for ever, is refus
     refused({ ec2: { state: 'absent', instance_ids: [] } }, 'does not say which'),
     refused(old({ exact_count: 0, count_tag: {} }), 'does not say which'),
     refused(old({ exact_count: 0, count_tag: 'Name', instance_tags: { Name: 'db' } }), 'lacks the tag Name=db'),
-    refused(old({ exact_count: 1, count_tag: { Name: 'db' } }), 'every run would launch more'),
     refused(old({ spot_launch_group: '{{ 1 }}' }), 'does not support the parameter spot_launch_group'),
     refused(launch('big', { user_data: "{{ 'x' * 20000 }}" }), 'EC2 takes 16384'),
   )
