@@ -32,5 +32,3 @@ export interface Login {
   /** Arguments as for the `ssh` program. */
   readonly sshArguments: readonly string[]
 }
-
-export const noInstances: KnownInstances = { at: () => undefined }

@@ -1,5 +1,4 @@
-import type { Task } from '../playbook/model.ts'
-import { NO_VARIABLES } from './frame.ts'
+import { generatedTask } from '../playbook/generated.ts'
 import { booleanKeyword } from './keywords.ts'
 import { scopeOf } from './scope.ts'
 import { isTagged } from './selection.ts'
@@ -12,28 +11,8 @@ export async function gatherFacts(stage: Stage, hosts: readonly string[]): Promi
   const { gathering } = run.config
   const asked = booleanKeyword('gather_facts', play.gatherFacts, scopeOf(stage, frame, undefined))
   const lacking = hosts.filter((host) => gathering !== 'smart' || !run.hosts.of(host).factsGathered)
-  const task: Task = {
-    kind: 'task',
-    at: play.at,
-    name: 'Gathering Facts',
-    action: {
-      module: 'setup',
-      at: play.at,
-      args: play.gatherArguments,
-      argumentTemplates: [],
-      argumentPositions: new Map(),
-    },
-    tags: play.tags.length === 0 ? ['always'] : [],
-    keywords: {},
-    vars: NO_VARIABLES,
-    moduleDefaults: NO_VARIABLES,
-    when: [],
-    environment: [],
-    until: [],
-    changedWhen: [],
-    failedWhen: [],
-    listen: [],
-  }
+  const tags = play.tags.length === 0 ? ['always'] : []
+  const task = generatedTask('setup', play.gatherArguments, { at: play.at, name: 'Gathering Facts', tags })
   const wanted = (asked ?? gathering !== 'explicit') && lacking.length > 0 && isTagged(stage, { step: task, frame })
   return wanted ? runTask(stage, task, lacking, frame) : new Set()
 }

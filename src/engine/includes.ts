@@ -3,6 +3,7 @@ import { repr, toText } from '../core/python/text.ts'
 import { asBoolean, type Dict, toDict, type Value } from '../core/value.ts'
 import { resolve, UndefinedError } from '../jinja/index.ts'
 import { type Scope, withVariables } from '../jinja/scope.ts'
+import { noSettings } from '../playbook/generated.ts'
 import type { Include, Step } from '../playbook/model.ts'
 import { type CallResult, failedCall, outcomeOf, skippedUnless } from './call-result.ts'
 import { enter, type Frame, NO_VARIABLES, overlay } from './frame.ts'
@@ -125,17 +126,12 @@ function load({ stage, step, frame }: Place<Include>, args: Dict, item: LoopItem
   const use: IncludedRole = {
     kind: 'role',
     included: true,
-    at: step.at,
+    ...noSettings(step.at),
     role,
     parameters: NO_VARIABLES,
     public: asBoolean(args.get('public')) ?? false,
     allowDuplicates: asBoolean(args.get('allow_duplicates')) ?? true,
-    keywords: {},
     vars: step.vars,
-    moduleDefaults: NO_VARIABLES,
-    when: [],
-    tags: [],
-    environment: [],
   }
   return { key, what: role.name, steps: [use] }
 }

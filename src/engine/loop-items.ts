@@ -1,10 +1,9 @@
 import { MusterError } from '../core/errors.ts'
-import { parseJson } from '../core/python/json.ts'
-import { parseLiteral } from '../core/python/literal.ts'
 import { typeName } from '../core/python/text.ts'
 import { type Dict, type Raw, toDict, type Value } from '../core/value.ts'
 import { evaluate, resolveLoop, runLookup, UndefinedError } from '../jinja/index.ts'
 import type { Scope } from '../jinja/scope.ts'
+import { parseData } from '../modules/dict-text.ts'
 import type { Loop } from '../playbook/model.ts'
 import { booleanKeyword, textKeyword } from './keywords.ts'
 
@@ -80,17 +79,9 @@ function bareVariable({ bareVariable: bare, at, lookup = '' }: Loop, scope: Scop
 /** Old releases turned text that looked like a list or a dictionary into one. */
 function fromText(value: Value, { at, lookup }: Loop, scope: Scope): Value {
   if (typeof value !== 'string' || !(lookup === 'dict' ? /^\s*\{/ : /^\s*\[/).test(value)) return value
-  const parsed = parseLiteral(value.trim()) ?? jsonOrNothing(value)
+  const parsed = parseData(value)
   if (parsed === undefined) return value
   const message = 'a list written as text and given to a loop is an old form'
   scope.surroundings.warn({ severity: 'warning', message, at, hint: 'Add | from_yaml, or build a real list.' })
   return parsed
-}
-
-function jsonOrNothing(text: string): Value | undefined {
-  try {
-    return parseJson(text)
-  } catch {
-    return undefined
-  }
 }

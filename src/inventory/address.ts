@@ -3,7 +3,7 @@ import type { Variables } from '../core/value.ts'
 import { copyKeyPositions } from '../core/yaml/positions.ts'
 import type { Statement } from './statement.ts'
 
-export const RANGE_LIMIT = 100_000
+const RANGE_LIMIT = 100_000
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'
 
 /** Splits `name:22` and `[::1]:22`. A bare IPv6 address has no port. */

@@ -1,11 +1,11 @@
 import { parseJson } from '../core/python/json.ts'
 import { parseLiteral } from '../core/python/literal.ts'
-import type { Dict } from '../core/value.ts'
+import type { Dict, Value } from '../core/value.ts'
 
 /** A dictionary written as text: JSON, a Python literal, or `a=1, b=2`. */
 export function parseDictText(text: string): Dict | undefined {
   if (text.trimStart().startsWith('{')) {
-    const parsed = parseLiteral(text) ?? jsonOrNothing(text)
+    const parsed = parseData(text)
     return parsed instanceof Map ? parsed : undefined
   }
   const pairs = (text.match(/(?:[^\s,'"]|'[^']*'|"[^"]*")+/g) ?? []).map((pair) => /^([^=]+)=(.*)$/s.exec(pair))
@@ -15,9 +15,10 @@ export function parseDictText(text: string): Dict | undefined {
 
 const unquote = (text: string) => text.replace(/'([^']*)'|"([^"]*)"/g, '$1$2')
 
-function jsonOrNothing(text: string) {
+/** Data written as a Python literal or as JSON. */
+export function parseData(text: string): Value | undefined {
   try {
-    return parseJson(text)
+    return parseLiteral(text.trim()) ?? parseJson(text)
   } catch {
     return undefined
   }

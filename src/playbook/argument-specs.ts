@@ -2,6 +2,7 @@ import type { Raw, RawDict } from '../core/value.ts'
 import { keyPosition } from '../core/yaml/positions.ts'
 import { writtenText } from '../core/yaml/variables.ts'
 import type { Context } from './context.ts'
+import { generatedTask } from './generated.ts'
 import type { Task } from './model.ts'
 
 const RULES = new Set<Raw>(['type', 'elements', 'required', 'choices', 'aliases', 'options'])
@@ -24,23 +25,9 @@ export function validationTask(
     ['argument_spec', rulesOf(spec.get('options'))],
     ['provided_arguments', given ?? new Map()],
   ])
-  return {
-    kind: 'task',
-    at,
-    // The same name as in Ansible, for --start-at-task and --list-tasks.
-    name: `Validating arguments against arg spec '${entryPoint}'${summary ? ` - ${writtenText(summary)}` : ''}`,
-    action: { module: 'validate_argument_spec', at, args, argumentTemplates: [], argumentPositions: new Map() },
-    tags: ['always'],
-    keywords: {},
-    vars: new Map(),
-    moduleDefaults: new Map(),
-    when: [],
-    environment: [],
-    until: [],
-    changedWhen: [],
-    failedWhen: [],
-    listen: [],
-  }
+  // The same name as in Ansible, for --start-at-task and --list-tasks.
+  const name = `Validating arguments against arg spec '${entryPoint}'${summary ? ` - ${writtenText(summary)}` : ''}`
+  return generatedTask('validate_argument_spec', args, { at, name, tags: ['always'] })
 }
 
 /** Descriptions and defaults only document, and often quote Jinja that must not be evaluated. */

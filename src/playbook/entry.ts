@@ -68,7 +68,7 @@ export class Entry {
 export const isText = (raw: Raw | undefined): raw is string | Template =>
   typeof raw === 'string' || raw instanceof Template
 
-export function kindOf(raw: Raw): string {
+function kindOf(raw: Raw): string {
   if (raw === null) return 'nothing'
   if (raw instanceof Map) return 'a dictionary'
   if (Array.isArray(raw)) return 'a list'

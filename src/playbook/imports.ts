@@ -10,8 +10,8 @@ import type { Scope } from '../jinja/scope.ts'
 import type { Context } from './context.ts'
 import type { Field } from './entry.ts'
 
-export const IMPORT_DEPTH_LIMIT = 100
-export const IMPORT_COUNT_LIMIT = 10_000
+const IMPORT_DEPTH_LIMIT = 100
+const IMPORT_COUNT_LIMIT = 10_000
 
 /** Goes into a file or role that is imported at `at`. */
 export function descend(context: Context, identity: string, at: Position | undefined): Context {

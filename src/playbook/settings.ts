@@ -53,7 +53,7 @@ export function readSettings(entry: Entry, level: keyof typeof KEYWORDS, context
   }
 }
 
-export function readVars(field: Field | undefined, context: Context): Variables {
+function readVars(field: Field | undefined, context: Context): Variables {
   const read = (vars: Field) => {
     const variables = variablesFrom(rewriteVars(vars, context))
     if (!variables) throw wrongKind(vars, 'a dictionary', 'Write each variable as "name: value".')

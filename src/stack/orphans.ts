@@ -2,11 +2,10 @@ import { instances, isLive } from '../aws/kinds/instance.ts'
 import { spotRequests } from '../aws/kinds/spot-request.ts'
 import { volumes } from '../aws/kinds/volume.ts'
 import { tagOf } from '../aws/tags.ts'
-import type { Position } from '../core/errors.ts'
 import { type Step, TAG } from '../core/ownership.ts'
 import type { PlanRow } from '../core/stack-events.ts'
 import { findModule } from '../modules/registry.ts'
-import type { Include, Playbook, Step as PlayStep, Task } from '../playbook/model.ts'
+import type { Include, Task } from '../playbook/model.ts'
 import { type Holding, isA, ofKind, rowOf, withoutParts } from './holdings.ts'
 import { isKeptVolume } from './teardown/teardown.ts'
 
@@ -33,33 +32,14 @@ export interface Gap {
   readonly what: string
 }
 
-export const placeOf = ({ file, line, column }: Position): string => `${file}:${line}:${column}`
-
-/** The steps that were skipped, and the tasks that were never reached, as in a play with no hosts or in a handler. */
-export function gapsIn(
-  playbooks: readonly Playbook[],
-  skipped: readonly (Task | Include)[],
-  started: ReadonlySet<string>,
-): Gap[] {
-  const plays = playbooks.flatMap((playbook) => playbook.plays)
-  const written = plays.flatMap((play) =>
-    tasksIn([...play.preTasks, ...play.roles, ...play.tasks, ...play.postTasks, ...play.handlers]),
-  )
-  const unreached = written.filter(({ at, action }) => typeof action.module === 'string' && !started.has(placeOf(at)))
-  return [...skipped, ...unreached].flatMap((step) => {
+/** The gaps that these steps left by not running. One that only removes things leaves none. */
+export function gapsIn(skipped: readonly (Task | Include)[]): Gap[] {
+  return skipped.flatMap((step) => {
     const action = step.kind === 'task' ? step.action : undefined
     const state = action?.args.get('state')
     if (state === 'absent' || state === 'terminated') return []
     const module = typeof action?.module === 'string' ? action.module : undefined
     return { module, what: `the ${step.kind} at ${step.at.file}:${step.at.line} did not do its work` }
-  })
-}
-
-function tasksIn(steps: readonly PlayStep[]): Task[] {
-  return steps.flatMap((step) => {
-    if (step.kind === 'block') return tasksIn([...step.body, ...step.rescue, ...step.always])
-    if (step.kind === 'role') return tasksIn([...step.role.dependencies, ...step.role.tasks, ...step.role.handlers])
-    return step.kind === 'task' ? step : []
   })
 }
 

@@ -3,7 +3,6 @@ import { afterAll, beforeAll, onTestFinished, vi } from 'vitest'
 import { createConnections } from '../../src/connection/connections.ts'
 import { Script } from '../../src/connection/script.ts'
 import { directDialer } from '../../src/core/dialer.ts'
-import { noInstances } from '../../src/core/instances.ts'
 import { type Fleet, type HostOptions, startHosts } from '../support/hosts.ts'
 
 const DEFAULTS = {
@@ -21,7 +20,7 @@ export function connector(options = {}) {
   const events = []
   const connections = createConnections({
     dialer: directDialer,
-    instances: noInstances,
+    instances: { at: () => undefined },
     emit: (event) => events.push(event),
     signal: new AbortController().signal,
     ...options,

@@ -7,7 +7,7 @@ import { readGiven } from '../../stack/file/read.ts'
 import { nameOf, sourcesOf } from '../../stack/file/sources.ts'
 import { chosenName } from '../../stack/name.ts'
 import { originOf } from '../../stack/origin.ts'
-import { type Gap, gapsIn, placeOf } from '../../stack/orphans.ts'
+import { type Gap, gapsIn } from '../../stack/orphans.ts'
 import { rememberHosts } from '../../stack/remember-hosts.ts'
 import { openSession, type Session } from '../../stack/session.ts'
 import { findSites, visitsOf } from '../../stack/sites.ts'
@@ -67,11 +67,9 @@ export async function runStack(
     variableFiles,
   })
 
-  const started = new Set<string>()
   function emit(event: Event) {
     // One message is enough, however many tasks and items it stops.
     if ('outcome' in event && event.outcome === 'failed' && session.refusal() && !invocation.json) return
-    if (event.type === 'task-started') started.add(placeOf(event.task.at))
     invocation.emit(event)
   }
   const session = openSession({ stack, origin, expiry, readOnly: mode === 'plan', sandbox, mayReplace, emit, signal })
@@ -92,6 +90,6 @@ export async function runStack(
   return {
     session,
     outcome: refusal ? { ...outcome, exit: EXIT.badInput } : outcome,
-    gaps: [...gapsIn(prepared.playbooks, outcome.skipped, started), ...session.failures],
+    gaps: [...gapsIn(outcome.skipped), ...session.failures],
   }
 }

@@ -16,7 +16,7 @@ const SIGNALS = ['TERM', 'TERM', 'KILL', 'KILL', 'KILL']
 const PAUSE_MS = 100
 
 /** Reads lines of /proc/PID/stat, or of `ps` where there is no /proc. Zombies are left out. */
-export function parseProcesses(text: string): Process[] {
+function parseProcesses(text: string): Process[] {
   return text.split('\n').flatMap((line): Process[] => {
     const [, id, title = '', rest = ''] = /^(\d+) \((.*)\) (.*)$/.exec(line) ?? []
     const stat = rest.split(' ')

@@ -11,7 +11,7 @@ export interface Clock {
 
 export const MONTHS = 'January February March April May June July August September October November December'
 export const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'
-export const DAY_MS = 86_400_000
+const DAY_MS = 86_400_000
 
 export const SHORTHANDS: Readonly<Record<string, string>> = {
   c: '%a %b %e %H:%M:%S %Y',

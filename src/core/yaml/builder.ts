@@ -6,8 +6,8 @@ import { type Layout, layouts, spellings } from './positions.ts'
 import { taggedScalar } from './scalars.ts'
 import { type Syntax, unquotedTemplate } from './syntax.ts'
 
-export const ALIAS_LIMIT = 1_000_000
-export const DEPTH_LIMIT = 200
+const ALIAS_LIMIT = 1_000_000
+const DEPTH_LIMIT = 200
 const STANDARD_TAG = 'tag:yaml.org,2002:'
 const COLLECTION_TAGS = new Set(['!', '!unsafe', ...['map', 'seq', 'set', 'omap'].map((name) => STANDARD_TAG + name)])
 

@@ -9,7 +9,7 @@ import { bare, type Routine, type Routines, takes } from '../runtime/routine.ts'
 import { defined } from '../runtime/undefined.ts'
 import { parseInteger } from './numbers.ts'
 
-export function asNetwork(value: Value): Network {
+function asNetwork(value: Value): Network {
   const network = parseNetwork(value)
   if (network) return network
   throw new MusterError(`"${toText(value)}" is not an IP address or network`)

@@ -30,7 +30,7 @@ import { defined, isUndefined, Undefined } from '../runtime/undefined.ts'
 type Getter = (item: Value) => Value
 
 /** Reads a path such as `tags.Name` or `instances.0`. No path gives the item itself. */
-export function getter(path: Value | undefined, site: Site, fallback: Value = null): Getter {
+function getter(path: Value | undefined, site: Site, fallback: Value = null): Getter {
   if (path === undefined || path === null) return (item) => item
   const steps =
     typeof path === 'string' ? path.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step)) : [path]

@@ -18,7 +18,7 @@ export function attributeOf(value: Value, name: string): Value | undefined {
   return own === undefined ? methodOf(value, name) : own
 }
 
-export function itemOf(value: Value, key: Value): Value | undefined {
+function itemOf(value: Value, key: Value): Value | undefined {
   if (value instanceof Map) return value.get(keyIn(value, defined(key)))
   if (!isInteger(defined(key)) && typeof key !== 'boolean') return undefined
   if (typeof value === 'string') return characters(value).at(Number(key))

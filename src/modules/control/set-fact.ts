@@ -24,7 +24,7 @@ export const setFact: Module = {
   },
 }
 
-export function variableName(given: Value): string {
+function variableName(given: Value): string {
   const name = toText(given)
   if (/^[A-Za-z_]\w*$/.test(name) && !/^(true|false|none|not)$/i.test(name)) return name
   const hint = 'A name holds only letters, digits and underscores, and does not start with a digit.'

@@ -108,7 +108,7 @@ export function changeThenDescribe(script: Script, path: string): Change {
   return async (host) => statusFields(parseStatus(await host.output(whole)))
 }
 
-export function settingsDifference(path: string, status: FileStatus, settings: Settings): Difference {
+function settingsDifference(path: string, status: FileStatus, settings: Settings): Difference {
   const { owner, group, mode } = settings
   const context = CONTEXT_PARTS.map((part, index) => settings[part] ?? status.context?.split(':')[index]).join(':')
   return attributeDifference(path, {

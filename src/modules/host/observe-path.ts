@@ -40,7 +40,7 @@ export interface FoundPath {
 export const literalPath = (path: string): Script => sh`${path.startsWith('-') ? `./${path}` : path}`
 
 /** A command that prints its stdin's checksum first. macOS has only the second program. */
-export function checksumCommand(algorithm: Algorithm): Script {
+function checksumCommand(algorithm: Algorithm): Script {
   const other = algorithm === 'md5' ? ['md5', '-q'] : ['shasum', '-a', algorithm.slice(3)]
   return sh`if command -v ${`${algorithm}sum`} >/dev/null; then ${`${algorithm}sum`}; else ${other}; fi`
 }

@@ -87,7 +87,7 @@ export function makeFolders(folders: readonly string[], wanted: Attributes, umas
 }
 
 /** Copies `$path` aside, and leaves the copy's name in `$backup`. */
-export const BACK_UP = sh`backup=$path.$$.$(date +%Y-%m-%d@%H:%M:%S)~
+const BACK_UP = sh`backup=$path.$$.$(date +%Y-%m-%d@%H:%M:%S)~
 while [ -e "$backup" ]; do backup=$path.$((\${taken:=$$} + 1)).\${backup##*.} taken=$((taken + 1)); done
 cp -p -- "$path" "$backup" || { rm -f -- "$backup"; exit 1; }`
 

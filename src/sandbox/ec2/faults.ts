@@ -40,7 +40,7 @@ export interface Faults {
 }
 
 /** A typical setting of each switch, for choosing faults by name. */
-export const NAMED_FAULTS = {
+const NAMED_FAULTS = {
   lag: { lag: 2 },
   flicker: { lag: 2, flicker: 2 },
   'resource-lag': { resourceLag: 2 },

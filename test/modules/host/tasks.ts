@@ -2,7 +2,6 @@
 import { readFileSync } from 'node:fs'
 import { createConnections } from '../../../src/connection/connections.ts'
 import { directDialer } from '../../../src/core/dialer.ts'
-import { noInstances } from '../../../src/core/instances.ts'
 import { toDict } from '../../../src/core/value.ts'
 import { commandModules } from '../../../src/modules/host/commands/index.ts'
 import { fileModules } from '../../../src/modules/host/files/index.ts'
@@ -14,7 +13,7 @@ export type Tasks = ReturnType<typeof tasksOn>
 /** With no fleet, tasks run on the controller. */
 export function tasksOn(fleet?: Fleet, project = folder()) {
   const { signal } = new AbortController()
-  const connections = createConnections({ dialer: directDialer, instances: noInstances, emit() {}, signal })
+  const connections = createConnections({ dialer: directDialer, instances: { at: () => undefined }, emit() {}, signal })
   const connection = connections.get({
     transport: fleet ? 'ssh' : 'local',
     host: 'h1',
@@ -49,7 +48,7 @@ export function tasksOn(fleet?: Fleet, project = folder()) {
       environment: new Map(),
       scope: { get: () => undefined, names: () => [], surroundings },
       dialer: directDialer,
-      instances: noInstances,
+      instances: { at: () => undefined },
       warn() {},
       waiting() {},
       trips: 0,

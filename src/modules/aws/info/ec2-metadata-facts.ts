@@ -53,7 +53,7 @@ function fieldsOfDocument(text: string): [Value, Value][] {
 
 const factName = (path: string) => `ansible_ec2_${path.replace(/^(meta-data|dynamic)\//, '').replace(/[/:-]/g, '_')}`
 
-export function factsFrom(entries: ReadonlyMap<string, string>): Map<string, Value> {
+function factsFrom(entries: ReadonlyMap<string, string>): Map<string, Value> {
   const facts = new Map<string, Value>()
   const tags = new Map<string, string>()
   for (const [path, text] of entries) {

@@ -28,7 +28,7 @@ const keyedGroup = () =>
     trailing_separator: boolean().default(true),
   })
 
-export const inventoryParams = {
+const inventoryParams = {
   plugin: text(),
   ...accessParams,
   profile: text().aliases('aws_profile', 'boto_profile'),

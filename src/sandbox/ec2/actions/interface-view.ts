@@ -6,7 +6,7 @@ export const publicAddressOf = ({ elasticAddress, automaticAddress }: NetworkInt
 
 const dashed = (address: string) => address.replaceAll('.', '-')
 
-export const privateName = ({ name }: Region, address: string) =>
+const privateName = ({ name }: Region, address: string) =>
   `ip-${dashed(address)}.${name === 'us-east-1' ? 'ec2' : `${name}.compute`}.internal`
 
 /** Under .localhost, where EC2 has amazonaws.com, so that it can never resolve to another machine. */

@@ -46,7 +46,7 @@ function failure(completed: Completed) {
 }
 
 /** What apt-get said that it would do, from the first list of packages to the totals. */
-export function planIn(stdout: string): string | undefined {
+function planIn(stdout: string): string | undefined {
   const totals = /^(\d+) upgraded, (\d+) newly installed, (?:\d+ (reinstalled|downgraded), )*(\d+) to remove.*\n/m.exec(
     stdout,
   )

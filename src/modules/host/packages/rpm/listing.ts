@@ -2,7 +2,7 @@ import type { Fields } from '../../../../core/value.ts'
 import { rowsOf, wordsOf } from '../../survey.ts'
 import { ask, type Manager } from './manager.ts'
 
-export function parseListing(stdout: string): Fields[] {
+function parseListing(stdout: string): Fields[] {
   return stdout.split(/^(?=\w+ \w+$)/m).flatMap((section) => {
     const installed = section.startsWith('Installed')
     const rows = section.matchAll(/^(\S+)\.(\w+)\s+(?:(\d+):)?(\S+)-(\S+)\s+(\S+)/gm)
