@@ -19,11 +19,7 @@ async function launchAndConfigure(tool: Tool) {
     doors.push(listen({ address: publicAddress, port: 22 }, (socket) => relay(socket, host)))
   }
   const ec2 = await startEc2({ bootSeconds: BOOT_SECONDS, machines: { boot, stop() {}, destroy() {} } })
-  const variables = [
-    'image=ami-0123456789abcdef0',
-    `key_file=${fleet.keyFile}`,
-    'ansible_python_interpreter=auto_silent',
-  ]
+  const variables = ['image=ami-0123456789abcdef0', `key_file=${fleet.keyFile}`]
   const run = await timed(tool, [playbook('provision.yml'), ...variables.flatMap((variable) => ['-e', variable])], {
     AWS_ENDPOINT_URL: ec2.endpoint,
     AWS_URL: ec2.endpoint,

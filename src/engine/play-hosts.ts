@@ -2,7 +2,9 @@ import { randomInt } from 'node:crypto'
 import { MusterError } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
 import { asNumber } from '../core/value.ts'
+import { writtenText } from '../core/yaml/variables.ts'
 import type { Scope } from '../jinja/scope.ts'
+import { findModule } from '../modules/registry.ts'
 import { namesKeyword, textKeyword } from './keywords.ts'
 import type { Run } from './run-state.ts'
 import type { Stage } from './stage.ts'
@@ -34,13 +36,26 @@ function reportUnknown({ run, play }: Stage, name: string): void {
   const message = `no host or group is named "${name}"`
   const hint = didYouMean(name, [...inventory.groupNames(), ...inventory.hosts()])
   // Going on would leave a paid-for stack unconfigured, with exit 0.
-  if (run.options.mode === 'up' && /^[\w.-]+$/.test(name)) {
+  if (run.options.mode === 'up' && /^[\w.-]+$/.test(name) && !wouldHaveBeenAdded(run, name)) {
     throw new MusterError(message, {
       at: play.at,
       hint: hint ?? `The groups are: ${inventory.groupNames().join(', ')}.`,
     })
   }
   run.warn({ severity: 'warning', message, at: play.at, hint })
+}
+
+/** `add_host` under `when: launched is changed` makes no group on a second run, and that is no misspelling. */
+function wouldHaveBeenAdded({ skipped }: Run, group: string): boolean {
+  return [...skipped].some((step) => {
+    if (step.kind !== 'task' || findModule(String(step.action.module))?.name !== 'add_host') return false
+    const written = ['groups', 'group', 'groupname'].flatMap((key) => step.action.args.get(key) ?? [])
+    return written.some((names) =>
+      writtenText(names)
+        .split(/\s*,\s*/)
+        .includes(group),
+    )
+  })
 }
 
 function limiter({ options: { limit, onlyHosts, mode }, inventory }: Run): (host: string) => boolean {
