@@ -1,4 +1,5 @@
 import { Unreachable } from '../core/errors.ts'
+import { sleep } from '../core/sleep.ts'
 import type { ReadinessOptions } from './connection.ts'
 import { LoginFailure, type Stage } from './link.ts'
 import { pollUntil } from './poll.ts'
@@ -14,6 +15,7 @@ const USUAL_CAUSES: Record<Exclude<Stage, 'set-up' | 'host key'>, string> = {
   'cloud-init':
     'The login works, but cloud-init has not finished. Usually a user-data script hangs, or package mirrors cannot be reached: see /var/log/cloud-init-output.log on the instance.',
 }
+const QUICK_SECONDS = 0.2
 const STAGES = Object.keys(USUAL_CAUSES)
 
 /** Repeats a login until it works. A changed host key, or a mistake in the settings, ends the wait at once. */
@@ -24,7 +26,7 @@ export async function retryLogin<T>(
 ): Promise<T> {
   let last: { stage: keyof typeof USUAL_CAUSES; message: string } = { stage: 'no route', message: 'no answer' }
   const tryOnce = (signal: AbortSignal) =>
-    attempt(signal).catch((error: unknown) => {
+    attempt(signal).catch(async (error: unknown) => {
       if (!(error instanceof Unreachable)) throw error
       const stage = error instanceof LoginFailure ? error.stage : 'login'
       if (stage === 'set-up' || stage === 'host key') throw error
@@ -32,9 +34,15 @@ export async function retryLogin<T>(
       if (signal.aborted && STAGES.indexOf(stage) <= STAGES.indexOf(last.stage)) return undefined
       if (error.message !== last.message) onProgress?.(error.message)
       last = { stage, message: error.message }
+      // Only a closed port is tried again at once: that costs the host nothing, while failed logins get a client banned.
+      if (stage !== 'refused') await sleep(sleepSeconds - QUICK_SECONDS, signal)
       return undefined
     })
-  const result = await pollUntil(tryOnce, { timeoutSeconds, longestSleepSeconds: sleepSeconds, signal })
+  const result = await pollUntil(tryOnce, {
+    timeoutSeconds,
+    longestSleepSeconds: Math.min(sleepSeconds, QUICK_SECONDS),
+    signal,
+  })
   if (result !== undefined) return result
   const message = `timed out after ${timeoutSeconds} s waiting for ${address}, at the stage "${last.stage}": ${last.message}`
   throw new LoginFailure(last.stage, message, USUAL_CAUSES[last.stage])
