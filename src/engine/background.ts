@@ -20,14 +20,17 @@ export async function runInBackground(
   signal: AbortSignal,
 ): Promise<ModuleResult> {
   const task = call.context(signal)
-  if (task.check) throw new TaskFailure('check mode and async cannot be used on the same task')
+  const planning = task.mode === 'plan'
+  if (task.check && !planning) throw new TaskFailure('check mode and async cannot be used on the same task')
   const poll = numberKeyword('poll', site.step.poll, call.scope) ?? 15
   const id = newJobId()
   const folder = jobFolder(call.scope, id)
   const about = { ansible_job_id: id, results_file: folder, started: true }
-  const job = DETACHABLE.has(call.module.name)
-    ? await detached(call, task, folder, seconds)
-    : carried(call, seconds, signal)
+  const job =
+    DETACHABLE.has(call.module.name) && !planning
+      ? await detached(call, task, folder, seconds)
+      : carried(call, seconds, signal)
+  if (planning && job.kind === 'carried') await job.done
   if (poll <= 0) {
     task.jobs.set(id, job)
     return { fields: { ...about, changed: true, finished: false } }

@@ -88,6 +88,9 @@ function count(stage: Stage, frame: Frame, { host, outcome, call }: Ending): 'fa
   }
   const rescued = outcome === 'failed' && frame.rescuable
   hosts.count(host, rescued && !call.neverRescued ? 'rescued' : outcome)
+  // Losing the host at a later item does not undo an earlier one's failure.
+  const itemFailed = call.items?.some((item) => outcomeOf(item.result) === 'failed' && !item.forgiven)
+  if (outcome === 'unreachable' && itemFailed) hosts.of(host).hasFailed = true
   if (!rescued) takeOut(stage, host, outcome)
   return outcome === 'failed' ? 'failed' : 'lost'
 }

@@ -30,6 +30,11 @@ describe.concurrent('a loop', () => {
     expect(exit, output).toBe(0)
   })
 
+  test('exits 2, not 4, when one item fails and a later one loses its host', async ({ expect }) => {
+    const task = { command: 'false', delegate_to: '{{ item }}', loop: ['h2', 'gone'] }
+    expect((await localProject([playOf('h1', [task])]).run()).exit).toBe(2)
+  })
+
   test('takes a list that was written as text, and a bare variable, each with a warning', async ({ expect }) => {
     const tasks = [
       { debug: { msg: 'text {{ item }}' }, loop: '{{ written }}' },
