@@ -2,7 +2,6 @@
 #   muster up stack.yml      launch and configure; then open web-1's address in a browser
 #   muster down stack.yml    remove it all
 # It needs systemd and apt's repositories, so it does not run under --sandbox.
-stack: three-tier
 region: us-east-1
 defaults: {image: ubuntu-24.04, type: t3.micro}
 instances:

@@ -1,4 +1,3 @@
-stack: site
 region: us-east-1
 defaults: {image: ubuntu-24.04, type: t3.micro}
 
