@@ -1,7 +1,15 @@
 import { setMaxListeners } from 'node:events'
 import { type Config, loadConfig } from '../core/config.ts'
 import { type Dialer, directDialer } from '../core/dialer.ts'
-import { AlreadyReported, EXIT, type ExitCode, Interrupted, MusterError, problemOf } from '../core/errors.ts'
+import {
+  AlreadyReported,
+  EXIT,
+  type ExitCode,
+  hintForUnexpected,
+  Interrupted,
+  MusterError,
+  problemOf,
+} from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
 import type { Prompter } from '../core/prompt.ts'
 import { keepSecret } from '../core/secrets.ts'
@@ -80,8 +88,7 @@ function explain(error: unknown, emit: Emit, { verbosity = 0 }: OutputFlags): Ex
   if (error instanceof Interrupted) return EXIT[error.signal]
   if (error instanceof AlreadyReported) return EXIT.badInput
   const problem = problemOf(error)
-  const trace = verbosity >= 3 && error instanceof Error ? `\n${error.stack}` : ' Run with -vvv to see where.'
-  const hint = error instanceof MusterError ? problem.hint : `muster did not expect this error.${trace}`
+  const hint = error instanceof MusterError ? problem.hint : hintForUnexpected(error, verbosity)
   emit({ type: 'problem', problem: { ...problem, hint } })
   return EXIT.badInput
 }

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { accessSync, closeSync, constants, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { codeOf, MusterError, messageOf } from './errors.ts'
 
 /** For files that are parsed. */
@@ -79,3 +80,5 @@ export function encodingOf([first, second]: Buffer): 'utf-8' | 'utf-16le' | 'utf
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le'
   return (first === 0xfe && second === 0xff) || (first === 0 && second) ? 'utf-16be' : 'utf-8'
 }
+
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir())

@@ -72,3 +72,9 @@ export function problemOf(error: unknown, severity: Problem['severity'] = 'error
   const { at, hint }: Explanation = error instanceof MusterError ? error : {}
   return { severity, message: messageOf(error), at, hint }
 }
+
+/** The way out of an error that was not written for the user. */
+export function hintForUnexpected(error: unknown, verbosity: number): string {
+  const trace = verbosity >= 3 && error instanceof Error ? `\n${error.stack}` : ' Run with -vvv to see where.'
+  return `muster did not expect this error.${trace}`
+}

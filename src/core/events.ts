@@ -4,6 +4,9 @@ import type { Dict, Value } from './value.ts'
 
 export type Outcome = 'ok' | 'changed' | 'failed' | 'unreachable' | 'skipped'
 
+export const isTrouble = (outcome: Outcome): outcome is 'failed' | 'unreachable' =>
+  outcome === 'failed' || outcome === 'unreachable'
+
 export const COUNTERS = ['ok', 'changed', 'unreachable', 'failed', 'skipped', 'rescued', 'ignored'] as const
 export type Counters = Record<(typeof COUNTERS)[number], number>
 

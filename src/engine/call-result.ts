@@ -1,4 +1,5 @@
 import {
+  hintForUnexpected,
   Interrupted,
   MusterError,
   messageOf,
@@ -57,9 +58,6 @@ export function outcomeOf(result: Dict): Outcome {
   return (['skipped', 'changed'] as const).find((outcome) => says(result, outcome)) ?? 'ok'
 }
 
-export const isTrouble = (outcome: Outcome): outcome is 'failed' | 'unreachable' =>
-  outcome === 'failed' || outcome === 'unreachable'
-
 /** Fills in the keys that every module's result has. */
 export function completed(fields: Fields): Dict {
   const result = toDict(fields)
@@ -96,9 +94,7 @@ export function failedCall(run: Run, error: unknown, step: Placed['step']): Call
 function explain(run: Run, error: unknown, step: Placed['step']): Problem | undefined {
   const problem = problemOf(error)
   if (!(error instanceof MusterError)) {
-    const trace =
-      run.options.verbosity >= 3 && error instanceof Error ? `\n${error.stack}` : ' Run with -vvv to see where.'
-    return { ...problem, at: step.at, hint: `muster did not expect this error.${trace}` }
+    return { ...problem, at: step.at, hint: hintForUnexpected(error, run.options.verbosity) }
   }
   if (error instanceof ParameterError && step.kind === 'task') {
     const at = step.action.argumentPositions.get(error.parameter.replace(/\..*/, '')) ?? step.action.at

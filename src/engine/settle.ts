@@ -1,6 +1,7 @@
 import type { Outcome, TaskHeading, TaskReport } from '../core/events.ts'
+import { isTrouble } from '../core/events.ts'
 import { toDict } from '../core/value.ts'
-import { type CallResult, isTrouble, outcomeOf, says } from './call-result.ts'
+import { type CallResult, outcomeOf, says } from './call-result.ts'
 import type { Frame } from './frame.ts'
 import { label, numberKeyword } from './keywords.ts'
 import { scopeOf } from './scope.ts'

@@ -1,13 +1,10 @@
-import { homedir } from 'node:os'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
-import { decodeText, exists, isFile } from '../core/disk.ts'
+import { decodeText, exists, expandHome, isFile } from '../core/disk.ts'
 import { MusterError } from '../core/errors.ts'
 import type { Surroundings } from './scope.ts'
 import type { Source } from './syntax/source.ts'
 
 export type FileKind = 'files' | 'templates' | 'vars'
-
-export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir())
 
 /** Every path that a name may mean, in the order in which they are tried. */
 export function candidates(name: string, kind: FileKind, surroundings: Surroundings): string[] {

@@ -1,5 +1,5 @@
 import type { Counters, RunEvent, TaskReport } from '../core/events.ts'
-import { COUNTERS } from '../core/events.ts'
+import { COUNTERS, isTrouble } from '../core/events.ts'
 import { dumpJson } from '../core/python/json.ts'
 import type { Dict } from '../core/value.ts'
 import { inert } from './inert.ts'
@@ -47,7 +47,7 @@ export function resultLine(event: Finished, options: TerminalOptions): string {
   const { outcome, host, delegate, shown } = event
   const who = inert(delegate === undefined || delegate === host ? `[${host}]` : `[${host} -> ${delegate}]`)
   const item = event.type === 'item-finished' ? `(item=${itemLabel(event.label, event.labelled)})` : undefined
-  if (outcome === 'failed' || outcome === 'unreachable') {
+  if (isTrouble(outcome)) {
     const head = item ? `failed: ${who} ${item}` : `fatal: ${who}: ${outcome === 'failed' ? 'FAILED' : 'UNREACHABLE'}!`
     return style.failed(`${head} => ${body(event, options)}`)
   }

@@ -1,5 +1,6 @@
 import type { Problem } from '../core/errors.ts'
 import type { Emit, Event, RunEvent } from '../core/events.ts'
+import { isTrouble } from '../core/events.ts'
 import { renderDifference } from './difference.ts'
 import { inert } from './inert.ts'
 import { itemLabel } from './item-label.ts'
@@ -62,7 +63,7 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
       const text = renderDifference(difference, style)
       if (text) lines.out(text)
     }
-    if (outcome === 'failed' || outcome === 'unreachable') explain(event.problem, event.task.id)
+    if (isTrouble(outcome)) explain(event.problem, event.task.id)
     const ofWholeLoop = event.type === 'task-finished' && event.looped
     if (!ofWholeLoop || outcome === 'skipped')
       lines.out(resultLine(event, ofWholeLoop ? { ...options, verbosity: 0 } : options))

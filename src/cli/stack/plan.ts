@@ -1,5 +1,6 @@
 import { EXIT, type ExitCode } from '../../core/errors.ts'
 import type { Event } from '../../core/events.ts'
+import { isTrouble } from '../../core/events.ts'
 import { surveyAfter } from '../../stack/aftermath.ts'
 import { asOnePlaybook } from '../../stack/file/sources.ts'
 import { watchHosts } from '../../stack/host-plan.ts'
@@ -36,7 +37,7 @@ export async function showPlan(
   const hosts = watchHosts()
   function emit(event: Event) {
     hosts.see(event)
-    if (showsTasks || isTrouble(event)) invocation.emit(event)
+    if (showsTasks || needsAttention(event)) invocation.emit(event)
   }
   const manner = { mode: 'plan', mayReplace: async () => flags.replace ?? false } as const
   const { session, outcome, gaps } = await runStack(read, flags, { ...invocation, emit }, manner)
@@ -56,9 +57,9 @@ export async function showPlan(
   return outcome.exit
 }
 
-function isTrouble(event: Event): boolean {
+function needsAttention(event: Event): boolean {
   if (event.type !== 'task-finished' && event.type !== 'item-finished')
     return event.type === 'problem' || event.type === 'notice'
   const excused = event.type === 'task-finished' && event.excuse !== undefined
-  return (event.outcome === 'failed' || event.outcome === 'unreachable') && !excused
+  return isTrouble(event.outcome) && !excused
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve, sep } from 'node:path'
 import SSHConfig, { glob } from 'ssh-config'
+import { expandHome } from '../../core/disk.ts'
 import { messageOf } from '../../core/errors.ts'
 import { badSetUp } from '../link.ts'
 import { ADDING_UP, type Options, wordsOf } from './arguments.ts'
@@ -15,7 +16,6 @@ export interface ConfigFiles {
   optionsFor(host: string, user: string | undefined, mayRunCommands: boolean): Options
 }
 
-export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir())
 export const userConfigFile = (): string => join(homedir(), '.ssh', 'config')
 
 /** Reads the file given with -F, or else the user's and the system's. */

@@ -1,10 +1,10 @@
 import { homedir, hostname as localHostname } from 'node:os'
 import { glob } from 'ssh-config'
+import { expandHome } from '../../core/disk.ts'
 import { badSetUp } from '../link.ts'
 import { localAccount } from '../local-account.ts'
 import { type Options, type SshArguments, wordsOf } from './arguments.ts'
 import type { Destination } from './config.ts'
-import { expandHome } from './config-files.ts'
 import { optionBeyondSsh2 } from './keywords.ts'
 
 /** Everything that decides how one SSH login goes. */

@@ -1,13 +1,12 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs'
 import { posix } from 'node:path'
-import { exists } from '../../core/disk.ts'
+import { exists, expandHome } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import { tuple } from '../../core/python/objects.ts'
 import type { Value } from '../../core/value.ts'
 import { globFiles } from '../glob.ts'
 import { asList, asText } from '../runtime/convert.ts'
 import { bare, type Routines, takes } from '../runtime/routine.ts'
-import { expandHome } from '../search.ts'
 
 const onPath = (work: (path: string) => Value) => bare((value: Value) => work(asText(value)))
 

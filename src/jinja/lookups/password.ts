@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
-import { isFile } from '../../core/disk.ts'
+import { expandHome, isFile } from '../../core/disk.ts'
 import { MusterError, messageOf } from '../../core/errors.ts'
 import { Random } from '../../core/python/random.ts'
 import { toText } from '../../core/python/text.ts'
@@ -10,7 +10,6 @@ import { checkLimit } from '../limits.ts'
 import { hashPassword, newSalt } from '../password-hash.ts'
 import { asText, optional } from '../runtime/convert.ts'
 import { entryOf, takes } from '../runtime/routine.ts'
-import { expandHome } from '../search.ts'
 import { integerOption, type Lookups, switchOption, withTermOptions } from './lookup.ts'
 
 const [LOWER, UPPER, DIGITS] = ['abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', '0123456789']

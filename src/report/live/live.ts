@@ -1,4 +1,5 @@
 import type { Emit, Event } from '../../core/events.ts'
+import { isTrouble } from '../../core/events.ts'
 import { safe } from '../scrub.ts'
 import { type Lines, type TerminalOptions, terminalReporter } from '../terminal.ts'
 import { emptyBoard, update } from './board.ts'
@@ -83,5 +84,5 @@ function needsReading(event: Event): boolean {
   }
   const { outcome, shown, differences, task } = event
   const speaks = shown && outcome !== 'skipped' && !task.module.endsWith('assert')
-  return outcome === 'failed' || outcome === 'unreachable' || speaks || differences.length > 0
+  return isTrouble(outcome) || speaks || differences.length > 0
 }
