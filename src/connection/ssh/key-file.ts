@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs'
 import ssh2, { type ParsedKey } from 'ssh2'
 import { codeOf, MusterError, messageOf } from '../../core/errors.ts'
 import { keepSecret } from '../../core/secrets.ts'
+import { MAGIC, openSshHeader } from './openssh-header.ts'
 import type { Ask } from './questions.ts'
 
-const MAGIC = 'openssh-key-v1\0'
 const PASSPHRASE_TRIES = 3
 
 export interface KeyFile {
@@ -73,24 +73,6 @@ function parse(text: string, passphrase: string | undefined): ParsedKey | undefi
       passphrase,
     )
     return parsed instanceof Error ? undefined : [parsed].flat()[0]
-  } catch {
-    return undefined
-  }
-}
-
-/** The unencrypted start of OpenSSH's own format. */
-function openSshHeader(text: string): { cipher: string; publicKey: Buffer } | undefined {
-  const bytes = Buffer.from(/BEGIN OPENSSH PRIVATE KEY-+([^-]+)/.exec(text)?.[1] ?? '', 'base64')
-  let offset = MAGIC.length
-  const next = () => {
-    const start = offset + 4
-    offset = start + bytes.readUInt32BE(offset)
-    return bytes.subarray(start, offset)
-  }
-  try {
-    const [cipher] = [next(), next(), next()]
-    offset += 4
-    return { cipher: cipher.toString(), publicKey: next() }
   } catch {
     return undefined
   }

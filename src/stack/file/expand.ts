@@ -1,11 +1,6 @@
-import { homedir } from 'node:os'
-import { dirname, resolve } from 'node:path'
-import { isFile } from '../../core/disk.ts'
-import { MusterError } from '../../core/errors.ts'
-import { quoteWord } from '../../core/python/shlex.ts'
-import { repr } from '../../core/python/text.ts'
 import { authored, type Raw, Template } from '../../core/value.ts'
 import { writtenText } from '../../core/yaml/variables.ts'
+import { ownKey } from './own-key.ts'
 import type { Group, StackFile } from './read.ts'
 import type { Written } from './write.ts'
 
@@ -19,10 +14,10 @@ export interface Expansion {
 const jinja = (expression: string) => new Template(`{{ ${expression} }}`)
 
 /** The plays that launch a stack file's instances, add them as hosts and wait for them. */
-export function launchPlays(stackFile: StackFile, expansion: Expansion): Written[] {
+export async function launchPlays(stackFile: StackFile, expansion: Expansion): Promise<Written[]> {
   const { groups, region, wait } = stackFile
   const { stack } = expansion
-  const keys = keysOf(groups, expansion)
+  const keys = await keysOf(groups, expansion)
   const machines = Object.fromEntries(groups.map((group) => [group.name, machineOf(group, stack, keys.of(group).name)]))
   const launch = {
     name: `Launch ${stack}`,
@@ -49,41 +44,26 @@ export function launchPlays(stackFile: StackFile, expansion: Expansion): Written
 }
 
 /** One key pair for each distinct key. A slash can't be in a stack's name, so no two stacks share a name. */
-function keysOf(groups: readonly Group[], { stack, file }: Expansion) {
+async function keysOf(groups: readonly Group[], { stack, file }: Expansion) {
   const idOf = ({ settings }: Group) => writtenText(settings.get('key') ?? '')
   const firsts = groups.filter((group, index) => groups.findIndex((other) => idOf(other) === idOf(group)) === index)
-  const keys = firsts.map((group, index) => {
+  const keyOf = async (group: Group, index: number) => {
     const name = index === 0 ? `muster/${stack}` : `muster/${stack}/${group.name}`
     const given = group.settings.get('key')
     if (given === undefined) {
       const task = { name: 'Generate a key pair', ec2_key: { name, key_type: 'ed25519' }, register: 'stack_key' }
       return { name, task, file: jinja('stack_key.key.private_key_file') }
     }
-    const { path, material } = ownKey(given, file)
+    const { path, material } = await ownKey(given, file)
     return {
       name,
       file: path,
       task: { name: 'Import your key', ec2_key: { name, key_material: material }, vars: { stack_key_file: path } },
     }
-  })
+  }
+  const keys = await Promise.all(firsts.map(keyOf))
   const of = (group: Group) => keys[firsts.findIndex((first) => idOf(first) === idOf(group))] as (typeof keys)[number]
   return { tasks: keys.map(({ task }) => task), of }
-}
-
-function ownKey(given: Raw, stackFile: string) {
-  const beside = jinja("lookup('file', stack_key_file ~ '.pub')")
-  if (given instanceof Template) return { path: given, material: beside }
-  const path = resolve(
-    dirname(stackFile),
-    writtenText(given)
-      .replace(/^~(?=\/)/, homedir())
-      .replace(/\.pub$/, ''),
-  )
-  if (isFile(`${path}.pub`)) return { path, material: beside }
-  if (isFile(path)) return { path, material: jinja(`lookup('pipe', ${repr(`ssh-keygen -y -f ${quoteWord(path)}`)})`) }
-  throw new MusterError(`the key ${path} that ${stackFile} names does not exist`, {
-    hint: `Make one with: ssh-keygen -t ed25519 -f ${quoteWord(path)}`,
-  })
 }
 
 function firewallTasks({ groups, sshFrom }: StackFile, { stack, caller }: Expansion): Written[] {

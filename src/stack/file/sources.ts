@@ -35,7 +35,7 @@ export async function sourcesOf(
   const { file, settings } = given
   if (!settings) return { sources: [{ file }], groups: [] }
   const stackFile = readStackFile(given, settings, emit)
-  const launch = launchPlays(stackFile, { stack, file, caller: stackFile.sshFrom ? '' : await caller() })
+  const launch = await launchPlays(stackFile, { stack, file, caller: stackFile.sshFrom ? '' : await caller() })
   return {
     sources: [
       { file: `${file} (expanded)`, text: writePlaybook(launch) },

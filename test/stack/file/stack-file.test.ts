@@ -1,8 +1,11 @@
 import { once } from 'node:events'
+import { readFileSync, rmSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { expect, onTestFinished, test } from 'vitest'
 import { tagsOf } from '../../support/ec2.ts'
 import { project, publicKey, writes } from '../../support/stack.ts'
+import { outputOf } from '../../support/tools/cache.ts'
+import { debianPrograms } from '../../support/tools.ts'
 
 const SHOP = `
 stack: shop
@@ -95,6 +98,24 @@ test("without ssh_from, each caller's address is added, and not knowing it is an
   expect(await rulesOf(ec2, 'muster/shop')).toEqual(['-1/ itself', 'tcp/22 203.0.113.7/32', 'tcp/22 203.0.113.8/32'])
   const [pair] = (await ec2.client.describeKeyPairs({ IncludePublicKey: true })).KeyPairs
   expect(pair.PublicKey).toContain(key.split(' ')[1])
+})
+
+test.each([
+  ["in OpenSSH's format", ['-N', '']],
+  ['behind a passphrase', ['-N', 'phrase', '-a', '1']],
+  ['in PEM', ['-N', '', '-m', 'PEM']],
+])('a key %s with no .pub beside it is planned and imported', async (_, flags) => {
+  const { ec2, ok, cwd } = await project({
+    'stack.yml': '{stack: shop, wait: no, ssh_from: 10.0.0.1, key: id, instances: {web: }}',
+  })
+  const client = await debianPrograms('openssh-client')
+  await outputOf(client.path('ssh-keygen'), ['-q', '-t', 'rsa', '-b', '2048', ...flags, '-f', `${cwd}/id`], client.env)
+  const [, blob] = readFileSync(`${cwd}/id.pub`, 'utf8').split(' ')
+  rmSync(`${cwd}/id.pub`)
+  expect((await ok('plan stack.yml')).stdout).toMatch(/^\+ +key pair/m)
+  await ok('up stack.yml')
+  const [pair] = (await ec2.client.describeKeyPairs({ IncludePublicKey: true })).KeyPairs
+  expect(pair.PublicKey).toContain(blob)
 })
 
 test('groups in a subnet of their own get a firewall in its VPC, and go by their private address', async () => {
