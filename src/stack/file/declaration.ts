@@ -1,7 +1,7 @@
-import ipaddr from 'ipaddr.js'
 import { IMAGE_NAMES } from '../../aws/images.ts'
 import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
+import { canonicalBlock } from '../../modules/aws/cidr.ts'
 import { tags } from '../../modules/aws/shared-params.ts'
 import { anything, boolean, dictionary, integer, listOf, Param, path, record, text } from '../../modules/params.ts'
 import { chosenName } from '../name.ts'
@@ -36,7 +36,7 @@ function readPort(written: string): { proto: string; ports: string[] } {
 /** A bare address stands for itself alone. */
 export function readRange(written: string): string {
   const range = written.includes('/') ? written.trim() : `${written.trim()}/${written.includes(':') ? 128 : 32}`
-  if (ipaddr.IPv4.isValidCIDRFourPartDecimal(range) || ipaddr.IPv6.isValidCIDR(range)) return range
+  if (canonicalBlock(range)) return range
   throw new MusterError(`"${written}" is not an address or a range`, {
     hint: 'Write one such as 203.0.113.7 or 203.0.113.0/24.',
   })

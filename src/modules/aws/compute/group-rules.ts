@@ -1,8 +1,8 @@
 import type { IpPermission } from '@aws-sdk/client-ec2'
-import ipaddr from 'ipaddr.js'
 import { toText } from '../../../core/python/text.ts'
 import { type Arguments, anything, integer, listOf, record, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
+import { canonicalBlock } from '../cidr.ts'
 
 /** One protocol, one range of ports, one peer. */
 export interface Rule {
@@ -93,15 +93,13 @@ function rangesOf(given: Arguments<typeof ruleParams>, protocol: string, name: s
 
 /** EC2 stores a range without its host bits, so a rule must be compared that way. */
 function network(cidr: string, name: string): string {
-  if (!ipaddr.isValidCIDR(cidr)) {
-    throw new ParameterError(
-      name,
-      `"${cidr}" is not an address range`,
-      'Write one such as 203.0.113.0/24, or ADDRESS/32 for one address.',
-    )
-  }
-  const family = cidr.includes(':') ? ipaddr.IPv6 : ipaddr.IPv4
-  return `${family.networkAddressFromCIDR(cidr)}/${ipaddr.parseCIDR(cidr)[1]}`
+  const block = canonicalBlock(cidr)
+  if (block !== undefined) return block
+  throw new ParameterError(
+    name,
+    `"${cidr}" is not an address range`,
+    'Write one such as 203.0.113.0/24, or ADDRESS/32 for one address.',
+  )
 }
 
 export function rulesIn(permissions: readonly IpPermission[] = []): Rule[] {

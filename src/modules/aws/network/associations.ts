@@ -6,10 +6,10 @@ import { tagOf } from '../../../aws/tags.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { didYouMean } from '../../../core/nearest.ts'
 import type { Aws } from '../aws-module.ts'
+import { canonicalBlock } from '../cidr.ts'
 import type { Adjustment } from '../converge.ts'
 import { refuseIfForeign, refuseUnlessOurs } from '../lifecycle.ts'
 import { planned } from '../named.ts'
-import { canonicalBlock } from './cidr.ts'
 
 /** What a route table is to serve. */
 export interface Associations {

@@ -6,6 +6,7 @@ import { tagOf } from '../../../aws/tags.ts'
 import { type Arguments, boolean, listOf, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
+import { ipv4Block, isAssociated } from '../cidr.ts'
 import { type Adjustment, converge } from '../converge.ts'
 import { findInSlot, onlyMatch, refuseEmpty, requireOneOf, taskSlot } from '../identity.ts'
 import { isOurs, remove } from '../lifecycle.ts'
@@ -13,7 +14,6 @@ import { findNamed, nameOf, planned, requireNamed } from '../named.ts'
 import { isPlaceholder, placeholderId } from '../placeholders.ts'
 import { resourceFields } from '../results.ts'
 import { tagParams } from '../shared-params.ts'
-import { ipv4Block, isAssociated } from './cidr.ts'
 
 const params = {
   name: text(),

@@ -5,13 +5,13 @@ import { waitFor } from '../../../aws/wait.ts'
 import { type Arguments, boolean, integer, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
+import { ipv4Block, isAssociated, readBlock } from '../cidr.ts'
 import { type Adjustment, converge } from '../converge.ts'
 import { refuseEmpty } from '../identity.ts'
 import { isOurs, remove } from '../lifecycle.ts'
 import { planned } from '../named.ts'
 import { resourceFields } from '../results.ts'
 import { tagParams } from '../shared-params.ts'
-import { ipv4Block, isAssociated, readBlock } from './cidr.ts'
 
 const params = {
   vpc_id: text().required(),

@@ -4,9 +4,9 @@ import { MusterError } from '../../../core/errors.ts'
 import { record, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import type { Aws } from '../aws-module.ts'
+import { canonicalBlock, isIpv6 } from '../cidr.ts'
 import type { Adjustment } from '../converge.ts'
 import { refuseUnlessOurs } from '../lifecycle.ts'
-import { canonicalBlock, isIpv6 } from './cidr.ts'
 import { gatewayOfVpc } from './ec2-vpc-igw.ts'
 
 const TARGET_FIELDS = {

@@ -70,7 +70,9 @@ test('ec2_security_group converges on its rules, however they are spelt', async 
       "r.ip_permissions | map(attribute='ip_ranges') | list == [[{'cidr_ip': '10.0.0.0/8', 'description': 'home'}]]",
       'r.ip_permissions_egress == []',
     ),
-    refused(group({ rules: [{ ports: [22], cidr_ip: "{{ '10.0.0.1' }}" }] }), 'not an address range'),
+    ...['10.0.0.1', '10/8', '10.1/16', '010.0.0.0/8'].map((range) =>
+      refused(group({ rules: [{ ports: [22], cidr_ip: `{{ '${range}' }}` }] }), 'not an address range'),
+    ),
     refused(group({ rules: [{ ports: [22], group_name: 'absent' }] }), 'no security group named'),
     step({ ec2_group: { group_id: '{{ omit }}', name: 'g', state: 'absent' } }, 'r.changed', 'r.group_id is none'),
   ]
