@@ -5,7 +5,7 @@ import type { Frame } from './frame.ts'
 import type { Run } from './run-state.ts'
 
 /** Each connection setting with the variables that give it, the strongest first. */
-const VARIABLES = {
+export const CONNECTION_VARIABLES = {
   connection: ['ansible_connection'],
   host: ['ansible_ssh_host', 'ansible_host'],
   port: ['ansible_ssh_port', 'ansible_port'],
@@ -25,11 +25,11 @@ const VARIABLES = {
   become_flags: ['ansible_become_flags', 'ansible_sudo_flags', 'ansible_su_flags'],
 } as const
 
-export type Setting = keyof typeof VARIABLES
+export type Setting = keyof typeof CONNECTION_VARIABLES
 
 /** A variable wins over a keyword, and a keyword over the command line and ansible.cfg. */
 export function rawSetting(run: Run, frame: Frame, scope: Scope, setting: Setting): Raw | undefined {
-  for (const name of VARIABLES[setting]) {
+  for (const name of CONNECTION_VARIABLES[setting]) {
     const value = scope.get(name)
     if (value !== undefined && value !== null) return value
   }
@@ -38,7 +38,7 @@ export function rawSetting(run: Run, frame: Frame, scope: Scope, setting: Settin
 
 const READABLE = new Map(
   (['connection', 'host', 'port', 'remote_user', 'private_key_file'] as const).flatMap((setting) =>
-    VARIABLES[setting].map((name): [string, Setting] => [name, setting]),
+    CONNECTION_VARIABLES[setting].map((name): [string, Setting] => [name, setting]),
   ),
 )
 

@@ -1,5 +1,6 @@
 import type { KnownInstances, Login } from '../core/instances.ts'
 import { asNumber, type Variables } from '../core/value.ts'
+import { CONNECTION_VARIABLES, type Setting } from '../engine/connection-variables.ts'
 import type { Inventory } from '../inventory/inventory.ts'
 import type { StateFolder } from './state.ts'
 
@@ -22,14 +23,14 @@ export function rememberHosts(
 }
 
 function declaredLogin(host: string, variables: Variables): Login {
-  const text = (...names: string[]) =>
-    names.map((name) => variables.get(name)).find((value) => typeof value === 'string')
+  const given = (setting: Setting) => CONNECTION_VARIABLES[setting].map((name) => variables.get(name))
+  const text = (setting: Setting) => given(setting).find((value) => typeof value === 'string')
   return {
     host,
-    address: text('ansible_host', 'ansible_ssh_host') ?? host,
-    port: asNumber(variables.get('ansible_port') ?? variables.get('ansible_ssh_port')),
-    user: text('ansible_user', 'ansible_ssh_user'),
-    keyFile: text('ansible_ssh_private_key_file', 'ansible_private_key_file'),
+    address: text('host') ?? host,
+    port: given('port').map(asNumber).find(Boolean),
+    user: text('remote_user'),
+    keyFile: text('private_key_file'),
     sshArguments: [],
   }
 }

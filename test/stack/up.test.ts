@@ -39,6 +39,16 @@ test('a second up launches nothing, starts what was stopped, and registers every
   expect(writes(ec2.calls)).toEqual({ RunInstances: 3, StopInstances: 1, StartInstances: 1 })
 })
 
+test('a host that no play reached is remembered with the login that a play would use', async () => {
+  const both = { ansible_user: 'weaker', ansible_ssh_user: 'stronger', ansible_port: 1, ansible_ssh_port: '2222' }
+  const host = { name: 'web', ansible_host: '{{ made.instances[0].public_ip_address }}', ...both }
+  const { ok } = await project({
+    'site.yml': play(launch('web', { state: 'running' }, { register: 'made' }), { add_host: host }),
+  })
+  await ok('up site.yml')
+  expect((await ok('inventory site.yml --format ssh-config')).stdout).toMatch(/^(?=.*user stronger)(?=.*port 2222)/s)
+})
+
 test('ties take ordinals in item order, until keeps its slot, and a later task can mean an earlier instance', async () => {
   const { ok, live } = await project({
     'site.yml': play(
