@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { accessSync, closeSync, constants, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs'
 import { homedir } from 'node:os'
+import { resolve } from 'node:path'
 import { codeOf, MusterError, messageOf } from './errors.ts'
 
 /** For files that are parsed. */
@@ -82,3 +83,6 @@ export function encodingOf([first, second]: Buffer): 'utf-8' | 'utf-16le' | 'utf
 }
 
 export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir())
+
+/** The absolute form of a path that may start with `~`, or else counts from `folder`. */
+export const pathFrom = (folder: string, path: string): string => resolve(folder, expandHome(path))

@@ -1,4 +1,5 @@
 import { MusterError } from '../core/errors.ts'
+import { simpleWildcard, wildcard } from '../core/python/fnmatch.ts'
 import { Template } from '../core/value.ts'
 import { enter } from './frame.ts'
 import { stepName } from './heading.ts'
@@ -24,15 +25,12 @@ export function tagsOf(stage: Stage, { step, frame }: Placed): string[] {
 
 export const isTagged = (stage: Stage, placed: Placed): boolean => tagsAllow(stage.run.options, tagsOf(stage, placed))
 
-/** Whether this is the step that `--start-at-task` names, perhaps with `*` and `?`. */
+/** Whether this is the step that `--start-at-task` names. Brackets there may be a set of characters, or part of a name. */
 export function isSought(stage: Stage, { step, frame }: Placed): boolean {
-  const glob = (stage.run.seeking ?? '')
-    .replace(/[\\^$.+()[\]{}|]/g, '\\$&')
-    .replaceAll('*', '.*')
-    .replaceAll('?', '.')
+  const patterns = [wildcard, simpleWildcard].map((compile) => compile(stage.run.seeking ?? ''))
   const written = step.name instanceof Template ? step.name.text : step.name
   const shown = stepName(step, frame, scopeOf(stage, enter(frame, step), undefined))
-  return [written, shown].some((name) => typeof name === 'string' && new RegExp(`^${glob}$`, 's').test(name))
+  return [written, shown].some((name) => typeof name === 'string' && patterns.some((pattern) => pattern.test(name)))
 }
 
 export function isSelected(stage: Stage, placed: Placed): boolean {

@@ -1,5 +1,6 @@
 import { isIPv6 } from 'node:net'
 import { decodeText, readBytes } from '../core/disk.ts'
+import { hasWildcard, wildcard } from '../core/python/fnmatch.ts'
 import { compileRegex } from '../core/python/regex.ts'
 import type { Graph } from './graph.ts'
 
@@ -59,25 +60,20 @@ function subscripted(graph: Graph, term: string): readonly string[] | undefined 
 }
 
 function enumerate(graph: Graph, term: string): readonly string[] | undefined {
-  if (!/^~|[*?[]/.test(term)) {
+  if (!term.startsWith('~') && !hasWildcard(term)) {
     const group = graph.groups.get(term)
     const members = group && graph.hostsOf(group)
     const host = members?.length ? undefined : graph.find(term)
     return host ? [host.name] : members
   }
-  const regex = compileRegex(term.startsWith('~') ? term.slice(1) : globAsRegex(term))
-  const groups = [...graph.groups.values()].filter(({ name }) => regex.match(name))
-  const hosts = [...graph.hosts.keys()].filter((name) => regex.match(name))
+  const fits = matcher(term)
+  const groups = [...graph.groups.values()].filter(({ name }) => fits(name))
+  const hosts = [...graph.hosts.keys()].filter(fits)
   if (groups.length + hosts.length === 0) return undefined
   return [...new Set([...groups.flatMap((group) => graph.hostsOf(group)), ...hosts])]
 }
 
-function globAsRegex(glob: string): string {
-  const source = glob.replace(/\[!?[^\]]+\]|\*+|[^\w]/gu, (piece) => {
-    if (piece.startsWith('*')) return '.*'
-    if (piece === '?') return '.'
-    if (piece.startsWith('[') && piece.length > 1) return piece.replace(/[\\^]/g, '\\$&').replace(/^\[!/, '[^')
-    return piece.replace(/[.+^$|(){}[\]\\]/, '\\$&')
-  })
-  return `${source}$`
+function matcher(term: string): (name: string) => boolean {
+  const pattern = term.startsWith('~') ? compileRegex(term.slice(1)) : wildcard(term)
+  return (name) => (pattern instanceof RegExp ? pattern.test(name) : pattern.match(name) !== undefined)
 }

@@ -1,7 +1,6 @@
-import { createHmac, randomBytes } from 'node:crypto'
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { glob } from 'ssh-config'
+import { hashedName, namesHost } from './host-names.ts'
 
 export interface KnownHost {
   readonly marker: '@revoked' | '@cert-authority' | undefined
@@ -13,18 +12,6 @@ export interface KnownHost {
 
 interface Entry extends KnownHost {
   readonly hosts: string
-}
-
-const hashed = (name: string, salt: string) =>
-  `|1|${salt}|${createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64')}`
-
-function isFor({ hosts }: Entry, name: string): boolean {
-  if (hosts.startsWith('|1|')) return hosts === hashed(name, hosts.split('|')[2] ?? '')
-  const patterns = hosts.toLowerCase().split(',')
-  if (!/[*?!]/.test(hosts)) return patterns.includes(name)
-  // Brackets, as in [host]:2222, are plain text here.
-  const plain = (text: string) => text.replace(/[[\]]/g, '=')
-  return glob(patterns.map(plain), plain(name))
 }
 
 function parse(file: string, text: string): Entry[] {
@@ -40,13 +27,13 @@ export class KnownHosts {
   readonly #files = new Map<string, { text: string; entries: Entry[] }>()
 
   find(files: readonly string[], name: string): KnownHost[] {
-    return files.flatMap((file) => this.#entriesOf(file).filter((entry) => isFor(entry, name)))
+    return files.flatMap((file) => this.#entriesOf(file).filter((entry) => namesHost(entry.hosts, name)))
   }
 
   add(file: string, name: string, key: string, hash: boolean): void {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
     const unfinished = /[^\n]$/.test(readIfPresent(file).slice(-1))
-    const hosts = hash ? hashed(name, randomBytes(20).toString('base64')) : name
+    const hosts = hash ? hashedName(name) : name
     appendFileSync(file, `${unfinished ? '\n' : ''}${hosts} ${key}\n`)
   }
 

@@ -1,11 +1,12 @@
 import type { Shell } from '../../connection/connection.ts'
 import { sh } from '../../connection/script.ts'
+import { pathFrom } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import { parseJson } from '../../core/python/json.ts'
 import { toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { at, listAt, textAt } from './data.ts'
-import { pathFrom, pemIn, type Section } from './kubeconfig.ts'
+import { pemIn, type Section } from './kubeconfig.ts'
 
 const NOT_FOUND = 127
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { delimiter, dirname, resolve } from 'node:path'
+import { delimiter, dirname } from 'node:path'
+import { pathFrom } from '../../core/disk.ts'
 import { MusterError, messageOf } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
 import { parseYamlData } from '../../core/yaml/load.ts'
@@ -11,8 +11,6 @@ export interface Section {
   readonly fields: Value | undefined
   readonly folder: string
 }
-
-export const pathFrom = (folder: string, path: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir))
 
 export function readAt(folder: string, path: string): string {
   try {

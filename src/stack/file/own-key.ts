@@ -1,7 +1,7 @@
-import { dirname, resolve } from 'node:path'
+import { dirname } from 'node:path'
 import { publicKeyOf } from '../../aws/key-material.ts'
 import { openSshHeader } from '../../connection/ssh/openssh-header.ts'
-import { expandHome, isFile, readBytes } from '../../core/disk.ts'
+import { isFile, pathFrom, readBytes } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import { quoteWord } from '../../core/python/shlex.ts'
 import { repr } from '../../core/python/text.ts'
@@ -12,7 +12,7 @@ import { writtenText } from '../../core/yaml/variables.ts'
 export async function ownKey(given: Raw, stackFile: string): Promise<{ path: Raw; material: Raw }> {
   const beside = new Template("{{ lookup('file', stack_key_file ~ '.pub') }}")
   if (given instanceof Template) return { path: given, material: beside }
-  const path = resolve(dirname(stackFile), expandHome(writtenText(given)).replace(/\.pub$/, ''))
+  const path = pathFrom(dirname(stackFile), writtenText(given).replace(/\.pub$/, ''))
   if (isFile(`${path}.pub`)) return { path, material: beside }
   if (isFile(path)) return { path, material: await publicHalf(path) }
   throw new MusterError(`the key ${path} that ${stackFile} names does not exist`, {

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { MusterError } from '../../../src/core/errors.ts'
 import { strftime, timestampOf } from '../../../src/core/python/datetime.ts'
+import { wildcard } from '../../../src/core/python/fnmatch.ts'
 import { formatValue } from '../../../src/core/python/format-spec.ts'
 import { dumpJson, parseJson } from '../../../src/core/python/json.ts'
 import { parseLiteral } from '../../../src/core/python/literal.ts'
@@ -90,6 +91,19 @@ test('words follow shell quoting, and comments only on request', () => {
   expect(splitWords(String.raw`a\ b "c\d\"" '' #e`)).toEqual(['a b', 'c\\d"', '', '#e'])
   expect(splitWords('a #b', { comments: true })).toEqual(['a'])
   expect(() => splitWords('"a')).toThrow('never closed')
+})
+
+test.each([
+  ['*.d', ['a/b.d', '.d', '\n.d'], ['ad', 'a.d\n']],
+  ['?', ['🙂'], ['', 'ab']],
+  ['[a-c^]', ['b', '^'], ['d']],
+  ['[!]a]', ['b'], [']', 'a']],
+  ['[]-]', [']', '-'], ['a']],
+  ['[z-aw]', ['w'], ['z', 'm']],
+  ['[!]', ['[!]'], ['a']],
+  ['[a\\', ['[a\\'], ['a']],
+])('the wildcard %j matches %j and not %j', (pattern, matching, others) => {
+  expect([...matching, ...others].filter((name) => wildcard(pattern).test(name))).toEqual(matching)
 })
 
 test('lines end as in Python', () => {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
-import { compileRegex, escapeRegex } from '../../../core/python/regex.ts'
+import { wildcard } from '../../../core/python/fnmatch.ts'
+import { compileRegex } from '../../../core/python/regex.ts'
 import { type Arguments, boolean, listOf, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { modeParam } from '../file-attributes.ts'
@@ -36,21 +37,13 @@ export const criteriaParams = {
   exact_mode: boolean().default(true).describe('If false, any one of the bits of `mode` will do.'),
 }
 
-function regexOfPattern(pattern: string): string {
-  const translated = pattern.replace(/\[(!?)(\]?[^\]]*)\]|./gs, (piece, negated, members) => {
-    if (members) return `[${negated && '^'}${members.replace(/[\\^[\]]/g, '\\$&')}]`
-    return piece === '*' ? '.*' : piece === '?' ? '.' : escapeRegex(piece)
-  })
-  return `(?s)${translated}\\Z`
-}
-
 const STAMPS = { atime: 'accessed', ctime: 'statusChanged', mtime: 'modified' } as const
 
 /** `now` is the host's clock, in seconds. */
 export function meets({ name: path, status }: Entry, args: Arguments<typeof criteriaParams>, now: number): boolean {
   const { patterns = [], excludes = [], file_type, age, size, mode } = args
   const name = posix.basename(path)
-  const named = (pattern: string) => compileRegex(args.use_regex ? pattern : regexOfPattern(pattern)).match(name)
+  const named = (pattern: string) => (args.use_regex ? compileRegex(pattern).match(name) : wildcard(pattern).test(name))
   const bits = mode?.({ mode: 0, directory: false, umask: 0 })
   return (
     (file_type === 'any' || file_type === status.kind) &&

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto'
 import { createReadStream, readFileSync, statSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { resolve } from 'node:path'
+import { pathFrom } from '../../../core/disk.ts'
 import { isVaultFile } from '../../../core/files.ts'
 import type { Surroundings } from '../../../jinja/scope.ts'
 import type { FoundPath } from '../observe-path.ts'
@@ -34,8 +33,7 @@ export function sourceOnHost({ realPath, status, checksum, content }: FoundPath)
 }
 
 /** A path on the controller that need not exist. A relative one counts from the playbook's folder. */
-export const controllerPath = (path: string, { baseFolder }: Surroundings): string =>
-  resolve(baseFolder, path.replace(/^~(?=\/|$)/, homedir()))
+export const controllerPath = (path: string, { baseFolder }: Surroundings): string => pathFrom(baseFolder, path)
 
 const LARGEST_IN_MEMORY = 128 * 1024
 

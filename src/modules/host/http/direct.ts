@@ -1,20 +1,18 @@
 import { readFileSync } from 'node:fs'
 import type { IncomingMessage } from 'node:http'
 import { connect, isIP } from 'node:net'
-import { homedir } from 'node:os'
-import { resolve } from 'node:path'
 import { type Duplex, pipeline, type Readable, Transform } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 import { onAbort } from '../../../connection/abort.ts'
 import { dialFailure } from '../../../connection/probe.ts'
 import { sh } from '../../../connection/script.ts'
+import { pathFrom } from '../../../core/disk.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Host } from '../host-module.ts'
 import { literalPath } from '../observe-path.ts'
 import { DEFAULT_TIMEOUT_SECONDS, noReply, type Reply, type Request, type Transport } from './exchange.ts'
 
-const localPath = ({ task }: Host, path: string) =>
-  resolve(task.connection.settings.localFolder, path.replace(/^~(?=\/)/, homedir()))
+const localPath = ({ task }: Host, path: string) => pathFrom(task.connection.settings.localFolder, path)
 
 async function open(host: Host, url: URL, transport: Transport, signal: AbortSignal): Promise<Duplex> {
   const name = url.hostname.replace(/^\[|\]$/g, '')

@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from 'node:crypto'
+import { hashedName, namesHost } from '../../../connection/ssh/host-names.ts'
 import { boolean, oneOf, path, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { withFields } from '../decisions.ts'
@@ -6,7 +6,6 @@ import { statusFields } from '../file-status.ts'
 import { linesWithEnds } from '../file-text.ts'
 import { hostModule } from '../host-module.ts'
 import { observeFile, textOf } from '../observe-path.ts'
-import { wildcard } from '../wildcard.ts'
 import { ensureContent } from '../write-file.ts'
 import { type KeyLine, parseKeyLine, spellKeyLine } from './accounts/key-line.ts'
 
@@ -21,23 +20,12 @@ function parseEntry(line: string): Entry | undefined {
   return key?.options ? { ...key, marker: marker && `${marker.trim()} ` } : undefined
 }
 
-function hashed(name: string, salt = randomBytes(20)): string {
-  return `|1|${salt.toString('base64')}|${createHmac('sha1', salt).update(name).digest('base64')}`
-}
-
-function isFor(name: string, { options: names }: Entry): boolean {
-  if (names.startsWith('|1|')) return names === hashed(name, Buffer.from(names.split('|')[2] ?? '', 'base64'))
-  const fits = (pattern: string) => wildcard(pattern.replaceAll('[', '[[]')).test(name)
-  const patterns = names.toLowerCase().split(',')
-  return patterns.some(fits) && !patterns.some((pattern) => pattern.startsWith('!') && fits(pattern.slice(1)))
-}
-
 /** `key` may be all that ssh-keyscan printed. */
 function entriesIn(key: string, name: string): Entry[] {
   const rows = key.split('\n').filter((row) => !/^\s*(#|$)/.test(row))
   return rows.map((row) => {
     const entry = parseEntry(row)
-    if (entry && isFor(name, entry)) return entry
+    if (entry && namesHost(entry.options, name)) return entry
     throw new ParameterError('key', `the key is not for the host ${name}`, `Write it as: ${name} TYPE KEY`)
   })
 }
@@ -63,7 +51,7 @@ export const knownHosts = hostModule({
       throw new ParameterError('key', 'No key specified when adding a host')
     }
     const rows = linesWithEnds(textOf(file)).map((line) => ({ line, entry: parseEntry(line) }))
-    const own = rows.flatMap(({ entry }) => (entry && isFor(name, entry) ? [entry] : []))
+    const own = rows.flatMap(({ entry }) => (entry && namesHost(entry.options, name) ? [entry] : []))
     const same = (one: Entry) => (other: Entry) => one.blob === other.blob && one.marker === other.marker
     const added = state === 'present' ? given.filter((entry) => !own.some(same(entry))) : []
     const replaced = (entry: Entry) => added.some(({ type, marker }) => type === entry.type && marker === entry.marker)
@@ -73,7 +61,7 @@ export const knownHosts = hostModule({
     if (added.length + gone.length === 0) return { changes: [], fields }
     const kept = rows.flatMap(({ line, entry }) => (entry && gone.includes(entry) ? [] : [line.replace(/\n?$/, '\n')]))
     const spelt = added.map(
-      (entry) => entry.marker + spellKeyLine(hash_host ? { ...entry, options: hashed(name) } : entry),
+      (entry) => entry.marker + spellKeyLine(hash_host ? { ...entry, options: hashedName(name) } : entry),
     )
     const decision = ensureContent(file, [...kept, ...spelt].join(''))
     return withFields(decision, fields)

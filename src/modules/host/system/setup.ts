@@ -1,7 +1,7 @@
+import { wildcard } from '../../../core/python/fnmatch.ts'
 import { defineModule } from '../../module.ts'
 import { boolean, integer, listOf, path, text } from '../../params.ts'
 import { hostOf } from '../host-module.ts'
-import { wildcard } from '../wildcard.ts'
 import { chooseCollectors, gatherFacts } from './facts/gather.ts'
 
 export const setup = defineModule({
