@@ -20,6 +20,8 @@ import { countedName, ordinalOf, slotAt } from './slots.ts'
 export interface Wish {
   readonly blueprint: Blueprint
   readonly goal: Goal
+  /** The blueprint is for new instances only: those that exist keep their tags and settings. */
+  readonly onlyAtLaunch?: boolean
 }
 
 /** What a task did to its instances. Each module words its own result from this. */
@@ -85,13 +87,14 @@ export async function keepCount(aws: Aws, wish: Wish, selector: Filter[], count:
 /** Gives the instances their settings and their power state. */
 export async function converge(
   aws: Aws,
-  { blueprint, goal: given }: Wish,
+  { blueprint, goal: given, onlyAtLaunch }: Wish,
   members: readonly Occupant[],
 ): Promise<Fleet> {
   const converges = aws.stack !== undefined && canLaunch(blueprint)
   const goal: Goal = converges && given.state === 'present' ? { ...given, state: 'running' } : given
   const updates = await Promise.all(
     members.map(async ({ instance, launched }) => {
+      if (!launched && onlyAtLaunch) return { instance, changed: false, changes: [] }
       if (!launched) return reconfigure(aws, instance, blueprint, goal.seconds)
       for (const change of aws.task.check ? [] : sourceDestChanges(aws, instance, blueprint)) await change.apply()
       return { instance, changed: true, changes: [] }

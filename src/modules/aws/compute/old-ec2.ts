@@ -58,7 +58,7 @@ export const oldEc2 = awsModule({
       return result(fleet.changed, byId(fleet.instances))
     }
 
-    const wish: Wish = { blueprint, goal: { state: 'present', ...waiting } }
+    const wish: Wish = { blueprint, goal: { state: 'present', ...waiting }, onlyAtLaunch: !aws.stack }
     const fleet =
       args.exact_count === undefined
         ? await converge(aws, wish, await launch(aws, args, wish, slots))

@@ -111,6 +111,17 @@ test('the old ec2 module keeps its own results, in every state', async () => {
   expect(await names()).toEqual(['web'])
 })
 
+test.each([
+  ['counts', { exact_count: 1, count_tag: 'Name' }],
+  ['finds by its id', { id: 'once' }],
+])('under run, the old ec2 module changes nothing about an instance that it %s', async (_, finding) => {
+  const settings = { instance_type: 't3.large', instance_tags: { Name: 'db' }, monitoring: true }
+  const { ec2, go, bystander } = await runs(step(old({ ...finding, ...settings }), 'not r.changed'))
+  await bystander({ Name: 'web' }, { ClientToken: 'once' })
+  await go()
+  expect(writes(ec2.calls)).toEqual({ RunInstances: 1 })
+})
+
 test('a task that could destroy more than it means is refused', async () => {
   const { ec2, go, bystander } = await runs(
     refused({ ec2_instance: { state: 'absent', tags: { Env: 'test' } } }, 'does not say which'),
