@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { existsSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { MusterError } from '../core/errors.ts'
+import { writePrivateFile } from '../core/private-file.ts'
+import { shortHash } from '../core/short-hash.ts'
 import { stateHome } from '../core/state-home.ts'
 import type { RunResult } from '../engine/run.ts'
 import type { Prepared } from './prepare.ts'
@@ -12,7 +13,7 @@ const FORMAT = 1
 export function lastRunFile({ playbooks, inventorySources }: Prepared, stackFolder: string | undefined): string {
   if (stackFolder !== undefined) return join(stackFolder, 'last-run.json')
   const identity = JSON.stringify([playbooks.map(({ file }) => resolve(file)), inventorySources])
-  return join(stateHome(), 'runs', `${createHash('sha256').update(identity).digest('hex').slice(0, 24)}.json`)
+  return join(stateHome(), 'runs', `${shortHash(identity, 24)}.json`)
 }
 
 /** The hosts that failed, were lost, or were stopped by another's failure. */
@@ -35,8 +36,5 @@ export function saveLastRun(file: string, { failed, unreachable, stopped, counte
   const retry = [...new Set([...failed, ...unreachable, ...stopped])]
   // Most runs have nothing to retry, and leave no trace.
   if (retry.length === 0 && !existsSync(file)) return
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
-  const draft = `${file}.${process.pid}`
-  writeFileSync(draft, JSON.stringify({ format: FORMAT, retry, recap: Object.fromEntries(counters) }), { mode: 0o600 })
-  renameSync(draft, file)
+  writePrivateFile(file, JSON.stringify({ format: FORMAT, retry, recap: Object.fromEntries(counters) }))
 }

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process'
-import { createHash } from 'node:crypto'
 import { realpathSync } from 'node:fs'
 import { basename, dirname, relative, resolve } from 'node:path'
 import { exists } from '../core/disk.ts'
 import { MusterError } from '../core/errors.ts'
 import { repr } from '../core/python/text.ts'
 import { secrets } from '../core/secrets.ts'
+import { shortHash } from '../core/short-hash.ts'
 import { type Raw, Sealed, Template, type Variables } from '../core/value.ts'
 
 export interface Inputs {
@@ -18,7 +18,7 @@ export interface Inputs {
 /** Rotating one of these must not make the stack a stranger, and its hash must not be on show in a tag. */
 const SECRET_NAME = /passw|passphrase|(^|_)pass$|secret|token|credential|(access|api|private)_?key(_id)?$/i
 
-const digest = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 12)
+const digest = (value: unknown) => shortHash(JSON.stringify(value), 12)
 const realPath = (path: string) => (exists(path) ? realpathSync(path) : resolve(path))
 
 function git(folder: string, ...args: string[]): string | undefined {

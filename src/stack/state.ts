@@ -1,9 +1,10 @@
-import { createHash, randomUUID } from 'node:crypto'
-import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { isFolder } from '../core/disk.ts'
 import { codeOf, MusterError, messageOf } from '../core/errors.ts'
 import type { Login } from '../core/instances.ts'
+import { writePrivateFile } from '../core/private-file.ts'
+import { shortHash } from '../core/short-hash.ts'
 import { stateHome } from '../core/state-home.ts'
 
 const FORMAT = 1
@@ -27,11 +28,10 @@ export interface HostRecord {
 
 /** Tells AWS, each stand-in for it and each life of the sandbox apart. */
 export function worldOf(endpoint: string | undefined, sandboxKey: string | undefined): string {
-  const short = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 10)
-  if (sandboxKey !== undefined) return `sandbox.${short(sandboxKey)}`
+  if (sandboxKey !== undefined) return `sandbox.${shortHash(sandboxKey, 10)}`
   return endpoint === undefined || /\.(amazonaws\.com(\.cn)?|api\.aws)\/?$/.test(endpoint)
     ? 'aws'
-    : `endpoint.${short(endpoint.replace(/\/$/, ''))}`
+    : `endpoint.${shortHash(endpoint.replace(/\/$/, ''), 10)}`
 }
 
 const stackFolder = (stack: string) => resolve(stateHome(), 'stacks', stack)
@@ -134,18 +134,11 @@ export class StateFolder {
 
   private write(name: string, text: string, condition?: 'unless it exists'): void {
     if (name !== 'format' && this.read('format') === undefined) this.write('format', `${FORMAT}\n`)
-    const [file, draft] = [join(this.path, name), join(this.path, `.${randomUUID()}`)]
     try {
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
-      writeFileSync(draft, text, { mode: 0o600, flush: condition !== undefined })
-      if (condition) linkSync(draft, file)
-      else renameSync(draft, file)
+      writePrivateFile(join(this.path, name), text, { unlessItExists: condition !== undefined, draftFolder: this.path })
     } catch (cause) {
-      if (condition && codeOf(cause) === 'EEXIST') return
       const hint = 'Set XDG_STATE_HOME to a folder that you can write to.'
       throw new MusterError(`cannot write the stack's state: ${messageOf(cause)}`, { hint, cause })
-    } finally {
-      if (isFolder(this.path)) rmSync(draft, { force: true })
     }
   }
 }

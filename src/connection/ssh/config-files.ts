@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join, resolve, sep } from 'node:path'
+import { join, sep } from 'node:path'
 import SSHConfig, { glob } from 'ssh-config'
-import { expandHome } from '../../core/disk.ts'
+import { expandHome, pathFrom } from '../../core/disk.ts'
 import { messageOf } from '../../core/errors.ts'
 import { badSetUp } from '../link.ts'
 import { ADDING_UP, type Options, wordsOf } from './arguments.ts'
@@ -45,7 +45,7 @@ export function readConfigFiles(given: string | undefined): ConfigFiles {
         current = `${keyword === 'host' ? 'Host' : 'Match'} ${value}`
         yield current
       } else if (keyword === 'include') {
-        const included = wordsOf(value).flatMap((pattern) => matchingFiles(resolve(includeFolder, expandHome(pattern))))
+        const included = wordsOf(value).flatMap((pattern) => matchingFiles(pathFrom(includeFolder, pattern)))
         for (const each of included) yield* linesOf(each, includeFolder, current, depth + 1)
         yield current
       } else {

@@ -1,7 +1,6 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
-import { expandHome, isFile } from '../../core/disk.ts'
+import { isFile, pathFrom } from '../../core/disk.ts'
 import { MusterError, messageOf } from '../../core/errors.ts'
+import { writePrivateFile } from '../../core/private-file.ts'
 import { Random } from '../../core/python/random.ts'
 import { toText } from '../../core/python/text.ts'
 import { keepSecret } from '../../core/secrets.ts'
@@ -42,11 +41,8 @@ function draw(alphabet: string, length: number, random: Random): string[] {
 }
 
 function save(path: string, line: string): void {
-  const draft = `${path}.${process.pid}.tmp`
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-    writeFileSync(draft, `${line}\n`, { mode: 0o600, flag: 'wx' })
-    renameSync(draft, path)
+    writePrivateFile(path, `${line}\n`)
   } catch (cause) {
     throw new MusterError(`cannot save the password in ${path}: ${messageOf(cause)}`, { cause })
   }
@@ -67,7 +63,7 @@ const password = takes(
       throw new MusterError('the password lookup needs a file', { hint: 'Use /dev/null to keep nothing.' })
     const { surroundings } = site.scope
     const { baseFolder, readOnly } = surroundings
-    const path = resolve(baseFolder, expandHome(name))
+    const path = pathFrom(baseFolder, name)
     const isKept = path !== '/dev/null'
     const stored = isFile(path) ? surroundings.readFile(path).toString().trimEnd() : undefined
     if (stored === undefined && isKept && readOnly) {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import type { Tag, TagSpecification } from '@aws-sdk/client-ec2'
 import { ignoring, isInDoubt, refusedWith } from '../../aws/errors.ts'
 import { exactly } from '../../aws/filters.ts'
@@ -7,6 +6,7 @@ import { pause } from '../../aws/pause.ts'
 import { type Tagged, type Tags, tagList, tagOf } from '../../aws/tags.ts'
 import { lookUntil, waitFor } from '../../aws/wait.ts'
 import { TAG } from '../../core/ownership.ts'
+import { shortHash } from '../../core/short-hash.ts'
 import type { Aws } from './aws-module.ts'
 import { isOurs, note } from './lifecycle.ts'
 import { placeholderId } from './placeholders.ts'
@@ -35,7 +35,7 @@ export function slotTag(slot: string): string {
     .replace(/[*?\\[\]\p{Cc}]/gu, '_')
     .slice(0, 200)
     .trim()
-  return plain === slot ? slot : `${plain}~${createHash('sha256').update(slot).digest('hex').slice(0, 12)}`
+  return plain === slot ? slot : `${plain}~${shortHash(slot, 12)}`
 }
 
 /** The user's tags and, in a stack, those that say whose the resource is. */

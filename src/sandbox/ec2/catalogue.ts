@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto'
 import type { Image as SdkImage } from '@aws-sdk/client-ec2'
+import { shortHash } from '../../core/short-hash.ts'
 import { ApiError } from './errors.ts'
 
 type Architecture = 'x86_64' | 'arm64'
@@ -90,8 +90,7 @@ interface Build {
   readonly owner: string
 }
 
-const hashedId = (prefix: string, text: string) =>
-  `${prefix}-0${createHash('sha256').update(text).digest('hex').slice(0, 16)}`
+const hashedId = (prefix: string, text: string) => `${prefix}-0${shortHash(text, 16)}`
 
 function imageOf({ family, architecture, date, owner }: Build, region: string, givenId?: string): Image {
   const Name = family.name(architecture, date.toISOString().slice(0, 10).replaceAll('-', ''))

@@ -1,14 +1,10 @@
-import { createHash } from 'node:crypto'
 import type { Instance } from '@aws-sdk/client-ec2'
 import { tagOf } from '../../../aws/tags.ts'
 import { TAG } from '../../../core/ownership.ts'
+import { shortHash } from '../../../core/short-hash.ts'
 import { type Request, subnetIdOf } from './blueprint.ts'
 
-const digest = (value: unknown) =>
-  createHash('sha256')
-    .update(JSON.stringify(value ?? null))
-    .digest('hex')
-    .slice(0, 6)
+const digest = (value: unknown) => shortHash(JSON.stringify(value ?? null), 6)
 
 const unseenSettings = (request: Request) => [
   `volumes=${digest(request.BlockDeviceMappings)}`,

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import type { Filter } from '@aws-sdk/client-ec2'
 import type { Cloud } from '../../../aws/cloud.ts'
 import { toText } from '../../../core/python/text.ts'
+import { shortHash } from '../../../core/short-hash.ts'
 import type { TaskContext } from '../../module.ts'
 import { slotTag } from '../create.ts'
 import { type Blueprint, subnetIdOf } from './blueprint.ts'
@@ -63,7 +63,7 @@ export function claimSlots(task: TaskContext, blueprint: Blueprint, count: numbe
 /** The name of the slots that `exact_count` fills. Tasks that count the same instances share it. */
 export function countedName(task: TaskContext, { tags }: Blueprint, selector: readonly Filter[]): string {
   const terms = selector.map(({ Name, Values }) => JSON.stringify([Name, Values])).sort()
-  return `${tags?.get('Name') || task.name}@${createHash('sha256').update(terms.join()).digest('hex').slice(0, 6)}`
+  return `${tags?.get('Name') || task.name}@${shortHash(terms.join(), 6)}`
 }
 
 export const slotAt = (name: string, ordinal: number): string => slotTag(`${name}#${ordinal}`)
@@ -72,8 +72,5 @@ export const ordinalOf = (slot = ''): number => Number(/#(\d+)(~\w+)?$/.exec(slo
 
 /** The same for every run that tries to fill the slot, so that EC2 launches once however many ask. */
 export function clientToken(stack: string, slot: string, generation: number): string {
-  return `muster-${createHash('sha256')
-    .update(JSON.stringify([stack, slot]))
-    .digest('hex')
-    .slice(0, 40)}-${generation}`
+  return `muster-${shortHash(JSON.stringify([stack, slot]), 40)}-${generation}`
 }
