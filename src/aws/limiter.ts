@@ -1,4 +1,4 @@
-import { pause } from './pause.ts'
+import { sleep } from '../core/sleep.ts'
 import type { Rate } from './tuning.ts'
 
 /** EC2's published request buckets. */
@@ -36,7 +36,7 @@ export function createLimiter(rates: ReadonlyMap<string, Rate>): Limiter {
       if (bucket.tokens >= 0) return
       bucket.waiting += 1
       try {
-        await pause((-bucket.tokens / bucket.rate.perSecond) * 1000, signal)
+        await sleep((-bucket.tokens / bucket.rate.perSecond) * 1000, signal)
       } catch (error) {
         bucket.tokens += 1
         throw error

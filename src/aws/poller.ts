@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events'
 import type { Instance } from '@aws-sdk/client-ec2'
+import { sleep } from '../core/sleep.ts'
 import type { Ec2 } from './ec2.ts'
 import { chunks, exactly } from './filters.ts'
 import { instances } from './kinds/instance.ts'
 import { listOwned } from './kinds/kind.ts'
-import { pause } from './pause.ts'
 
 /** What one round of describes found. */
 export interface Sighting {
@@ -47,7 +47,7 @@ export function createPoller(
 
   async function poll(ec2: Ec2) {
     // Those who start together share the first round.
-    await pause(atLeast(lagMs / 100), ec2.signal)
+    await sleep(atLeast(lagMs / 100), ec2.signal)
     while (true) {
       const round = [...watchers]
       await look(ec2, round).then(
@@ -56,7 +56,7 @@ export function createPoller(
       )
       // Quick at first, and never late by more than a tenth of the time already spent.
       const newest = [...watchers].reduce((latest, { since }) => Math.max(latest, since), 0)
-      await pause(atLeast(Math.min(lagMs, Math.max(lagMs / 10, (performance.now() - newest) / 10))), ec2.signal)
+      await sleep(atLeast(Math.min(lagMs, Math.max(lagMs / 10, (performance.now() - newest) / 10))), ec2.signal)
     }
   }
 

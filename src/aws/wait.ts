@@ -1,6 +1,6 @@
 import { MusterError } from '../core/errors.ts'
+import { sleep } from '../core/sleep.ts'
 import type { Ec2 } from './ec2.ts'
-import { pause } from './pause.ts'
 
 /** Asks until `look` gives something, or gives nothing once the time is up. Instances have the poller instead. */
 export async function lookUntil<T>(ec2: Ec2, milliseconds: number, look: () => Promise<T | undefined>) {
@@ -9,7 +9,7 @@ export async function lookUntil<T>(ec2: Ec2, milliseconds: number, look: () => P
     const waited = performance.now() - start
     const found = await look()
     if (found !== undefined || waited >= milliseconds) return found
-    await pause(Math.min(ec2.lagMs, Math.max(ec2.lagMs / 25, waited / 4)), ec2.signal)
+    await sleep(Math.min(ec2.lagMs, Math.max(ec2.lagMs / 25, waited / 4)), ec2.signal)
   }
 }
 

@@ -35,7 +35,7 @@ export async function retryLogin<T>(
       if (error.message !== last.message) onProgress?.(error.message)
       last = { stage, message: error.message }
       // Only a closed port is tried again at once: that costs the host nothing, while failed logins get a client banned.
-      if (stage !== 'refused') await sleep(sleepSeconds - QUICK_SECONDS, signal)
+      if (stage !== 'refused') await sleep((sleepSeconds - QUICK_SECONDS) * 1000, signal)
       return undefined
     })
   const result = await pollUntil(tryOnce, {

@@ -1,7 +1,10 @@
+import { setMaxListeners } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
 
 /** Rejects with the signal's own reason, not with an AbortError. */
-export async function sleep(seconds: number, signal: AbortSignal): Promise<void> {
-  if (seconds > 0) await setTimeout(seconds * 1000, undefined, { signal }).catch(() => {})
+export async function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+  // Hundreds of hosts may wait on one signal.
+  setMaxListeners(0, signal)
+  if (milliseconds > 0) await setTimeout(milliseconds, undefined, { signal }).catch(() => {})
   signal.throwIfAborted()
 }

@@ -43,7 +43,7 @@ export async function runCall(site: Site, call: Call, observed?: Promise<Observe
     }
     run.emit({ type: 'task-retrying', task: heading, host, retriesLeft: retries - attempts + 1 })
     const delay = numberKeyword('delay', step.delay, call.scope) ?? 5
-    await sleep(delay < 0 ? 1 : delay, run.signal)
+    await sleep((delay < 0 ? 1 : delay) * 1000, run.signal)
   }
 }
 

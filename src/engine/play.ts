@@ -1,7 +1,7 @@
+import { allSettled } from '../core/all-settled.ts'
 import { MusterError } from '../core/errors.ts'
 import type { Scope } from '../jinja/scope.ts'
 import type { Play } from '../playbook/model.ts'
-import { allSettled } from './concurrency.ts'
 import { gatherFacts } from './facts.ts'
 import { flushHandlers } from './handlers.ts'
 import { booleanKeyword, textKeyword } from './keywords.ts'

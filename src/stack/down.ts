@@ -1,8 +1,9 @@
-import { pause } from '../aws/pause.ts'
 import { tagOf } from '../aws/tags.ts'
+import { allSettled } from '../core/all-settled.ts'
 import { EXIT, type ExitCode } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
+import { sleep } from '../core/sleep.ts'
 import { type Asking, mayDestroy } from './consent.ts'
 import { type Holding, rowOf, withoutParts } from './holdings.ts'
 import { fileOrigin, refuseOtherOrigin } from './origin.ts'
@@ -26,7 +27,7 @@ export async function down(wanted: Wanted, options: DownOptions, surroundings: S
   if (allHeld(sites).length === 0) {
     if (doubt) throw doubt
     // An `up` that was killed a moment ago may have launched what EC2 does not list yet.
-    await pause(listedBy - performance.now(), surroundings.signal)
+    await sleep(listedBy - performance.now(), surroundings.signal)
     sites = await withHoldings(stack, sites)
   }
   const holdings = allHeld(sites)
@@ -97,9 +98,7 @@ export async function removeSome(stack: string, sites: readonly Site[], includes
 
 /** Trouble in one region does not stop the work in the others. */
 async function tearDownSites(sites: readonly Site[], teardown: Teardown): Promise<Removal> {
-  const attempts = sites.map(({ ec2 }) => tearDown(ec2, teardown))
-  await Promise.allSettled(attempts)
-  const removals = await Promise.all(attempts)
+  const removals = await allSettled(sites.map(({ ec2 }) => tearDown(ec2, teardown)))
   return {
     removed: removals.reduce((sum, { removed }) => sum + removed, 0),
     left: removals.flatMap(({ left }) => left),

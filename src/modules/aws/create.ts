@@ -2,11 +2,11 @@ import type { Tag, TagSpecification } from '@aws-sdk/client-ec2'
 import { ignoring, isInDoubt, refusedWith } from '../../aws/errors.ts'
 import { exactly } from '../../aws/filters.ts'
 import { findById, type Kind } from '../../aws/kinds/kind.ts'
-import { pause } from '../../aws/pause.ts'
 import { type Tagged, type Tags, tagList, tagOf } from '../../aws/tags.ts'
 import { lookUntil, waitFor } from '../../aws/wait.ts'
 import { TAG } from '../../core/ownership.ts'
 import { shortHash } from '../../core/short-hash.ts'
+import { sleep } from '../../core/sleep.ts'
 import type { Aws } from './aws-module.ts'
 import { isOurs, note } from './lifecycle.ts'
 import { placeholderId } from './placeholders.ts'
@@ -80,7 +80,7 @@ async function createOnce<T extends Tagged>(aws: Aws, kind: Kind<T>, creation: C
 async function oldestTwin<T extends Tagged>(aws: Aws, kind: Kind<T>, own: T): Promise<T> {
   const { ec2 } = aws
   // An older twin's call may still be on its way.
-  await pause(ec2.lagMs / 4, ec2.signal)
+  await sleep(ec2.lagMs / 4, ec2.signal)
   const slot = tagOf(own, TAG.slot)
   const listed = await kind.list(ec2, exactly({ [`tag:${TAG.stack}`]: aws.stack?.stack, [`tag:${TAG.slot}`]: slot }))
   const rank = (twin: T) => `${tagOf(twin, TAG.created)} ${kind.idOf(twin)}`

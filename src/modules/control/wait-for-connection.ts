@@ -19,7 +19,7 @@ export const waitForConnection = defineModule({
     if (check) return { fields: { skipped: true } }
     const started = Date.now()
     const elapsed = () => Math.floor((Date.now() - started) / 1000)
-    await sleep(args.delay, signal)
+    await sleep(args.delay * 1000, signal)
     try {
       await connection.waitUntilReady({
         timeoutSeconds: args.timeout,

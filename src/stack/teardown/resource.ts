@@ -1,6 +1,6 @@
 import type { Ec2 } from '../../aws/ec2.ts'
 import { Ec2Error, refusedWith } from '../../aws/errors.ts'
-import { pause } from '../../aws/pause.ts'
+import { sleep } from '../../core/sleep.ts'
 import type { Holding } from '../holdings.ts'
 import { type Blockers, blockersOf } from './blockers.ts'
 
@@ -20,7 +20,7 @@ export async function removeResource(ec2: Ec2, holding: Holding): Promise<string
       if (waited > (blockers?.lasting ? 1 : 12) * ec2.lagMs) {
         return blockers?.names.length ? `it is held by ${blockers.names.join(', ')}` : error.message
       }
-      await pause(Math.min(ec2.lagMs, Math.max(ec2.lagMs / 10, waited / 4)), ec2.signal)
+      await sleep(Math.min(ec2.lagMs, Math.max(ec2.lagMs / 10, waited / 4)), ec2.signal)
     }
   }
 }

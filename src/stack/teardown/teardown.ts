@@ -3,10 +3,10 @@ import { instances } from '../../aws/kinds/instance.ts'
 import { securityGroups } from '../../aws/kinds/security-group.ts'
 import { spotRequests } from '../../aws/kinds/spot-request.ts'
 import { volumes } from '../../aws/kinds/volume.ts'
-import { pause } from '../../aws/pause.ts'
 import { tagOf } from '../../aws/tags.ts'
 import type { Emit } from '../../core/events.ts'
 import { TAG } from '../../core/ownership.ts'
+import { sleep } from '../../core/sleep.ts'
 import type { Leftover } from '../../core/stack-events.ts'
 import { type Holding, holdingsOf, instancesIn, isA, KINDS, ofKind, rowOf } from '../holdings.ts'
 import { unlinkGroups } from './groups.ts'
@@ -86,8 +86,8 @@ export async function tearDown(
     }
     if (victims.some((victim) => isA(instances, victim) || isA(spotRequests, victim))) await removeCompute(victims)
     // An instance that is not listed yet would hold on to its group and subnet.
-    else if (early > 0) await pause(early + 1, ec2.signal)
-    else if (victims.every(({ id }) => removed.has(id))) await pause(ec2.lagMs / 2, ec2.signal)
+    else if (early > 0) await sleep(early + 1, ec2.signal)
+    else if (victims.every(({ id }) => removed.has(id))) await sleep(ec2.lagMs / 2, ec2.signal)
     else await removeOthers(victims)
   }
   return { removed: [...removed].filter((id) => !left.has(id)).length, left: [...left.values()] }

@@ -17,7 +17,7 @@ async function ask(prompt: string | undefined, echo: boolean, task: TaskContext)
 
 async function wait(seconds: number, prompt: string | undefined, task: TaskContext): Promise<string> {
   task.waiting(`Pausing for ${seconds} seconds${prompt ? `: ${prompt}` : ''}`)
-  await sleep(seconds, task.signal)
+  await sleep(seconds * 1000, task.signal)
   return ''
 }
 

@@ -99,7 +99,7 @@ export const reboot = defineModule({
     await requestReboot(args, task)
     await task.connection.reset()
     task.waiting('Waiting for the host to come back')
-    await sleep(args.post_reboot_delay, task.signal)
+    await sleep(args.post_reboot_delay * 1000, task.signal)
 
     const progress =
       (await waitFor(args.boot_time_command, (output) => output !== '' && output !== boot, args, task)) ??

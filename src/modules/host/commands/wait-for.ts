@@ -163,11 +163,11 @@ export const waitFor = defineModule({
     const { port, path, state, search_regex } = args
     const regex = regexOf(search_regex)
     const [host, start] = [hostOf(task), Date.now()]
-    if (!delayIsNeedless(args, task)) await sleep(args.delay, task.signal)
+    if (!delayIsNeedless(args, task)) await sleep(args.delay * 1000, task.signal)
 
     let text = ''
     if (path) text = await waitUntil(pathCondition(host, args, path, regex), args, task, start)
-    else if (!port) await sleep(args.timeout, task.signal)
+    else if (!port) await sleep(args.timeout * 1000, task.signal)
     else if (state === 'drained') await waitUntil(await drainCondition(host, args, port), args, task, start)
     else text = await waitUntil(portCondition(host, args, port, regex), args, task, start)
 

@@ -47,6 +47,6 @@ export async function whenUnlocked(
       throw new TaskFailure(message, { rc: completed.status }, { hint })
     }
     host.task.waiting(`waiting up to ${Math.ceil(left / 1000)} s for the package lock: ${complaint}`)
-    await sleep(Math.min(pause, left) / 1000, host.task.signal)
+    await sleep(Math.min(pause, left), host.task.signal)
   }
 }

@@ -24,6 +24,6 @@ export async function updateCache(host: Host, retries: Arguments<typeof retryPar
     }
     const seconds = Math.min(2 ** (attempt - 1), retries.update_cache_retry_max_delay)
     host.task.waiting(`fetching the package lists again in ${seconds} s: ${said.split('\n')[0]}`)
-    await sleep(seconds, host.task.signal)
+    await sleep(seconds * 1000, host.task.signal)
   }
 }
