@@ -1,14 +1,11 @@
 import { decodeText, FILE_LIMIT_MIB, readBytes } from './disk.ts'
 import { MusterError, type Problem } from './errors.ts'
-import { keepSecret } from './secrets.ts'
+import { keepSecret, keepVaultStrings } from './secrets.ts'
 import { neverQuote, rememberSource } from './source-lines.ts'
 import type { Raw, Variables } from './value.ts'
 import { isVault, type Vault } from './vault.ts'
 import { loadYaml } from './yaml/load.ts'
 import { variablesFrom } from './yaml/variables.ts'
-
-export { rememberSource, sourceLine } from './source-lines.ts'
-export { isVaultFile } from './vault.ts'
 
 /** The user's files on the controller, decrypted where they are vaults. */
 export interface Files {
@@ -67,9 +64,4 @@ export function createFiles(vault: Vault, report: (problem: Problem) => void): F
       })
     },
   }
-}
-
-function keepVaultStrings(data: Raw): void {
-  if (typeof data === 'string') keepSecret(data, 'vault')
-  else if (data instanceof Map || Array.isArray(data)) for (const item of data.values()) keepVaultStrings(item)
 }

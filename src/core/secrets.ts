@@ -1,3 +1,5 @@
+import type { Raw } from './value.ts'
+
 /**
  * `credential` is never shown. `vault` is shown only where the author asks for it by name,
  * in a `debug` task on the terminal.
@@ -19,3 +21,9 @@ export function keepSecret(text: string, kind: SecretKind = 'credential'): void 
 }
 
 export const secrets = (): ReadonlyMap<string, SecretKind> => known
+
+/** Masks each text in the data as a vault's value is masked. */
+export function keepVaultStrings(data: Raw): void {
+  if (typeof data === 'string') keepSecret(data, 'vault')
+  else if (data instanceof Map || Array.isArray(data)) for (const item of data.values()) keepVaultStrings(item)
+}

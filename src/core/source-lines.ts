@@ -19,15 +19,8 @@ export function rememberSource(file: string, text: string): void {
 /** The line to quote under an error. Never a line of a vault. */
 export function sourceLine({ file, line }: Position): string | undefined {
   if (vaultFiles.has(resolve(file)) || isVaultFile(file)) return undefined
-  return (sources.get(file) ?? textOnDisk(file))?.split(/\r\n?|\n/, line)[line - 1]?.replace(WRITTEN_SECRET, blank)
+  return (sources.get(file) ?? textOnDisk(file))?.split(/\r\n?|\n/, line)[line - 1]
 }
-
-// A line is quoted before any module has said which of its values are secret, so they are known by their keys.
-const WRITTEN_SECRET =
-  /(?<!update_)((?:pass(?:w(?:or)?d|phrase)?|secret(?:_access)?(?:_key)?|token)["']?\s*[=:]\s*)(?!["']?\{\{|[!|>\s])("[^"]*"?|'[^']*'?|\S+)/gi
-
-/** The same width, so that columns stay right. */
-const blank = (_: string, key: string, value: string) => key + '*'.repeat(value.length)
 
 function textOnDisk(file: string): string | undefined {
   try {

@@ -1,7 +1,5 @@
-import { spawnSync } from 'node:child_process'
-import { createDecipheriv, createHmac, pbkdf2Sync, timingSafeEqual } from 'node:crypto'
-import { basename, resolve } from 'node:path'
-import { decodeText, encodingOf, firstBytes, isExecutable, readBytes } from './disk.ts'
+import { createCipheriv, createHmac, pbkdf2Sync, timingSafeEqual } from 'node:crypto'
+import { encodingOf, firstBytes } from './disk.ts'
 import { MusterError, type Position } from './errors.ts'
 import { keepSecret } from './secrets.ts'
 
@@ -63,26 +61,30 @@ function parseEnvelope(text: string, at: Position): Envelope {
   })
 }
 
+function keysOf(password: string, salt: Buffer) {
+  const bytes = pbkdf2Sync(password, salt, 10_000, 80, 'sha256')
+  return {
+    // In counter mode, encrypting and decrypting are the same.
+    crypt: (data: Buffer) => createCipheriv('aes-256-ctr', bytes.subarray(0, 32), bytes.subarray(64)).update(data),
+    sign: (ciphertext: Buffer) => createHmac('sha256', bytes.subarray(32, 64)).update(ciphertext).digest(),
+  }
+}
+
 // The ansible-vault package returns only text, which would corrupt an encrypted keystore or archive.
 function decrypt({ salt, signature, ciphertext }: Envelope, password: string): Buffer | undefined {
-  const keys = pbkdf2Sync(password, salt, 10_000, 80, 'sha256')
-  const expected = createHmac('sha256', keys.subarray(32, 64)).update(ciphertext).digest()
-  if (!timingSafeEqual(expected, signature)) return undefined
-  const padded = createDecipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(ciphertext)
+  const { crypt, sign } = keysOf(password, salt)
+  if (!timingSafeEqual(sign(ciphertext), signature)) return undefined
+  const padded = crypt(ciphertext)
   return padded.subarray(0, padded.length - (padded.at(-1) ?? 0))
 }
 
-/** The password in a file, or the one that it prints if it is a program. A `*-client` program is told the vault id. */
-export function readPasswordFile(path: string, vaultId?: string): string {
-  const password = isExecutable(path) ? askProgram(path, vaultId) : decodeText(readBytes(path), path).trim()
-  if (password === '') throw new MusterError(`the password file ${path} gave an empty password`)
+export function sealVault(text: string, password: string, salt: Buffer, vaultId: string): string {
   keepSecret(password)
-  return password
-}
-
-function askProgram(path: string, vaultId = 'default'): string {
-  const args = /-client(\.\w+)?$/.test(basename(path)) ? ['--vault-id', vaultId] : []
-  const { status, stdout } = spawnSync(resolve(path), args, { encoding: 'utf8', stdio: ['inherit', 'pipe', 'inherit'] })
-  if (status === 0) return stdout.replace(/^[\r\n]+|[\r\n]+$/g, '')
-  throw new MusterError(`the password program ${path} failed${status ? ` with status ${status}` : ''}`)
+  const { crypt, sign } = keysOf(password, salt)
+  const padding = 16 - (Buffer.byteLength(text) % 16)
+  const ciphertext = crypt(Buffer.concat([Buffer.from(text), Buffer.alloc(padding, padding)]))
+  const fields = [salt, sign(ciphertext), ciphertext].map((field) => field.toString('hex'))
+  const body = Buffer.from(fields.join('\n')).toString('hex')
+  const header = vaultId === '' || vaultId === 'default' ? '1.1;AES256' : `1.2;AES256;${vaultId}`
+  return `${VAULT_HEADER}${header}\n${body.replace(/.{1,80}/g, '$&\n')}`
 }

@@ -1,5 +1,4 @@
-import { keepSecret } from '../core/secrets.ts'
-import type { Raw } from '../core/value.ts'
+import { keepVaultStrings } from '../core/secrets.ts'
 import type { Include, Task } from '../playbook/model.ts'
 import { type CallResult, outcomeOf } from './call-result.ts'
 import { notify } from './handlers.ts'
@@ -42,9 +41,5 @@ function storeFacts(run: Run, host: string, { sets, result }: CallResult): void 
 
 /** What a `no_log` task produced stays masked when later tasks pass it around. */
 function keepHidden({ result, sets }: CallResult): void {
-  const keep = (raw: Raw | undefined): void => {
-    if (typeof raw === 'string') keepSecret(raw, 'vault')
-    else if (raw instanceof Map || Array.isArray(raw)) for (const part of raw.values()) keep(part)
-  }
-  keep([result.get('stdout') ?? null, result.get('content') ?? null, ...(sets?.variables.values() ?? [])])
+  keepVaultStrings([result.get('stdout') ?? null, result.get('content') ?? null, ...(sets?.variables.values() ?? [])])
 }

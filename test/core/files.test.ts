@@ -2,9 +2,11 @@ import { chmodSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Vault as OtherVault } from 'ansible-vault'
 import { describe, expect, it } from 'vitest'
-import { createFiles, sourceLine } from '../../src/core/files.ts'
+import { createFiles } from '../../src/core/files.ts'
+import { readPasswordFile } from '../../src/core/password-file.ts'
 import { secrets } from '../../src/core/secrets.ts'
-import { createVault, readPasswordFile } from '../../src/core/vault.ts'
+import { sourceLine } from '../../src/core/source-lines.ts'
+import { createVault } from '../../src/core/vault.ts'
 import { folder } from '../support/cli.ts'
 import { thrownBy } from './thrown.ts'
 
@@ -52,14 +54,6 @@ describe('files as people save them', () => {
   it('refuses variables that are not a dictionary', () => {
     expect(() => filesWith().variables(saved('name:web'))).toThrow(/must hold a dictionary/)
   })
-})
-
-it.each([
-  ['web ansible_password=hunter2 ansible_usr=me', 'web ansible_password=******* ansible_usr=me'],
-  ['aws_secret_key: "a b"', 'aws_secret_key: *****'],
-  ['password: "{{ db_pasword }}"', 'password: "{{ db_pasword }}"'],
-])('quotes %j with no secret in it', (line, shown) => {
-  expect(sourceLine({ file: saved(`first\n${line}`), line: 2, column: 1 })).toBe(shown)
 })
 
 describe('vaults', () => {

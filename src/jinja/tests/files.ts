@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs'
-import { exists, firstBytes, isFile, isFolder } from '../../core/disk.ts'
+import { exists, isFile, isFolder } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
-import { VAULT_HEADER } from '../../core/vault.ts'
+import { isVaultFile } from '../../core/vault.ts'
 import { isLink } from '../filters/paths.ts'
 import { asText } from '../runtime/convert.ts'
 import { bare, type Routines, takes } from '../runtime/routine.ts'
@@ -33,5 +33,5 @@ export const FILE_TESTS: Routines = {
   link_exists: onPath((path) => exists(path) || isLink(path)),
   mount: onPath(isMount),
   same_file: takes('other', (value, other) => isSameFile(asText(value), asText(other))),
-  vaulted_file: onPath((path) => firstBytes(existing(path), VAULT_HEADER.length).toString() === VAULT_HEADER),
+  vaulted_file: onPath((path) => isVaultFile(existing(path))),
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { createReadStream, readFileSync, statSync } from 'node:fs'
 import { pathFrom } from '../../../core/disk.ts'
-import { isVaultFile } from '../../../core/files.ts'
+import { isVaultFile } from '../../../core/vault.ts'
 import type { Surroundings } from '../../../jinja/scope.ts'
 import type { FoundPath } from '../observe-path.ts'
 import type { Content } from '../write-file.ts'

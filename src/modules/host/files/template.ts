@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { basename } from 'node:path'
-import { isVaultFile } from '../../../core/files.ts'
+import { isVaultFile } from '../../../core/vault.ts'
 import { renderFile, requireFile } from '../../../jinja/index.ts'
 import { boolean, oneOf, path, refused, text } from '../../params.ts'
 import { withFields } from '../decisions.ts'
