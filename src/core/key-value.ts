@@ -1,4 +1,5 @@
 import { MusterError, type Position } from './errors.ts'
+import { decodeEscapes } from './python/escapes.ts'
 import { authored, type Template } from './value.ts'
 import { positionWithin } from './yaml/positions.ts'
 
@@ -43,7 +44,7 @@ export function parseKeyValues(text: string, { at, freeForm, literal }: KeyValue
       left.push(word)
       continue
     }
-    const value = decodeEscapes(text.slice(equals + 1, end)).trim()
+    const value = unescaped(text.slice(equals + 1, end)).trim()
     const margin = /^(['"]).*(?<!\\)\1$/s.test(value) ? 1 : 0
     pairs.set(key, mark(value.slice(margin, value.length - margin), equals + 1 + margin, end - margin))
     const position = positionWithin(at, text, start, equals)
@@ -132,20 +133,13 @@ function joinWords(text: string, words: readonly Word[]): string {
   const parts = words.map(({ start, end, equals, spaceAfter }) => {
     const word = text.slice(start, end)
     const escapesEquals = equals === undefined && word.includes('\\=')
-    return (escapesEquals ? decodeEscapes(word).replaceAll('\\=', '=') : word) + spaceAfter
+    return (escapesEquals ? unescaped(word).replaceAll('\\=', '=') : word) + spaceAfter
   })
   const last = parts.pop() ?? ''
   return parts.join('') + (last.endsWith(' ') ? last.trimEnd() : last)
 }
 
-const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' }
+/** Fewer than in Python: `\1` stays as it is, for regular expressions. */
+const ESCAPE = /\\(?:U00(?:0[\dA-Fa-f]|10)[\dA-Fa-f]{4}|u[\dA-Fa-f]{4}|x[\dA-Fa-f]{2}|[\\'"abfnrtv])/g
 
-function decodeEscapes(text: string): string {
-  return text.replace(
-    /\\(?:U00(?:0[\dA-Fa-f]|10)[\dA-Fa-f]{4}|u[\dA-Fa-f]{4}|x[\dA-Fa-f]{2}|[\\'"abfnrtv])/g,
-    (found) =>
-      found.length > 2
-        ? String.fromCodePoint(Number.parseInt(found.slice(2), 16))
-        : (ESCAPES[found.charAt(1)] ?? found.charAt(1)),
-  )
-}
+const unescaped = (text: string) => text.replace(ESCAPE, decodeEscapes)

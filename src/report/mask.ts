@@ -1,3 +1,4 @@
+import { escapeRegex } from '../core/python/regex.ts'
 import { type SecretKind, secrets } from '../core/secrets.ts'
 import { Opaque, type Value } from '../core/value.ts'
 
@@ -39,7 +40,7 @@ function patternFor(upTo: SecretKind): RegExp | undefined {
   if (!built.patterns.has(upTo)) {
     const hidden = [...known].filter(([, kind]) => upTo === 'vault' || kind === 'credential')
     const texts = [...new Set(hidden.flatMap(([secret]) => spellingsOf(secret)))].sort((a, b) => b.length - a.length)
-    const source = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')
+    const source = texts.map(escapeRegex).join('|')
     built.patterns.set(upTo, source ? new RegExp(source, 'g') : undefined)
   }
   return built.patterns.get(upTo)

@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/errors.ts'
 import { decodeEscapes } from '../../core/python/escapes.ts'
+import { escapeRegex } from '../../core/python/regex.ts'
 import type { Dialect } from './dialect.ts'
 import { TemplateSyntaxError } from './source.ts'
 import type { Span } from './tree.ts'
@@ -27,8 +28,6 @@ const BORROWED: ReadonlyMap<string, string> = new Map([
   ['?', 'Write "A if CONDITION else B".'],
   ['$', 'A variable is written by its name alone.'],
 ])
-
-const quoted = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at
@@ -80,14 +79,14 @@ function buildPatterns(dialect: Dialect) {
   const { variableStart, variableEnd, blockStart, blockEnd, commentStart, commentEnd } = dialect
   const starts = [variableStart, blockStart, commentStart].sort((a, b) => b.length - a.length)
   const ending = (end: string, trim = dialect.trimBlocks) =>
-    String.raw`(?:\+${quoted(end)}|-${quoted(end)}\s*|${quoted(end)}${trim ? String.raw`(?:\r\n?|\n)?` : ''})`
+    String.raw`(?:\+${escapeRegex(end)}|-${escapeRegex(end)}\s*|${escapeRegex(end)}${trim ? String.raw`(?:\r\n?|\n)?` : ''})`
   return {
-    opener: new RegExp(`(${starts.map(quoted).join('|')})([-+]?)`, 'g'),
-    variableEnd: new RegExp(String.raw`-${quoted(variableEnd)}\s*|${quoted(variableEnd)}`, 'y'),
+    opener: new RegExp(`(${starts.map(escapeRegex).join('|')})([-+]?)`, 'g'),
+    variableEnd: new RegExp(String.raw`-${escapeRegex(variableEnd)}\s*|${escapeRegex(variableEnd)}`, 'y'),
     blockEnd: new RegExp(ending(blockEnd), 'y'),
     commentEnd: new RegExp(ending(commentEnd), 'g'),
     raw: new RegExp(String.raw`\s*raw\s*${ending(blockEnd, false)}`, 'y'),
-    rawEnd: new RegExp(String.raw`${quoted(blockStart)}([-+]?)\s*endraw\s*${ending(blockEnd)}`, 'g'),
+    rawEnd: new RegExp(String.raw`${escapeRegex(blockStart)}([-+]?)\s*endraw\s*${ending(blockEnd)}`, 'g'),
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Completed } from '../../connection/connection.ts'
 import { TaskFailure } from '../../core/errors.ts'
 import type { Fields } from '../../core/value.ts'
+import { withoutFinalNewlines } from '../host/file-text.ts'
 import { defineModule, type ModuleResult } from '../module.ts'
 import { oneOf, text } from '../params.ts'
 import { jobFolder, jobStatus, removeJob } from './job-folder.ts'
@@ -40,6 +41,6 @@ export const asyncStatus = defineModule({
 })
 
 function fromAnEarlierRun({ status, stdout, stderr }: Completed): Fields {
-  const trimmed = (bytes: Buffer) => bytes.toString().replace(/[\r\n]+$/, '')
+  const trimmed = (bytes: Buffer) => withoutFinalNewlines(bytes.toString())
   return { changed: true, rc: status, stdout: trimmed(stdout), stderr: trimmed(stderr) }
 }

@@ -1,36 +1,11 @@
-import { isUtf8 } from 'node:buffer'
-
-// As in Python's "surrogateescape", a byte that is not UTF-8 becomes a lone surrogate, so that edits keep it.
-const ESCAPE = 0xdc00
-const ESCAPED_BYTE = /([\udc80-\udcff])/u
-
-const sequenceLength = (lead: number) => (lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2)
-
-/** Any bytes as text that `encodeText` turns back into the same bytes. */
-export function decodeText(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString()
-  let text = ''
-  let start = 0
-  for (let at = 0; at < bytes.length; at++) {
-    const lead = bytes.readUInt8(at)
-    if (lead < 0x80) continue
-    const end = at + sequenceLength(lead)
-    if (isUtf8(bytes.subarray(at, end))) {
-      at = end - 1
-      continue
-    }
-    text += bytes.toString('utf8', start, at) + String.fromCharCode(ESCAPE + lead)
-    start = at + 1
-  }
-  return text + bytes.toString('utf8', start)
-}
-
-export function encodeText(text: string): Buffer {
-  const pieces = text.split(ESCAPED_BYTE)
-  const bytesOf = (piece: string, index: number) =>
-    index % 2 ? Buffer.of(piece.charCodeAt(0) - ESCAPE) : Buffer.from(piece)
-  return Buffer.concat(pieces.map(bytesOf))
-}
-
 /** Lines, each with its own newline if it has one. */
 export const linesWithEnds = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []
+
+/** The text with its last line ended, so that more can follow. Empty text stays empty. */
+export const withFinalNewline = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
+
+export function withoutFinalNewlines(output: string): string {
+  let end = output.length
+  while (output[end - 1] === '\n' || output[end - 1] === '\r') end--
+  return output.slice(0, end)
+}

@@ -1,7 +1,7 @@
 import { hostPath, lines, type Script, sh } from '../../connection/script.ts'
 import { TaskFailure } from '../../core/errors.ts'
+import { textFromBytes } from '../../core/python/surrogate-escape.ts'
 import { DEFINE_STAT, type FileStatus, parseStatus, readStatus } from './file-status.ts'
-import { decodeText } from './file-text.ts'
 import { failureOf, type Host } from './host-module.ts'
 
 export type Algorithm = 'md5' | 'sha1' | 'sha224' | 'sha256' | 'sha384' | 'sha512'
@@ -140,4 +140,4 @@ export const observeFile = (host: Host, path: string): Promise<FoundPath> =>
   observePath(host, path, { follow: true, content: true })
 
 /** What was read, as text that keeps every byte; empty if there is no file. */
-export const textOf = ({ content }: FoundPath): string => (content ? decodeText(content) : '')
+export const textOf = ({ content }: FoundPath): string => (content ? textFromBytes(content) : '')

@@ -5,6 +5,7 @@ import type { Completed } from '../../connection/connection.ts'
 import { lines, type Script, sh } from '../../connection/script.ts'
 import { TaskFailure } from '../../core/errors.ts'
 import { splitWords } from '../../core/python/shlex.ts'
+import { bytesFromText } from '../../core/python/surrogate-escape.ts'
 import { boolean, text } from '../params.ts'
 import { ParameterError } from '../read-arguments.ts'
 import { cheaply } from './decisions.ts'
@@ -18,7 +19,6 @@ import {
 } from './file-attributes.ts'
 import { attributeDifference, contentDifference } from './file-difference.ts'
 import { DEFINE_STAT, type FileStatus, octal, parseStatus, readStatus, stateOf, statusFields } from './file-status.ts'
-import { encodeText } from './file-text.ts'
 import { type Change, type Decision, failureOf } from './host-module.ts'
 import { type FoundPath, literalPath } from './observe-path.ts'
 
@@ -157,7 +157,7 @@ export function writeFile(found: FoundPath, content: Content, options: WriteOpti
 
 /** Gives a file that was read by `observeFile` this content and these attributes, if it lacks them. */
 export function ensureContent(found: FoundPath, wanted: string | Buffer, options: WriteOptions = {}): Decision {
-  const content = typeof wanted === 'string' ? encodeText(wanted) : wanted
+  const content = typeof wanted === 'string' ? bytesFromText(wanted) : wanted
   if (found.content?.equals(content)) return ensureAttributes(found, options)
   const before = found.status ? found.content : Buffer.alloc(0)
   return {

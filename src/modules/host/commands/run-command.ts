@@ -4,6 +4,7 @@ import { quoteWord } from '../../../core/python/shlex.ts'
 import type { Fields } from '../../../core/value.ts'
 import type { ModuleResult, TaskContext } from '../../module.ts'
 import { type Arguments, boolean, text } from '../../params.ts'
+import { withoutFinalNewlines } from '../file-text.ts'
 import { durationText, timeText } from './clock.ts'
 import { guardParams, guards, outputFields, type Reason, reasonForStop, stop } from './execution.ts'
 
@@ -42,12 +43,6 @@ function notRun(reason: Reason, { creates, removes, chdir }: Options, command: C
   const [rc, why] = reason === 'missing' ? [2, 'No such file or directory'] : [13, 'Permission denied']
   const cmd = typeof command.shown === 'string' ? command.shown : command.shown.map(quoteWord).join(' ')
   return { ...failure, cmd, rc, msg: `Error executing command: ${why}: ${command.program}` }
-}
-
-function withoutFinalNewlines(output: string): string {
-  let end = output.length
-  while (output[end - 1] === '\n' || output[end - 1] === '\r') end--
-  return output.slice(0, end)
 }
 
 function ran({ status, stdout, stderr }: Completed, start: Date, strip: boolean): Fields {

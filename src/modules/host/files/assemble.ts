@@ -2,12 +2,14 @@ import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { hostPath } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
+import { decodeEscapes } from '../../../core/python/escapes.ts'
 import { compileRegex } from '../../../core/python/regex.ts'
 import { isVaultFile } from '../../../core/vault.ts'
 import { requireFile } from '../../../jinja/index.ts'
 import { type Arguments, boolean, path, text } from '../../params.ts'
 import { withFields } from '../decisions.ts'
 import { secretDifference } from '../file-difference.ts'
+import { withFinalNewline } from '../file-text.ts'
 import { type Host, hostModule } from '../host-module.ts'
 import { inside, listTree } from '../list-tree.ts'
 import { observeFile, observePath } from '../observe-path.ts'
@@ -65,10 +67,8 @@ function fragmentsOnController({ task }: Host, args: Args): Fragment[] {
     )
 }
 
-const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\' }
-
 function joined(fragments: readonly Buffer[], delimiter = ''): Buffer {
-  const between = delimiter.replace(/\\([ntr\\])/g, (_, letter) => ESCAPES[letter] ?? letter).replace(/[^\n]$/, '$&\n')
+  const between = withFinalNewline(delimiter.replace(/\\[ntr\\]/g, decodeEscapes))
   const after = (fragment: Buffer) => Buffer.from((fragment.at(-1) === 0x0a ? '' : '\n') + between)
   return Buffer.concat(fragments.flatMap((fragment) => [fragment, after(fragment)]).slice(0, -1))
 }

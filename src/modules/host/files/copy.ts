@@ -3,6 +3,7 @@ import { posix } from 'node:path'
 import { sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { dumpJson } from '../../../core/python/json.ts'
+import { bytesFromText } from '../../../core/python/surrogate-escape.ts'
 import { toText } from '../../../core/python/text.ts'
 import { requireFile } from '../../../jinja/index.ts'
 import { type Arguments, anything, boolean, path, text } from '../../params.ts'
@@ -10,7 +11,6 @@ import { combine, withFields } from '../decisions.ts'
 import { changeThenDescribe, modeParam } from '../file-attributes.ts'
 import { LARGEST_DIFFERENCE } from '../file-difference.ts'
 import { statusFields } from '../file-status.ts'
-import { encodeText } from '../file-text.ts'
 import { type Decision, type Host, hostModule } from '../host-module.ts'
 import { inside } from '../list-tree.ts'
 import { type FoundPath, md5Of, observePath } from '../observe-path.ts'
@@ -22,7 +22,7 @@ import { decideTransfer, observeDestination, transferParams } from './transfer.t
 const params = {
   src: path().describe('A file or folder, looked for in `files/`. With a `/` at its end, only what the folder holds.'),
   content: anything()
-    .map((value) => encodeText(Array.isArray(value) || value instanceof Map ? dumpJson(value) : toText(value)))
+    .map((value) => bytesFromText(Array.isArray(value) || value instanceof Map ? dumpJson(value) : toText(value)))
     .describe('The text of the file, instead of `src`. A list or dictionary is written as JSON.'),
   ...transferParams,
   remote_src: boolean().default(false).describe('`src` is on the host.'),

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs'
 import { basename } from 'node:path'
+import { bytesFromText } from '../../../core/python/surrogate-escape.ts'
 import { isVaultFile } from '../../../core/vault.ts'
 import { renderFile, requireFile } from '../../../jinja/index.ts'
 import { boolean, oneOf, path, refused, text } from '../../params.ts'
 import { withFields } from '../decisions.ts'
-import { encodeText } from '../file-text.ts'
 import { hostModule } from '../host-module.ts'
 import { inside } from '../list-tree.ts'
 import { sourceOfBytes } from './source.ts'
@@ -49,7 +49,7 @@ export const template = hostModule({
       destination: args.dest,
     })
     const mode = args.mode === 'preserve' ? statSync(file).mode & 0o7777 : undefined
-    const source = { ...sourceOfBytes(encodeText(rendered), mode), secret: host.task.diff && isVaultFile(file) }
+    const source = { ...sourceOfBytes(bytesFromText(rendered), mode), secret: host.task.diff && isVaultFile(file) }
     const name = basename(file)
     const dest = args.dest.endsWith('/') ? inside(args.dest, name) : args.dest
     return { file, source, found: await observeDestination(host, dest, source, args, { orInside: name }) }

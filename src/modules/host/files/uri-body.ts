@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto'
 import { basename } from 'node:path'
 import { TaskFailure } from '../../../core/errors.ts'
 import { dumpJson } from '../../../core/python/json.ts'
+import { bytesFromText } from '../../../core/python/surrogate-escape.ts'
 import { toText } from '../../../core/python/text.ts'
 import type { Value } from '../../../core/value.ts'
 import { requireFile } from '../../../jinja/index.ts'
 import type { Surroundings } from '../../../jinja/scope.ts'
-import { encodeText } from '../file-text.ts'
 
 export const BODY_FORMATS = ['raw', 'json', 'form-urlencoded', 'form-multipart'] as const
 
@@ -38,7 +38,7 @@ function part(name: string, value: Value, surroundings: Surroundings): Buffer {
   if (file === undefined && text === undefined)
     throw new TaskFailure(`the form field ${name} needs filename or content`)
   const content =
-    text === undefined ? surroundings.readFile(requireFile(file ?? '', 'files', surroundings)) : encodeText(text)
+    text === undefined ? surroundings.readFile(requireFile(file ?? '', 'files', surroundings)) : bytesFromText(text)
   const disposition = `form-data; name=${quoted(name)}${file === undefined ? '' : `; filename=${quoted(basename(file))}`}`
   const type =
     field('mime_type')?.replace(/[\r\n]/g, '') ?? (file === undefined ? 'text/plain' : 'application/octet-stream')
@@ -61,9 +61,9 @@ function multipart(body: Value, surroundings: Surroundings): Body {
 export function encodeBody(body: Value, format: (typeof BODY_FORMATS)[number], surroundings: Surroundings): Body {
   if (format === 'form-multipart') return multipart(body, surroundings)
   const type = format === 'json' ? 'application/json' : FORM
-  if (typeof body === 'string') return { bytes: encodeText(body), type }
+  if (typeof body === 'string') return { bytes: bytesFromText(body), type }
   if (format === 'raw' && (body instanceof Map || Array.isArray(body))) {
     throw new TaskFailure('a raw body must be text', {}, { hint: 'Add body_format: json or form-urlencoded.' })
   }
-  return { bytes: encodeText(format === 'form-urlencoded' ? formText(body) : dumpJson(body)), type }
+  return { bytes: bytesFromText(format === 'form-urlencoded' ? formText(body) : dumpJson(body)), type }
 }

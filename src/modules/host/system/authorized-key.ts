@@ -4,7 +4,7 @@ import { type Arguments, boolean, oneOf, path, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { quietly, withFields } from '../decisions.ts'
 import { statusFields } from '../file-status.ts'
-import { linesWithEnds } from '../file-text.ts'
+import { linesWithEnds, withFinalNewline } from '../file-text.ts'
 import { hostModule } from '../host-module.ts'
 import { download } from '../http/fetch-url.ts'
 import { literalPath, observePath, textOf } from '../observe-path.ts'
@@ -50,7 +50,7 @@ function edited(text: string, keys: readonly KeyLine[], { state, exclusive }: Wa
     return true
   })
   if (pending.size === 0) return kept.join('')
-  return kept.join('').replace(/[^\n]$/, '$&\n') + [...pending.values()].map(spellKeyLine).join('')
+  return withFinalNewline(kept.join('')) + [...pending.values()].map(spellKeyLine).join('')
 }
 
 export const authorizedKey = hostModule({

@@ -1,8 +1,8 @@
 import { option, sh } from '../../../connection/script.ts'
+import { bytesFromText, textFromBytes } from '../../../core/python/surrogate-escape.ts'
 import { type Arguments, boolean, oneOf, path } from '../../params.ts'
 import { atMostOne, ParameterError } from '../../read-arguments.ts'
 import { combine, quietly, withFields } from '../decisions.ts'
-import { decodeText, encodeText } from '../file-text.ts'
 import { type Change, type Decision, failureOf, type Host, hostModule } from '../host-module.ts'
 import { type FoundPath, observeFile, textOf } from '../observe-path.ts'
 import { needs, PLAIN_LANGUAGE } from '../survey.ts'
@@ -72,14 +72,14 @@ async function readTable(host: Host, user: string | undefined): Promise<string> 
   // A table that could not be read must not be taken for an empty one, and replaced.
   const empty = host.task.check ? /no crontab for|unknown/ : /no crontab for/
   if (completed.status !== 0 && !empty.test(completed.stderr.toString())) throw failureOf(completed)
-  return decodeText(completed.stdout)
+  return textFromBytes(completed.stdout)
 }
 
 function write({ user }: Wanted, file: FoundPath | undefined, before: string, after: string): Decision {
   if (file && after.trim() === '') return ensureAbsent(file)
   if (file) return quietly(ensureContent(file, after, { mode: file.status ? undefined : 0o644 }))
   const install: Change = async (host) => {
-    await host.output(sh`${crontabOf(user)} -`, { stdin: encodeText(after) })
+    await host.output(sh`${crontabOf(user)} -`, { stdin: bytesFromText(after) })
     return undefined
   }
   return { changes: [install], differences: [{ path: `crontab${user ? ` of ${user}` : ''}`, before, after }] }
@@ -87,7 +87,7 @@ function write({ user }: Wanted, file: FoundPath | undefined, before: string, af
 
 function backUp(table: string): Change {
   const script = sh`file=$(mktemp /tmp/crontabXXXXXXXX) && cat >"$file" && printf %s "$file"`
-  return async (host) => ({ backup_file: await host.output(script, { stdin: encodeText(table) }) })
+  return async (host) => ({ backup_file: await host.output(script, { stdin: bytesFromText(table) }) })
 }
 
 export const cron = hostModule({

@@ -1,4 +1,4 @@
-import { linesWithEnds } from '../file-text.ts'
+import { linesWithEnds, withFinalNewline } from '../file-text.ts'
 import { wordsOf } from '../survey.ts'
 
 export interface FstabEntry {
@@ -36,7 +36,7 @@ function isAt(name: string, src: string | undefined, line: string): boolean {
 export function withEntry(text: string, wanted: FstabEntry): string {
   const rows = linesWithEnds(text)
   const own = (line: string) => isAt(wanted.name, wanted.src, line)
-  if (!rows.some(own)) return text.replace(/[^\n]$/, '$&\n') + spell(wanted)
+  if (!rows.some(own)) return withFinalNewline(text) + spell(wanted)
   const differs = (line: string) => spell({ ...wanted, ...parseFstabLine(line), name: wanted.name }) !== spell(wanted)
   return rows.map((line) => (own(line) && differs(line) ? spell(wanted) : line)).join('')
 }

@@ -3,7 +3,7 @@ import { boolean, oneOf, path, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { withFields } from '../decisions.ts'
 import { statusFields } from '../file-status.ts'
-import { linesWithEnds } from '../file-text.ts'
+import { linesWithEnds, withFinalNewline } from '../file-text.ts'
 import { hostModule } from '../host-module.ts'
 import { observeFile, textOf } from '../observe-path.ts'
 import { ensureContent } from '../write-file.ts'
@@ -59,7 +59,7 @@ export const knownHosts = hostModule({
     const gone = own.filter(state === 'present' ? (entry) => replaced(entry) && !given.some(same(entry)) : removed)
     const fields = { ...wanted, key, path: file.path, ...(file.status && statusFields(file.status)) }
     if (added.length + gone.length === 0) return { changes: [], fields }
-    const kept = rows.flatMap(({ line, entry }) => (entry && gone.includes(entry) ? [] : [line.replace(/\n?$/, '\n')]))
+    const kept = rows.flatMap(({ line, entry }) => (entry && gone.includes(entry) ? [] : [withFinalNewline(line)]))
     const spelt = added.map(
       (entry) => entry.marker + spellKeyLine(hash_host ? { ...entry, options: hashedName(name) } : entry),
     )

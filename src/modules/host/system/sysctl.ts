@@ -5,7 +5,7 @@ import { asBoolean } from '../../../core/value.ts'
 import { anything, boolean, oneOf, path, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { quietly } from '../decisions.ts'
-import { linesWithEnds } from '../file-text.ts'
+import { linesWithEnds, withFinalNewline } from '../file-text.ts'
 import { hostModule } from '../host-module.ts'
 import { literalPath, observeFile, textOf } from '../observe-path.ts'
 import { SYSTEM_PATH, survey, wordsOf } from '../survey.ts'
@@ -19,7 +19,7 @@ function withSetting(text: string, name: string, value: string | undefined): str
   const own = (row: string) => row.split('=')[0]?.trim() === name
   const [first, ...repeats] = rows.filter(own)
   if (value === undefined) return rows.filter((row) => !own(row)).join('')
-  if (first === undefined) return `${text.replace(/[^\n]$/, '$&\n')}${name}=${value}\n`
+  if (first === undefined) return `${withFinalNewline(text)}${name}=${value}\n`
   if (repeats.length === 0 && evened(first.slice(first.indexOf('=') + 1)) === value) return text
   const at = rows.indexOf(first)
   return rows.map((row, index) => (index === at ? `${name}=${value}\n` : own(row) ? '' : row)).join('')

@@ -1,5 +1,5 @@
 import { ParameterError } from '../../../read-arguments.ts'
-import { linesWithEnds } from '../../file-text.ts'
+import { linesWithEnds, withFinalNewline } from '../../file-text.ts'
 import { wordsOf } from '../../survey.ts'
 
 export const SOURCES_FOLDER = '/etc/apt/sources.list.d'
@@ -25,7 +25,7 @@ export function withSource(text: string, source: string): string {
   const rows = linesWithEnds(text)
   const at = rows.findIndex((line) => sourceIn(line)?.source === source)
   if (at >= 0) return rows.with(at, rows[at]?.replace(/^\s*#\s*/, '') ?? '').join('')
-  return `${text.replace(/[^\n]$/, '$&\n')}${source}\n`
+  return `${withFinalNewline(text)}${source}\n`
 }
 
 export const withoutSource = (text: string, source: string): string =>
