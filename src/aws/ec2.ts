@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Filter } from '@aws-sdk/client-ec2'
 import pLimit from 'p-limit'
 import { MusterError } from '../core/errors.ts'
+import { unlessEmpty } from '../core/lists.ts'
 import { type Action, type Input, isRead, type Output, takesToken } from './actions.ts'
 import type { Client } from './client.ts'
 import { Ec2Error } from './errors.ts'
@@ -95,7 +96,7 @@ export function createEc2(client: Client, { limiter, lagMs, readOnly, signal: ru
       for (const Filters of splitFilters((input as { Filters?: Filter[] }).Filters ?? [])) {
         let NextToken: string | undefined
         do {
-          const page = await call(action, { ...input, Filters: Filters.length > 0 ? Filters : undefined, NextToken })
+          const page = await call(action, { ...input, Filters: unlessEmpty(Filters), NextToken })
           items.push(...(itemsOf(page) ?? []))
           NextToken = (page as { NextToken?: string }).NextToken
         } while (NextToken)

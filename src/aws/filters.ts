@@ -1,4 +1,5 @@
 import type { Filter } from '@aws-sdk/client-ec2'
+import { chunks } from '../core/lists.ts'
 
 /** EC2 takes 200 filter values in a call. */
 const MOST_VALUES = 190
@@ -8,10 +9,6 @@ export function exactly(wanted: Readonly<Record<string, string | readonly string
   return Object.entries(wanted).flatMap(([Name, values]) =>
     values === undefined ? [] : [{ Name, Values: [values].flat().map((value) => value.replace(/[\\*?]/g, '\\$&')) }],
   )
-}
-
-export function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size))
 }
 
 /** Sets of filters, each small enough for one call, that together match the same. None if nothing can match. */
@@ -27,3 +24,7 @@ export function splitFilters(filters: readonly Filter[]): Filter[][] {
     (part) => splitFilters(filters.with(widest, { Name, Values: part })),
   )
 }
+
+/** Filters for resources that have all of these tags. */
+export const withTags = (tags: Iterable<readonly [string, string]> = []): Filter[] =>
+  exactly(Object.fromEntries(Array.from(tags, ([key, value]) => [`tag:${key}`, value])))

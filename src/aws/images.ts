@@ -2,6 +2,9 @@ import type { Image } from '@aws-sdk/client-ec2'
 import { MusterError } from '../core/errors.ts'
 import type { Ec2 } from './ec2.ts'
 
+/** The account that publishes Ubuntu's images. */
+export const CANONICAL = '099720109477'
+
 type Architecture = 'x86_64' | 'arm64'
 
 interface ImageFamily {
@@ -14,7 +17,7 @@ interface ImageFamily {
 const debianName = (architecture: Architecture) => (architecture === 'arm64' ? 'arm64' : 'amd64')
 
 const ubuntu = (release: string, disk: string): ImageFamily => ({
-  owner: '099720109477',
+  owner: CANONICAL,
   user: 'ubuntu',
   pattern: (architecture) => `ubuntu/images/${disk}/ubuntu-${release}-${debianName(architecture)}-server-*`,
 })

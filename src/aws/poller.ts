@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events'
 import type { Instance } from '@aws-sdk/client-ec2'
+import { chunks } from '../core/lists.ts'
 import { sleep } from '../core/sleep.ts'
 import type { Ec2 } from './ec2.ts'
-import { chunks, exactly } from './filters.ts'
+import { exactly } from './filters.ts'
 import { instances } from './kinds/instance.ts'
 import { listOwned } from './kinds/kind.ts'
 

@@ -1,4 +1,5 @@
-import { type Inventory, limitTerms } from '../inventory/inventory.ts'
+import type { Inventory } from '../inventory/inventory.ts'
+import { limitTerms } from '../inventory/patterns.ts'
 import { findModule } from '../modules/registry.ts'
 import type { Play, Step } from '../playbook/model.ts'
 

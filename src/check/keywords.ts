@@ -1,8 +1,8 @@
+import { withoutBuiltin } from '../core/builtin-names.ts'
 import type { Problem } from '../core/errors.ts'
 import { nearest } from '../core/nearest.ts'
 import { asBoolean, asNumber, type Raw, Sealed, Template } from '../core/value.ts'
 import { lookupNames } from '../jinja/index.ts'
-import { withoutBuiltin } from '../playbook/action.ts'
 import type { Loop, Settings } from '../playbook/model.ts'
 import { softened, templateProblems } from './templates.ts'
 
@@ -44,7 +44,7 @@ export function loopProblems(loop: Loop | undefined, doubtful: boolean, dynamic:
   if (!loop) return []
   const { lookup, source, label, lookupAt: at = loop.at } = loop
   const problems = [...softened(templateProblems(source), doubtful), ...softened(templateProblems(label))]
-  const known = [...lookupNames(), 'inventory_hostnames']
+  const known = lookupNames()
   if (lookup === undefined || known.includes(withoutBuiltin(lookup).replace(/^community\.general\./, '')))
     return problems
   const meant = nearest(lookup, known)

@@ -3,8 +3,6 @@ import { nearest } from '../core/nearest.ts'
 import { moduleNames } from '../modules/registry.ts'
 import { ansibleModuleName, ansibleModuleNames } from '../playbook/ansible-modules.ts'
 
-export { ansibleModuleName }
-
 const DIRECTIVES = ['include_tasks', 'import_tasks', 'include_role', 'import_role', 'meta', 'block', 'local_action']
 
 export function missingModule(name: string, at: Position | undefined): MusterError {

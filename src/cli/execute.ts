@@ -1,6 +1,7 @@
 import type { Cloud } from '../aws/cloud.ts'
 import { EXIT, type ExitCode, Interrupted, messageOf, problemOf } from '../core/errors.ts'
 import type { Emit, Timing } from '../core/events.ts'
+import { warningEvent } from '../core/events.ts'
 import { type RunResult, runPlaybooks } from '../engine/run.ts'
 import type { RunOptions } from '../engine/run-state.ts'
 import { stopwatch } from '../report/timing.ts'
@@ -48,7 +49,7 @@ export async function execute(prepared: Prepared, invocation: Invocation, execut
     if (!request.options.check && !endedBy) saveLastRun(await lastRun(), result)
   } catch (error) {
     const message = `--retry-failed will not know of this run: ${messageOf(error)}`
-    emit({ type: 'problem', problem: { severity: 'warning', message } })
+    emit(warningEvent(message))
   }
   return { ...result, exit: exitOf(result), timing: clock.read() }
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { EXIT } from '../core/errors.ts'
+import { warningEvent } from '../core/events.ts'
 import { type Exported, INVENTORY_FORMATS, type InventoryFormat } from './inventory-formats.ts'
 import { withInvocation } from './invocation.ts'
 import { notRunning, type Reachable, type ReachFlags, type StackLogins, stackLogins } from './stack-logins.ts'
@@ -9,7 +10,7 @@ export const inventory = (file: string | undefined, format: InventoryFormat, fla
   withInvocation(flags, async (invocation) => {
     const logins = await stackLogins(file, flags, invocation)
     for (const stopped of logins.hosts.flatMap((host) => notRunning(host) ?? [])) {
-      invocation.emit({ type: 'problem', problem: { severity: 'warning', message: `${stopped}, so it is left out` } })
+      invocation.emit(warningEvent(`${stopped}, so it is left out`))
     }
     const hosts = logins.hosts.filter((host) => !notRunning(host)).map((host) => withPinnedKey(host, logins))
     process.stdout.write(INVENTORY_FORMATS[format](hosts))

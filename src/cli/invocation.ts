@@ -13,6 +13,7 @@ import {
 import type { Emit } from '../core/events.ts'
 import type { Prompter } from '../core/prompt.ts'
 import { keepSecret } from '../core/secrets.ts'
+import type { SandboxPlace } from '../stack/state.ts'
 import type { OutputFlags } from './options.ts'
 import { logOutput, type Output, reportOutput, screenOutput } from './outputs.ts'
 import { terminalPrompter } from './prompter.ts'
@@ -25,7 +26,7 @@ export interface Invocation {
   readonly prompter: Prompter
   readonly dialer: Dialer
   readonly config: Config
-  readonly sandbox?: { readonly endpoint: string; readonly stateKey: string } | undefined
+  readonly sandbox?: SandboxPlace | undefined
   readonly json: boolean
 }
 

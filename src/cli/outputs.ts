@@ -2,6 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs'
 import type { Config } from '../core/config.ts'
 import { type ExitCode, MusterError, messageOf } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
+import { warningEvent } from '../core/events.ts'
 import { jsonReporter } from '../report/json.ts'
 import { junitReport } from '../report/junit.ts'
 import { renderProblem } from '../report/problem.ts'
@@ -81,10 +82,7 @@ export function logOutput(file: string, flags: OutputFlags, warn: Emit): Output 
         appendFileSync(file, `${text.replace(/^(?=.)/gm, `${new Date().toISOString()} | `)}\n`, { mode: 0o600 })
     } catch (error) {
       broken = true
-      warn({
-        type: 'problem',
-        problem: { severity: 'warning', message: `log_path can't be written: ${messageOf(error)}` },
-      })
+      warn(warningEvent(`log_path can't be written: ${messageOf(error)}`))
     }
   }
   const options = { style: plain, verbosity: flags.verbosity ?? 0, showSkipped: true, showOk: true, keepsVaults: true }

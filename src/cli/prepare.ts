@@ -4,6 +4,7 @@ import { checkPlaybooks } from '../check/check.ts'
 import type { Config } from '../core/config.ts'
 import { AlreadyReported, type Problem } from '../core/errors.ts'
 import { createFiles, type Files } from '../core/files.ts'
+import { splitAtCommas } from '../core/lists.ts'
 import type { Variables } from '../core/value.ts'
 import { createVault } from '../core/vault.ts'
 import { type TagChoice, tagsAllow } from '../engine/tags.ts'
@@ -11,16 +12,11 @@ import { type Inventory, type InventoryPlugin, loadInventory } from '../inventor
 import { findModule } from '../modules/registry.ts'
 import { createLoader, type Loader } from '../playbook/loader.ts'
 import type { Playbook } from '../playbook/model.ts'
+import type { PlaybookSource } from '../stack/file/sources.ts'
 import { readExtraVars } from './extra-vars.ts'
 import type { Invocation } from './invocation.ts'
 import type { RunFlags } from './options.ts'
 import { vaultPasswords } from './passwords.ts'
-
-export interface Source {
-  readonly file: string
-  /** For a playbook that was generated from the file. */
-  readonly text?: string | undefined
-}
 
 /** Everything that was read and checked before the first task. */
 export interface Prepared {
@@ -36,7 +32,7 @@ export interface Prepared {
 
 /** Reports every problem that can be seen in the files. If any is an error, it throws before anything is created. */
 export async function prepare(
-  sources: readonly Source[],
+  sources: readonly PlaybookSource[],
   flags: RunFlags,
   invocation: Invocation,
   { mode, cloud }: { mode: 'run' | 'up' | 'plan' | 'check'; cloud?: Cloud | undefined },
@@ -96,7 +92,7 @@ export async function prepare(
 }
 
 function tagChoiceOf(flags: RunFlags, config: Config): TagChoice {
-  const names = (lists: string[]) => lists.flatMap((list) => list.split(',').flatMap((name) => name.trim() || []))
+  const names = (lists: string[]) => lists.flatMap(splitAtCommas)
   const tags = names([...config.runTags, ...(flags.tags ?? [])])
   return {
     tags: tags.length > 0 ? tags : ['all'],

@@ -1,8 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import type { Unreachable } from '../core/errors.ts'
 import type { Channel } from './link.ts'
-
-const LAST_OUTPUT_MS = 200
+import { LAST_OUTPUT_MS } from './link.ts'
 
 /** A process on this machine as a channel. `linkFailure` tells from its exit status whether the link was lost. */
 export function channelOfChild(

@@ -1,4 +1,5 @@
 import type { Emit } from '../core/events.ts'
+import { warningEvent } from '../core/events.ts'
 import type { Shell } from './connection.ts'
 import { LoginFailure } from './link.ts'
 import { sh } from './script.ts'
@@ -27,5 +28,5 @@ export async function awaitCloudInit(shell: Shell, { host, emit, signal, onProgr
   if (status !== 'error') return
   const message = `cloud-init ended with an error on ${host}`
   const hint = 'See /var/log/cloud-init-output.log on the instance.'
-  emit({ type: 'problem', problem: { severity: 'warning', message, hint } })
+  emit(warningEvent(message, hint))
 }

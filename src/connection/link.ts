@@ -41,3 +41,9 @@ export class LoginFailure extends Unreachable {
 
 /** A mistake on this side, which no waiting will mend. */
 export const badSetUp = (message: string, hint?: string): LoginFailure => new LoginFailure('set-up', message, hint)
+
+/** sshd's own LoginGraceTime: enough for a person to answer a question. */
+export const LOGIN_SECONDS = 120
+
+/** How long output may still arrive after a program has ended. */
+export const LAST_OUTPUT_MS = 200

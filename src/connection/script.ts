@@ -54,3 +54,6 @@ export function hostPath(path: string): Script {
   // With `./` in front, no program takes the path for an option.
   return new Script((path.startsWith('-') ? './' : '') + home + spelt.join('') || "''")
 }
+
+/** The status with which a shell says that it found no such program. */
+export const NO_SUCH_PROGRAM = 127

@@ -1,5 +1,15 @@
 import { isUtf8 } from 'node:buffer'
-import { accessSync, closeSync, constants, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs'
+import {
+  accessSync,
+  closeSync,
+  constants,
+  lstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  type Stats,
+  statSync,
+} from 'node:fs'
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import { codeOf, MusterError, messageOf } from './errors.ts'
@@ -18,6 +28,14 @@ function statOf(path: string): Stats | undefined {
 export const exists = (path: string) => statOf(path) !== undefined
 export const isFile = (path: string) => statOf(path)?.isFile() ?? false
 export const isFolder = (path: string) => statOf(path)?.isDirectory() ?? false
+
+export function isLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink()
+  } catch {
+    return false
+  }
+}
 
 /** A program, not just a file with the execute bit, which every file has on a Windows share. */
 export function isExecutable(path: string): boolean {

@@ -72,3 +72,8 @@ export type RunEvent =
 
 export type Event = RunEvent | StackEvent
 export type Emit = (event: Event) => void
+
+export const warningEvent = (message: string, hint?: string): Event => ({
+  type: 'problem',
+  problem: { severity: 'warning', message, hint },
+})

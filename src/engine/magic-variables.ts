@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import { entryOf } from '../core/entry-of.ts'
 import { type Raw, toDict } from '../core/value.ts'
 import { lazyDict, variablesOf } from '../jinja/index.ts'
 import type { Scope } from '../jinja/scope.ts'
@@ -69,8 +70,6 @@ const ofPlay: Table<Frame> = {
   ansible_search_path: searchFolders,
 }
 
-const entry = <Subject>(table: Table<Subject>, name: string) => (Object.hasOwn(table, name) ? table[name] : undefined)
-
 export function playName({ play }: Stage, scope: Scope): string {
   return label(play.name, scope) || (label(Array.isArray(play.hosts) ? play.hosts.join(',') : play.hosts, scope) ?? '')
 }
@@ -95,7 +94,7 @@ export function magicVariables(
     if (name === 'ansible_play_name') return frame && playName(stage, scope())
     if (Object.hasOwn(everywhere, name)) return everywhere[name]?.(stage, undefined)
     if (Object.hasOwn(ofHost, name)) return host === undefined ? undefined : ofHost[name]?.(stage, host)
-    return frame && entry(ofPlay, name)?.(stage, frame)
+    return frame && entryOf(ofPlay, name)?.(stage, frame)
   }
   const keys = () => Object.keys({ ...everywhere, ...ofHost, ...ofPlay }).filter((name) => get(name) !== undefined)
   return { get, keys }

@@ -1,4 +1,5 @@
 import type { Become, ConnectionSettings } from '../connection/connection.ts'
+import { withoutBuiltin } from '../core/builtin-names.ts'
 import { MusterError } from '../core/errors.ts'
 import { splitWords } from '../core/python/shlex.ts'
 import { keepSecret } from '../core/secrets.ts'
@@ -25,7 +26,7 @@ export function targetOf({ run, play }: Stage, frame: Frame, host: string, scope
     if (value !== undefined) keepSecret(value)
     return value
   }
-  const plugin = text('connection')?.replace(/^ansible\.(builtin|legacy)\./, '') ?? 'ssh'
+  const plugin = withoutBuiltin(text('connection') ?? 'ssh')
   if (plugin !== 'local' && !SSH_PLUGINS.has(plugin)) {
     throw new MusterError(`muster has no "${plugin}" connection`, {
       hint: 'Use ssh or local. SSM and Instance Connect are reached over ssh with a ProxyCommand.',
@@ -49,7 +50,7 @@ export function targetOf({ run, play }: Stage, frame: Frame, host: string, scope
   }
   if (!booleanKeyword('become', raw('become'), scope)) return { settings, become: undefined }
   const become: Become = {
-    method: text('become_method')?.replace(/^ansible\.(builtin|legacy)\./, '') ?? 'sudo',
+    method: withoutBuiltin(text('become_method') ?? 'sudo'),
     user: text('become_user') ?? 'root',
     password: secret('become_password'),
     executable: text('become_exe'),

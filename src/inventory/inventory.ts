@@ -9,9 +9,6 @@ import { type Matched, matchHosts } from './patterns.ts'
 import { folderOf, readSource, type Source, sourcesOf } from './sources.ts'
 import type { Statement } from './statement.ts'
 
-export { splitAddress } from './address.ts'
-export { limitTerms } from './patterns.ts'
-
 export type InventoryPlugin = (config: RawDict, file: string, inventory: Inventory) => Promise<void>
 
 export interface InventoryOptions {

@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import { isFolder } from '../core/disk.ts'
 import type { Files } from '../core/files.ts'
-import type { Raw, RawDict, Variables } from '../core/value.ts'
+import { mergeRaw } from '../core/merge.ts'
+import type { Raw, Variables } from '../core/value.ts'
 import { DATA_EXTENSIONS, variableFiles } from '../core/variable-files.ts'
 import type { Graph, Host } from './graph.ts'
 
@@ -48,15 +49,8 @@ export function combineLayers(layers: readonly Variables[], hashBehaviour: 'repl
   const combined = new Map<string, Raw>()
   for (const layer of layers) {
     for (const [name, value] of layer) {
-      combined.set(name, hashBehaviour === 'merge' ? merged(combined.get(name), value) : value)
+      combined.set(name, hashBehaviour === 'merge' ? mergeRaw(combined.get(name), value) : value)
     }
   }
   return combined
-}
-
-function merged(earlier: Raw | undefined, later: Raw): Raw {
-  if (!(earlier instanceof Map && later instanceof Map)) return later
-  const result: RawDict = new Map(earlier)
-  for (const [key, value] of later) result.set(key, merged(earlier.get(key), value))
-  return result
 }

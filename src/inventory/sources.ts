@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path'
 import { exists, isExecutable, isFolder } from '../core/disk.ts'
 import { MusterError, type Problem } from '../core/errors.ts'
 import type { Files } from '../core/files.ts'
+import { splitAtCommas } from '../core/lists.ts'
 import type { RawDict } from '../core/value.ts'
 import { hostStatements } from './address.ts'
 import { parseIni } from './ini.ts'
@@ -49,7 +50,7 @@ export async function readSource(
   if (kind === 'missing') throw new MusterError('it does not exist', { hint: `For one host, add a comma: -i ${path},` })
   if (kind === 'script') return runInventoryScript(path)
   if (kind === 'list') {
-    const names = path.split(',').flatMap((name) => name.trim() || [])
+    const names = splitAtCommas(path)
     return names.flatMap((name) => hostStatements(name, 'ungrouped', new Map()))
   }
   if (path.endsWith('.toml')) throw new MusterError(`${path} is TOML`, { hint: 'Write the inventory as INI or YAML.' })

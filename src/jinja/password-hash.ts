@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
 import { encrypt } from 'unixcrypt'
+import { entryOf } from '../core/entry-of.ts'
 import { MusterError } from '../core/errors.ts'
 import { Random } from '../core/python/random.ts'
-import { entryOf } from './runtime/routine.ts'
 
 export interface HashOptions {
   readonly salt?: string | undefined

@@ -38,3 +38,15 @@ export function withVariables(scope: Scope, variables: ReadonlyMap<string, Raw>)
     isAuthored: (name) => !variables.has(name) && (scope.isAuthored?.(name) ?? false),
   }
 }
+
+/** For templates that are read before any play runs. They see only these variables, and no host. */
+export function scopeWithoutHosts(
+  variables: ReadonlyMap<string, Raw>,
+  surroundings: Omit<Surroundings, 'functions' | 'lookups'>,
+): Scope {
+  return {
+    get: (name) => variables.get(name),
+    names: () => variables.keys(),
+    surroundings: { ...surroundings, functions: new Map(), lookups: new Map() },
+  }
+}

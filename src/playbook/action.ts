@@ -1,3 +1,4 @@
+import { withoutBuiltin } from '../core/builtin-names.ts'
 import { MusterError, type Position, type Problem } from '../core/errors.ts'
 import { parseKeyValues, splitArguments } from '../core/key-value.ts'
 import { didYouMean, nearest } from '../core/nearest.ts'
@@ -20,8 +21,6 @@ import {
 const DIRECTIVES = new Set(['include', 'include_tasks', 'include_role', 'import_tasks', 'import_role', 'meta'])
 const COMMAND_LINE = /(?:^|\.)(?:(?:win_)?(?:command|shell)|script|raw)$/
 const COMMON_LOOPS = ['with_items', 'with_dict']
-
-export const withoutBuiltin = (name: string) => name.replace(/^ansible\.(?:builtin|legacy)\./, '')
 
 /** The name of an action that is part of the language, not a module. */
 export function directiveOf(module: Raw): string | undefined {

@@ -7,6 +7,7 @@ import { type Raw, Template } from '../core/value.ts'
 import { writtenText } from '../core/yaml/variables.ts'
 import { resolve, UndefinedError } from '../jinja/index.ts'
 import type { Scope } from '../jinja/scope.ts'
+import { scopeWithoutHosts } from '../jinja/scope.ts'
 import type { Context } from './context.ts'
 import type { Field } from './entry.ts'
 
@@ -75,17 +76,11 @@ function staticScope({ origin, files, extraVars, report }: Context): Scope {
   const variables = new Map<string, Raw>([...known.flatMap((layer) => [...layer()]), ...(extraVars ?? [])])
   variables.set('playbook_dir', playFolder)
   if (roleFolder) variables.set('role_path', roleFolder)
-  return {
-    get: (name) => variables.get(name),
-    names: () => variables.keys(),
-    surroundings: {
-      baseFolder: playFolder,
-      searchPath: () => (roleFolder ? [roleFolder, playFolder] : [playFolder]),
-      readFile: files.bytes,
-      readOnly: true,
-      functions: new Map(),
-      lookups: new Map(),
-      warn: report,
-    },
-  }
+  return scopeWithoutHosts(variables, {
+    baseFolder: playFolder,
+    searchPath: () => (roleFolder ? [roleFolder, playFolder] : [playFolder]),
+    readFile: files.bytes,
+    readOnly: true,
+    warn: report,
+  })
 }

@@ -6,10 +6,10 @@ import { writtenText } from '../core/yaml/variables.ts'
 import { type Context, knowing, refuseLeftovers } from './context.ts'
 import { booleanOf, Entry } from './entry.ts'
 import { descend, firstFile, openFile, staticName, taskFileCandidates } from './imports.ts'
-import { type Block, FREE_FORM, type Include, type RoleUse, type Settings, type Step, type Task } from './model.ts'
+import { type Block, FREE_FORM, type Include, type RoleUse, type Step, type Task } from './model.ts'
 import { oldForm } from './old-forms.ts'
 import { loadRole, ROLE_PARTS } from './role.ts'
-import { readSettings, readTags } from './settings.ts'
+import { readSettings, readTags, settingsOf } from './settings.ts'
 import { readSteps } from './steps.ts'
 
 // A function, since role.ts and this file import each other.
@@ -113,20 +113,6 @@ function dynamic(what: Include['what'], args: RawDict, task: Task, context: Cont
     listen: task.listen,
     origin: knowing(context, () => task.vars).origin,
   }
-}
-
-function settingsOf({
-  at,
-  name,
-  keywords,
-  keywordPositions,
-  vars,
-  when,
-  tags,
-  environment,
-  moduleDefaults,
-}: Task): Settings {
-  return { at, name, keywords, keywordPositions, vars, when, tags, environment, moduleDefaults }
 }
 
 /** The arguments, with what is to be brought in under the key `target`. */

@@ -1,8 +1,9 @@
+import { splitAtCommas } from '../core/lists.ts'
 import { type Condition, type Raw, Template, type Variables } from '../core/value.ts'
 import { variablesFrom } from '../core/yaml/variables.ts'
 import { attempt, type Context, readEach } from './context.ts'
 import { Entry, type Field, itemsOf, leavesOf, textOf, wrongKind } from './entry.ts'
-import type { Keywords, Settings } from './model.ts'
+import type { Keywords, Settings, Task } from './model.ts'
 import { oldForm, rewriteBareVariable, rewriteEscalation, rewriteVars } from './old-forms.ts'
 
 const ON_A_PLAY = [
@@ -72,7 +73,7 @@ export function readConditions(field: Field | undefined, context: Context): Cond
 }
 
 export function readTags(field: Field | undefined, context: Context): Raw[] {
-  if (typeof field?.value === 'string') return field.value.split(',').flatMap((tag) => tag.trim() || [])
+  if (typeof field?.value === 'string') return splitAtCommas(field.value)
   return readEach<Raw>(context, leavesOf(field), (tag) => (tag.value instanceof Template ? tag.value : textOf(tag)))
 }
 
@@ -87,4 +88,10 @@ function readModuleDefaults(field: Field | undefined, context: Context): Map<str
   const ownName = (name: string) =>
     name.startsWith('group/') ? name.replace(/\/.*\./, '/') : (context.modules(name)?.name ?? name)
   return new Map(defaults.map(({ name, value }) => [ownName(name), value ?? new Map()]))
+}
+
+/** What a task has in common with every other kind of step. */
+export function settingsOf(task: Task): Settings {
+  const { at, name, keywords, keywordPositions, vars, when, tags, environment, moduleDefaults } = task
+  return { at, name, keywords, keywordPositions, vars, when, tags, environment, moduleDefaults }
 }

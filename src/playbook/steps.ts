@@ -8,7 +8,7 @@ import { importRole, importTasks, includeLater, oldInclude } from './includes.ts
 import { takeLoop } from './loop.ts'
 import { type Block, FREE_FORM, META_ACTIONS, type Meta, type Step, type Task } from './model.ts'
 import { rewriteTask } from './old-forms.ts'
-import { readConditions, readSettings } from './settings.ts'
+import { readConditions, readSettings, settingsOf } from './settings.ts'
 
 export function readSteps(field: Field | undefined, context: Context): Step[] {
   return readEach(context, attempt(context, () => listOf(field)) ?? [], (item) => readStep(item, context))
@@ -105,6 +105,5 @@ function readMeta(task: Task, context: Context): Meta {
     throw new MusterError('flush_handlers cannot be a handler', { at: task.action.at })
   }
   if (task.loop) context.report({ severity: 'warning', message: 'a loop on meta has no effect', at: task.loop.at })
-  const { at, name, keywords, vars, when, tags, environment, moduleDefaults, listen } = task
-  return { kind: 'meta', at, name, keywords, vars, when, tags, environment, moduleDefaults, listen, action }
+  return { kind: 'meta', ...settingsOf(task), listen: task.listen, action }
 }

@@ -2,6 +2,7 @@ import { tagOf } from '../aws/tags.ts'
 import { allSettled } from '../core/all-settled.ts'
 import { EXIT, type ExitCode } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
+import { warningEvent } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
 import { sleep } from '../core/sleep.ts'
 import { type Asking, mayDestroy } from './consent.ts'
@@ -42,11 +43,7 @@ export async function down(wanted: Wanted, options: DownOptions, surroundings: S
     const expected = fileOrigin(wanted.file)
     for (const { resource } of holdings) refuseOtherOrigin(stack, expected, tagOf(resource, TAG.origin))
   }
-  if (doubt)
-    emit({
-      type: 'problem',
-      problem: { severity: 'warning', message: `${doubt.message}, which has one of that name too` },
-    })
+  if (doubt) emit(warningEvent(`${doubt.message}, which has one of that name too`))
   if (!(await mayDestroy(options, 'down', stack, doomed(holdings, options)))) {
     emit({ type: 'notice', message: 'Nothing was removed.' })
     return EXIT.badInput
@@ -91,7 +88,7 @@ export async function removeSome(stack: string, sites: readonly Site[], includes
     emit,
   })
   for (const { kind, name, id, reason } of left) {
-    emit({ type: 'problem', problem: { severity: 'warning', message: `${kind} ${name} (${id}) stays: ${reason}` } })
+    emit(warningEvent(`${kind} ${name} (${id}) stays: ${reason}`))
   }
   return left.every(({ intended }) => intended)
 }

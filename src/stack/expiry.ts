@@ -1,8 +1,8 @@
 import type { Ec2 } from '../aws/ec2.ts'
 import { ignoring } from '../aws/errors.ts'
-import { chunks } from '../aws/filters.ts'
 import { tagOf } from '../aws/tags.ts'
 import { MusterError } from '../core/errors.ts'
+import { chunks } from '../core/lists.ts'
 import { TAG } from '../core/ownership.ts'
 import type { Holding } from './holdings.ts'
 

@@ -2,6 +2,7 @@ import { instances, isLive } from '../aws/kinds/instance.ts'
 import { spotRequests } from '../aws/kinds/spot-request.ts'
 import { volumes } from '../aws/kinds/volume.ts'
 import { tagOf } from '../aws/tags.ts'
+import { firstFew } from '../core/lists.ts'
 import { type Step, TAG } from '../core/ownership.ts'
 import type { PlanRow } from '../core/stack-events.ts'
 import { findModule } from '../modules/registry.ts'
@@ -73,7 +74,7 @@ export function findOrphans(
   const [first] = withoutParts(doubtful)
   const why = (first && whole && gapCovering(gaps, first)?.what) || 'this run did not go through the whole file'
   const names = withoutParts(doubtful).map((holding) => rowOf(holding).name)
-  const listed = names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '')
+  const listed = firstFew(names, 5)
   return {
     orphans: unnamed.filter((holding) => !doubtful.includes(holding)),
     /** Why some that no task named are not counted as orphans. */

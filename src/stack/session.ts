@@ -14,7 +14,7 @@ import type { StackName } from './name.ts'
 import { refuseOtherOrigin } from './origin.ts'
 import type { Gap } from './orphans.ts'
 import { type Site, siteOf, visitsOf } from './sites.ts'
-import type { StateFolder } from './state.ts'
+import type { SandboxPlace, StateFolder } from './state.ts'
 import { plainCloud } from './target.ts'
 
 export interface SessionOptions {
@@ -23,7 +23,7 @@ export interface SessionOptions {
   readonly expiry: string | undefined
   /** For `plan`: nothing changes, in EC2 or on disk. */
   readonly readOnly: boolean
-  readonly sandbox: { readonly endpoint: string; readonly stateKey: string } | undefined
+  readonly sandbox: SandboxPlace | undefined
   readonly mayReplace: Ownership['mayReplace']
   readonly emit: Emit
   readonly signal: AbortSignal

@@ -26,6 +26,12 @@ export interface HostRecord {
   readonly reached?: boolean | undefined
 }
 
+/** Where a running sandbox answers, and what tells this life of it from others. */
+export interface SandboxPlace {
+  readonly endpoint: string
+  readonly stateKey: string
+}
+
 /** Tells AWS, each stand-in for it and each life of the sandbox apart. */
 export function worldOf(endpoint: string | undefined, sandboxKey: string | undefined): string {
   if (sandboxKey !== undefined) return `sandbox.${shortHash(sandboxKey, 10)}`

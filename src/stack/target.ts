@@ -6,7 +6,7 @@ import { nameOf } from './file/sources.ts'
 import { type Holding, holdingsOf } from './holdings.ts'
 import { chosenName, type StackName } from './name.ts'
 import { findSites, type Site } from './sites.ts'
-import type { HostRecord } from './state.ts'
+import type { HostRecord, SandboxPlace } from './state.ts'
 
 /** How a command that runs no play says which stack it means. */
 export interface Wanted {
@@ -18,7 +18,7 @@ export interface Wanted {
 export interface Surroundings {
   readonly emit: Emit
   readonly signal: AbortSignal
-  readonly sandbox?: { readonly endpoint: string; readonly stateKey: string } | undefined
+  readonly sandbox?: SandboxPlace | undefined
 }
 
 export interface HeldSite extends Site {

@@ -1,8 +1,8 @@
 import type { Instance, InstanceStateName } from '@aws-sdk/client-ec2'
+import { chunks } from '../../core/lists.ts'
 import { TAG } from '../../core/ownership.ts'
 import type { Ec2 } from '../ec2.ts'
 import { ignoring } from '../errors.ts'
-import { chunks } from '../filters.ts'
 import { tagOf } from '../tags.ts'
 import type { Kind } from './kind.ts'
 

@@ -1,4 +1,5 @@
 import { EXIT, type ExitCode, MusterError, messageOf } from '../../core/errors.ts'
+import { warningEvent } from '../../core/events.ts'
 import { quoteWord } from '../../core/python/shlex.ts'
 import type { NextCommand, PlanRow } from '../../core/stack-events.ts'
 import { createdBy, surveyAfter } from '../../stack/aftermath.ts'
@@ -99,8 +100,7 @@ interface Tidied {
   readonly attention: readonly PlanRow[]
 }
 
-const warn = ({ emit }: Invocation, message: string) =>
-  emit({ type: 'problem', problem: { severity: 'warning', message } })
+const warn = ({ emit }: Invocation, message: string) => emit(warningEvent(message))
 
 async function prune(
   { stack, session, outcome, gaps, flags, invocation, asking }: Closing,

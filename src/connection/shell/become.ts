@@ -1,3 +1,4 @@
+import { withoutBuiltin } from '../../core/builtin-names.ts'
 import { MusterError } from '../../core/errors.ts'
 import { splitWords } from '../../core/python/shlex.ts'
 import type { Become } from '../connection.ts'
@@ -13,7 +14,7 @@ export interface Escalation {
 const SUDO_PROMPT = '[muster] password:'
 
 export function escalation(become: Become, shellWords: readonly string[]): Escalation {
-  const method = become.method.replace(/^ansible\.(builtin|legacy)\./, '')
+  const method = withoutBuiltin(become.method)
   if (become.user.startsWith('-')) throw new MusterError(`"${become.user}" is not a user name`)
   const program = splitWords(become.executable || method)
   const flags = become.flags ? splitWords(become.flags) : undefined

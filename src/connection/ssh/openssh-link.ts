@@ -6,12 +6,11 @@ import { Unreachable } from '../../core/errors.ts'
 import type { KnownInstance } from '../../core/instances.ts'
 import { unlessAborted, withDeadline } from '../abort.ts'
 import { channelOfChild } from '../child-channel.ts'
-import { type Link, LoginFailure, SHELLS_PER_LINK, type Stage } from '../link.ts'
+import { type Link, LOGIN_SECONDS, LoginFailure, SHELLS_PER_LINK, type Stage } from '../link.ts'
 import { loginCommand } from '../shell/login-command.ts'
 import { changedPin } from './host-keys.ts'
 import { addressOf, keepaliveOf, type Target } from './target.ts'
 
-const LOGIN_SECONDS = 120
 const SSH_FAILED = 255
 const MASTER_EXIT_MS = 500
 

@@ -2,15 +2,12 @@ import type { Duplex } from 'node:stream'
 import ssh2, { type AnyAuthMethod, type Client } from 'ssh2'
 import { messageOf, Unreachable } from '../../core/errors.ts'
 import { onAbort } from '../abort.ts'
-import { LoginFailure } from '../link.ts'
+import { LOGIN_SECONDS, LoginFailure } from '../link.ts'
 import { keyType } from './agent.ts'
 import { algorithmsFor } from './algorithms.ts'
 import type { Credentials } from './credentials.ts'
 import type { HostKeyPolicy } from './host-keys.ts'
 import { addressOf, keepaliveOf, type Target } from './target.ts'
-
-/** sshd's own LoginGraceTime: enough for a person to answer a question. */
-const LOGIN_SECONDS = 120
 
 export interface Plan {
   readonly target: Target

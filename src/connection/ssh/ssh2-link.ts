@@ -1,10 +1,8 @@
 import type { ClientChannel, ExecOptions } from 'ssh2'
 import { messageOf, type Unreachable } from '../../core/errors.ts'
-import { type Channel, ChannelRefused, type Link, LoginFailure, SHELLS_PER_LINK } from '../link.ts'
+import { type Channel, ChannelRefused, LAST_OUTPUT_MS, type Link, LoginFailure, SHELLS_PER_LINK } from '../link.ts'
 import type { Session } from './session.ts'
 import type { Target } from './target.ts'
-
-const LAST_OUTPUT_MS = 200
 
 export function ssh2Link(session: Session, target: Target): Link {
   let agentForward = target.forwardedAgent !== undefined

@@ -2,6 +2,7 @@ import { MusterError } from '../errors.ts'
 import type { Value } from '../value.ts'
 import { PyObject } from './objects.ts'
 import { type Clock, formatClock, offsetText, padded } from './strftime.ts'
+import { DAY_MICROSECONDS } from './timedelta.ts'
 
 const FIELD_NAMES = ['year', 'month', 'day', 'hour', 'minute', 'second', 'microsecond']
 
@@ -78,7 +79,7 @@ export class DateTime extends PyObject implements Clock {
 
   plus(microseconds: bigint): DateTime {
     const total = microseconds + BigInt(this.microsecond)
-    const unit = this.typeName === 'date' ? 86_400_000_000n : 1_000_000n
+    const unit = this.typeName === 'date' ? DAY_MICROSECONDS : 1_000_000n
     const rest = ((total % unit) + unit) % unit
     const wall = new Date(this.wall.getTime() + Number((total - rest) / 1000n))
     return new DateTime(this.typeName, wall, this.typeName === 'date' ? 0 : Number(rest), this.offset)

@@ -61,3 +61,6 @@ export function numeric(value: Value | undefined): number | bigint | undefined {
   if (typeof value === 'boolean') return Number(value)
   return value instanceof Float ? value.value : undefined
 }
+
+/** What a dictionary's `items()` gives. */
+export const pairsIn = (dict: ReadonlyMap<Value, Value>): Value[] => Array.from(dict, (entry) => tuple(entry))

@@ -1,6 +1,7 @@
 import { MusterError } from '../errors.ts'
 import { DateTime, microsecondsOf, parseOffset } from './datetime.ts'
 import { MONTHS, SHORTHANDS, WEEKDAYS } from './strftime.ts'
+import { DAY_MICROSECONDS } from './timedelta.ts'
 
 const names = (list: string, length?: number) =>
   list.replace(/\w+ ?/g, (name) => `${name.trim().slice(0, length)}|`).slice(0, -1)
@@ -55,7 +56,7 @@ function assemble(fields: ReadonlyMap<string, string>): DateTime | undefined {
   const date = dayOfYear ? [year, 1, 1] : [year, month, number('d') ?? 1]
   const time = [hour, number('M') ?? 0, number('S') ?? 0, microsecondsOf(fields.get('f') ?? '')]
   const made = DateTime.of('datetime', [...date, ...time], zone ? parseOffset(zone) : undefined)
-  return dayOfYear ? made?.plus(BigInt(dayOfYear - 1) * 86_400_000_000n) : made
+  return dayOfYear ? made?.plus(BigInt(dayOfYear - 1) * DAY_MICROSECONDS) : made
 }
 
 /** Python's `datetime.strptime`. */

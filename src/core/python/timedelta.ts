@@ -2,7 +2,7 @@ import { Float, type Value } from '../value.ts'
 import { PyObject } from './objects.ts'
 import { padded } from './strftime.ts'
 
-const DAY = 86_400_000_000n
+export const DAY_MICROSECONDS = 86_400_000_000n
 
 export class TimeDelta extends PyObject {
   readonly typeName = 'timedelta'
@@ -15,8 +15,8 @@ export class TimeDelta extends PyObject {
 
   /** Only the days can be negative. */
   #parts() {
-    const rest = ((this.microseconds % DAY) + DAY) % DAY
-    const days = Number((this.microseconds - rest) / DAY)
+    const rest = ((this.microseconds % DAY_MICROSECONDS) + DAY_MICROSECONDS) % DAY_MICROSECONDS
+    const days = Number((this.microseconds - rest) / DAY_MICROSECONDS)
     return { days, seconds: Number(rest / 1_000_000n), microseconds: Number(rest % 1_000_000n) }
   }
 

@@ -1,10 +1,11 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar as ScalarNode, type YAMLMap, type YAMLSeq } from 'yaml'
 import { MusterError, type Position, type Problem } from '../errors.ts'
-import { authored, type Raw, type RawDict, type Scalar, Sealed, Template } from '../value.ts'
+import { authored, type Raw, type RawDict, type Scalar, Sealed } from '../value.ts'
 import type { Vault } from '../vault.ts'
 import { type Layout, layouts, spellings } from './positions.ts'
 import { taggedScalar } from './scalars.ts'
 import { type Syntax, unquotedTemplate } from './syntax.ts'
+import { writtenText } from './variables.ts'
 
 const ALIAS_LIMIT = 1_000_000
 const DEPTH_LIMIT = 200
@@ -157,10 +158,9 @@ export class Builder {
 }
 
 function duplicateKey(key: Raw, at: Position, earlier: Position | undefined): Problem {
-  const name = key instanceof Template ? key.text : String(key)
   return {
     severity: 'warning',
-    message: `the key "${name}" is given twice, and the last value is used`,
+    message: `the key "${writtenText(key)}" is given twice, and the last value is used`,
     at,
     hint: `Remove this one or the one on line ${earlier?.line}.`,
   }

@@ -1,4 +1,5 @@
 import { timestampOf } from '../python/datetime.ts'
+import { integer } from '../python/objects.ts'
 import { Float, type Scalar } from '../value.ts'
 
 const NULL = /^(?:~|null|Null|NULL|)$/
@@ -33,8 +34,7 @@ const unsigned = (text: string) => text.replace(/^[-+]|_/g, '')
 function integerOf(text: string): number | bigint {
   const digits = unsigned(text).replace(/^0(?=\d)/, '0o')
   const size = digits.split(':').reduce((sum, part) => sum * 60n + BigInt(part), 0n)
-  const value = text.startsWith('-') ? -size : size
-  return size <= Number.MAX_SAFE_INTEGER ? Number(value) : value
+  return integer(text.startsWith('-') ? -size : size)
 }
 
 function decimalOf(text: string): Float {

@@ -1,4 +1,6 @@
 // The commonly used filters of the community.general collection.
+
+import { entryOf } from '../../core/entry-of.ts'
 import { MusterError } from '../../core/errors.ts'
 import { parseIni } from '../../core/python/configparser.ts'
 import { parseCsv } from '../../core/python/csv.ts'
@@ -25,7 +27,7 @@ import {
   put,
 } from '../runtime/convert.ts'
 import { arithmetic } from '../runtime/operators.ts'
-import { bare, entryOf, type Routine, type Routines, takes } from '../runtime/routine.ts'
+import { bare, type Routine, type Routines, takes } from '../runtime/routine.ts'
 import { looseVersion } from '../tests/version.ts'
 import { difference, flatten, intersection, symmetricDifference, union } from './combinations.ts'
 import { keyedBy, memberOf, merger } from './dicts.ts'

@@ -1,5 +1,5 @@
 import { MusterError } from '../../core/errors.ts'
-import { tuple } from '../../core/python/objects.ts'
+import { pairsIn } from '../../core/python/objects.ts'
 import { equal, repr } from '../../core/python/text.ts'
 import type { Dict, Value } from '../../core/value.ts'
 import { getItem } from '../runtime/access.ts'
@@ -62,7 +62,7 @@ export const dictToItems = (dict: Dict, keyName: Value = 'key', valueName: Value
   )
 
 export const DICT_FILTERS: Routines = {
-  items: bare((value) => Array.from(asDict(value), (entry) => tuple(entry))),
+  items: bare((value) => pairsIn(asDict(value))),
   combine: takes('*others recursive? list_merge?', (value, others, recursive, listMerge) => {
     const [first = new Map(), ...rest] = flatten([value, ...others], 1)
     if (rest.length === 0) return first

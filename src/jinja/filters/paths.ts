@@ -1,6 +1,7 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs'
+import { readlinkSync, realpathSync } from 'node:fs'
 import { posix } from 'node:path'
-import { exists, expandHome } from '../../core/disk.ts'
+import { exists, expandHome, isLink } from '../../core/disk.ts'
+import { entryOf } from '../../core/entry-of.ts'
 import { MusterError } from '../../core/errors.ts'
 import { tuple } from '../../core/python/objects.ts'
 import type { Value } from '../../core/value.ts'
@@ -25,14 +26,6 @@ function realPath(path: string): string {
   if (exists(path)) return realpathSync(path)
   const folder = realPath(posix.dirname(path))
   return isLink(path) ? posix.resolve(folder, readlinkSync(path)) : posix.join(folder, posix.basename(path))
-}
-
-export function isLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink()
-  } catch {
-    return false
-  }
 }
 
 function commonPath(paths: readonly string[]): string {
@@ -73,5 +66,4 @@ export const PATH_FILTERS: Routines = {
   win_splitdrive: onPath((path) => tuple([windowsParts(path).drive, path.slice(windowsParts(path).drive.length)])),
 }
 
-export const environmentVariable = (name: string): string | undefined =>
-  Object.hasOwn(process.env, name) ? process.env[name] : undefined
+export const environmentVariable = (name: string): string | undefined => entryOf(process.env, name)

@@ -1,5 +1,5 @@
 import { MusterError } from '../../core/errors.ts'
-import { integer, isInteger, tuple } from '../../core/python/objects.ts'
+import { integer, isInteger, pairsIn } from '../../core/python/objects.ts'
 import { compare, sortedBy } from '../../core/python/order.ts'
 import { Random } from '../../core/python/random.ts'
 import { reversed } from '../../core/python/str.ts'
@@ -143,11 +143,7 @@ export const SEQUENCE_FILTERS: Routines = {
   }),
   dictsort: takes('case_sensitive? by? reverse?', (value, caseSensitive, by = 'key', reverse, { site }) => {
     const keyOf = folding(getter(oneOf('by', by, ['key', 'value']) === 'key' ? 0 : 1, site), caseSensitive)
-    return sortedBy(
-      Array.from(asDict(value), (entry) => tuple(entry)),
-      keyOf,
-      flag(reverse),
-    )
+    return sortedBy(pairsIn(asDict(value)), keyOf, flag(reverse))
   }),
   unique: takes('case_sensitive? attribute?', (value, caseSensitive, attribute, { site }) =>
     distinct(itemsOf(value), folding(getter(attribute, site), caseSensitive)),

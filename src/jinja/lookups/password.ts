@@ -1,4 +1,5 @@
 import { isFile, pathFrom } from '../../core/disk.ts'
+import { entryOf } from '../../core/entry-of.ts'
 import { MusterError, messageOf } from '../../core/errors.ts'
 import { writePrivateFile } from '../../core/private-file.ts'
 import { Random } from '../../core/python/random.ts'
@@ -8,7 +9,7 @@ import type { Value } from '../../core/value.ts'
 import { checkLimit } from '../limits.ts'
 import { hashPassword, newSalt } from '../password-hash.ts'
 import { asText, optional } from '../runtime/convert.ts'
-import { entryOf, takes } from '../runtime/routine.ts'
+import { takes } from '../runtime/routine.ts'
 import { integerOption, type Lookups, switchOption, withTermOptions } from './lookup.ts'
 
 const [LOWER, UPPER, DIGITS] = ['abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', '0123456789']

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process'
+import { basicLogin } from '../../core/basic-login.ts'
 import { MusterError } from '../../core/errors.ts'
 import { splitLines, toText } from '../../core/python/text.ts'
 import { keepSecret } from '../../core/secrets.ts'
@@ -48,10 +49,10 @@ function download(request: Request, settings: NodeJS.ProcessEnv): string {
   throw new MusterError(`cannot fetch ${url.origin}${url.pathname}: ${stderr}`)
 }
 
-function basicLogin(user: string | undefined, password = ''): Record<string, string> {
+function loginHeaders(user: string | undefined, password = ''): Record<string, string> {
   if (user === undefined) return {}
   keepSecret(password)
-  return { authorization: `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}` }
+  return { authorization: basicLogin({ user, password }) }
 }
 
 export const URL_LOOKUPS: Lookups = {
@@ -75,7 +76,7 @@ export const URL_LOOKUPS: Lookups = {
       )
       const headers = {
         'user-agent': asText(agent),
-        ...basicLogin(optional(user, toText), optional(password, toText)),
+        ...loginHeaders(optional(user, toText), optional(password, toText)),
         ...given,
       }
       const stays = ['no', 'none'].includes(

@@ -1,5 +1,5 @@
 import { MusterError } from '../../core/errors.ts'
-import { tuple } from '../../core/python/objects.ts'
+import { pairsIn, tuple } from '../../core/python/objects.ts'
 import { sortedBy } from '../../core/python/order.ts'
 import { equal, keyIn, repr } from '../../core/python/text.ts'
 import type { Dict, Value } from '../../core/value.ts'
@@ -65,7 +65,7 @@ function take(dict: Dict, key: Value, fallback: Value | undefined): Value {
 export const DICT_METHODS: Routines<Dict> = {
   keys: bare((dict) => [...dict.keys()]),
   values: bare((dict) => [...dict.values()]),
-  items: bare((dict) => Array.from(dict, (entry) => tuple(entry))),
+  items: bare(pairsIn),
   get: takes('key default?', (dict, key, fallback = null) => valueOr(dict, key, fallback)),
   copy: bare((dict) => new Map(dict)),
   fromkeys: takes('keys value?', (_, keys, value = null) => dictOf(itemsOf(keys).map((key) => [key, value]))),

@@ -1,10 +1,12 @@
 // What older releases of Ansible accepted and 2.20 refuses. Each form still works, with a warning.
-import { tuple } from '../../core/python/objects.ts'
+
+import { entryOf } from '../../core/entry-of.ts'
+import { pairsIn } from '../../core/python/objects.ts'
 import type { Value } from '../../core/value.ts'
 import type { Site } from '../runtime/frame.ts'
 import { contains } from '../runtime/operators.ts'
 import { Range } from '../runtime/range.ts'
-import { bare, Callable, entryOf, type Routine, type Routines, takes } from '../runtime/routine.ts'
+import { bare, Callable, type Routine, type Routines, takes } from '../runtime/routine.ts'
 import type { Blank } from '../runtime/undefined.ts'
 import type { Scope } from '../scope.ts'
 import type { Source } from '../syntax/source.ts'
@@ -31,7 +33,7 @@ export function testAsFilter(name: string, test: Routine | undefined): Routine |
 }
 
 const PYTHON_2_METHODS: Routines<Map<Value, Value>> = {
-  iteritems: bare((dict) => Array.from(dict, (entry) => tuple(entry))),
+  iteritems: bare(pairsIn),
   iterkeys: bare((dict) => [...dict.keys()]),
   itervalues: bare((dict) => [...dict.values()]),
   has_key: takes('key', (dict, key) => contains(dict, key)),

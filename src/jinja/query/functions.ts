@@ -1,3 +1,4 @@
+import { entryOf } from '../../core/entry-of.ts'
 import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
 import { dumpJson } from '../../core/python/json.ts'
@@ -8,7 +9,6 @@ import { Float, type Value } from '../../core/value.ts'
 import { parseInteger, parseReal } from '../filters/numbers.ts'
 import { asDict, asList, asReal, asText, lengthOf, wrongType } from '../runtime/convert.ts'
 import { arithmetic, contains, negate } from '../runtime/operators.ts'
-import { entryOf } from '../runtime/routine.ts'
 import { defined } from '../runtime/undefined.ts'
 
 /** An argument written `&expression`. */

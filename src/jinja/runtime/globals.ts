@@ -1,3 +1,4 @@
+import { entryOf } from '../../core/entry-of.ts'
 import { MusterError } from '../../core/errors.ts'
 import { DateTime } from '../../core/python/datetime.ts'
 import { formatClock } from '../../core/python/strftime.ts'
@@ -8,7 +9,7 @@ import { asInteger, asText, dictOf, entriesOf, flag } from './convert.ts'
 import { finish, OMIT } from './finish.ts'
 import type { Frame } from './frame.ts'
 import { Range } from './range.ts'
-import { Attributes, Callable, entryOf, type Routines, takes } from './routine.ts'
+import { Attributes, Callable, type Routines, takes } from './routine.ts'
 import { Undefined } from './undefined.ts'
 import { variablesOf } from './variables.ts'
 

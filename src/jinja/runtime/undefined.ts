@@ -56,7 +56,6 @@ export class UndefinedError extends MusterError {
   /** The variable that the expression starts from. */
   readonly root: string
   readonly missing: string
-  readonly container: Value | undefined
 
   constructor(marker: Undefined) {
     const { site, missing, container, message } = marker.absence
@@ -73,7 +72,6 @@ export class UndefinedError extends MusterError {
     this.marker = marker
     this.root = container === undefined ? name : (site.root ?? name)
     this.missing = name
-    this.container = container
   }
 }
 

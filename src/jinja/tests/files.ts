@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs'
-import { exists, isFile, isFolder } from '../../core/disk.ts'
+import { exists, isFile, isFolder, isLink } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
 import { isVaultFile } from '../../core/vault.ts'
-import { isLink } from '../filters/paths.ts'
 import { asText } from '../runtime/convert.ts'
 import { bare, type Routines, takes } from '../runtime/routine.ts'
 

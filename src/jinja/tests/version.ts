@@ -1,10 +1,11 @@
+import { entryOf } from '../../core/entry-of.ts'
 import { MusterError } from '../../core/errors.ts'
 import { integer } from '../../core/python/objects.ts'
 import { compare } from '../../core/python/order.ts'
 import { toText, truthy } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { flag, oneOf } from '../runtime/convert.ts'
-import { entryOf, type Routines, takes } from '../runtime/routine.ts'
+import { type Routines, takes } from '../runtime/routine.ts'
 
 /** Gives a list that sorts as the version does, or nothing if the text is not such a version. */
 type Scheme = (text: string) => Value[] | undefined

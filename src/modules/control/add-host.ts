@@ -1,7 +1,7 @@
 import { MusterError } from '../../core/errors.ts'
 import { toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
-import { splitAddress } from '../../inventory/inventory.ts'
+import { splitAddress } from '../../inventory/address.ts'
 import type { Module } from '../module.ts'
 import { listOf, text } from '../params.ts'
 import { ParameterError, splitArguments } from '../read-arguments.ts'

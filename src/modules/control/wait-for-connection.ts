@@ -1,5 +1,6 @@
 import { TaskFailure, Unreachable } from '../../core/errors.ts'
 import { sleep } from '../../core/sleep.ts'
+import { secondsSince } from '../host/commands/clock.ts'
 import { defineModule } from '../module.ts'
 import { number } from '../params.ts'
 
@@ -18,7 +19,7 @@ export const waitForConnection = defineModule({
   async run(args, { check, connection, signal, waiting }) {
     if (check) return { fields: { skipped: true } }
     const started = Date.now()
-    const elapsed = () => Math.floor((Date.now() - started) / 1000)
+
     await sleep(args.delay * 1000, signal)
     try {
       await connection.waitUntilReady({
@@ -31,9 +32,9 @@ export const waitForConnection = defineModule({
     } catch (error) {
       // Ansible fails this task, and playbooks count on that in `rescue` and `ignore_errors`.
       if (error instanceof Unreachable)
-        throw new TaskFailure(error.message, { elapsed: elapsed() }, { hint: error.hint })
+        throw new TaskFailure(error.message, { elapsed: secondsSince(started) }, { hint: error.hint })
       throw error
     }
-    return { fields: { elapsed: elapsed() } }
+    return { fields: { elapsed: secondsSince(started) } }
   },
 })

@@ -6,9 +6,9 @@ export const unchanged = (fields: Fields = {}): Decision => ({ changes: [], fiel
 
 /** A change whose script leaves nothing running, which costs the host less than a bare script does. */
 export const cheaply =
-  (script: Script): Change =>
+  (script: Script, stdin?: string | Buffer): Change =>
   async (host) =>
-    void (await host.output(script))
+    void (await host.output(script, { stdin }))
 
 /** Several decisions as one, applied in order. Later fields win. */
 export function combine(...decisions: readonly Decision[]): Decision {

@@ -4,7 +4,8 @@ import { textFromBytes } from '../../core/python/surrogate-escape.ts'
 import { DEFINE_STAT, type FileStatus, parseStatus, readStatus } from './file-status.ts'
 import { failureOf, type Host } from './host-module.ts'
 
-export type Algorithm = 'md5' | 'sha1' | 'sha224' | 'sha256' | 'sha384' | 'sha512'
+export const ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const
+export type Algorithm = (typeof ALGORITHMS)[number]
 
 export interface Look {
   /** Describe what a symbolic link leads to, and not the link. */
@@ -136,8 +137,8 @@ export async function md5Of(host: Host, path: string, look: Look): Promise<strin
 }
 
 /** For editing: follows links and reads the whole file. */
-export const observeFile = (host: Host, path: string): Promise<FoundPath> =>
-  observePath(host, path, { follow: true, content: true })
+export const observeFile = (host: Host, path: string, look: Look = {}): Promise<FoundPath> =>
+  observePath(host, path, { ...look, follow: true, content: true })
 
 /** What was read, as text that keeps every byte; empty if there is no file. */
 export const textOf = ({ content }: FoundPath): string => (content ? textFromBytes(content) : '')

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import type { RunOptions } from '../../connection/connection.ts'
-import { lines, type Script, sh } from '../../connection/script.ts'
+import { lines, NO_SUCH_PROGRAM, type Script, sh } from '../../connection/script.ts'
 import { failureOf, type Host } from './host-module.ts'
 
 export interface Answer {
@@ -10,7 +10,7 @@ export interface Answer {
   readonly text: string
 }
 
-const UNASKED: Answer = { ok: false, status: 127, text: '' }
+const UNASKED: Answer = { ok: false, status: NO_SUCH_PROGRAM, text: '' }
 
 /** A login that is not root's often lacks the folders of the system's own programs. */
 export const SYSTEM_PATH = sh`LOGIN_PATH=$PATH PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin`

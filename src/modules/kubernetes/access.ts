@@ -1,4 +1,5 @@
 import type { ConnectionOptions } from 'node:tls'
+import { basicLogin } from '../../core/basic-login.ts'
 import { MusterError } from '../../core/errors.ts'
 import { keepSecret } from '../../core/secrets.ts'
 import { asBoolean } from '../../core/value.ts'
@@ -41,7 +42,7 @@ export async function findAccess(args: AccessArguments, task: TaskContext): Prom
   const account = username ?? textAt(user?.fields, 'username')
   const password = args.password ?? auth('PASSWORD') ?? textAt(user?.fields, 'password')
   for (const secret of [token, key, password]) keepSecret(secret ?? '')
-  const basic = account && `Basic ${Buffer.from(`${account}:${password ?? ''}`).toString('base64')}`
+  const basic = account && basicLogin({ user: account, password })
   const groups = args.impersonate_groups ?? auth('IMPERSONATE_GROUPS')?.split(',')
   const headers = Object.entries({
     authorization: token ? `Bearer ${token.trim()}` : basic,

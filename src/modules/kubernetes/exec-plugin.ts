@@ -1,5 +1,5 @@
 import type { Shell } from '../../connection/connection.ts'
-import { sh } from '../../connection/script.ts'
+import { NO_SUCH_PROGRAM, sh } from '../../connection/script.ts'
 import { pathFrom } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import { parseJson } from '../../core/python/json.ts'
@@ -7,8 +7,6 @@ import { toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { at, listAt, textAt } from './data.ts'
 import { pemIn, type Section } from './kubeconfig.ts'
-
-const NOT_FOUND = 127
 
 export interface Identity {
   readonly token?: string | undefined
@@ -31,7 +29,7 @@ export async function runExecPlugin(shell: Shell, user: Section, cluster: Sectio
   const script = sh`exec ${program} ${listAt(exec, 'args').map(toText)}`
   const { status, stdout, stderr } = await shell.run(script, { environment, foreign: true })
   if (status !== 0) {
-    const hint = status === NOT_FOUND ? textAt(exec, 'installHint') : undefined
+    const hint = status === NO_SUCH_PROGRAM ? textAt(exec, 'installHint') : undefined
     throw new MusterError(`the kubeconfig's ${command} ended with status ${status}: ${stderr.toString().trim()}`, {
       hint,
     })

@@ -1,4 +1,5 @@
 import type { Outcome } from '../../core/events.ts'
+import { firstFew } from '../../core/lists.ts'
 import { duration } from '../duration.ts'
 import { inert } from '../inert.ts'
 import { safe } from '../scrub.ts'
@@ -71,10 +72,8 @@ function taskLines({ task, since, total, busy }: TaskRow, window: Window): strin
 
 /** Who, and then why. A task's only host goes without saying. */
 function holdingUp(busy: TaskRow['busy'], total: number): string[] {
-  const hosts = [...busy.keys()]
-  const more = hosts.length > 3 ? ` and ${hosts.length - 3} more` : ''
   const reason = [...busy.values()].find((message) => message !== undefined)
-  const who = `waiting for ${inert(hosts.slice(0, 3).join(', '))}${more}`
+  const who = `waiting for ${inert(firstFew([...busy.keys()], 3))}`
   if (reason === undefined) return [who]
   const why = safe(reason).replace(/^for /, 'waiting for ')
   return total === 1 ? [why] : [who, why]

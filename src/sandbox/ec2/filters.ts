@@ -1,4 +1,5 @@
 import type { Filter, Tag } from '@aws-sdk/client-ec2'
+import { entryOf } from '../../core/entry-of.ts'
 import { ApiError, invalidValue } from './errors.ts'
 
 /** Each filter's name, with the dotted path of the field that it reads. A path may lead through lists. */
@@ -32,7 +33,7 @@ function reader(name: string, paths: FilterPaths): (item: object) => string[] {
   if (key !== undefined && 'tag-key' in paths) {
     return ({ Tags = [] }: { Tags?: Tag[] }) => Tags.filter(({ Key }) => Key === key).map(({ Value = '' }) => Value)
   }
-  const path = Object.hasOwn(paths, name) ? paths[name]?.split('.') : undefined
+  const path = entryOf(paths, name)?.split('.')
   if (!path) throw invalidValue(`The filter '${name}' is invalid`)
   return (item) => valuesAt(item, path)
 }

@@ -1,6 +1,8 @@
 // The part of cloud-init that a rehearsal needs: a script, or the commands and files of a cloud-config.
+
 import { parse } from 'yaml'
 import { messageOf } from '../../core/errors.ts'
+import { quoteWord } from '../../core/python/shlex.ts'
 import type { Namespaces } from './namespaces.ts'
 import { runScript } from './run-script.ts'
 import { BOOT_FINISHED, USER_DATA_ERRORS } from './shims.ts'
@@ -23,12 +25,12 @@ chmod -- "$2" "$1"
 
 type Section = (machine: Namespaces, entries: unknown[]) => Promise<unknown>
 
-const quote = (word: unknown) => `'${String(word).replaceAll("'", `'\\''`)}'`
-
 const commands =
   (name: string): Section =>
   (machine, entries) => {
-    const lines = entries.map((entry) => (Array.isArray(entry) ? entry.map(quote).join(' ') : String(entry)))
+    const lines = entries.map((entry) =>
+      Array.isArray(entry) ? entry.map((word) => quoteWord(String(word))).join(' ') : String(entry),
+    )
     return runScript(machine, RUN_FILE, [name], `#!/bin/sh\n${lines.join('\n')}\n`)
   }
 

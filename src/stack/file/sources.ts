@@ -7,13 +7,14 @@ import { launchPlays } from './expand.ts'
 import { type Given, readGiven, readStackFile } from './read.ts'
 import { writePlaybook } from './write.ts'
 
-export interface Source {
+export interface PlaybookSource {
   readonly file: string
-  readonly text?: string
+  /** For a playbook that was generated from the file. */
+  readonly text?: string | undefined
 }
 
 export interface Sources {
-  readonly sources: Source[]
+  readonly sources: PlaybookSource[]
   /** A stack file's groups, which exist even with a count of 0. */
   readonly groups: readonly string[]
 }
@@ -46,13 +47,13 @@ export async function sourcesOf(
 }
 
 /** For `muster check`. It asks the network nothing. */
-export async function offlineSources(file: string, emit: Emit): Promise<Source[]> {
+export async function offlineSources(file: string, emit: Emit): Promise<PlaybookSource[]> {
   const given = readGiven(file)
   return (await sourcesOf(given, nameOf(given).name, async () => '192.0.2.1/32', emit)).sources
 }
 
 /** The sources as one playbook, for `plan --expand`. */
-export function asOnePlaybook(sources: readonly Source[], given: Given): string {
+export function asOnePlaybook(sources: readonly PlaybookSource[], given: Given): string {
   return sources.map(({ text }) => (text === undefined ? given.text : asBlockList(text))).join('\n')
 }
 

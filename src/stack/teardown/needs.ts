@@ -10,6 +10,7 @@ import { securityGroups } from '../../aws/kinds/security-group.ts'
 import { subnets } from '../../aws/kinds/subnet.ts'
 import { volumes } from '../../aws/kinds/volume.ts'
 import { stackOf } from '../../aws/tags.ts'
+import { firstFew } from '../../core/lists.ts'
 import { type Holding, isA, ofKind } from '../holdings.ts'
 import { groupsNamedBy } from './groups.ts'
 
@@ -56,12 +57,12 @@ function uses(instance: Instance, victim: Holding): boolean {
 }
 
 function listUsers(users: readonly Instance[]): string {
-  const shown = users.slice(0, 3).map((each) => {
+  const shown = users.map((each) => {
     const notes = [
       instanceName(each) !== each.InstanceId && instanceName(each),
       stackOf(each) && `stack ${stackOf(each)}`,
     ].filter(Boolean)
-    return notes.length > 0 ? `${each.InstanceId} (${notes.join(', ')})` : each.InstanceId
+    return notes.length > 0 ? `${each.InstanceId} (${notes.join(', ')})` : instances.idOf(each)
   })
-  return shown.join(', ') + (users.length > 3 ? ` and ${users.length - 3} more` : '')
+  return firstFew(shown, 3)
 }

@@ -1,4 +1,5 @@
 import type { _InstanceType, InstanceNetworkInterfaceSpecification, VolumeType } from '@aws-sdk/client-ec2'
+import { unlessEmpty } from '../../../core/lists.ts'
 import { toText } from '../../../core/python/text.ts'
 import { type Arguments, anything, boolean, integer, listOf, oneOf, record, refused, text } from '../../params.ts'
 import { atMostOne, ParameterError } from '../../read-arguments.ts'
@@ -190,7 +191,7 @@ function interfacesOf({ network, network_interfaces, network_interfaces_ids }: A
       DeviceIndex,
     }))
   const all = attached ?? (network ? [network] : network_interfaces)?.map(newInterface)
-  return all?.length ? all : undefined
+  return unlessEmpty(all)
 }
 
 function newInterface(given: Arguments<typeof interfaceParams>, index: number): InstanceNetworkInterfaceSpecification {

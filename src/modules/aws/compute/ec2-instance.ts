@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Filter } from '@aws-sdk/client-ec2'
-import { exactly } from '../../../aws/filters.ts'
+import { exactly, withTags } from '../../../aws/filters.ts'
 import { instances } from '../../../aws/kinds/instance.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
@@ -117,7 +117,7 @@ function namedSelector({ instance_ids, filters = [] }: Args, { tags }: Blueprint
   if (instance_ids?.length) return [...exactly({ 'instance-id': instance_ids }), ...filters]
   if (filters.length > 0) return filters
   const identifying = [...(tags ?? [])].filter(([key]) => (tags?.has('Name') ? key === 'Name' : launching))
-  return exactly(Object.fromEntries(identifying.map(([key, value]) => [`tag:${key}`, value])))
+  return withTags(identifying)
 }
 
 /** As in Ansible, a Name is looked for only in the task's subnet and on its image. A stack needs no such bounds. */

@@ -1,5 +1,6 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/filters.ts'
+import { unlessEmpty } from '../../../core/lists.ts'
 import { integer, listOf, oneOf, text } from '../../params.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { isPlaceholder } from '../placeholders.ts'
@@ -37,7 +38,7 @@ export const ec2InstanceInfo = awsModule({
     include_attributes: listOf(oneOf(...ATTRIBUTES)).aliases('attributes'),
   },
   async run(aws, { instance_ids: ids, filters, minimum_uptime, include_attributes }) {
-    const found = await describe(aws, [...filters, ...exactly({ 'instance-id': ids.length > 0 ? ids : undefined })])
+    const found = await describe(aws, [...filters, ...exactly({ 'instance-id': unlessEmpty(ids) })])
     const launchedBy = minimum_uptime ? Date.now() - minimum_uptime * 60_000 : Number.POSITIVE_INFINITY
     const described = found
       .filter(({ LaunchTime }) => (LaunchTime?.getTime() ?? 0) < launchedBy)

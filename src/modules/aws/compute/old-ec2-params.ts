@@ -1,5 +1,5 @@
 import type { _InstanceType, BlockDeviceMapping, Filter, VolumeType } from '@aws-sdk/client-ec2'
-import { exactly } from '../../../aws/filters.ts'
+import { exactly, withTags } from '../../../aws/filters.ts'
 import { parseLiteral } from '../../../core/python/literal.ts'
 import { toText } from '../../../core/python/text.ts'
 import type { Value } from '../../../core/value.ts'
@@ -24,8 +24,7 @@ const volumeParams = {
 /** A key, a dictionary, a list of either, or text that holds one of these. */
 function countFilters(given: Value): Filter[] {
   if (Array.isArray(given)) return given.flatMap(countFilters)
-  if (given instanceof Map)
-    return [...given].flatMap(([key, value]) => exactly({ [`tag:${toText(key)}`]: toText(value) }))
+  if (given instanceof Map) return withTags(Array.from(given, ([key, value]) => [toText(key), toText(value)]))
   const written = toText(given).trim()
   const parsed = written.startsWith('[') ? parseLiteral(written) : parseDictText(written)
   return parsed === undefined ? exactly({ 'tag-key': written }) : countFilters(parsed)

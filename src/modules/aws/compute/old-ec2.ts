@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
-import { exactly } from '../../../aws/filters.ts'
+import { exactly, withTags } from '../../../aws/filters.ts'
 import { instances } from '../../../aws/kinds/instance.ts'
+import { unlessEmpty } from '../../../core/lists.ts'
 import type { TaskContext } from '../../module.ts'
 import { atMostOne, ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
@@ -77,11 +78,10 @@ const countSelector = ({ count_tag = [], vpc_subnet_id, zone }: Args): Filter[] 
   ...exactly({ 'subnet-id': vpc_subnet_id || undefined, 'availability-zone': zone || undefined }),
 ]
 
-const stateSelector = ({ instance_ids, instance_tags }: Args): Filter[] =>
-  exactly({
-    'instance-id': instance_ids?.length ? instance_ids : undefined,
-    ...Object.fromEntries([...(instance_tags ?? [])].map(([key, value]) => [`tag:${key}`, value])),
-  })
+const stateSelector = ({ instance_ids, instance_tags }: Args): Filter[] => [
+  ...exactly({ 'instance-id': unlessEmpty(instance_ids) }),
+  ...withTags(instance_tags),
+]
 
 function prepare(args: Args, task: TaskContext): { blueprint: Blueprint; slots?: string[] } {
   atMostOne(args, 'exact_count', 'count')
@@ -92,10 +92,7 @@ function prepare(args: Args, task: TaskContext): { blueprint: Blueprint; slots?:
   }
   const blueprint = blueprintOf(args)
   if (args.state === 'absent') {
-    refuseEmptySelector(
-      exactly({ 'instance-id': args.instance_ids?.length ? args.instance_ids : undefined }),
-      'Give instance_ids.',
-    )
+    refuseEmptySelector(exactly({ 'instance-id': unlessEmpty(args.instance_ids) }), 'Give instance_ids.')
   } else if (args.state !== 'present') {
     refuseEmptySelector(stateSelector(args), 'Give instance_ids or instance_tags.')
   } else if (!args.image && args.exact_count !== 0) {

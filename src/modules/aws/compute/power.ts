@@ -1,6 +1,6 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { chunks } from '../../../aws/filters.ts'
 import { instanceName, instances, stateOf, terminate } from '../../../aws/kinds/instance.ts'
+import { chunks } from '../../../core/lists.ts'
 import type { Aws } from '../aws-module.ts'
 import { note, refuseIfForeign, refuseUnlessOurs } from '../lifecycle.ts'
 import { placeholderAddress } from '../placeholders.ts'

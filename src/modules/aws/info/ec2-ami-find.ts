@@ -1,11 +1,12 @@
 import type { Filter, Image } from '@aws-sdk/client-ec2'
 import { tagOf, tagsOf } from '../../../aws/tags.ts'
 import { MusterError } from '../../../core/errors.ts'
+import { unlessEmpty } from '../../../core/lists.ts'
 import { type Arguments, boolean, integer, listOf, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { awsModule } from '../aws-module.ts'
 import { tags } from '../shared-params.ts'
-import { findImages, unlessEmpty } from './ec2-ami-info.ts'
+import { findImages } from './ec2-ami-info.ts'
 
 const params = {
   owner: listOf(text()),

@@ -1,13 +1,11 @@
 import type { DescribeImagesRequest, Image } from '@aws-sdk/client-ec2'
 import type { Ec2 } from '../../../aws/ec2.ts'
 import { ignoring } from '../../../aws/errors.ts'
+import { unlessEmpty } from '../../../core/lists.ts'
 import { boolean, listOf, text } from '../../params.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { resourceFields, snakeCase } from '../results.ts'
 import { filters } from '../shared-params.ts'
-
-/** An empty list asks for nothing in particular. */
-export const unlessEmpty = (list: string[] | undefined) => (list?.length ? list : undefined)
 
 /** Oldest first. */
 export async function findImages({ ec2, task }: Aws, query: DescribeImagesRequest): Promise<Image[]> {

@@ -1,9 +1,9 @@
+import { CANONICAL } from '../../../aws/images.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { oneOf, text } from '../../params.ts'
 import { awsModule } from '../aws-module.ts'
 import { findImages } from './ec2-ami-info.ts'
 
-const CANONICAL = '099720109477'
 const VOLUME_TYPES = { ebs: ['standard'], 'ebs-ssd': ['gp2', 'gp3'], 'ebs-io1': ['io1'] }
 
 export const ec2AmiSearch = awsModule({

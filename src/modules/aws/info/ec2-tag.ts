@@ -3,6 +3,7 @@ import { exactly } from '../../../aws/filters.ts'
 import { stackOf, type Tags, tagsOf, userTagsOf } from '../../../aws/tags.ts'
 import { lookUntil } from '../../../aws/wait.ts'
 import { MusterError } from '../../../core/errors.ts'
+import { unlessEmpty } from '../../../core/lists.ts'
 import { type Arguments, boolean, oneOf, text } from '../../params.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { refuseEmpty, requireOneOf } from '../identity.ts'
@@ -21,7 +22,7 @@ async function tagsOn({ ec2, stack }: Aws, id: string): Promise<{ Tags: Tag[] }>
   // A stack's new resource has tags, even if EC2 does not list them yet.
   const Tags = await lookUntil(ec2, stack && ec2.created.has(id) ? 12 * ec2.lagMs : 0, async () => {
     const listed = await ec2.list('DescribeTags', { Filters: exactly({ 'resource-id': id }) }, (page) => page.Tags)
-    return listed.length > 0 ? listed : undefined
+    return unlessEmpty(listed)
   })
   return { Tags: Tags ?? [] }
 }

@@ -1,4 +1,5 @@
 // The modules that list one kind of resource.
+
 import type { Filter, Route } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/filters.ts'
 import { addresses } from '../../../aws/kinds/address.ts'
@@ -11,6 +12,7 @@ import { subnets } from '../../../aws/kinds/subnet.ts'
 import { volumes } from '../../../aws/kinds/volume.ts'
 import { vpcs } from '../../../aws/kinds/vpc.ts'
 import { type Tagged, tagsOf } from '../../../aws/tags.ts'
+import { unlessEmpty } from '../../../core/lists.ts'
 import { boolean, listOf, text } from '../../params.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { planned } from '../named.ts'
@@ -25,13 +27,8 @@ const ids = () => listOf(text()).default([])
 const fieldsOf = (resource: Tagged) => resourceFields(resource, 'all tags')
 
 /** Ids go in a filter, so one that does not exist is merely missing from the list. */
-async function list<T extends Tagged>(
-  aws: Aws,
-  kind: Kind<T>,
-  given: readonly Filter[],
-  wantedIds: readonly string[] = [],
-) {
-  const all = [...given, ...exactly({ [kind.idFilter]: wantedIds.length > 0 ? wantedIds : undefined })]
+async function list<T extends Tagged>(aws: Aws, kind: Kind<T>, given: readonly Filter[], wantedIds: string[] = []) {
+  const all = [...given, ...exactly({ [kind.idFilter]: unlessEmpty(wantedIds) })]
   const found = await kind.list(aws.ec2, all)
   const unmade = all.flatMap(({ Values = [] }) => Values.filter(isPlaceholder))
   if (unmade.length === 0) return found
@@ -152,7 +149,7 @@ export const ec2KeyInfo = awsModule({
   summary: 'List key pairs.',
   params: { names: ids(), ids: ids(), filters, include_public_key: boolean().default(false) },
   async run(aws, args) {
-    const named = exactly({ 'key-name': args.names.length > 0 ? args.names : undefined })
+    const named = exactly({ 'key-name': unlessEmpty(args.names) })
     const found = await list(aws, keyPairs, [...args.filters, ...named], args.ids)
     const shown = found.map(({ PublicKey, ...pair }) => ({
       ...fieldsOf(pair),

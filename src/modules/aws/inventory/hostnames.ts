@@ -1,4 +1,5 @@
 import { tagOf } from '../../../aws/tags.ts'
+import { entryOf } from '../../../core/entry-of.ts'
 import { toText } from '../../../core/python/text.ts'
 import { Template } from '../../../core/value.ts'
 import { evaluate, resolve } from '../../../jinja/index.ts'
@@ -75,7 +76,7 @@ function namesFrom(written: string, instance: Found, scope: Scope): string[] {
   if (written.includes('{{')) return [toText(resolve(new Template(written), scope))].filter(Boolean)
   const [head = '', ...filters] = written.split('|')
   const source = head.trim()
-  const field = Object.hasOwn(FIELDS, source) ? FIELDS[source] : () => source
+  const field = entryOf(FIELDS, source) ?? (() => source)
   const values = source.startsWith('tag:')
     ? fromTags(source.slice('tag:'.length), instance)
     : [field?.(instance)].flat()

@@ -8,7 +8,7 @@ import { toText } from '../../../core/python/text.ts'
 import { type Raw, type RawDict, toDict, type Variables } from '../../../core/value.ts'
 import { keyPosition } from '../../../core/yaml/positions.ts'
 import type { Inventory, InventoryPlugin } from '../../../inventory/inventory.ts'
-import { type Scope, withVariables } from '../../../jinja/scope.ts'
+import { type Scope, scopeWithoutHosts, withVariables } from '../../../jinja/scope.ts'
 import { resourceFields } from '../results.ts'
 import { type Attempt, composedVariables, memberships, safeName } from './constructed.ts'
 import { hostnamesOf } from './hostnames.ts'
@@ -100,16 +100,11 @@ function attempter(config: RawDict, { strict }: Settings, host: string): Attempt
 
 function emptyScope(file: string, { warn = () => {}, readOnly = false }: PluginOptions): Scope {
   const baseFolder = dirname(file)
-  const surroundings = {
+  return scopeWithoutHosts(new Map(), {
     baseFolder,
     searchPath: () => [baseFolder],
     readFile: (path: string) => readFileSync(path),
     readOnly,
     warn,
-  }
-  return {
-    get: () => undefined,
-    names: () => [],
-    surroundings: { ...surroundings, functions: new Map(), lookups: new Map() },
-  }
+  })
 }

@@ -1,16 +1,15 @@
 import { strftime } from '../../../core/python/datetime.ts'
-
-const padded = (value: number, width: number) => String(Math.floor(value)).padStart(width, '0')
+import { padded } from '../../../core/python/strftime.ts'
 
 /** As Python prints a local `datetime`. */
 export const timeText = (time: Date): string =>
-  `${strftime('%Y-%m-%d %H:%M:%S', time, false)}.${padded(time.getMilliseconds() * 1000, 6)}`
+  `${strftime('%F %T', time, false)}.${padded(time.getMilliseconds(), 3)}000`
 
 /** As Python prints a `timedelta`. */
 export function durationText(milliseconds: number): string {
-  const seconds = milliseconds / 1000
-  const clock = `${padded(seconds / 3600, 1)}:${padded((seconds / 60) % 60, 2)}:${padded(seconds % 60, 2)}`
-  return `${clock}.${padded((milliseconds % 1000) * 1000, 6)}`
+  const whole = (unit: number) => Math.floor(milliseconds / unit)
+  const clock = `${whole(3_600_000)}:${padded(whole(60_000) % 60)}:${padded(whole(1000) % 60)}`
+  return `${clock}.${padded(milliseconds % 1000, 3)}000`
 }
 
 export const secondsSince = (start: number): number => Math.floor((Date.now() - start) / 1000)

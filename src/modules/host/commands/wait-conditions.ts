@@ -1,6 +1,6 @@
 import type { Probe } from '../../../connection/probe.ts'
 import { probePort } from '../../../connection/probe.ts'
-import { hostPath, sh } from '../../../connection/script.ts'
+import { hostPath, NO_SUCH_PROGRAM, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { PyRegex } from '../../../core/python/regex.ts'
 import type { Host } from '../host-module.ts'
@@ -15,7 +15,6 @@ export interface Port {
 const CONNECT =
   'exec 3<>"/dev/tcp/$0/$1" || exit; printf +; [ -z "$2" ] || { dd bs=65536 count=1; timeout "$2" cat; } <&3 2>&-'
 const TIMED_OUT = 124
-const NO_SUCH_PROGRAM = 127
 
 async function probeFromHost(
   host: Host,

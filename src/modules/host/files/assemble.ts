@@ -12,7 +12,7 @@ import { secretDifference } from '../file-difference.ts'
 import { withFinalNewline } from '../file-text.ts'
 import { type Host, hostModule } from '../host-module.ts'
 import { inside, listTree } from '../list-tree.ts'
-import { observeFile, observePath } from '../observe-path.ts'
+import { observeFile } from '../observe-path.ts'
 import { ensureContent, writeParams } from '../write-file.ts'
 import { sourceOfBytes } from './source.ts'
 
@@ -43,7 +43,7 @@ function chosen(names: readonly string[], { regexp, ignore_hidden }: Args): stri
 async function fragmentsOnHost(host: Host, args: Args): Promise<Fragment[]> {
   const { root, entries, complaints } = await listTree(host, hostPath(args.src), { depth: 1 })
   if (!entries || complaints) throw new TaskFailure(`Source (${root}) is not a readable directory`)
-  const read = (name: string) => observePath(host, inside(root, name), { literal: true, follow: true, content: true })
+  const read = (name: string) => observeFile(host, inside(root, name), { literal: true })
   const found = await Promise.all(
     chosen(
       entries.map(({ name }) => name),

@@ -1,4 +1,7 @@
 import { lines, type Script, sh, type Word } from '../../../connection/script.ts'
+import { messageOf } from '../../../core/errors.ts'
+import { formatClock } from '../../../core/python/strftime.ts'
+import { strptime } from '../../../core/python/strptime.ts'
 import { type Arguments, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import type { FileStatus } from '../file-status.ts'
@@ -6,7 +9,7 @@ import type { Host } from '../host-module.ts'
 
 const FORMAT = '%Y%m%d%H%M.%S'
 const TIME = '`now`, `preserve`, or a time in the format below. By default `now` for `touch`, else `preserve`.'
-const DIRECTIVES = 'May use `%Y`, `%y`, `%m`, `%d`, `%H`, `%M` and `%S`.'
+const DIRECTIVES = "As Python's `strptime` reads it."
 
 export const timeParams = {
   modification_time: text().describe(TIME),
@@ -24,16 +27,11 @@ export interface Times {
 }
 
 function stampOf(time: string, format: string, name: string): string {
-  const pattern = format.replace(/%.|[^\w\s]/g, (piece) => {
-    if (/^%[YymdHMS]$/.test(piece)) return `(?<${piece[1]}>\\d{${piece === '%Y' ? 4 : '1,2'}})`
-    if (piece.length === 1 || piece === '%%') return `\\${piece[0]}`
-    throw new ParameterError(`${name}_format`, `muster does not support ${piece} in ${name}_format`, DIRECTIVES)
-  })
-  const match = new RegExp(`^${pattern}$`).exec(time)
-  if (!match) throw new ParameterError(name, `${name} ${time} does not have the format ${format}`)
-  const { Y, y, m = '1', d = '1', H = '0', M = '0', S = '0' } = match.groups ?? {}
-  const year = Y ?? (y === undefined ? 1900 : Number(y) + (Number(y) < 69 ? 2000 : 1900))
-  return `${year}${[m, d, H, M].map((part) => part.padStart(2, '0')).join('')}.${S.padStart(2, '0')}`
+  try {
+    return formatClock(FORMAT, strptime(time, format))
+  } catch (error) {
+    throw new ParameterError(name, `${name}: ${messageOf(error)}`)
+  }
 }
 
 async function observeTime(host: Host, time: string, format: string, name: string): Promise<Time> {

@@ -3,6 +3,7 @@ import { boolean, oneOf, path, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { unchanged } from '../decisions.ts'
 import { attributeParams } from '../file-attributes.ts'
+import { linesWithEnds } from '../file-text.ts'
 import { hostModule } from '../host-module.ts'
 import { observeFile, textOf } from '../observe-path.ts'
 import { applyEdit, type Edit, insertLines, refuseDirectory } from './edit.ts'
@@ -54,7 +55,7 @@ export const htpasswd = hostModule({
   decide(args, found) {
     const { name, password, state } = args
     refuseDirectory(found)
-    const lines = textOf(found).match(/[^\n]*\n|[^\n]+/g) ?? []
+    const lines = linesWithEnds(textOf(found))
     const apply = (edit: Edit, otherwise: string) => ({
       ...applyEdit(found, edit, args, { msg: edit?.message ?? otherwise }),
       differences: [],

@@ -1,14 +1,14 @@
+import { integer } from '../../../core/python/objects.ts'
 import { type Fields, Float } from '../../../core/value.ts'
 import { oneOf } from '../../params.ts'
 import type { FileStatus } from '../file-status.ts'
+import { ALGORITHMS } from '../observe-path.ts'
 
-export const algorithmParam = oneOf('md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512')
+export const algorithmParam = oneOf(...ALGORITHMS)
   .default('sha1')
   .aliases('checksum', 'checksum_algo')
 
 const PERMISSION_KEYS = ['xoth', 'woth', 'roth', 'xgrp', 'wgrp', 'rgrp', 'xusr', 'wusr', 'rusr']
-
-const integer = (value: bigint) => (value <= Number.MAX_SAFE_INTEGER ? Number(value) : value)
 
 /** How `stat` and `find` describe a path. */
 export function statFields(path: string, status: FileStatus): Fields {

@@ -1,5 +1,6 @@
 import { lines, type Script } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
+import { chunks } from '../../../core/lists.ts'
 import { type Attributes, type Settings, setAttributes, settingsFor } from '../file-attributes.ts'
 import type { FileStatus } from '../file-status.ts'
 import type { Host } from '../host-module.ts'
@@ -33,11 +34,8 @@ export async function statusesIn(
 // Few enough to stay under any system's limit on the length of a command line.
 const PATHS_A_COMMAND = 200
 
-export function inBatches(paths: readonly string[], command: (paths: Script[]) => Script): Script[] {
-  const count = Math.ceil(paths.length / PATHS_A_COMMAND)
-  const batch = (index: number) => paths.slice(index * PATHS_A_COMMAND, (index + 1) * PATHS_A_COMMAND)
-  return Array.from({ length: count }, (_, index) => command(batch(index).map(literalPath)))
-}
+export const inBatches = (paths: readonly string[], command: (paths: Script[]) => Script): Script[] =>
+  chunks(paths.map(literalPath), PATHS_A_COMMAND).map((batch) => command(batch))
 
 /** One script for all the paths whose attributes are not as wanted, or none if they all are. */
 export function attributeScripts(statuses: Statuses, wanted: Attributes, umask: number): Script[] {

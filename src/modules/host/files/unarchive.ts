@@ -9,6 +9,7 @@ import { atMostOne } from '../../read-arguments.ts'
 import { attributeParams } from '../file-attributes.ts'
 import { type FileStatus, statusFields } from '../file-status.ts'
 import { applyChanges, failureOf, type Host, hostOf } from '../host-module.ts'
+import { isUrl } from '../http/exchange.ts'
 import { download } from '../http/fetch-url.ts'
 import { inside } from '../list-tree.ts'
 import { type FoundPath, observePath } from '../observe-path.ts'
@@ -43,7 +44,7 @@ async function obtain(host: Host, args: Args, scratch: string): Promise<string> 
     const { surroundings } = host.task.scope
     const { content } = await sourceOfFile(requireFile(src, 'files', surroundings), surroundings, args.decrypt)
     await host.output(sh`exec cat >${file}`, { stdin: streamOf(content) })
-  } else if (/^\w+:\/\//.test(src)) await download(host, src, { validate_certs: args.validate_certs, saveTo: file })
+  } else if (isUrl(src)) await download(host, src, { validate_certs: args.validate_certs, saveTo: file })
   else {
     return host.output(sh`src=${hostPath(src)}; case $src in /*) ;; *) src=$PWD/$src;; esac
 [ -f "$src" ] && [ -r "$src" ] || { printf "Source '%s' does not exist or is not readable" "$src"; exit 1; }; printf %s "$src"`)

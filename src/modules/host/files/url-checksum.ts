@@ -3,13 +3,12 @@ import { TaskFailure } from '../../../core/errors.ts'
 import type { Host } from '../host-module.ts'
 import { download, type FetchOptions } from '../http/fetch-url.ts'
 import type { Algorithm } from '../observe-path.ts'
+import { ALGORITHMS } from '../observe-path.ts'
 
 export interface Checksum {
   readonly algorithm: Algorithm
   readonly value: string
 }
-
-const ALGORITHMS: readonly Algorithm[] = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512']
 
 /** The last part of an address's path. */
 export const nameInUrl = (url: string): string => (URL.canParse(url) ? posix.basename(new URL(url).pathname) : '')

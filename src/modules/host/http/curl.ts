@@ -1,4 +1,4 @@
-import { hostPath, option, sh, type Word } from '../../../connection/script.ts'
+import { hostPath, NO_SUCH_PROGRAM, option, sh, type Word } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Host } from '../host-module.ts'
 import { literalPath } from '../observe-path.ts'
@@ -52,8 +52,6 @@ function parse(output: Buffer): Reply {
     return { status, reason, headers, body: output.subarray(at, end) }
   }
 }
-
-const NO_SUCH_PROGRAM = 127
 
 /** Sends a request from the host. */
 export async function exchangeByCurl(host: Host, request: Request, transport: Transport): Promise<Reply> {

@@ -39,3 +39,5 @@ export const noReply = (reason: string): Reply => ({ status: -1, reason, headers
 
 export const headerOf = ({ headers }: Reply, name: string): string | undefined =>
   headers.find(([each]) => each === name)?.[1]
+
+export const isUrl = (source: string): boolean => /^\w+:\/\//.test(source)

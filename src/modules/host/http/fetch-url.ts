@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { unescape as percentDecode } from 'node:querystring'
+import { basicLogin } from '../../../core/basic-login.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { toText } from '../../../core/python/text.ts'
 import { keepSecret } from '../../../core/secrets.ts'
@@ -10,7 +11,7 @@ import type { Host } from '../host-module.ts'
 import { exchangeByCurl } from './curl.ts'
 import { exchangeDirectly } from './direct.ts'
 import { headerOf, noReply, type Reply, type Request, type Transport } from './exchange.ts'
-import { answerChallenge, basicLogin, type Credentials } from './login.ts'
+import { answerChallenge, type Credentials } from './login.ts'
 
 /** What `uri` and `get_url` share. */
 export const httpParams = {

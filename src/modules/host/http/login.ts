@@ -1,13 +1,11 @@
 import { createHash, randomBytes } from 'node:crypto'
+import { basicLogin } from '../../../core/basic-login.ts'
 import type { Reply, Request } from './exchange.ts'
 
 export interface Credentials {
   readonly user: string
   readonly password: string
 }
-
-export const basicLogin = ({ user, password }: Credentials): string =>
-  `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`
 
 /** RFC 7616. */
 function digestLogin(challenge: string, { method, url }: Request, { user, password }: Credentials): string {

@@ -4,7 +4,7 @@ import { type Arguments, boolean, oneOf, text } from '../../params.ts'
 import { combine, quietly } from '../decisions.ts'
 import { modeParam } from '../file-attributes.ts'
 import { applyChanges, type Change, type Decision, type Host, hostModule } from '../host-module.ts'
-import { type FoundPath, observePath, textOf } from '../observe-path.ts'
+import { type FoundPath, observeFile, textOf } from '../observe-path.ts'
 import { needs, rowsOf, survey } from '../survey.ts'
 import { ensureAbsent, ensureContent } from '../write-file.ts'
 import { updateCache } from './apt/cache.ts'
@@ -27,7 +27,7 @@ const params = {
 }
 type Wanted = Arguments<typeof params>
 
-const readList = (host: Host, path: string) => observePath(host, path, { follow: true, content: true, literal: true })
+const readList = (host: Host, path: string) => observeFile(host, path, { literal: true })
 
 function trustPpa(description: string, { validate_certs }: Wanted): Change {
   return async (host) => {

@@ -4,9 +4,9 @@ import { keepSecret } from '../../../core/secrets.ts'
 import type { Value } from '../../../core/value.ts'
 import { anything, boolean, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
-import { type Change, failureOf, hostModule } from '../host-module.ts'
+import { hostModule } from '../host-module.ts'
 import { needs, pairsOf, survey } from '../survey.ts'
-import { LOCK_SECONDS, whenUnlocked } from './lock.ts'
+import { onceUnlocked } from './lock.ts'
 
 const TYPES = ['boolean', 'error', 'multiselect', 'note', 'password', 'seen', 'select', 'string', 'text', 'title']
 
@@ -61,12 +61,7 @@ export const debconf = hostModule({
     const choices = (each = '') => (vtype === 'multiselect' ? each.split(', ').sort().join(', ') : each.trim())
     const stored = vtype === 'password' ? password : previous
     if (previous !== undefined && choices(stored) === choices(answer)) return unchanged
-    const set: Change = async (host) => {
-      const stdin = `${name} ${question} ${vtype} ${answer}\n`
-      const completed = await whenUnlocked(host, sh`debconf-set-selections ${unseen && '-u'}`, LOCK_SECONDS, { stdin })
-      if (completed.status !== 0) throw failureOf(completed)
-      return undefined
-    }
+    const set = onceUnlocked(sh`debconf-set-selections ${unseen && '-u'}`, `${name} ${question} ${vtype} ${answer}\n`)
     const visible = vtype === 'password' ? '(password omitted)' : answer
     return {
       changes: [set],

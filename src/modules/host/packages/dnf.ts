@@ -1,11 +1,11 @@
 import { lines, sh, type Word } from '../../../connection/script.ts'
 import { hasWildcard } from '../../../core/python/fnmatch.ts'
 import { atMostOne, ParameterError } from '../../read-arguments.ts'
+import { isUrl } from '../http/exchange.ts'
 import { has, rowsOf, survey } from '../survey.ts'
 import { listPackages } from './rpm/listing.ts'
 import { ask, type Manager, type Move, type Program, preview, rpmOf, transact } from './rpm/manager.ts'
 import { type DnfArguments, dnfParams } from './rpm/params.ts'
-import { isUrl } from './source.ts'
 import { twoStepModule } from './two-step.ts'
 
 const isFile = (spec: string) => spec.endsWith('.rpm')

@@ -4,6 +4,7 @@ import { TaskFailure } from '../../../core/errors.ts'
 import { sleep } from '../../../core/sleep.ts'
 import { integer } from '../../params.ts'
 import type { Host } from '../host-module.ts'
+import { type Change, failureOf } from '../host-module.ts'
 import { PLAIN_LANGUAGE, SYSTEM_PATH } from '../survey.ts'
 
 /** The updates that a new instance runs at first boot often take several minutes. */
@@ -48,5 +49,14 @@ export async function whenUnlocked(
     }
     host.task.waiting(`waiting up to ${Math.ceil(left / 1000)} s for the package lock: ${complaint}`)
     await sleep(Math.min(pause, left), host.task.signal)
+  }
+}
+
+/** A change that waits for the lock, and fails the task with any status but 0. */
+export function onceUnlocked(script: Script, stdin?: string): Change {
+  return async (host) => {
+    const completed = await whenUnlocked(host, script, LOCK_SECONDS, { stdin })
+    if (completed.status !== 0) throw failureOf(completed)
+    return undefined
   }
 }

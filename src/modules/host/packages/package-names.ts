@@ -1,3 +1,4 @@
+import { splitAtCommas } from '../../../core/lists.ts'
 import { toText } from '../../../core/python/text.ts'
 import { anything, listOf, type Param } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
@@ -5,11 +6,10 @@ import { ParameterError } from '../../read-arguments.ts'
 /** A list of packages, in which lists may nest and any text may hold several with commas between them. */
 export function packageNames(): Param<string[] | undefined> {
   return listOf(anything()).map((items, parameter) => {
-    const names = items.flat().flatMap((item) => (item === null ? [] : toText(item).split(',')))
-    const trimmed = names.map((name) => name.trim()).filter(Boolean)
-    const option = trimmed.find((name) => name.startsWith('-'))
+    const names = items.flat().flatMap((item) => (item === null ? [] : splitAtCommas(toText(item))))
+    const option = names.find((name) => name.startsWith('-'))
     if (option) throw new ParameterError(parameter, `"${option}" is an option, not the name of a package`)
-    return trimmed
+    return names
   })
 }
 

@@ -1,20 +1,12 @@
-import { type Script, sh } from '../../../connection/script.ts'
+import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { boolean, listOf, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
-import { type Change, failureOf, hostModule } from '../host-module.ts'
+import { hostModule } from '../host-module.ts'
 import { needs, rowsOf, survey } from '../survey.ts'
 import { armor, hasId, looksLikeKeyId, parseKeyId, requireKeys } from './keys/openpgp.ts'
-import { LOCK_SECONDS, whenUnlocked } from './lock.ts'
+import { onceUnlocked } from './lock.ts'
 import { readSource } from './source.ts'
-
-function rpm(script: Script, stdin?: string): Change {
-  return async (host) => {
-    const completed = await whenUnlocked(host, script, LOCK_SECONDS, { stdin })
-    if (completed.status !== 0) throw failureOf(completed)
-    return undefined
-  }
-}
 
 const IMPORT = sh`file=$(mktemp) || exit; trap 'rm -f "$file"' EXIT; cat >"$file" && rpm --import "$file"`
 
@@ -44,7 +36,7 @@ export const rpmKey = hostModule({
     if (state === 'absent') {
       const names = ids.flatMap((id) => trustedAs(id) ?? []).map((name) => `gpg-pubkey-${name}`)
       const differences = [{ note: `remove ${names.join(' ')}` }]
-      return names.length > 0 ? { changes: [rpm(sh`rpm --erase --allmatches ${names}`)], differences } : []
+      return names.length > 0 ? { changes: [onceUnlocked(sh`rpm --erase --allmatches ${names}`)], differences } : []
     }
     if (ids.every(trustedAs)) return []
     if (!offered) throw new ParameterError('key', `rpm does not have the key ${key}`, 'Give its URL or its file.')
@@ -54,7 +46,7 @@ export const rpmKey = hostModule({
     }
     const missing = vouched.filter(({ fingerprints }) => !trustedAs(fingerprints[0]))
     return {
-      changes: missing.map((each) => rpm(IMPORT, armor([each]))),
+      changes: missing.map((each) => onceUnlocked(IMPORT, armor([each]))),
       differences: missing.map(({ fingerprints }) => ({ note: `import ${fingerprints[0]}` })),
     }
   },

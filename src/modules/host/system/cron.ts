@@ -2,7 +2,7 @@ import { option, sh } from '../../../connection/script.ts'
 import { bytesFromText, textFromBytes } from '../../../core/python/surrogate-escape.ts'
 import { type Arguments, boolean, oneOf, path } from '../../params.ts'
 import { atMostOne, ParameterError } from '../../read-arguments.ts'
-import { combine, quietly, withFields } from '../decisions.ts'
+import { cheaply, combine, quietly, withFields } from '../decisions.ts'
 import { type Change, type Decision, failureOf, type Host, hostModule } from '../host-module.ts'
 import { type FoundPath, observeFile, textOf } from '../observe-path.ts'
 import { needs, PLAIN_LANGUAGE } from '../survey.ts'
@@ -78,10 +78,7 @@ async function readTable(host: Host, user: string | undefined): Promise<string> 
 function write({ user }: Wanted, file: FoundPath | undefined, before: string, after: string): Decision {
   if (file && after.trim() === '') return ensureAbsent(file)
   if (file) return quietly(ensureContent(file, after, { mode: file.status ? undefined : 0o644 }))
-  const install: Change = async (host) => {
-    await host.output(sh`${crontabOf(user)} -`, { stdin: bytesFromText(after) })
-    return undefined
-  }
+  const install = cheaply(sh`${crontabOf(user)} -`, bytesFromText(after))
   return { changes: [install], differences: [{ path: `crontab${user ? ` of ${user}` : ''}`, before, after }] }
 }
 

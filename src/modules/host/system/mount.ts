@@ -33,7 +33,7 @@ interface Found {
   readonly mounted: FstabEntry | undefined
 }
 
-function entryOf({ src, fstype, opts = 'defaults', dump, passno, boot, state }: Wanted, name: string): FstabEntry {
+function wantedEntry({ src, fstype, opts = 'defaults', dump, passno, boot, state }: Wanted, name: string): FstabEntry {
   if (!src || !fstype)
     throw new ParameterError(src ? 'fstype' : 'src', `state is ${state}, so src and fstype are needed`)
   const manual = !boot && !opts.split(',').includes('noauto')
@@ -52,7 +52,7 @@ function mountOrUndo(script: Script, { table, point }: Found): Change {
     })
     if (completed.status === 0) return undefined
     if (made[0]) await host.run(sh`rmdir ${made}`)
-    const now = await observePath(host, table.path, { follow: true, content: true, literal: true })
+    const now = await observeFile(host, table.path, { literal: true })
     if (textOf(now) !== textOf(table)) await applyChanges(host, ensureContent(now, textOf(table)).changes)
     throw failureOf(completed, `Error mounting ${point.path}: ${completed.stderr.toString().trim()}`)
   }
@@ -79,7 +79,7 @@ function decide(wanted: Wanted, found: Found): Decision {
       return { changes: [mounted ? remount : sh`${mount} ${option('-o', wanted.opts)} ${place}`] }
     }
     case 'ephemeral': {
-      const { src, fstype, opts } = entryOf({ ...wanted, boot: true }, point.path)
+      const { src, fstype, opts } = wantedEntry({ ...wanted, boot: true }, point.path)
       if (mounted && mounted.src !== src && !/\bbind\b/.test(opts) && !mounted.src.startsWith('/dev/loop')) {
         throw new MusterError(`${mounted.src} is already mounted on ${point.path}`)
       }
@@ -87,7 +87,7 @@ function decide(wanted: Wanted, found: Found): Decision {
       return { changes: [mountOrUndo(script, found)] }
     }
     default: {
-      const entry = entryOf(wanted, point.path)
+      const entry = wantedEntry(wanted, point.path)
       const written = edit(wanted, table, withEntry(textOf(table), entry))
       if (wanted.state === 'present' || entry.fstype === 'swap' || (mounted && written.changes.length === 0))
         return written
@@ -125,7 +125,7 @@ export const mount = hostModule({
     const { src, fstype, opts = 'defaults', dump, passno, boot, state } = wanted
     const echoed = { name: found.point.path, src, fstype, dump, passno, boot: boot ? 'yes' : 'no', fstab: wanted.fstab }
     const writes = state === 'present' || state === 'mounted'
-    const fields = { ...echoed, opts: writes ? entryOf(wanted, '').opts : opts, backup_file: '' }
+    const fields = { ...echoed, opts: writes ? wantedEntry(wanted, '').opts : opts, backup_file: '' }
     return withFields(decide(wanted, found), fields)
   },
 })

@@ -37,7 +37,7 @@ const view = (subnet: Subnet) => ({ ...subnet, AvailableIpAddressCount: freeAddr
 const outOfRange = (cidr: string) => new ApiError('InvalidSubnet.Range', `The CIDR '${cidr}' is invalid.`)
 const conflict = (cidr: string) =>
   new ApiError('InvalidSubnet.Conflict', `The CIDR '${cidr}' conflicts with another subnet`)
-const subnetsOf = (region: Region, vpc: Vpc) => region.subnets.all().filter((subnet) => subnet.vpc === vpc)
+export const subnetsOf = (region: Region, vpc: Vpc) => region.subnets.all().filter((subnet) => subnet.vpc === vpc)
 
 function ipv6Association(region: Region, vpc: Vpc, written: string) {
   const cidr = canonicalIpv6Cidr(written)

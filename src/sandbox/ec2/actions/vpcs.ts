@@ -6,10 +6,12 @@ import { page } from '../listing.ts'
 import type { Vpc } from '../records.ts'
 import type { Region } from '../region.ts'
 import { newId } from '../table.ts'
+import { gatewayOf } from './gateways.ts'
 import { addRule } from './group-rules.ts'
 import type { Handlers } from './handlers.ts'
 import { addRouteTable, isMain } from './route-tables.ts'
 import { addGroup, removeGroup } from './security-groups.ts'
+import { subnetsOf } from './subnets.ts'
 import { tagsFor } from './tags.ts'
 
 const FILTERS = {
@@ -98,8 +100,8 @@ export const vpcActions = {
     const blocked =
       groups.some(({ GroupName }) => GroupName !== 'default') ||
       !routeTables.every(isMain) ||
-      region.subnets.all().some((subnet) => subnet.vpc === vpc) ||
-      region.gateways.all().some(({ Attachments }) => Attachments[0]?.VpcId === VpcId)
+      subnetsOf(region, vpc).length > 0 ||
+      gatewayOf(region, vpc) !== undefined
     if (blocked) throw inUse(`The vpc '${VpcId}' has dependencies and cannot be deleted.`)
     for (const group of groups) removeGroup(region, group)
     for (const table of routeTables) region.routeTables.remove(table)
@@ -138,7 +140,7 @@ export const vpcActions = {
       const ipv6 = vpc.Ipv6CidrBlockAssociationSet?.find(named)?.Ipv6CidrBlock
       if (!ipv4 && !ipv6) continue
       if (ipv4 === vpc.CidrBlock) throw new ApiError('OperationNotPermitted', 'The primary block cannot be removed')
-      const subnets = region.subnets.all().filter((subnet) => subnet.vpc === vpc)
+      const subnets = subnetsOf(region, vpc)
       if (
         subnets.some((subnet) => (ipv4 ? contains(ipv4, subnet.CidrBlock) : subnet.Ipv6CidrBlockAssociationSet.length))
       ) {

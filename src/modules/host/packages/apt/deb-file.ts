@@ -1,9 +1,9 @@
 import { hostPath, sh } from '../../../../connection/script.ts'
 import type { ModuleResult } from '../../../module.ts'
 import type { Host } from '../../host-module.ts'
+import { isUrl } from '../../http/exchange.ts'
 import { download } from '../../http/fetch-url.ts'
 import { withScratch } from '../../scratch.ts'
-import { isUrl } from '../source.ts'
 import { aptGet } from './apt-get.ts'
 import type { AptArguments } from './params.ts'
 

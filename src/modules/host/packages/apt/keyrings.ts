@@ -2,7 +2,7 @@ import { hostPath, sh } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import { quietly } from '../../decisions.ts'
 import { applyChanges, type Change, type Host } from '../../host-module.ts'
-import { literalPath, observeFile, observePath } from '../../observe-path.ts'
+import { literalPath, observeFile } from '../../observe-path.ts'
 import { ensureContent } from '../../write-file.ts'
 import { armor, hasId, type PublicKey, readKeys, requireKeys } from '../keys/openpgp.ts'
 import { readSource } from '../source.ts'
@@ -47,7 +47,7 @@ export function removeKey({ path, keys }: Keyring, id: string): Change {
   const kept = keys.filter((key) => !hasId(key, id))
   if (kept.length === 0) return sh`rm -f ${literalPath(path)}`
   return async (host) => {
-    const found = await observePath(host, path, { follow: true, content: true, literal: true })
+    const found = await observeFile(host, path, { literal: true })
     return applyChanges(host, quietly(ensureContent(found, encode(path, kept))).changes)
   }
 }

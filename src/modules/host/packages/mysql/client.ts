@@ -65,7 +65,7 @@ draft=`,
 }
 
 export function withClients(host: Host, login: Login, script: Script, stdin?: string): Promise<Completed> {
-  const environment = new Map([...host.task.environment, ['MUSTER_LOGIN', loginOptions(login)]])
+  const environment = new Map([['MUSTER_LOGIN', loginOptions(login)]])
   return host.run(lines([defineClients(login), script]), { stdin, environment })
 }
 

@@ -1,4 +1,5 @@
 import { hostPath, option, type Script, sh } from '../../../../connection/script.ts'
+import { cheaply } from '../../decisions.ts'
 import type { Change } from '../../host-module.ts'
 import { findAccount } from './accounts.ts'
 import type { WantedUser } from './user-params.ts'
@@ -23,8 +24,5 @@ ${keygen} -q -t ${ssh_key_type} ${option('-b', ssh_key_bits || undefined)} -f "$
   -C ${ssh_key_comment ?? sh`"ansible-generated on $(uname -n)"`}
 chown "$owner" "$draft/key" "$draft/key.pub"
 mv -f "$draft/key.pub" "$key.pub"; mv -f "$draft/key" "$key"`
-  return async (host) => {
-    await host.output(script, { stdin: ssh_key_passphrase && `${ssh_key_passphrase}\n`.repeat(2) })
-    return undefined
-  }
+  return cheaply(script, ssh_key_passphrase && `${ssh_key_passphrase}\n`.repeat(2))
 }

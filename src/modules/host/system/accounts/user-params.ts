@@ -1,3 +1,4 @@
+import { splitAtCommas } from '../../../../core/lists.ts'
 import { type Arguments, boolean, integer, listOf, number, oneOf, path, refused, text } from '../../../params.ts'
 import { accountName } from './accounts.ts'
 
@@ -10,7 +11,7 @@ export const userParams = {
   non_unique: boolean().default(false).describe('Allow a `uid` that another user has.'),
   group: text().describe('The primary group.'),
   groups: listOf(text())
-    .map((names) => names.flatMap((name) => name.split(',').map((each) => each.trim())).filter(Boolean))
+    .map((names) => names.flatMap(splitAtCommas))
     .describe('The other groups. The user leaves any that are not listed, unless `append` is set.'),
   append: boolean().default(false),
   comment: text(),

@@ -1,7 +1,6 @@
 import { sh } from '../../../../connection/script.ts'
+import { WEEKDAYS } from '../../../../core/python/strftime.ts'
 import type { Collector } from './collector.ts'
-
-const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday']
 
 export const clock: Collector = {
   subsets: ['date_time'],
@@ -35,7 +34,7 @@ export const clock: Collector = {
         tz: zone,
         tz_dst: zone,
         tz_offset: offset,
-        weekday: WEEKDAYS[Number(weekday)],
+        weekday: WEEKDAYS.split(' ')[Number(weekday)],
         weekday_number: weekday,
         weeknumber: week,
         year,

@@ -1,4 +1,5 @@
 import { sh } from '../../../../connection/script.ts'
+import { unlessEmpty } from '../../../../core/lists.ts'
 import type { Fields } from '../../../../core/value.ts'
 import { has, rowsOf, wordsOf } from '../../survey.ts'
 import type { Collector } from './collector.ts'
@@ -97,7 +98,7 @@ export const dns: Collector = {
     const rows = rowsOf(seen.file('/etc/resolv.conf') ?? '').map(wordsOf)
     const all = (keyword: string) => {
       const values = rows.filter(([first]) => first === keyword).flatMap((row) => row.slice(1))
-      return values.length > 0 ? values : undefined
+      return unlessEmpty(values)
     }
     const options = all('options')?.map((each) => [each.split(':')[0], each.split(':')[1] ?? true])
     return {

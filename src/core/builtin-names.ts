@@ -1,0 +1,1 @@
+export const withoutBuiltin = (name: string) => name.replace(/^ansible\.(?:builtin|legacy)\./, '')

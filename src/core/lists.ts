@@ -1,0 +1,12 @@
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size))
+}
+
+export const unlessEmpty = <T>(items: T[] | undefined): T[] | undefined => (items?.length ? items : undefined)
+
+/** As in `a, b, c and 4 more`. */
+export const firstFew = (names: readonly string[], most: number): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')
+
+/** The items of `a, b,c`, trimmed, and without empty ones. */
+export const splitAtCommas = (text: string): string[] => text.split(',').flatMap((item) => item.trim() || [])
