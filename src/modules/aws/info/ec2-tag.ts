@@ -18,7 +18,7 @@ const params = {
   state: oneOf('present', 'absent', 'list').default('present'),
 }
 
-async function tagsOn({ ec2, stack }: Aws, id: string): Promise<{ Tags: Tag[] }> {
+export async function tagsOn({ ec2, stack }: Aws, id: string): Promise<{ Tags: Tag[] }> {
   // A stack's new resource has tags, even if EC2 does not list them yet.
   const Tags = await lookUntil(ec2, stack && ec2.created.has(id) ? 12 * ec2.lagMs : 0, async () => {
     const listed = await ec2.list('DescribeTags', { Filters: exactly({ 'resource-id': id }) }, (page) => page.Tags)
@@ -79,11 +79,3 @@ function mayTag(aws: Aws, id: string, resource: { Tags: Tag[] }): boolean {
   )
   return false
 }
-
-export const ec2TagInfo = awsModule({
-  name: 'ec2_tag_info',
-  summary: 'List the tags of any EC2 resource.',
-  params: { resource: text().required() },
-  prepare: (args) => refuseEmpty(args, 'resource'),
-  run: async (aws, { resource }) => ({ changed: false, tags: tagsOf(await tagsOn(aws, resource)) }),
-})

@@ -5,7 +5,8 @@ import type { Value } from '../../../core/value.ts'
 import { anything, boolean, oneOf, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { hostModule } from '../host-module.ts'
-import { needs, pairsOf, survey } from '../survey.ts'
+import { pairsOf } from '../program-output.ts'
+import { needs, survey } from '../survey.ts'
 import { onceUnlocked } from './lock.ts'
 
 const TYPES = ['boolean', 'error', 'multiselect', 'note', 'password', 'seen', 'select', 'string', 'text', 'title']

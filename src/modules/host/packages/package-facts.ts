@@ -4,7 +4,8 @@ import { type Dict, type Fields, toValue } from '../../../core/value.ts'
 import { defineModule } from '../../module.ts'
 import { listOf, oneOf } from '../../params.ts'
 import { hostOf } from '../host-module.ts'
-import { has, rowsOf, survey } from '../survey.ts'
+import { rowsOf } from '../program-output.ts'
+import { has, survey } from '../survey.ts'
 import { LIST_DEBIAN_PACKAGES, parseDebianPackages } from './apt/installed.ts'
 
 type Described = Fields & { readonly name: string }

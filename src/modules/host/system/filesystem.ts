@@ -4,7 +4,8 @@ import { splitWords } from '../../../core/python/shlex.ts'
 import { boolean, oneOf, path, refused, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { hostModule } from '../host-module.ts'
-import { needs, PLAIN_LANGUAGE, pairsOf, SYSTEM_PATH, survey } from '../survey.ts'
+import { pairsOf } from '../program-output.ts'
+import { needs, PLAIN_LANGUAGE, SYSTEM_PATH, survey } from '../survey.ts'
 
 /** Each with the command that makes one without asking. */
 const MAKERS = {

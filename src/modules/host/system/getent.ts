@@ -5,7 +5,7 @@ import { boolean, text } from '../../params.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { unchanged } from '../decisions.ts'
 import { failureOf, hostModule } from '../host-module.ts'
-import { rowsOf, wordsOf } from '../survey.ts'
+import { rowsOf, wordsOf } from '../program-output.ts'
 
 const NO_SUCH_KEY = 2
 const WITH_COLONS = ['passwd', 'shadow', 'group', 'gshadow']

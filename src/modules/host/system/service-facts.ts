@@ -2,7 +2,8 @@ import { sh } from '../../../connection/script.ts'
 import { toDict, type Value } from '../../../core/value.ts'
 import { defineModule } from '../../module.ts'
 import { hostOf } from '../host-module.ts'
-import { has, rowsOf, survey, wordsOf } from '../survey.ts'
+import { rowsOf, wordsOf } from '../program-output.ts'
+import { has, survey } from '../survey.ts'
 
 const listing = (what: string) =>
   sh`[ -d /run/systemd/system ] && systemctl ${what} --all --type=service --plain --no-legend --no-pager`

@@ -8,7 +8,8 @@ import { quietly } from '../decisions.ts'
 import { linesWithEnds, withFinalNewline } from '../file-text.ts'
 import { hostModule } from '../host-module.ts'
 import { literalPath, observeFile, textOf } from '../observe-path.ts'
-import { SYSTEM_PATH, survey, wordsOf } from '../survey.ts'
+import { wordsOf } from '../program-output.ts'
+import { SYSTEM_PATH, survey } from '../survey.ts'
 import { ensureContent } from '../write-file.ts'
 
 const evened = (value: string) => wordsOf(value).join(' ')

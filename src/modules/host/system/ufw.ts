@@ -1,7 +1,8 @@
 import { lines, sh } from '../../../connection/script.ts'
 import { ParameterError } from '../../read-arguments.ts'
 import { type Change, hostModule } from '../host-module.ts'
-import { needs, PLAIN_LANGUAGE, pairsOf, rowsOf, SYSTEM_PATH, survey } from '../survey.ts'
+import { pairsOf, rowsOf } from '../program-output.ts'
+import { needs, PLAIN_LANGUAGE, SYSTEM_PATH, survey } from '../survey.ts'
 import { ruleWords, settingCommands, ufwParams } from './firewall/ufw-commands.ts'
 
 const RULE_FILES = ['/etc/ufw/user.rules', '/etc/ufw/user6.rules']

@@ -1,7 +1,7 @@
 import { sh } from '../../../../connection/script.ts'
 import { wildcard } from '../../../../core/python/fnmatch.ts'
 import { ParameterError } from '../../../read-arguments.ts'
-import { rowsOf } from '../../survey.ts'
+import { rowsOf } from '../../program-output.ts'
 
 export interface DebianPackage {
   readonly name: string

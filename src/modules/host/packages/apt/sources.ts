@@ -1,6 +1,6 @@
 import { ParameterError } from '../../../read-arguments.ts'
 import { linesWithEnds, withFinalNewline } from '../../file-text.ts'
-import { wordsOf } from '../../survey.ts'
+import { wordsOf } from '../../program-output.ts'
 
 export const SOURCES_FOLDER = '/etc/apt/sources.list.d'
 

@@ -3,7 +3,8 @@ import { hostPath, lines, type Script, sh } from '../../../../connection/script.
 import { TaskFailure } from '../../../../core/errors.ts'
 import { type Arguments, boolean, integer, path, refused, text } from '../../../params.ts'
 import type { Change, Host } from '../../host-module.ts'
-import { has, rowsOf } from '../../survey.ts'
+import { rowsOf } from '../../program-output.ts'
+import { has } from '../../survey.ts'
 import { joined, SESSION, type Sql, sql } from './sql.ts'
 
 export const COLLECTIONS = ['community.mysql', 'ansible.mysql']

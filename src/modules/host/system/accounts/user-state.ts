@@ -1,6 +1,7 @@
 import { hostPath, sh } from '../../../../connection/script.ts'
 import type { Host } from '../../host-module.ts'
-import { rowsOf, survey } from '../../survey.ts'
+import { rowsOf } from '../../program-output.ts'
+import { survey } from '../../survey.ts'
 import { type Account, findAccount, findGroup, type Group, parseAccount, parseGroup } from './accounts.ts'
 import { keyPath } from './ssh-key.ts'
 import type { WantedUser } from './user-params.ts'

@@ -1,7 +1,7 @@
 import { hostPath, sh } from '../../../../connection/script.ts'
 import { parseJson } from '../../../../core/python/json.ts'
 import type { Dict, Value } from '../../../../core/value.ts'
-import { rowsOf } from '../../survey.ts'
+import { rowsOf } from '../../program-output.ts'
 import type { Collector } from './collector.ts'
 
 function parseIni(text: string): Dict | undefined {

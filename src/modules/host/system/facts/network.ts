@@ -1,7 +1,8 @@
 import { sh } from '../../../../connection/script.ts'
 import { unlessEmpty } from '../../../../core/lists.ts'
 import type { Fields } from '../../../../core/value.ts'
-import { has, rowsOf, wordsOf } from '../../survey.ts'
+import { rowsOf, wordsOf } from '../../program-output.ts'
+import { has } from '../../survey.ts'
 import type { Collector } from './collector.ts'
 
 interface Interface {

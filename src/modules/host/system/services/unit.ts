@@ -1,7 +1,8 @@
 import { lines, type Script, sh } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import { type Change, type Decision, failureOf } from '../../host-module.ts'
-import { type Answer, pairsOf, SYSTEM_PATH } from '../../survey.ts'
+import { pairsOf } from '../../program-output.ts'
+import { type Answer, SYSTEM_PATH } from '../../survey.ts'
 
 export const STATES = ['started', 'stopped', 'restarted', 'reloaded'] as const
 export type ServiceState = (typeof STATES)[number]

@@ -6,7 +6,6 @@ import { type Aws, awsModule } from '../aws-module.ts'
 import { isPlaceholder } from '../placeholders.ts'
 import { resourceFields, snakeCase } from '../results.ts'
 import { filters } from '../shared-params.ts'
-import { remoteFactsFields } from './old-results.ts'
 import { describe } from './select.ts'
 
 const ATTRIBUTES = [
@@ -47,16 +46,6 @@ export const ec2InstanceInfo = awsModule({
         attributes: include_attributes && (await attributesOf(aws, instance, include_attributes)),
       }))
     return { changed: false, instances: await Promise.all(described) }
-  },
-})
-
-export const ec2RemoteFacts = awsModule({
-  name: 'ec2_remote_facts',
-  summary: 'List instances, in the shape that Ansible 2.3 gave.',
-  params: { filters: filters().default([]) },
-  async run(aws, { filters }) {
-    const found = await describe(aws, filters)
-    return { changed: false, instances: found.map((instance) => remoteFactsFields(instance, aws.ec2.region)) }
   },
 })
 

@@ -1,0 +1,30 @@
+// The modules that listResources one kind of resource.
+
+import type { Filter } from '@aws-sdk/client-ec2'
+import { exactly } from '../../../aws/filters.ts'
+import type { Kind } from '../../../aws/kinds/kind.ts'
+import type { Tagged } from '../../../aws/tags.ts'
+import { unlessEmpty } from '../../../core/lists.ts'
+import { listOf, text } from '../../params.ts'
+import type { Aws } from '../aws-module.ts'
+import { planned } from '../named.ts'
+import { isPlaceholder } from '../placeholders.ts'
+import { resourceFields } from '../results.ts'
+export const idsParam = () => listOf(text()).default([])
+export const listedFields = (resource: Tagged) => resourceFields(resource, 'all tags')
+
+/** Ids go in a filter, so one that does not exist is merely missing from the list. */
+export async function listResources<T extends Tagged>(
+  aws: Aws,
+  kind: Kind<T>,
+  given: readonly Filter[],
+  wantedIds: string[] = [],
+) {
+  const all = [...given, ...exactly({ [kind.idFilter]: unlessEmpty(wantedIds) })]
+  const found = await kind.list(aws.ec2, all)
+  const unmade = all.flatMap(({ Values = [] }) => Values.filter(isPlaceholder))
+  if (unmade.length === 0) return found
+  aws.task.warn('this task asks about something that does not exist yet, so its result cannot be known in advance')
+  const isAskedFor = (resource: T) => Object.values(resource).some((value) => unmade.includes(value))
+  return [...found, ...planned(aws, kind).filter(isAskedFor)]
+}
