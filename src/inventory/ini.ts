@@ -17,7 +17,7 @@ const READERS = new Map<string, LineReader>([
   ['children', readChild],
 ])
 
-export function parseIni(text: string, file: string, warn: Warn): Statement[] {
+export function parseIniInventory(text: string, file: string, warn: Warn): Statement[] {
   let group = 'ungrouped'
   let read: LineReader = readHost
   const statements = text.split(/\r\n?|\n/).flatMap((written, index): Statement[] => {

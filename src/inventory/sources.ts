@@ -6,7 +6,7 @@ import type { Files } from '../core/files.ts'
 import { splitAtCommas } from '../core/lists.ts'
 import type { RawDict } from '../core/value.ts'
 import { hostStatements } from './address.ts'
-import { parseIni } from './ini.ts'
+import { parseIniInventory } from './ini.ts'
 import { runInventoryScript } from './script.ts'
 import type { Statement } from './statement.ts'
 import { readYamlInventory } from './yaml.ts'
@@ -55,7 +55,7 @@ export async function readSource(
   }
   if (path.endsWith('.toml')) throw new MusterError(`${path} is TOML`, { hint: 'Write the inventory as INI or YAML.' })
   const text = files.text(path)
-  if (!looksLikeYaml(text)) return parseIni(text, path, warn)
+  if (!looksLikeYaml(text)) return parseIniInventory(text, path, warn)
   const data = files.parse(text, path) ?? new Map()
   if (data instanceof Map) return typeof data.get('plugin') === 'string' ? data : readYamlInventory(data, warn)
   throw new MusterError('a YAML inventory must be a dictionary of groups', { at: { file: path, line: 1, column: 1 } })

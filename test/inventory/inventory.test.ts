@@ -8,7 +8,7 @@ import { repr } from '../../src/core/python/text.ts'
 import { Template } from '../../src/core/value.ts'
 import { createVault } from '../../src/core/vault.ts'
 import { splitAddress } from '../../src/inventory/address.ts'
-import { parseIni } from '../../src/inventory/ini.ts'
+import { parseIniInventory } from '../../src/inventory/ini.ts'
 import { loadInventory } from '../../src/inventory/inventory.ts'
 import { limitTerms } from '../../src/inventory/patterns.ts'
 import { thrownBy } from '../core/thrown.ts'
@@ -121,7 +121,7 @@ describe('sources', () => {
     const property = fc.property(
       fc.array(fc.oneof(pieces, pieces, fc.string({ maxLength: 2 })), { maxLength: 16 }),
       (parts) => {
-        const error = thrownBy(() => parseIni(parts.join(''), 'hosts', () => {}))
+        const error = thrownBy(() => parseIniInventory(parts.join(''), 'hosts', () => {}))
         return error === undefined || (error instanceof MusterError && error.at.line >= 1)
       },
     )

@@ -6,10 +6,13 @@ export type IniSection = Map<string, string | null>
 interface IniOptions {
   readonly caseSensitive?: boolean
   readonly allowNoValue?: boolean
+  /** A section or key may come again, and the later one wins. */
+  readonly allowRepeats?: boolean
 }
 
 /** Sections as Python's `configparser` reads them, each with the keys of `[DEFAULT]` filled in. */
-export function parseIni(text: string, { caseSensitive, allowNoValue }: IniOptions = {}): Map<string, IniSection> {
+export function parseIni(text: string, options: IniOptions = {}): Map<string, IniSection> {
+  const { caseSensitive, allowNoValue, allowRepeats } = options
   const sections = new Map<string, IniSection>()
   let section: IniSection | undefined
   let last: { key: string; indent: number; blanks: number } | undefined
@@ -25,7 +28,7 @@ export function parseIni(text: string, { caseSensitive, allowNoValue }: IniOptio
     }
     const header = /^\[(.+)\]/.exec(line)?.[1]
     if (header !== undefined) {
-      if (sections.has(header)) throw mistake(`repeats the section [${header}]`)
+      if (sections.has(header) && !allowRepeats) throw mistake(`repeats the section [${header}]`)
       section = new Map()
       sections.set(header, section)
       last = undefined
@@ -35,7 +38,7 @@ export function parseIni(text: string, { caseSensitive, allowNoValue }: IniOptio
     const key = caseSensitive ? name : name.toLowerCase()
     if (!section) throw mistake('comes before any [section]')
     if (value === undefined && !allowNoValue) throw mistake('is not KEY=VALUE')
-    if (section.has(key)) throw mistake(`repeats the key "${key}"`)
+    if (section.has(key) && !allowRepeats) throw mistake(`repeats the key "${key}"`)
     section.set(key, value ?? null)
     last = { key, indent, blanks: 0 }
   }

@@ -1,4 +1,4 @@
-// The modules that listResources one kind of resource.
+// What the modules that list one kind of resource have in common.
 
 import type { Filter } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/filters.ts'

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { toDict, toJson } from '../../../../src/core/value.ts'
 import { distribution } from '../../../../src/modules/host/system/facts/distribution.ts'
 import { DMI, hardware } from '../../../../src/modules/host/system/facts/hardware.ts'
+import { localFacts } from '../../../../src/modules/host/system/facts/local.ts'
 import { login } from '../../../../src/modules/host/system/facts/login.ts'
 import { network } from '../../../../src/modules/host/system/facts/network.ts'
 import { packageManager } from '../../../../src/modules/host/system/facts/package-manager.ts'
@@ -89,6 +90,13 @@ describe('an EC2 instance', () => {
   it("tells SELinux's mode from its configured one", () => {
     const files = { '/sys/fs/selinux/enforce': '0', '/etc/selinux/config': 'SELINUX=enforcing\nSELINUXTYPE=targeted' }
     expect(factsOf(security, files).selinux).toMatchObject({ mode: 'permissive', config_mode: 'enforcing' })
+  })
+})
+
+it("reads a local fact in INI as Python's configparser does", () => {
+  const text = '[DEFAULT]\nowner = ops\n[web]\nMotto: one\n  two'
+  expect(factsOf(localFacts, {}, { localFacts: `/etc/ansible/facts.d/site.fact\0${0}\0${text}\0` })).toEqual({
+    local: { site: { web: { owner: 'ops', motto: 'one\ntwo' } } },
   })
 })
 

@@ -1,21 +1,15 @@
 import { hostPath, sh } from '../../../../connection/script.ts'
+import { parseIni } from '../../../../core/python/configparser.ts'
 import { parseJson } from '../../../../core/python/json.ts'
 import type { Dict, Value } from '../../../../core/value.ts'
-import { rowsOf } from '../../program-output.ts'
 import type { Collector } from './collector.ts'
 
-function parseIni(text: string): Dict | undefined {
-  const sections: Dict = new Map()
-  let section: Dict | undefined
-  for (const row of rowsOf(text).filter((each) => !/^\s*([#;]|$)/.test(each))) {
-    const [, heading, key, value = ''] = /^\s*(?:\[(.+)\]|([^=:]+?)\s*[=:]\s*(.*?))\s*$/.exec(row) ?? []
-    if (heading !== undefined) {
-      section = new Map()
-      sections.set(heading, section)
-    } else if (section && key !== undefined) section.set(key.toLowerCase(), value)
-    else return undefined
+function iniSections(text: string): Dict | undefined {
+  try {
+    return new Map([...parseIni(text, { allowRepeats: true })].filter(([name]) => name !== 'DEFAULT'))
+  } catch {
+    return undefined
   }
-  return sections
 }
 
 function parseFact(path: string, text: string, status: string): Value {
@@ -23,7 +17,7 @@ function parseFact(path: string, text: string, status: string): Value {
   try {
     return parseJson(text)
   } catch {
-    return parseIni(text) ?? `${path} holds neither JSON nor INI`
+    return iniSections(text) ?? `${path} holds neither JSON nor INI`
   }
 }
 
