@@ -37,7 +37,7 @@ export function parseKeyValues(text: string, { at, freeForm, literal }: KeyValue
   const mark = (part: string, start: number, end: number) =>
     literal ? part : authored(part, positionWithin(at, text, start, end))
   const left: Word[] = []
-  for (const word of splitArguments(text, { at, literal })) {
+  for (const word of wordsOfLine(text, { at, literal })) {
     const { start, equals, end } = word
     const key = equals === undefined ? undefined : text.slice(start, equals).trim()
     if (equals === undefined || key === undefined || (freeForm && !COMMAND_KEYS.has(key))) {
@@ -67,7 +67,7 @@ export interface Word {
 const SPACE = /(?:[ \n]|(?<![^ \n])\\(?![^ \n]))*/y
 
 /** Finds the words: spaces and line ends divide them, except inside quotes and Jinja. */
-export function splitArguments(text: string, { at, literal }: KeyValueOptions = {}): Word[] {
+export function wordsOfLine(text: string, { at, literal }: KeyValueOptions = {}): Word[] {
   const spaceAt = (index: number) => {
     SPACE.lastIndex = index
     return SPACE.exec(text)?.[0] ?? ''

@@ -29,26 +29,26 @@ export interface Group {
 export class Graph {
   readonly hosts = new Map<string, Host>()
   readonly groups = new Map<string, Group>()
-  readonly all = this.group('all')
-  readonly ungrouped = this.group('ungrouped')
-  private implicit: Host | undefined
-  private readonly members = new Map<Group, readonly string[]>()
+  readonly all = this.#group('all')
+  readonly ungrouped = this.#group('ungrouped')
+  #implicit: Host | undefined
+  readonly #members = new Map<Group, readonly string[]>()
 
   /** Says whether anything changed. */
   apply(statement: Statement, source?: string): boolean {
     const size = this.hosts.size + this.groups.size
-    this.members.clear()
-    return this.change(statement, source) || this.hosts.size + this.groups.size > size
+    this.#members.clear()
+    return this.#change(statement, source) || this.hosts.size + this.groups.size > size
   }
 
-  private change(statement: Statement, source: string | undefined): boolean {
+  #change(statement: Statement, source: string | undefined): boolean {
     const { name } = statement
-    if (statement.kind === 'child') return this.adopt(this.group(statement.parent), this.group(name), statement.at)
-    if (statement.kind === 'group') return this.setGroupVariables(this.group(name), statement.variables)
+    if (statement.kind === 'child') return this.#adopt(this.#group(statement.parent), this.#group(name), statement.at)
+    if (statement.kind === 'group') return this.#setGroupVariables(this.#group(name), statement.variables)
     // Joining a group, as with group_by, leaves the implicit localhost implicit.
-    const joining = statement.variables === undefined && statement.group !== 'all' && name === this.implicit?.name
-    const host = (joining ? this.implicit : this.hosts.get(name)) ?? this.addHost(name, source)
-    const group = statement.group === undefined ? undefined : this.group(statement.group)
+    const joining = statement.variables === undefined && statement.group !== 'all' && name === this.#implicit?.name
+    const host = (joining ? this.#implicit : this.hosts.get(name)) ?? this.#addHost(name, source)
+    const group = statement.group === undefined ? undefined : this.#group(statement.group)
     const joins = group !== undefined && !group.hosts.has(host)
     group?.hosts.add(host)
     if (group) host.groups.add(group)
@@ -56,28 +56,28 @@ export class Graph {
     return assign(host.variables, statement.variables) || joins
   }
 
-  private addHost(name: string, source: string | undefined): Host {
-    const host = name === this.implicit?.name ? this.implicit : newHost(name, source)
+  #addHost(name: string, source: string | undefined): Host {
+    const host = name === this.#implicit?.name ? this.#implicit : newHost(name, source)
     this.hosts.set(name, host)
     return host
   }
 
-  private group(name: string): Group {
+  #group(name: string): Group {
     const group = this.groups.get(name) ?? newGroup(name)
     this.groups.set(name, group)
     return group
   }
 
-  private setGroupVariables(group: Group, variables: Variables = new Map()): boolean {
+  #setGroupVariables(group: Group, variables: Variables = new Map()): boolean {
     if (variables.size === 0) return false
     group.priority = asNumber(variables.get(PRIORITY)) ?? group.priority
-    this.forgetMerged()
+    this.#forgetMerged()
     const changed = assign(group.variables, variables)
     group.variables.delete(PRIORITY)
     return changed
   }
 
-  private adopt(parent: Group, child: Group, at: Position | undefined): boolean {
+  #adopt(parent: Group, child: Group, at: Position | undefined): boolean {
     if (parent.children.has(child)) return false
     if (child === this.all || ancestry([parent]).has(child)) {
       throw new MusterError(`${child.name} cannot be a child of ${parent.name}, which is inside it`, { at })
@@ -88,9 +88,9 @@ export class Graph {
     return true
   }
 
-  private forgetMerged(): void {
+  #forgetMerged(): void {
     for (const host of this.hosts.values()) if (host.merged.size > 0) host.merged.clear()
-    this.implicit?.merged.clear()
+    this.#implicit?.merged.clear()
   }
 
   /** All names for this machine lead to one host, which is made if the inventory has none. */
@@ -99,32 +99,32 @@ export class Graph {
     if (host || !LOCAL_NAMES.has(name)) return host
     const listed = [...LOCAL_NAMES].map((local) => this.hosts.get(local)).find(Boolean)
     if (listed) return listed
-    this.implicit ??= { ...newHost(name, undefined), variables: new Map([['ansible_connection', 'local']]) }
-    return this.implicit
+    this.#implicit ??= { ...newHost(name, undefined), variables: new Map([['ansible_connection', 'local']]) }
+    return this.#implicit
   }
 
   /** A group's own hosts, then its children's, a level at a time. */
   hostsOf(group: Group): readonly string[] {
-    const known = this.members.get(group)
+    const known = this.#members.get(group)
     if (known) return known
     const topLevel = () => [...this.groups.values()].filter(({ parents }) => parents.size === 0)
     const groups =
       group === this.all ? descent(group, this.ungrouped, ...group.children, ...topLevel()) : descent(group)
     const hosts = [...groups].flatMap((each) =>
       each === this.ungrouped
-        ? [...each.hosts, ...this.hosts.values()].filter((host) => this.isUngrouped(host))
+        ? [...each.hosts, ...this.hosts.values()].filter((host) => this.#isUngrouped(host))
         : [...each.hosts],
     )
     const names = [...new Set(hosts)]
       .map(({ name }) => name)
       .filter((name) => group !== this.all || this.hosts.has(name))
-    this.members.set(group, names)
+    this.#members.set(group, names)
     return names
   }
 
   /** Every group that the host is in except `all`, in the order in which their variables are laid on. */
   groupsOf(host: Host): Group[] {
-    if (this.isUngrouped(host)) return [...ancestry([this.ungrouped])].filter((group) => group !== this.all)
+    if (this.#isUngrouped(host)) return [...ancestry([this.ungrouped])].filter((group) => group !== this.all)
     const depths = new Map<Group, number>([[this.all, 0]])
     const depth = (group: Group): number => {
       if (!depths.has(group)) depths.set(group, Math.max(0, ...[...group.parents].map(depth)) + 1)
@@ -135,7 +135,7 @@ export class Graph {
       .sort((a, b) => depth(a) - depth(b) || a.priority - b.priority || (a.name < b.name ? -1 : 1))
   }
 
-  private isUngrouped(host: Host): boolean {
+  #isUngrouped(host: Host): boolean {
     return (
       this.hosts.has(host.name) && [...host.groups].every((group) => group === this.all || group === this.ungrouped)
     )

@@ -4,7 +4,7 @@ import type { Files } from '../core/files.ts'
 import type { RawDict, Variables } from '../core/value.ts'
 import { valuePosition } from '../core/yaml/positions.ts'
 import { Graph, LOCAL_NAMES, newHost } from './graph.ts'
-import { combineLayers, Layers } from './layers.ts'
+import { combineLayers, type LayerFinder, layerFinder } from './layers.ts'
 import { type Matched, matchHosts } from './patterns.ts'
 import { folderOf, readSource, type Source, sourcesOf } from './sources.ts'
 import type { Statement } from './statement.ts'
@@ -30,133 +30,136 @@ export async function loadInventory(options: InventoryOptions): Promise<Inventor
 }
 
 export class Inventory {
-  private readonly options: InventoryOptions
-  private graph = new Graph()
-  private layers: Layers
-  private folders: string[] = []
+  readonly #options: InventoryOptions
+  #graph = new Graph()
+  #findLayers: LayerFinder
+  #folders: string[] = []
   /** What plays have added, to be said again after a refresh. */
-  private readonly added: Statement[] = []
-  private reading: Source | undefined
-  private readonly dynamicNames = new Set<string>()
+  readonly #added: Statement[] = []
+  #reading: Source | undefined
+  readonly #dynamicNames = new Set<string>()
 
   constructor(options: InventoryOptions) {
-    this.options = options
-    this.layers = new Layers(options.files)
+    this.#options = options
+    this.#findLayers = layerFinder(options.files)
   }
 
   match(pattern: string | readonly string[]): Matched {
-    return matchHosts(this.graph, pattern)
+    return matchHosts(this.#graph, pattern)
   }
 
   hosts(): readonly string[] {
-    return this.graph.hostsOf(this.graph.all)
+    return this.#graph.hostsOf(this.#graph.all)
   }
 
   has(host: string): boolean {
-    return this.graph.hosts.has(host) || LOCAL_NAMES.has(host)
+    return this.#graph.hosts.has(host) || LOCAL_NAMES.has(host)
   }
 
   groupNames(): readonly string[] {
-    return [...this.graph.groups.keys()]
+    return [...this.#graph.groups.keys()]
   }
 
   hostsOf(name: string): readonly string[] | undefined {
-    const group = this.graph.groups.get(name)
-    return group && this.graph.hostsOf(group)
+    const group = this.#graph.groups.get(name)
+    return group && this.#graph.hostsOf(group)
   }
 
   /** `group_names`. */
   groupsOf(name: string): readonly string[] {
-    const host = this.graph.find(name)
-    return (host ? this.graph.groupsOf(host) : []).map((group) => group.name).sort()
+    const host = this.#graph.find(name)
+    return (host ? this.#graph.groupsOf(host) : []).map((group) => group.name).sort()
   }
 
   /** `inventory_file`. */
   sourceOf(host: string): string | undefined {
-    return this.graph.hosts.get(host)?.source
+    return this.#graph.hosts.get(host)?.source
   }
 
   /** A name that is not in the inventory, such as an address to delegate to, has the variables of `all`. */
-  variablesOf(name: string, playFolder = this.options.playbookFolder): Variables {
-    const host = this.graph.find(name)
+  variablesOf(name: string, playFolder = this.#options.playbookFolder): Variables {
+    const host = this.#graph.find(name)
     const variables =
       host?.merged.get(playFolder) ??
-      combineLayers(this.layersOf(name, playFolder), this.options.hashBehaviour ?? 'replace')
+      combineLayers(this.layersOf(name, playFolder), this.#options.hashBehaviour ?? 'replace')
     host?.merged.set(playFolder, variables)
     return variables
   }
 
   /** The parts of `variablesOf`, weakest first. */
   layersOf(name: string, playFolder: string): Variables[] {
-    return this.layers.of(this.graph.find(name) ?? newHost(name, undefined), this.graph, [...this.folders, playFolder])
+    return this.#findLayers(this.#graph.find(name) ?? newHost(name, undefined), this.#graph, [
+      ...this.#folders,
+      playFolder,
+    ])
   }
 
   /** Whether a script, a plugin or a play has ever set a variable of this name, which may then hold an API's text. */
   isDynamic(variable: string): boolean {
-    return this.dynamicNames.has(variable)
+    return this.#dynamicNames.has(variable)
   }
 
   addHost(name: string, variables?: Variables): boolean {
     // As in Ansible, a host that a play adds comes before all others.
-    const group = this.reading || this.graph.hosts.has(name) ? undefined : 'all'
-    return this.say({ kind: 'host', name, group, variables })
+    const group = this.#reading || this.#graph.hosts.has(name) ? undefined : 'all'
+    return this.#say({ kind: 'host', name, group, variables })
   }
 
   addGroup(name: string, variables?: Variables): boolean {
-    return this.say({ kind: 'group', name, variables })
+    return this.#say({ kind: 'group', name, variables })
   }
 
   addToGroup(host: string, group: string): boolean {
-    return this.say({ kind: 'host', name: host, group })
+    return this.#say({ kind: 'host', name: host, group })
   }
 
   addChild(parent: string, child: string): boolean {
-    return this.say({ kind: 'child', name: child, parent })
+    return this.#say({ kind: 'child', name: child, parent })
   }
 
   /** Reads every source again. Hosts and groups that plays have added stay. */
   async refresh(): Promise<void> {
-    const { sources, files } = this.options
-    const wasImplicit = [...LOCAL_NAMES].filter((name) => !this.graph.hosts.has(name))
-    this.graph = new Graph()
-    this.layers = new Layers(files)
-    this.folders = sources.flatMap((source) => folderOf(source) ?? [])
-    for (const source of sources.flatMap((given) => sourcesOf(given))) await this.read(source)
-    for (const statement of this.added) {
-      if (statement.kind === 'host' && wasImplicit.includes(statement.name)) this.graph.find(statement.name)
-      this.graph.apply(statement)
+    const { sources, files } = this.#options
+    const wasImplicit = [...LOCAL_NAMES].filter((name) => !this.#graph.hosts.has(name))
+    this.#graph = new Graph()
+    this.#findLayers = layerFinder(files)
+    this.#folders = sources.flatMap((source) => folderOf(source) ?? [])
+    for (const source of sources.flatMap((given) => sourcesOf(given))) await this.#read(source)
+    for (const statement of this.#added) {
+      if (statement.kind === 'host' && wasImplicit.includes(statement.name)) this.#graph.find(statement.name)
+      this.#graph.apply(statement)
     }
   }
 
-  private say(statement: Statement): boolean {
-    if (statement.kind !== 'child') for (const name of statement.variables?.keys() ?? []) this.dynamicNames.add(name)
-    const changed = this.graph.apply(statement, this.reading?.path)
-    if (!this.reading) this.added.push(statement)
+  #say(statement: Statement): boolean {
+    if (statement.kind !== 'child') for (const name of statement.variables?.keys() ?? []) this.#dynamicNames.add(name)
+    const changed = this.#graph.apply(statement, this.#reading?.path)
+    if (!this.#reading) this.#added.push(statement)
     return changed
   }
 
-  private async read(source: Source): Promise<void> {
-    const { files, report, offline } = this.options
+  async #read(source: Source): Promise<void> {
+    const { files, report, offline } = this.#options
     if (offline && source.kind === 'script') return
-    this.reading = source
+    this.#reading = source
     try {
       const content = await readSource(source, files, report)
-      if (content instanceof Map) await this.runPlugin(content, source.path)
-      else if (source.kind === 'script') for (const statement of content) this.say(statement)
-      else for (const statement of content) this.graph.apply(statement, source.path)
+      if (content instanceof Map) await this.#runPlugin(content, source.path)
+      else if (source.kind === 'script') for (const statement of content) this.#say(statement)
+      else for (const statement of content) this.#graph.apply(statement, source.path)
     } catch (error) {
       if (!(error instanceof MusterError)) throw error
       report(unreadable(source, error))
     } finally {
-      this.reading = undefined
+      this.#reading = undefined
     }
   }
 
-  private async runPlugin(config: RawDict, file: string): Promise<void> {
-    const { plugins } = this.options
+  async #runPlugin(config: RawDict, file: string): Promise<void> {
+    const { plugins } = this.#options
     const name = String(config.get('plugin'))
     const plugin = plugins?.get(name) ?? plugins?.get(name.replace(/^.*\./, ''))
-    if (plugin) return this.options.offline ? undefined : plugin(config, file, this)
+    if (plugin) return this.#options.offline ? undefined : plugin(config, file, this)
     throw new MusterError(`muster has no inventory plugin "${name}"`, {
       at: valuePosition(config, 'plugin'),
       hint: 'Give the output of "ansible-inventory --list --yaml" as the inventory instead.',

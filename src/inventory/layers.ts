@@ -6,41 +6,38 @@ import type { Raw, Variables } from '../core/value.ts'
 import { DATA_EXTENSIONS, variableFiles } from '../core/variable-files.ts'
 import type { Graph, Host } from './graph.ts'
 
-/** Finds a host's variables in the inventory and in the group_vars and host_vars folders. */
-export class Layers {
-  private readonly files: Files
-  private readonly read = new Map<string, Variables[]>()
+export type LayerFinder = (host: Host, graph: Graph, folders: readonly string[]) => Variables[]
 
-  constructor(files: Files) {
-    this.files = files
-  }
+/**
+ * Finds a host's variables, weakest first, in the inventory and in the group_vars and host_vars folders.
+ * Each kind of file is looked for beside every inventory and then beside the playbook.
+ */
+export function layerFinder(files: Files): LayerFinder {
+  const read = new Map<string, Variables[]>()
 
-  /** Weakest first. Each kind of file is looked for beside every inventory and then beside the playbook. */
-  of(host: Host, graph: Graph, folders: readonly string[]): Variables[] {
-    const groups = graph.groupsOf(host)
-    const inFiles = (kind: string, names: readonly string[]) =>
-      folders.flatMap((folder) => names.flatMap((name) => this.filesOf(join(folder, kind), name)))
-    return [
-      graph.all.variables,
-      ...groups.map(({ variables }) => variables),
-      ...inFiles('group_vars', ['all']),
-      ...inFiles(
-        'group_vars',
-        groups.map(({ name }) => name),
-      ),
-      host.variables,
-      ...inFiles('host_vars', [host.name]),
-    ]
-  }
-
-  private filesOf(folder: string, name: string): Variables[] {
+  function filesOf(folder: string, name: string): Variables[] {
     // Names can come from an API, and must not lead out of the folder.
     if (/^\.{0,2}$|\//.test(name)) return []
     const stem = join(folder, name)
     const paths = () => (isFolder(folder) ? variableFiles(stem, ['', ...DATA_EXTENSIONS]) : [])
-    const layers = this.read.get(stem) ?? paths().map((path) => this.files.variables(path))
-    this.read.set(stem, layers)
+    const layers = read.get(stem) ?? paths().map((path) => files.variables(path))
+    read.set(stem, layers)
     return layers
+  }
+
+  return (host, graph, folders) => {
+    const groups = graph.groupsOf(host)
+    const groupNames = groups.map(({ name }) => name)
+    const inFiles = (kind: string, names: readonly string[]) =>
+      folders.flatMap((folder) => names.flatMap((name) => filesOf(join(folder, kind), name)))
+    return [
+      graph.all.variables,
+      ...groups.map(({ variables }) => variables),
+      ...inFiles('group_vars', ['all']),
+      ...inFiles('group_vars', groupNames),
+      host.variables,
+      ...inFiles('host_vars', [host.name]),
+    ]
   }
 }
 

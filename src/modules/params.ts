@@ -32,28 +32,28 @@ export class Param<T> {
   }
 
   required(): Param<Exclude<T, undefined>> {
-    return this.with({ required: true }) as Param<Exclude<T, undefined>>
+    return this.#with({ required: true }) as Param<Exclude<T, undefined>>
   }
 
   default(value: Exclude<T, undefined>): Param<Exclude<T, undefined>> {
-    return this.with({ default: value }) as Param<Exclude<T, undefined>>
+    return this.#with({ default: value }) as Param<Exclude<T, undefined>>
   }
 
   aliases(...aliases: string[]): Param<T> {
-    return this.with({ aliases })
+    return this.#with({ aliases })
   }
 
   oldChoices(oldChoices: Record<string, Extract<T, string>>): Param<T> {
-    return this.with({ oldChoices })
+    return this.#with({ oldChoices })
   }
 
   /** Its value is masked in all output. */
   secret(): Param<T> {
-    return this.with({ secret: true })
+    return this.#with({ secret: true })
   }
 
   describe(description: string): Param<T> {
-    return this.with({ description })
+    return this.#with({ description })
   }
 
   /** Parses further. `convert` may throw a `MusterError` that says what is wrong with the value. */
@@ -61,7 +61,7 @@ export class Param<T> {
     return new Param(this.declaration, (value, name) => convert(this.read(value, name) as Exclude<T, undefined>, name))
   }
 
-  private with(more: Partial<Declaration>): Param<T> {
+  #with(more: Partial<Declaration>): Param<T> {
     return new Param({ ...this.declaration, ...more }, this.read)
   }
 }

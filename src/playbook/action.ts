@@ -1,6 +1,6 @@
 import { withoutBuiltin } from '../core/builtin-names.ts'
 import { MusterError, type Position, type Problem } from '../core/errors.ts'
-import { parseKeyValues, splitArguments } from '../core/key-value.ts'
+import { parseKeyValues, wordsOfLine } from '../core/key-value.ts'
 import { didYouMean, nearest } from '../core/nearest.ts'
 import { authored, type Raw, type RawDict, Template } from '../core/value.ts'
 import { keyPosition, type Layout, layouts, positionWithin, valuePosition } from '../core/yaml/positions.ts'
@@ -140,7 +140,7 @@ function splitAction(field: Field): { module: Raw; at: Position; sources: Field[
   }
   const text = isText(field.value) ? writtenText(field.value) : ''
   const literal = typeof field.value === 'string'
-  const [first] = splitArguments(text, { at: field.at, literal })
+  const [first] = wordsOfLine(text, { at: field.at, literal })
   if (!first) throw wrongKind(field, 'a module and its arguments')
   const part = (start: number, end: number) => {
     const at = positionWithin(field.at, text, start, end) ?? field.at

@@ -18,7 +18,7 @@ export class Entry {
   readonly keywords = new Set<string>()
   /** Where the value of each keyword that has been taken stands. */
   readonly positions = new Map<string, Position>()
-  private readonly fields = new Map<string, Field>()
+  readonly #fields = new Map<string, Field>()
 
   /** `what` names the entry in errors, as in "a task". */
   constructor({ value, at }: Pick<Field, 'value' | 'at'>, what: string) {
@@ -34,17 +34,17 @@ export class Entry {
   }
 
   put(field: Field): void {
-    this.fields.set(field.name, field)
+    this.#fields.set(field.name, field)
   }
 
   peek(name: string): Field | undefined {
-    return this.fields.get(name)
+    return this.#fields.get(name)
   }
 
   /** Takes a key that is not offered as a keyword, even if it has no value. */
   remove(name: string): Field | undefined {
-    const field = this.fields.get(name)
-    this.fields.delete(name)
+    const field = this.#fields.get(name)
+    this.#fields.delete(name)
     return field
   }
 
@@ -61,7 +61,7 @@ export class Entry {
   }
 
   left(): Field[] {
-    return [...this.fields.values()]
+    return [...this.#fields.values()]
   }
 }
 

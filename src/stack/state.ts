@@ -48,7 +48,7 @@ export class StateFolder {
 
   private constructor(path: string) {
     this.path = path
-    const format = this.read('format')?.trim()
+    const format = this.#read('format')?.trim()
     if (format === undefined || format === String(FORMAT)) return
     throw new MusterError(`${path} has format ${format}, and this muster knows only ${FORMAT}`, {
       hint: 'Upgrade muster.',
@@ -65,11 +65,11 @@ export class StateFolder {
   }
 
   visits(): Visit[] {
-    return namesIn(join(this.path, 'regions')).flatMap((name) => this.readJson<Visit>(`regions/${name}`) ?? [])
+    return namesIn(join(this.path, 'regions')).flatMap((name) => this.#readJson<Visit>(`regions/${name}`) ?? [])
   }
 
   noteVisit(visit: Visit): void {
-    this.write(`regions/${visit.region}`, JSON.stringify(visit))
+    this.#write(`regions/${visit.region}`, JSON.stringify(visit))
   }
 
   /** Once the stack has left its last region, the folder goes. */
@@ -85,12 +85,12 @@ export class StateFolder {
   }
 
   privateKey(region: string, name: string): string | undefined {
-    return this.read(keyName(region, name))
+    return this.#read(keyName(region, name))
   }
 
   /** Of two runs that each generate a key, both go on with the first. */
   savePrivateKey(region: string, name: string, key: string): string {
-    this.write(keyName(region, name), key, 'unless it exists')
+    this.#write(keyName(region, name), key, 'unless it exists')
     return this.privateKey(region, name) ?? key
   }
 
@@ -103,23 +103,23 @@ export class StateFolder {
   }
 
   hostKey(id: string): string | undefined {
-    return this.read(`host-keys/${id}`)?.trim()
+    return this.#read(`host-keys/${id}`)?.trim()
   }
 
   pinHostKey(id: string, key: string): void {
-    this.write(`host-keys/${id}`, `${key}\n`)
+    this.#write(`host-keys/${id}`, `${key}\n`)
   }
 
   host(id: string): HostRecord {
-    return this.readJson<HostRecord>(`hosts/${id}`) ?? {}
+    return this.#readJson<HostRecord>(`hosts/${id}`) ?? {}
   }
 
   noteHost(id: string, more: HostRecord): void {
     const text = JSON.stringify({ ...this.host(id), ...more })
-    if (text !== this.read(`hosts/${id}`)) this.write(`hosts/${id}`, text)
+    if (text !== this.#read(`hosts/${id}`)) this.#write(`hosts/${id}`, text)
   }
 
-  private read(name: string): string | undefined {
+  #read(name: string): string | undefined {
     try {
       return readFileSync(join(this.path, name), 'utf8')
     } catch (cause) {
@@ -129,8 +129,8 @@ export class StateFolder {
   }
 
   /** Nothing in these is needed to remove a stack, so a damaged one counts as missing. */
-  private readJson<T>(name: string): T | undefined {
-    const text = this.read(name)
+  #readJson<T>(name: string): T | undefined {
+    const text = this.#read(name)
     try {
       return text === undefined ? undefined : ((JSON.parse(text) as T) ?? undefined)
     } catch {
@@ -138,8 +138,8 @@ export class StateFolder {
     }
   }
 
-  private write(name: string, text: string, condition?: 'unless it exists'): void {
-    if (name !== 'format' && this.read('format') === undefined) this.write('format', `${FORMAT}\n`)
+  #write(name: string, text: string, condition?: 'unless it exists'): void {
+    if (name !== 'format' && this.#read('format') === undefined) this.#write('format', `${FORMAT}\n`)
     try {
       writePrivateFile(join(this.path, name), text, { unlessItExists: condition !== undefined, draftFolder: this.path })
     } catch (cause) {

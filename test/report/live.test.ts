@@ -5,7 +5,7 @@ import { toValue } from '../../src/core/value.ts'
 import { itemLabel } from '../../src/report/item-label.ts'
 import { emptyBoard, update } from '../../src/report/live/board.ts'
 import { picture } from '../../src/report/live/picture.ts'
-import { recapLines } from '../../src/report/live/recap.ts'
+import { briefRecap } from '../../src/report/live/recap.ts'
 import { plain } from '../../src/report/style.ts'
 import { stopwatch } from '../../src/report/timing.ts'
 
@@ -58,9 +58,9 @@ test('the recap leaves out idle counters, and of many hosts names only those in 
     ['web-10', { ...noCounts(), ok: 2, failed: 1 }],
     ['web-9', { ...noCounts(), ok: 3, changed: 1 }],
   ])
-  expect(recapLines(hosts, plain)).toEqual(['web-9   ok=3 changed=1', 'web-10  ok=2 changed=0 failed=1'])
+  expect(briefRecap(hosts, plain)).toEqual(['web-9   ok=3 changed=1', 'web-10  ok=2 changed=0 failed=1'])
   for (let index = 0; index < 30; index++) hosts.set(`db-${index}`, { ...noCounts(), ok: 1 })
-  expect(recapLines(hosts, plain)).toEqual([
+  expect(briefRecap(hosts, plain)).toEqual([
     'web-10             ok=2 changed=0 failed=1',
     '31 hosts together  ok=33 changed=1',
   ])

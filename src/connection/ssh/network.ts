@@ -37,7 +37,7 @@ export interface Attempt {
   readonly signal: AbortSignal
 }
 
-export type Login = { session: Session; target: Target } | { openSsh: OpenSshOptions; server: LimitFunction }
+export type Entrance = { session: Session; target: Target } | { openSsh: OpenSshOptions; server: LimitFunction }
 
 /** What all SSH connections share: configuration, keys, jump hosts and the limits on logging in. */
 export class SshNetwork {
@@ -65,7 +65,7 @@ export class SshNetwork {
   }
 
   /** Logs in with ssh2, or says how the `ssh` program must do it. */
-  async logIn(settings: ConnectionSettings, attempt: Attempt): Promise<Login> {
+  async logIn(settings: ConnectionSettings, attempt: Attempt): Promise<Entrance> {
     const route = await this.#route(settings, settings, 0)
     const { target, instance, checksHostKey } = route
     const reason = settings.transport === 'openssh' ? 'the openssh transport' : route.beyondSsh2

@@ -27,7 +27,7 @@ export function copyKeyPositions(from: ReadonlyMap<Raw, Raw>, to: ReadonlyMap<Ra
 }
 
 /** The source of each scalar whose text differs from it, through indentation, folding or escapes. */
-export const spellings = new WeakMap<Position, string>()
+export const writtenScalars = new WeakMap<Position, string>()
 
 /** The place of `text.slice(start, end)`, where `text` begins at `at`. */
 export function positionWithin(
@@ -36,7 +36,7 @@ export function positionWithin(
   start: number,
   end: number,
 ): Position | undefined {
-  const spelling = at && spellings.get(at)
+  const spelling = at && writtenScalars.get(at)
   if (!at || (spelling === undefined && (at.length ?? text.length) !== text.length)) return at
   const source = spelling ?? text
   const from = spelling === undefined ? start : offsetIn(source, text, start)
@@ -44,7 +44,7 @@ export function positionWithin(
   const lines = source.slice(0, from).split('\n')
   const column = (lines.length > 1 ? 1 : at.column) + (lines.at(-1)?.length ?? 0)
   const position = { file: at.file, line: at.line + lines.length - 1, column, length: Math.max(1, to - from) }
-  if (spelling !== undefined) spellings.set(position, source.slice(from, to))
+  if (spelling !== undefined) writtenScalars.set(position, source.slice(from, to))
   return position
 }
 

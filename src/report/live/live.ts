@@ -4,7 +4,7 @@ import { safe } from '../scrub.ts'
 import { type Lines, type TerminalOptions, terminalReporter } from '../terminal.ts'
 import { emptyBoard, update } from './board.ts'
 import { endedLine, instanceLine, picture, type Window } from './picture.ts'
-import { MOST_LISTED, recapLines } from './recap.ts'
+import { briefRecap, MOST_LISTED } from './recap.ts'
 
 export interface Terminal {
   write(text: string): unknown
@@ -57,7 +57,7 @@ export function liveReporter(terminal: Terminal, lines: Lines, options: Terminal
     if (event.type === 'instance') settleInstances()
     else if (event.type === 'play-started') out(`\n${style.bold(safe(event.name))}`)
     else if (event.type === 'recap')
-      out(['', style.bold('PLAY RECAP'), ...recapLines(event.hosts, style), ''].join('\n'))
+      out(['', style.bold('PLAY RECAP'), ...briefRecap(event.hosts, style), ''].join('\n'))
     else if (needsReading(event)) inFull(event)
     if (ended) out(endedLine(ended, window()))
   }

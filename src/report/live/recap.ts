@@ -10,7 +10,7 @@ export const MOST_LISTED = 20
 const hadTrouble = ({ failed, unreachable }: Counters) => failed + unreachable > 0
 
 /** Ansible's recap is 105 columns wide. This one leaves out the counters that say nothing. */
-export function recapLines(hosts: ReadonlyMap<string, Counters>, style: Style): string[] {
+export function briefRecap(hosts: ReadonlyMap<string, Counters>, style: Style): string[] {
   const rows = folded([...hosts].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true })))
   const nameWidth = Math.max(0, ...rows.map(([name]) => widthOf(inert(name))))
   return rows.map(([name, counters]) => {

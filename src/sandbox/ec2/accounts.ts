@@ -39,24 +39,24 @@ function addDefaultVpc(region: Region): void {
 
 /** Regions come into being when first used, each with a default VPC. */
 export class Accounts {
-  private readonly world: World
-  private readonly regions = new Map<string, Region>()
+  readonly #world: World
+  readonly #regions = new Map<string, Region>()
 
   constructor(world: World) {
-    this.world = world
+    this.#world = world
   }
 
   regionOf({ accessKey, region: name }: Caller): Region {
     const key = `${accessKey}/${name}`
-    const known = this.regions.get(key)
+    const known = this.#regions.get(key)
     if (known) return known
-    const region = emptyRegion(this.world, accountIdOf(accessKey), name)
+    const region = emptyRegion(this.#world, accountIdOf(accessKey), name)
     addDefaultVpc(region)
-    this.regions.set(key, region)
+    this.#regions.set(key, region)
     return region
   }
 
   allRegions(): Region[] {
-    return [...this.regions.values()]
+    return [...this.#regions.values()]
   }
 }

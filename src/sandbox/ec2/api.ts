@@ -19,26 +19,26 @@ export interface Answer {
 export class Api {
   readonly accounts: Accounts
   throttled = 0
-  private readonly world: World
-  private readonly throttle: Throttle
+  readonly #world: World
+  readonly #throttle: Throttle
 
   constructor(world: World) {
-    this.world = world
+    this.#world = world
     this.accounts = new Accounts(world)
-    this.throttle = new Throttle(world.clock)
+    this.#throttle = new Throttle(world.clock)
   }
 
   answer(form: URLSearchParams, authorization: string | undefined): Answer {
-    this.world.clock.catchUp()
-    this.world.callNumber++
+    this.#world.clock.catchUp()
+    this.#world.callNumber++
     try {
       const caller = callerOf(authorization)
       const action = form.get('Action') ?? ''
       if (action === 'GetCallerIdentity')
         return { status: 200, xml: encodeCallerIdentity(accountIdOf(caller.accessKey)) }
       if (!isAction(action)) throw new ApiError('InvalidAction', `The sandbox does not know the action '${action}'`)
-      const xml = this.carryOut(action, form, this.accounts.regionOf(caller))
-      return { status: 200, xml, lost: this.drops(action) }
+      const xml = this.#carryOut(action, form, this.accounts.regionOf(caller))
+      return { status: 200, xml, lost: this.#drops(action) }
     } catch (error) {
       const refusal =
         error instanceof ApiError ? error : new ApiError('InternalError', `The sandbox failed: ${error}`, 500)
@@ -46,10 +46,10 @@ export class Api {
     }
   }
 
-  private carryOut(action: Action, form: URLSearchParams, region: Region): string {
-    const { throttle, denied } = this.world.faults
+  #carryOut(action: Action, form: URLSearchParams, region: Region): string {
+    const { throttle, denied } = this.#world.faults
     const rate = throttle?.[action]
-    if (rate && !this.throttle.admits(`${region.accountId} ${region.name} ${action}`, rate)) {
+    if (rate && !this.#throttle.admits(`${region.accountId} ${region.name} ${action}`, rate)) {
       this.throttled++
       throw new ApiError('RequestLimitExceeded', 'Request limit exceeded.', 503)
     }
@@ -64,10 +64,10 @@ export class Api {
     return encodeReply(action, handle(region, request), shapes.reply)
   }
 
-  private drops(action: Action): boolean {
-    const { faults } = this.world
+  #drops(action: Action): boolean {
+    const { faults } = this.#world
     const left = faults.drop?.[action] ?? 0
-    if (left > 0) this.world.faults = { ...faults, drop: { ...faults.drop, [action]: left - 1 } }
+    if (left > 0) this.#world.faults = { ...faults, drop: { ...faults.drop, [action]: left - 1 } }
     return left > 0
   }
 }

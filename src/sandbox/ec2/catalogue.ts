@@ -126,8 +126,8 @@ function imageOf({ family, architecture, date, owner }: Build, region: string, g
 
 /** The public images, which have other ids in each region. */
 export class Catalogue {
-  private readonly builds: Build[] = []
-  private latest = new Date('2026-05-01T00:00:00Z')
+  readonly #builds: Build[] = []
+  #latest = new Date('2026-05-01T00:00:00Z')
 
   constructor() {
     for (const name of Object.keys(FAMILIES) as FamilyName[]) {
@@ -138,14 +138,14 @@ export class Catalogue {
 
   /** Adds a build, for both architectures, that is newer than all others. Another `owner` makes it a look-alike. */
   publish(name: FamilyName, owner: string = FAMILIES[name].owner): void {
-    this.latest = new Date(this.latest.getTime() + 24 * 3600 * 1000)
+    this.#latest = new Date(this.#latest.getTime() + 24 * 3600 * 1000)
     for (const architecture of ['x86_64', 'arm64'] as const) {
-      this.builds.push({ family: FAMILIES[name], architecture, date: this.latest, owner })
+      this.#builds.push({ family: FAMILIES[name], architecture, date: this.#latest, owner })
     }
   }
 
   all(region: string): Image[] {
-    return this.builds.map((build) => imageOf(build, region))
+    return this.#builds.map((build) => imageOf(build, region))
   }
 
   /** Any well-formed id names an image, so that a playbook written for a real account runs as it is. */
@@ -161,7 +161,7 @@ export class Catalogue {
   /** As `get`, and also for `resolve:ssm:PARAMETER`. */
   resolve(region: string, reference: string): Image {
     if (!reference.startsWith('resolve:ssm:')) return this.get(region, reference)
-    const build = this.builds.findLast(
+    const build = this.#builds.findLast(
       ({ family, architecture, owner }) =>
         owner === family.owner &&
         family.parameter &&

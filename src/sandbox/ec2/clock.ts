@@ -5,14 +5,14 @@ interface Appointment {
 
 /** The sandbox's time, in seconds. It runs like the real one, and a test can also push it forward. */
 export class Clock {
-  private skipped = 0
-  private appointments: Appointment[] = []
+  #skipped = 0
+  #appointments: Appointment[] = []
   /** While an overdue appointment is kept, it is that appointment's time, so that chains of them catch up too. */
-  private keeping: number | undefined
-  private timer: NodeJS.Timeout | undefined
+  #keeping: number | undefined
+  #timer: NodeJS.Timeout | undefined
 
   now(): number {
-    return this.keeping ?? (performance.timeOrigin + performance.now()) / 1000 + this.skipped
+    return this.#keeping ?? (performance.timeOrigin + performance.now()) / 1000 + this.#skipped
   }
 
   /** EC2 reports whole seconds. */
@@ -23,37 +23,37 @@ export class Clock {
   /** With no delay, `act` still runs after the current reply and before the next call. */
   after(seconds: number, act: () => void): void {
     const due = this.now() + seconds
-    this.appointments.splice(this.appointments.findLastIndex((other) => other.due <= due) + 1, 0, { due, act })
-    this.arm()
+    this.#appointments.splice(this.#appointments.findLastIndex((other) => other.due <= due) + 1, 0, { due, act })
+    this.#arm()
   }
 
   advance(seconds: number): void {
-    this.skipped += seconds
+    this.#skipped += seconds
     this.catchUp()
   }
 
   catchUp(): void {
     const now = this.now()
     try {
-      for (let next = this.appointments[0]; next && next.due <= now; next = this.appointments[0]) {
-        this.appointments.shift()
-        this.keeping = next.due
+      for (let next = this.#appointments[0]; next && next.due <= now; next = this.#appointments[0]) {
+        this.#appointments.shift()
+        this.#keeping = next.due
         next.act()
       }
     } finally {
-      this.keeping = undefined
-      this.arm()
+      this.#keeping = undefined
+      this.#arm()
     }
   }
 
   stop(): void {
-    this.appointments = []
-    this.arm()
+    this.#appointments = []
+    this.#arm()
   }
 
-  private arm(): void {
-    clearTimeout(this.timer)
-    const [next] = this.appointments
-    if (next) this.timer = setTimeout(() => this.catchUp(), Math.max(0, next.due - this.now()) * 1000).unref()
+  #arm(): void {
+    clearTimeout(this.#timer)
+    const [next] = this.#appointments
+    if (next) this.#timer = setTimeout(() => this.catchUp(), Math.max(0, next.due - this.now()) * 1000).unref()
   }
 }

@@ -11,17 +11,17 @@ const DNS_NAME = /^(?:ip|ec2)-(\d+)-(\d+)-(\d+)-(\d+)\.(?:[a-z\d-]+\.compute|ec2
 
 /** Remembers every address that was ever handed out, so that none is mistaken for one on a real network. */
 export class Directory {
-  private readonly holders = new Map<string, Instance[]>()
+  readonly #holders = new Map<string, Instance[]>()
 
   note(address: string, instance?: Instance): void {
-    const earlier = this.holders.get(address)?.filter((each) => each !== instance) ?? []
-    this.holders.set(address, instance ? [instance, ...earlier] : earlier)
+    const earlier = this.#holders.get(address)?.filter((each) => each !== instance) ?? []
+    this.#holders.set(address, instance ? [instance, ...earlier] : earlier)
   }
 
   /** Subnets of two VPCs can have the same addresses: `near` names an instance whose VPC goes first. */
   lookUp(host: string, near?: Instance): Holder | undefined {
     const address = DNS_NAME.exec(host)?.slice(1).join('.') ?? host
-    const everHeld = this.holders.get(address)
+    const everHeld = this.#holders.get(address)
     if (!everHeld) return undefined
     const holding = everHeld.filter(({ interfaces }) =>
       interfaces.some((each) => each.PrivateIpAddress === address || publicAddressOf(each) === address),

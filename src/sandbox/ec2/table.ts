@@ -16,50 +16,50 @@ export interface Kind {
 /** The resources of one kind in one region. Callers see a new one late under lag; the sandbox's own rules never do. */
 export class Table<T extends Resource> {
   readonly kind: Kind
-  private readonly world: World
-  private readonly rows = new Map<string, T>()
-  private readonly createdAt = new Map<string, number>()
+  readonly #world: World
+  readonly #rows = new Map<string, T>()
+  readonly #createdAt = new Map<string, number>()
 
   constructor(world: World, kind: Kind) {
-    this.world = world
+    this.#world = world
     this.kind = kind
   }
 
   add(make: (id: string) => T): T {
     const resource = make(newId(this.kind.prefix))
-    this.rows.set(resource.id, resource)
-    this.createdAt.set(resource.id, this.world.clock.now())
+    this.#rows.set(resource.id, resource)
+    this.#createdAt.set(resource.id, this.#world.clock.now())
     return resource
   }
 
   /** Makes all that is here old enough for every call to know it. */
   settle(): void {
-    this.createdAt.clear()
+    this.#createdAt.clear()
   }
 
   remove({ id }: Resource): void {
-    this.rows.delete(id)
-    this.createdAt.delete(id)
+    this.#rows.delete(id)
+    this.#createdAt.delete(id)
   }
 
   all(): T[] {
-    return [...this.rows.values()]
+    return [...this.#rows.values()]
   }
 
   peek(id: string | undefined): T | undefined {
-    return id === undefined ? undefined : this.rows.get(id)
+    return id === undefined ? undefined : this.#rows.get(id)
   }
 
   visible(): T[] {
-    return this.all().filter((resource) => this.isVisible(resource))
+    return this.all().filter((resource) => this.#isVisible(resource))
   }
 
   /** The resource that a request names. */
   get(wanted: string | undefined): T {
     const { type, prefix, errorStem } = this.kind
     const id = given(wanted, `${type} id`)
-    const resource = this.rows.get(id)
-    if (resource && this.isVisible(resource)) return resource
+    const resource = this.#rows.get(id)
+    if (resource && this.#isVisible(resource)) return resource
     if (!id.startsWith(`${prefix}-`)) throw new ApiError(`${errorStem}.Malformed`, `Invalid id: "${id}"`)
     throw new ApiError(`${errorStem}.NotFound`, `The ${type} ID '${id}' does not exist`)
   }
@@ -74,9 +74,9 @@ export class Table<T extends Resource> {
     return ids?.length ? this.getAll(ids) : this.visible()
   }
 
-  private isVisible({ id }: T): boolean {
-    const { faults, clock, callNumber } = this.world
-    const age = clock.now() - (this.createdAt.get(id) ?? Number.NEGATIVE_INFINITY)
+  #isVisible({ id }: T): boolean {
+    const { faults, clock, callNumber } = this.#world
+    const age = clock.now() - (this.#createdAt.get(id) ?? Number.NEGATIVE_INFINITY)
     if (this.kind.type !== 'instance') return age >= (faults.resourceLag ?? 0)
     return age >= (faults.lag ?? 0) + (callNumber % 2 ? (faults.flicker ?? 0) : 0)
   }

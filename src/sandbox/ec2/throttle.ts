@@ -3,18 +3,18 @@ import type { Rate } from './faults.ts'
 
 /** Token buckets, each full until first used. */
 export class Throttle {
-  private readonly clock: Clock
-  private readonly buckets = new Map<string, { tokens: number; at: number }>()
+  readonly #clock: Clock
+  readonly #buckets = new Map<string, { tokens: number; at: number }>()
 
   constructor(clock: Clock) {
-    this.clock = clock
+    this.#clock = clock
   }
 
   admits(bucket: string, { size, perSecond }: Rate): boolean {
-    const now = this.clock.now()
-    const { tokens: left, at } = this.buckets.get(bucket) ?? { tokens: size, at: now }
+    const now = this.#clock.now()
+    const { tokens: left, at } = this.#buckets.get(bucket) ?? { tokens: size, at: now }
     const tokens = Math.min(size, left + (now - at) * perSecond)
-    this.buckets.set(bucket, { tokens: tokens >= 1 ? tokens - 1 : tokens, at: now })
+    this.#buckets.set(bucket, { tokens: tokens >= 1 ? tokens - 1 : tokens, at: now })
     return tokens >= 1
   }
 }

@@ -12,11 +12,11 @@ interface Use {
 
 /** Client tokens. One lasts until a day after what it made has gone. */
 export class Tokens {
-  private readonly clock: Clock
-  private readonly uses = new Map<string, Use>()
+  readonly #clock: Clock
+  readonly #uses = new Map<string, Use>()
 
   constructor(clock: Clock) {
-    this.clock = clock
+    this.#clock = clock
   }
 
   /** `scope` sets apart the action and, for a launch that names one, the zone. */
@@ -30,13 +30,13 @@ export class Tokens {
     if (!token) return { made: make(), repeated: false }
     if (!/^[ -~]{1,64}$/.test(token)) throw invalidValue('A client token is at most 64 ASCII characters')
     const key = `${scope} ${token}`
-    const use = this.uses.get(key)
-    if (use && this.clock.now() < (use.goneAt() ?? Number.POSITIVE_INFINITY) + LIFETIME_SECONDS) {
+    const use = this.#uses.get(key)
+    if (use && this.#clock.now() < (use.goneAt() ?? Number.POSITIVE_INFINITY) + LIFETIME_SECONDS) {
       if (isDeepStrictEqual(use.request, request)) return { made: use.made as T, repeated: true }
       throw new ApiError('IdempotentParameterMismatch', `The client token '${token}' was used with other arguments`)
     }
     const made = make()
-    this.uses.set(key, { request, made, goneAt: () => goneAt(made) })
+    this.#uses.set(key, { request, made, goneAt: () => goneAt(made) })
     return { made, repeated: false }
   }
 }

@@ -26,9 +26,9 @@ export class World {
   launched = 0
   /** Shared by subnets with the same block, so that an address names one machine for as long as it can. */
   readonly nextOffsetIn = new Map<string, number>()
-  private publicAddresses = 0
-  private defaultNetworks = 0
-  private ipv6Blocks = 0
+  #publicAddresses = 0
+  #defaultNetworks = 0
+  #ipv6Blocks = 0
 
   constructor({ bootSeconds = 0, faults = {}, machines }: Settings) {
     this.bootSeconds = bootSeconds
@@ -38,7 +38,7 @@ export class World {
 
   /** Always on loopback, so that a client that dials one cannot reach a stranger. */
   newPublicAddress(): string {
-    const serial = this.publicAddresses++
+    const serial = this.#publicAddresses++
     const address = addressText(FIRST_PUBLIC_ADDRESS + Math.floor(serial / 200) * 256 + (serial % 200) + 10)
     this.directory.note(address)
     return address
@@ -46,11 +46,11 @@ export class World {
 
   /** The first two parts of a default VPC's addresses. */
   newDefaultNetwork(): string {
-    return `127.${128 + (this.defaultNetworks++ % 128)}`
+    return `127.${128 + (this.#defaultNetworks++ % 128)}`
   }
 
   /** From the range that is set aside for documentation. */
   newIpv6Block(): string {
-    return `2001:db8:${(++this.ipv6Blocks).toString(16)}:100::/56`
+    return `2001:db8:${(++this.#ipv6Blocks).toString(16)}:100::/56`
   }
 }
