@@ -2,11 +2,10 @@ import { expect, test } from 'vitest'
 import { createCloud } from '../../src/aws/cloud.ts'
 import { exactly } from '../../src/aws/filters.ts'
 import { instances } from '../../src/aws/kinds/instance.ts'
-import { ec2ForTest, IMAGE, tagged } from '../support/ec2.ts'
+import { ec2ForTest, ONE_INSTANCE, tagged } from '../support/ec2.ts'
 
 const CLOSED = 'http://127.0.0.1:1'
 const KEYS = { accessKey: 'test', secretKey: 'test', region: 'us-east-1' }
-const LAUNCH = { ImageId: IMAGE, InstanceType: 't3.micro', MinCount: 1, MaxCount: 1 } as const
 
 async function open(faults = {}, options = {}) {
   const server = await ec2ForTest({ faults })
@@ -26,20 +25,20 @@ test('under the sandbox, every call goes there, whatever the task and the enviro
 
 test('a read-only cloud sends no change', async () => {
   const { server, ec2 } = await open({}, { readOnly: true })
-  await expect(ec2.call('RunInstances', LAUNCH)).rejects.toThrow('changes nothing')
+  await expect(ec2.call('RunInstances', ONE_INSTANCE)).rejects.toThrow('changes nothing')
   expect(server.totals.calls).toBe(0)
 })
 
 test('after a lost reply, a launch is repeated with its token, and a call that has none is not', async () => {
   const { server, ec2 } = await open({ drop: { RunInstances: 1, CreateVpc: 1 } })
-  await ec2.call('RunInstances', LAUNCH)
+  await ec2.call('RunInstances', ONE_INSTANCE)
   await expect(ec2.call('CreateVpc', { CidrBlock: '10.0.0.0/16' })).rejects.toThrow('cannot reach EC2')
   expect({ ...server.calls, launched: server.totals.launched }).toEqual({ RunInstances: 2, CreateVpc: 1, launched: 1 })
 })
 
 test('NotFound is waited out only for what this run created', async () => {
   const { server, ec2 } = await open({ lag: 600 })
-  const id = (await ec2.call('RunInstances', LAUNCH)).Instances[0].InstanceId
+  const id = (await ec2.call('RunInstances', ONE_INSTANCE)).Instances[0].InstanceId
   const tag = () => ec2.call('CreateTags', { Resources: [id], Tags: [{ Key: 'a', Value: 'b' }] })
   await expect(tag()).rejects.toThrow('NotFound')
   ec2.created.add(id)
@@ -52,13 +51,13 @@ test('a listing follows empty pages, spreads long filters, and takes values as t
   const { server, ec2 } = await open({ shortPages: 100 })
   const ids = (
     await server.client.runInstances({
-      ...LAUNCH,
+      ...ONE_INSTANCE,
       MaxCount: 210,
       MinCount: 210,
       ...tagged('instance', { Name: 'web' }),
     })
   ).Instances.map(instances.idOf)
-  await server.client.runInstances({ ...LAUNCH, ...tagged('instance', { Name: 'w*' }) })
+  await server.client.runInstances({ ...ONE_INSTANCE, ...tagged('instance', { Name: 'w*' }) })
   expect(
     (await instances.list(ec2, exactly({ 'instance-id': ids, 'tag:Name': 'web' }))).map(instances.idOf).sort(),
   ).toEqual(ids.sort())
@@ -69,7 +68,7 @@ test('a listing follows empty pages, spreads long filters, and takes values as t
 test('a queue of launches that each await their instance is polled a few times, not once for each', async () => {
   const { server, ec2 } = await open({}, { env: { MUSTER_EC2_RATES: 'RunInstances=1/30' } })
   const launchAndAwait = async () => {
-    const id = (await ec2.call('RunInstances', LAUNCH)).Instances[0].InstanceId
+    const id = (await ec2.call('RunInstances', ONE_INSTANCE)).Instances[0].InstanceId
     return ec2.poller.watch({ ids: [id], signal: ec2.signal, decide: (seen) => seen.instances.get(id) })
   }
   expect(new Set((await Promise.all(Array.from({ length: 60 }, launchAndAwait))).map(instances.idOf)).size).toBe(60)

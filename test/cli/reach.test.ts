@@ -4,11 +4,11 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { openSsh } from '../connection/ssh/client-side.ts'
-import { useHosts } from '../connection/support.ts'
 import { BIN, isolatedEnvironment, recap } from '../support/cli.ts'
 import { canStartHosts } from '../support/hosts.ts'
 import { canRunSandbox, type Home, homeOf, ME } from '../support/sandbox.ts'
 import { launch, play, project } from '../support/stack.ts'
+import { useHosts } from '../support/use-hosts.ts'
 
 const STACK = `
 stack: shop

@@ -1,8 +1,10 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Interrupted, Unreachable } from '../../src/core/errors.ts'
 import { canStartHosts } from '../support/hosts.ts'
+import { eventually } from '../support/patience.ts'
+import { useHosts } from '../support/use-hosts.ts'
 import { relayTo } from './relay.ts'
-import { connector, eventually, loginTo, output, run, useHosts } from './support.ts'
+import { connector, loginTo, output, run } from './support.ts'
 
 describe.skipIf(!(await canStartHosts()))('the link to a host', () => {
   const fleet = useHosts(2, { python: false }, async ({ hosts }) => {

@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { folder, muster, recap, startMuster } from '../support/cli.ts'
 import { canStartHosts } from '../support/hosts.ts'
-import { eventually, useHosts } from './support.ts'
+import { eventually } from '../support/patience.ts'
+import { useHosts } from '../support/use-hosts.ts'
 
 describe.skipIf(!(await canStartHosts()))('playbooks on hosts with no Python', () => {
   const fleet = useHosts(1, { python: false })

@@ -4,9 +4,12 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { probePort } from '../../src/connection/probe.ts'
 import { directDialer } from '../../src/core/dialer.ts'
 import { Unreachable } from '../../src/core/errors.ts'
+import { unusedPort } from '../support/hosts/network.ts'
 import { canStartHosts } from '../support/hosts.ts'
-import { relayTo, unusedPort } from './relay.ts'
-import { connector, eventually, instanceAt, loginTo, output, run, useHosts } from './support.ts'
+import { eventually } from '../support/patience.ts'
+import { useHosts } from '../support/use-hosts.ts'
+import { relayTo } from './relay.ts'
+import { connector, instanceAt, loginTo, output, run } from './support.ts'
 
 const { signal } = new AbortController()
 const sshArguments = ['-F', '/dev/null']

@@ -30,11 +30,3 @@ export async function relayTo({ address, port }, listenPort = 0) {
   })
   return Object.assign(relay, { port: server.address().port })
 }
-
-export async function unusedPort() {
-  const server = createServer()
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  const { port } = server.address()
-  await once(server.close(), 'close')
-  return port
-}

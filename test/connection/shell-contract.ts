@@ -5,7 +5,8 @@ import { expect, test } from 'vitest'
 import { sh } from '../../src/connection/script.ts'
 import { CAPTURE_LIMIT } from '../../src/connection/shell/reply.ts'
 import { Unreachable } from '../../src/core/errors.ts'
-import { eventually, output, run } from './support.ts'
+import { eventually } from '../support/patience.ts'
+import { output, run } from './support.ts'
 
 const scratch = () => `/tmp/muster-test-${randomBytes(6).toString('hex')}`
 const isRunning = async (shell, pid) => /\) [^Z] /.test(await output(shell, `cat /proc/${pid}/stat`))

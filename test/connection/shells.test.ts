@@ -3,8 +3,10 @@ import { PassThrough } from 'node:stream'
 import { describe, expect, test } from 'vitest'
 import { MusterError, Unreachable } from '../../src/core/errors.ts'
 import { canStartHosts } from '../support/hosts.ts'
+import { eventually } from '../support/patience.ts'
+import { useHosts } from '../support/use-hosts.ts'
 import { floodContract, shellContract } from './shell-contract.ts'
-import { connector, eventually, loginTo, output, run, useHosts } from './support.ts'
+import { connector, loginTo, output, run } from './support.ts'
 
 const SET_UP = `
 useradd -m -s /bin/sh app

@@ -1,9 +1,8 @@
 import { tmpdir } from 'node:os'
-import { afterAll, beforeAll, onTestFinished, vi } from 'vitest'
+import { onTestFinished } from 'vitest'
 import { createConnections } from '../../src/connection/connections.ts'
 import { Script } from '../../src/connection/script.ts'
 import { directDialer } from '../../src/core/dialer.ts'
-import { type Fleet, type HostOptions, startHosts } from '../support/hosts.ts'
 
 const DEFAULTS = {
   transport: 'ssh',
@@ -46,16 +45,6 @@ export const loginTo = (fleet, { address, port, name } = fleet.hosts[0]) => ({
   keyFile: fleet.keyFile,
   sshArguments: ['-F', '/dev/null'],
 })
-
-export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 50 })
-
-/** Hosts for all tests of a suite. The object is filled in before the first of them. */
-export function useHosts(count: number, options: HostOptions = {}, prepare = async (_: Fleet) => {}) {
-  const fleet = {} as Fleet
-  beforeAll(async () => prepare(Object.assign(fleet, await startHosts(count, options))))
-  afterAll(() => fleet.stop?.())
-  return fleet
-}
 
 /** A stack instance as the connection layer sees it, which records what it is told. */
 export function instanceAt(address: string, { id = 'i-1', fresh = false, pins = new Map() } = {}) {

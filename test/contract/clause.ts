@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { ec2Client, tagged } from '../support/ec2.ts'
+import { ec2Client, instancesOf, tagged } from '../support/ec2.ts'
 
 /** One fact about EC2. */
 export interface Clause {
@@ -10,6 +10,8 @@ export interface Clause {
   /** What moto does, where it differs. A release that mends it fails the test, so the mark cannot go stale. */
   moto?: unknown
 }
+
+export const UNKNOWN_ID = 'i-0000000000000000a'
 
 const images = new Map<string, string>()
 
@@ -22,8 +24,7 @@ export async function probeOf(endpoint: string) {
     images.set(endpoint, (await client.describeImages({ Owners: ['099720109477'], Filters })).Images[0].ImageId)
   }
 
-  const instances = async (input) =>
-    (await client.describeInstances(input)).Reservations.flatMap((each) => each.Instances)
+  const instances = (input) => instancesOf(client, input)
   const run = ({ tags = {}, ...input } = {}) =>
     client.runInstances({
       ImageId: images.get(endpoint),

@@ -1,7 +1,6 @@
 import { refusal, tagged, tagsOf } from '../support/ec2.ts'
 import type { Clause } from './clause.ts'
-
-const UNKNOWN = 'i-0000000000000000a'
+import { UNKNOWN_ID } from './clause.ts'
 
 export const instanceClauses: Clause[] = [
   {
@@ -102,7 +101,10 @@ export const instanceClauses: Clause[] = [
     says: 'one unknown id saves a whole batch from termination',
     async observe({ client, launch, instance }) {
       const id = await launch()
-      return [await refusal(client.terminateInstances({ InstanceIds: [id, UNKNOWN] })), (await instance(id)).State.Name]
+      return [
+        await refusal(client.terminateInstances({ InstanceIds: [id, UNKNOWN_ID] })),
+        (await instance(id)).State.Name,
+      ]
     },
     ec2: ['InvalidInstanceID.NotFound', 'running'],
   },

@@ -1,8 +1,8 @@
 import { STS } from '@aws-sdk/client-sts'
 import { ec2Client, refusal, tagsOf } from '../support/ec2.ts'
 import type { Clause } from './clause.ts'
+import { UNKNOWN_ID } from './clause.ts'
 
-const UNKNOWN = 'i-0000000000000000a'
 const tagList = (count: number) => Array.from({ length: count }, (_, n) => ({ Key: `k${n}`, Value: '' }))
 
 /** Which of these names each pattern matches. */
@@ -30,7 +30,7 @@ export const listingClauses: Clause[] = [
   {
     says: 'an unknown id fails a describe, and is merely absent from a filter',
     async observe({ launch, instances }) {
-      const ids = [await launch(), UNKNOWN]
+      const ids = [await launch(), UNKNOWN_ID]
       const filtered = await instances({ Filters: [{ Name: 'instance-id', Values: ids }] })
       return [await refusal(instances({ InstanceIds: ids })), filtered.length]
     },
@@ -89,7 +89,7 @@ export const listingClauses: Clause[] = [
       const id = await group()
       const tag = (resource, Key, Value) =>
         refusal(client.createTags({ Resources: [resource], Tags: [{ Key, Value }] }))
-      return [await tag(UNKNOWN, 'a', 'b'), await tag(id, 'aws:a', 'b'), await tag(id, 'a', 'b'.repeat(257))]
+      return [await tag(UNKNOWN_ID, 'a', 'b'), await tag(id, 'aws:a', 'b'), await tag(id, 'a', 'b'.repeat(257))]
     },
     ec2: ['InvalidInstanceID.NotFound', 'InvalidParameterValue', 'InvalidParameterValue'],
     moto: ['accepted', 'accepted', 'accepted'],

@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs'
 import { expect, it } from 'vitest'
 import { loadConfig } from '../../src/core/config.ts'
 import { folder } from '../support/cli.ts'
-import { thrownBy } from './thrown.ts'
+import { thrownBy } from '../support/thrown.ts'
 
 const HOME = folder()
 const configOf = (text: string, env = {}) => loadConfig(folder({ 'ansible.cfg': text }), { HOME, ...env })

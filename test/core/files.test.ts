@@ -8,7 +8,7 @@ import { secrets } from '../../src/core/secrets.ts'
 import { sourceLine } from '../../src/core/source-lines.ts'
 import { createVault } from '../../src/core/vault.ts'
 import { folder } from '../support/cli.ts'
-import { thrownBy } from './thrown.ts'
+import { thrownBy } from '../support/thrown.ts'
 
 // The bytes ff 00 fe 80, encrypted by ansible-vault 2.20.
 const BINARY_VAULT = `$ANSIBLE_VAULT;1.2;AES256;prod

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest'
 import { MusterError } from '../../src/core/errors.ts'
 import { parseKeyValues } from '../../src/core/key-value.ts'
 import { Template } from '../../src/core/value.ts'
-import { thrownBy } from './thrown.ts'
+import { thrownBy } from '../support/thrown.ts'
 
 const at = { file: 'f.yml', line: 3, column: 10 }
 

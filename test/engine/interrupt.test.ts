@@ -3,10 +3,9 @@ import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { recap } from '../support/cli.ts'
 import { localProject, playOf } from '../support/local-play.ts'
+import { PATIENTLY } from '../support/patience.ts'
 import { isRunning } from '../support/sandbox.ts'
 import { launch, play, project } from '../support/stack.ts'
-
-const PATIENTLY = { timeout: 60_000, interval: 50 }
 
 test.concurrent.for([
   ['SIGINT', 130],

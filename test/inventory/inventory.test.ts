@@ -11,8 +11,8 @@ import { splitAddress } from '../../src/inventory/address.ts'
 import { parseIniInventory } from '../../src/inventory/ini.ts'
 import { loadInventory } from '../../src/inventory/inventory.ts'
 import { limitTerms } from '../../src/inventory/patterns.ts'
-import { thrownBy } from '../core/thrown.ts'
 import { folder } from '../support/cli.ts'
+import { thrownBy } from '../support/thrown.ts'
 
 async function load(contents: Record<string, string>, { source = 'hosts', ...options } = {}) {
   const root = folder(contents)

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { inspect, UndefinedError } from '../../src/jinja/index.ts'
-import { errorOf, run, scopeOf, written } from './scope.ts'
+import { thrownBy } from '../support/thrown.ts'
+import { run, scopeOf, written } from './scope.ts'
 
 const scope = scopeOf(`
 region: eu
@@ -44,20 +45,20 @@ test.each([
   ['{{ ports.items }}', '{{ ports.items }}', 'items is a function', "['items']"],
   ['{{ region | indent(widht=1) }}', 'region | indent(widht=1)', 'no argument "widht"', 'Did you mean "width"?'],
 ])('%s gives its place, its cause and a way out', (text, place, message, hint) => {
-  const error = errorOf(() => run(text, scope))
+  const error = thrownBy(() => run(text, scope))
   expect(underlined(text, error.at)).toBe(place)
   expect(error.message).toContain(message)
   expect(error.hint).toContain(hint)
 })
 
 test('an undefined key says which variable it started from', () => {
-  const error = errorOf(() => run("{{ launched.results | map(attribute='nope') | list }}", scope))
+  const error = thrownBy(() => run("{{ launched.results | map(attribute='nope') | list }}", scope))
   expect(error).toBeInstanceOf(UndefinedError)
   expect(error).toMatchObject({ root: 'launched', missing: 'nope' })
 })
 
 test("an error inside a variable's own template points there", () => {
-  expect(errorOf(() => run('{{ indirect }}', scope)).at).toEqual({ file: 'vars.yml', line: 6, column: 17, length: 7 })
+  expect(thrownBy(() => run('{{ indirect }}', scope)).at).toEqual({ file: 'vars.yml', line: 6, column: 17, length: 7 })
 })
 
 test.each([

@@ -5,8 +5,9 @@ import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { secrets } from '../../src/core/secrets.ts'
 import { findFile, requireFile, runLookup } from '../../src/jinja/index.ts'
-import { folderOf } from './folder.ts'
-import { errorOf, plain, run, scopeOf } from './scope.ts'
+import { folder as folderOf } from '../support/cli.ts'
+import { thrownBy } from '../support/thrown.ts'
+import { plain, run, scopeOf } from './scope.ts'
 
 const FILES = {
   'files/a.ini': '[DEFAULT]\nroot=/srv\n[web]\nPort = 80\npath: %(root)s/w\nmulti = a\n  b\nmy key = v\n',
@@ -38,7 +39,7 @@ test.each([
 test('a missing file lists where it was looked for', () => {
   const { surroundings } = scopeOf('{}', { folder: '/play' })
   expect(findFile('x', 'vars', surroundings)).toBeUndefined()
-  expect(errorOf(() => requireFile('x', 'vars', surroundings)).hint).toBe('Looked for:\n  /play/vars/x\n  /play/x')
+  expect(thrownBy(() => requireFile('x', 'vars', surroundings)).hint).toBe('Looked for:\n  /play/vars/x\n  /play/x')
 })
 
 test.each(['["{{ nowhere }}.x", t.txt]', '[{files: ["{{ nowhere }}", t.txt]}]'])(

@@ -31,12 +31,3 @@ export const written = (text) => new Template(text, { file: 'site.yml', line: 3,
 export const plain = (value) => JSON.parse(dumpJson(value))
 
 export const run = (text, scope = scopeOf()) => plain(resolve(written(text), scope))
-
-export function errorOf(work) {
-  try {
-    work()
-  } catch (error) {
-    return error
-  }
-  throw new Error('expected an error')
-}

@@ -1,8 +1,9 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { renderFile } from '../../src/jinja/index.ts'
-import { folderOf } from './folder.ts'
-import { errorOf, scopeOf } from './scope.ts'
+import { folder as folderOf } from '../support/cli.ts'
+import { thrownBy } from '../support/thrown.ts'
+import { scopeOf } from './scope.ts'
 
 const OTHERS = {
   'templates/base.j2': 'top {% block one %}base1{% endblock %} mid {% block two %}base2 {{ t }}{% endblock %} end\n',
@@ -73,7 +74,7 @@ test("takes the module's options", () => {
 })
 
 test('an error names the line of the included file that holds it', () => {
-  const { at } = errorOf(() => rendered('a\n{% include "parts/broken.j2" %}'))
+  const { at } = thrownBy(() => rendered('a\n{% include "parts/broken.j2" %}'))
   expect(at).toEqual({ file: expect.stringMatching(/broken.j2$/), line: 2, column: 6, length: 7 })
 })
 

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest'
 import { Sealed, Template, toValue } from '../../src/core/value.ts'
 import { evaluate, lazyDict, OMIT, resolve, variablesOf } from '../../src/jinja/index.ts'
-import { errorOf, plain, run, scopeOf, written } from './scope.ts'
+import { thrownBy } from '../support/thrown.ts'
+import { plain, run, scopeOf, written } from './scope.ts'
 
 test('text that is not a Template is never evaluated, however it is reached', () => {
   const scope = scopeOf('n: 1')
@@ -94,7 +95,7 @@ test('only the outermost keys are templates', () => {
 })
 
 test('a circle of variables is spelled out', () => {
-  const error = errorOf(() => run('{{ a }}', scopeOf('{a: "{{ b }}", b: "{{ a }}"}')))
+  const error = thrownBy(() => run('{{ a }}', scopeOf('{a: "{{ b }}", b: "{{ a }}"}')))
   expect(error.hint).toContain('{{ b }} needs {{ a }} needs {{ b }}')
 })
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { thrownBy } from '../core/thrown.ts'
+import { thrownBy } from '../support/thrown.ts'
 import { load, plain, withTasks } from './load.ts'
 
 const ping = (name: string) => `- {name: ${name}, ping: }`

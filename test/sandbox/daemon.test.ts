@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { PATIENTLY } from '../support/patience.ts'
 import { canRunSandbox, familyOf, isRunning, ME, runAs, sandboxForTest } from '../support/sandbox.ts'
 import { outputOf } from '../support/tools/cache.ts'
 import { startWithKey } from './instances.ts'
 
-const SOON = { timeout: 30_000 }
 const START = ['sandbox', 'start', '--api-only', '--json']
 const machines = await canRunSandbox()
 
@@ -51,7 +51,7 @@ describe('muster sandbox', () => {
     const sandbox = await startWithKey(busy, flags)
     await sandbox.launch()
     const { pid } = JSON.parse((await idle.muster(['sandbox', 'start', '--json', ...flags])).stdout)
-    await expect.poll(() => isRunning(pid), SOON).toBe(false)
+    await expect.poll(() => isRunning(pid), PATIENTLY).toBe(false)
     expect((await busy.status()).instances.running).toBe(1)
   })
 
@@ -59,7 +59,7 @@ describe('muster sandbox', () => {
     const home = sandboxForTest()
     const { pid } = JSON.parse((await home.muster(START)).stdout)
     rmSync(home.sandboxFolder, { recursive: true })
-    await expect.poll(() => isRunning(pid), SOON).toBe(false)
+    await expect.poll(() => isRunning(pid), PATIENTLY).toBe(false)
   })
 
   test.runIf(process.platform === 'linux')('works in a state folder whose path is too long for a socket', async () => {
@@ -99,13 +99,13 @@ describe.skipIf(!machines)('muster sandbox, with machines', () => {
     await home.muster(['sandbox', 'stop'])
     expect(family.filter((each) => each !== pid && isRunning(each))).toEqual([])
     expect(readdirSync(home.sandboxFolder)).toEqual(['log'])
-    await expect.poll(() => isRunning(pid), SOON).toBe(false)
+    await expect.poll(() => isRunning(pid), PATIENTLY).toBe(false)
   })
 
   test('takes its machines with it when killed, and can start again', async () => {
     const { home, family, pid } = await withBusyMachine()
     process.kill(pid, 'SIGKILL')
-    await expect.poll(() => family.filter(isRunning), SOON).toEqual([])
+    await expect.poll(() => family.filter(isRunning), PATIENTLY).toEqual([])
     expect((await home.muster(['sandbox', 'start'])).stdout).toContain('Instances  none')
   })
 

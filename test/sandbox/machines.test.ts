@@ -4,11 +4,10 @@ import { createServer } from 'node:net'
 import { text } from 'node:stream/consumers'
 import type { Instance } from '@aws-sdk/client-ec2'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
+import { PATIENTLY } from '../support/patience.ts'
 import { canRunSandbox, type Home, homeOf, ME } from '../support/sandbox.ts'
 import { findProgram } from '../support/tools.ts'
 import { startWithKey } from './instances.ts'
-
-const SOON = { timeout: 30_000 }
 
 // Perl comes with every Debian, and so with every machine that borrows its /usr.
 const serve = (address: string, port: number, reply: string) => `perl -MIO::Socket::INET -e '
@@ -116,7 +115,7 @@ describe.skipIf(!(await canRunSandbox()))('a sandbox machine', () => {
     const { InstanceId, PrivateIpAddress: address } = await sandbox.launch('#!/bin/sh\necho ran >> /var/log/boots')
     const change = async (action: string, state: string) => {
       await sandbox.ec2[action]({ InstanceIds: [InstanceId] })
-      await expect.poll(async () => (await sandbox.describe(InstanceId)).State.Name, SOON).toBe(state)
+      await expect.poll(async () => (await sandbox.describe(InstanceId)).State.Name, PATIENTLY).toBe(state)
     }
     await sandbox.ssh(address, `cloud-init status --wait; ${serve('0.0.0.0', 7000, 'up')}`)
     expect(await text(await sandbox.dial(address, 7000))).toBe('up')

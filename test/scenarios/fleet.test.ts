@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { useHosts } from '../connection/support.ts'
 import { folder, muster } from '../support/cli.ts'
 import { canStartHosts } from '../support/hosts.ts'
 import { playOf } from '../support/local-play.ts'
+import { useHosts } from '../support/use-hosts.ts'
 
 describe.skipIf(!(await canStartHosts()))('on three hosts with no Python', () => {
   const fleet = useHosts(3, { python: false })

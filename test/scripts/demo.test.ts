@@ -4,10 +4,9 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { folder, isolatedEnvironment, ROOT } from '../support/cli.ts'
+import { PATIENTLY } from '../support/patience.ts'
 import { canRunSandbox, familyOf, isRunning } from '../support/sandbox.ts'
 import { QUICK } from '../support/stack.ts'
-
-const SOON = { timeout: 60_000, interval: 20 }
 
 /** In a copy that is built already, because a build would take the bundle away from the other tests. */
 function startDemo(edit = (stackFile: string) => stackFile) {
@@ -35,7 +34,7 @@ function startDemo(edit = (stackFile: string) => stackFile) {
     expect((await closed)[0], seen.output).toBe(status)
     expect(readdirSync(TMPDIR)).toEqual([])
     expect(seen.family.length).toBeGreaterThanOrEqual(9)
-    await expect.poll(() => seen.family.filter(isRunning), SOON).toEqual([])
+    await expect.poll(() => seen.family.filter(isRunning), PATIENTLY).toEqual([])
   }
   return { demo, seen, expectEnding }
 }
@@ -53,7 +52,7 @@ describe.skipIf(!(await canRunSandbox()))('the demo leaves nothing behind', () =
 
   test('when it is interrupted', async () => {
     const { demo, seen, expectEnding } = startDemo(withLastTask('command: sleep 600'))
-    await expect.poll(() => seen.output, SOON).toContain('TASK [command]')
+    await expect.poll(() => seen.output, PATIENTLY).toContain('TASK [command]')
     demo.kill('SIGINT')
     await expectEnding(130)
   })

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { folder, isolatedEnvironment, muster } from './cli.ts'
-import { QUICK } from './stack.ts'
+import { QUICK, writes } from './stack.ts'
 
 const SAVE_RESULTS = `
     - check_mode: false
@@ -13,7 +13,7 @@ const SAVE_RESULTS = `
 `
 
 /** A project with one play on localhost. `results` holds what its tasks registered as `r_NAME`, by NAME. */
-export function project(ec2: { env: object }, stack = 'mine') {
+export function taskRunner(ec2: { env: object }, stack = 'mine') {
   const cwd = folder()
   const env = { ...ec2.env, ...QUICK, HOME: folder() }
   const saved = join(cwd, 'results.json')
@@ -41,10 +41,7 @@ export const changedIn = (results: object) =>
     .sort()
 
 /** The calls so far that were not reads. */
-export const writesTo = ({ calls }) =>
-  Object.keys(calls)
-    .filter((action) => !/^(Describe|Get)/.test(action))
-    .sort()
+export const writesTo = ({ calls }) => Object.keys(writes(calls)).sort()
 
 type Playbook = (args: string[], env: object) => Promise<unknown>
 

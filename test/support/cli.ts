@@ -10,15 +10,17 @@ export const BIN = join(ROOT, 'bin/run.js')
 const scratch = mkdtempSync(join(tmpdir(), 'muster-test-'))
 process.once('exit', () => rmSync(scratch, { recursive: true, force: true }))
 
-/** A new folder holding the given files, removed when the tests end. */
-export function folder(files: Record<string, string | Buffer> = {}) {
-  const path = mkdtempSync(join(scratch, 'case-'))
+export function writeFiles(path: string, files: Record<string, string | Buffer>) {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(path, name)), { recursive: true })
     writeFileSync(join(path, name), content)
   }
   return path
 }
+
+/** A new folder holding the given files, removed when the tests end. */
+export const folder = (files: Record<string, string | Buffer> = {}) =>
+  writeFiles(mkdtempSync(join(scratch, 'case-')), files)
 
 /** Nothing of the developer's own set-up, and no way to real AWS: the endpoint is a closed local port. */
 export function isolatedEnvironment() {

@@ -7,6 +7,12 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true'
 /** The sandbox takes any image id. */
 export const IMAGE = 'ami-0123456789abcdef0'
 
+/** What RunInstances needs at the least. */
+export const ONE_INSTANCE = { ImageId: IMAGE, InstanceType: 't3.micro', MinCount: 1, MaxCount: 1 } as const
+
+export const instancesOf = async (client: EC2, input = {}) =>
+  (await client.describeInstances(input)).Reservations.flatMap(({ Instances }) => Instances)
+
 /** The real SDK, with dummy credentials and no retries, so that a test sees each answer as it is. */
 export const ec2Client = (endpoint: string, { region = 'us-east-1', accessKeyId = 'test' } = {}) =>
   new EC2({ endpoint, region, credentials: { accessKeyId, secretAccessKey: 'test' }, maxAttempts: 1 })

@@ -1,12 +1,12 @@
 // A sandbox of the test's own, driven through the command line as the current user or as an ordinary one.
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
-import { isolatedEnvironment, ROOT } from './cli.ts'
+import { isolatedEnvironment, ROOT, writeFiles } from './cli.ts'
 import { QUICK } from './stack.ts'
 import { outputOf } from './tools/cache.ts'
 import { Unavailable, unlessUnavailable } from './tools.ts'
@@ -33,11 +33,7 @@ export async function canRunSandbox(who = ME) {
 
 /** A home for that user, with the given files and a state folder, and a way to run programs in it. */
 export function homeOf(who: Who, files: Record<string, string> = {}) {
-  const home = mkdtempSync(join(tmpdir(), 'muster-home-'))
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(home, name)), { recursive: true })
-    writeFileSync(join(home, name), content)
-  }
+  const home = writeFiles(mkdtempSync(join(tmpdir(), 'muster-home-')), files)
   // The checkout may lie where another user cannot read it.
   const root = who === ME ? ROOT : join(home, 'muster')
   if (who !== ME) {

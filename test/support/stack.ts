@@ -3,7 +3,8 @@ import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import sshpk from 'sshpk'
 import { folder, muster, type Options, startMuster } from './cli.ts'
-import { ec2ForTest, IMAGE, tagged, tagsOf } from './ec2.ts'
+import { ec2ForTest, IMAGE, instancesOf, ONE_INSTANCE, tagged, tagsOf } from './ec2.ts'
+import { playOf } from './local-play.ts'
 
 /** Short waits and no rate limit. A sandbox's `lag` fault must stay below `MUSTER_EC2_LAG`. */
 export const QUICK = { MUSTER_EC2_LAG: '0.3', MUSTER_EC2_RATES: '*=10000/10000' }
@@ -14,8 +15,7 @@ export function publicKey(type: 'ed25519' | 'rsa' = 'ed25519') {
 }
 
 /** A playbook of one play on the controller. JSON is YAML, so tasks are given as data. */
-export const play = (...tasks: object[]) =>
-  JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }], null, 1)
+export const play = (...tasks: object[]) => JSON.stringify([playOf('localhost', tasks)], null, 1)
 
 export const launch = (name: string, more: object = {}, keywords: object = {}) => ({
   ec2_instance: { name, image_id: IMAGE, instance_type: 't3.micro', ...more },
@@ -39,8 +39,7 @@ export async function project(
   })
   const words = (command: string | string[]) => (typeof command === 'string' ? command.split(' ') : command)
   const run = (command: string | string[], given?: Options) => muster(words(command), options(given))
-  const describe = async () =>
-    (await ec2.client.describeInstances({})).Reservations.flatMap(({ Instances }) => Instances)
+  const describe = () => instancesOf(ec2.client)
   const live = async () => (await describe()).filter(({ State }) => !/terminated|shutting/.test(State.Name))
   const stateHome = join(home, '.local/state/muster')
 
@@ -64,10 +63,7 @@ export async function project(
     /** An instance that muster did not launch. */
     async bystander(tags: Record<string, string>, more: object = {}) {
       const input = {
-        ImageId: IMAGE,
-        InstanceType: 't3.micro',
-        MinCount: 1,
-        MaxCount: 1,
+        ...ONE_INSTANCE,
         ...tagged('instance', tags),
         ...more,
       }

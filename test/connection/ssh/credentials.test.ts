@@ -6,7 +6,8 @@ import { describe, expect, test } from 'vitest'
 import { Unreachable } from '../../../src/core/errors.ts'
 import { folder } from '../../support/cli.ts'
 import { canStartHosts } from '../../support/hosts.ts'
-import { connector, loginTo, output, useHosts } from '../support.ts'
+import { useHosts } from '../../support/use-hosts.ts'
+import { connector, loginTo, output } from '../support.ts'
 import { answering, newKey, openSsh, setHome, startAgent, tool, useCleanClient, watchedDialer } from './client-side.ts'
 
 describe.skipIf(!openSsh || !(await canStartHosts()))('logging in', () => {

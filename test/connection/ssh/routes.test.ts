@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import { folder } from '../../support/cli.ts'
 import { canStartHosts } from '../../support/hosts.ts'
-import { connector, instanceAt, loginTo, output, useHosts } from '../support.ts'
+import { useHosts } from '../../support/use-hosts.ts'
+import { connector, instanceAt, loginTo, output } from '../support.ts'
 import { openSsh, setHome, useCleanClient, watchedDialer } from './client-side.ts'
 
 describe.skipIf(!openSsh || !(await canStartHosts()))("the user's SSH set-up", () => {

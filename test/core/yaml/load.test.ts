@@ -5,7 +5,7 @@ import { repr } from '../../../src/core/python/text.ts'
 import { Template } from '../../../src/core/value.ts'
 import { loadYaml, parseYamlData, parseYamlDocuments } from '../../../src/core/yaml/load.ts'
 import { keyPosition, valuePosition } from '../../../src/core/yaml/positions.ts'
-import { thrownBy } from '../thrown.ts'
+import { thrownBy } from '../../support/thrown.ts'
 
 const load = (text: string, warn?) => loadYaml(text, { file: 'f.yml', warn })
 

@@ -1,17 +1,20 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { ansibleModule } from '../../../src/modules/fallback/index.ts'
 import { withoutAws } from '../../../src/modules/fallback/run-ansible.ts'
 import { folder, muster, recap } from '../../support/cli.ts'
-import { canStartHosts, type Fleet, startHosts } from '../../support/hosts.ts'
+import { canStartHosts } from '../../support/hosts.ts'
+import { playOf } from '../../support/local-play.ts'
+import { useHosts } from '../../support/use-hosts.ts'
 import { playOn } from '../host/packages/play-on.ts'
-
-const local = (tasks: unknown[]) => JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }])
 
 describe('with a stand-in for ansible', () => {
   async function run(script: string, tasks: unknown[]) {
-    const cwd = folder({ 'play.yml': local(tasks), 'bin/ansible': `#!/bin/sh\n${script}\n` })
+    const cwd = folder({
+      'play.yml': JSON.stringify([playOf('localhost', tasks)]),
+      'bin/ansible': `#!/bin/sh\n${script}\n`,
+    })
     chmodSync(join(cwd, 'bin/ansible'), 0o755)
     const env = { PATH: `${join(cwd, 'bin')}:${process.env.PATH}` }
     return { cwd, ...(await muster(['run', '--with-ansible', 'play.yml'], { cwd, env })) }
@@ -79,16 +82,12 @@ module.exit_json(given=module.params["given"], uid=os.getuid(), tea=os.environ.g
 const { ANSIBLE_PLAYBOOK } = process.env
 
 describe.skipIf(!ANSIBLE_PLAYBOOK || !(await canStartHosts()))('with the Ansible of $ANSIBLE_PLAYBOOK', () => {
-  let fleet: Fleet
+  const fleet = useHosts(1)
   const play = (tasks: unknown[], exit = 0) => {
     const env = { PATH: `${dirname(ANSIBLE_PLAYBOOK)}:${process.env.PATH}` }
     const files = { 'library/echo.py': ECHO, 'group_vars/all.yml': 'tricky: !unsafe "{{ 6 * 7 }}"' }
     return playOn(fleet, tasks, { flags: ['--with-ansible', '--diff'], env, files, exit })
   }
-  beforeAll(async () => {
-    fleet = await startHosts(1)
-  })
-  afterAll(() => fleet?.stop())
 
   it("runs a project's own module with the task's data, user, environment and mode", async () => {
     const given = ['{{ tricky }}', '007', 1.5, null, { é: true }]

@@ -1,30 +1,12 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { folder } from '../../support/cli.ts'
-import { canStartHosts, type Fleet, startHosts } from '../../support/hosts.ts'
-import { type Tasks, tasksOn } from './tasks.ts'
+import { describe, expect, it } from 'vitest'
+import { canStartHosts } from '../../support/hosts.ts'
+import { SPIES, SPYING, useTasks } from './tasks.ts'
 
-// Each program on this PATH notes its name before it runs.
-const SPIES = `mkdir -p /spies /srv/t; echo text > /srv/t/text
-for name in $(ls /usr/bin | grep -xE '[a-z0-9]+'); do
-  printf '#!/bin/sh\\necho %s >> /run/started; exec /usr/bin/%s "$@"\\n' $name $name > /spies/$name
-done; chmod +x /spies/*`
-const environment = new Map([['PATH', '/spies']])
 const owned = { owner: 'ubuntu', group: 'adm', mode: '0640' }
 
 describe.skipIf(!(await canStartHosts()))('what a task costs', () => {
-  let fleet: Fleet
-  let tasks: Tasks
-  beforeAll(async () => {
-    fleet = await startHosts(1, { python: false, setUp: SPIES })
-    tasks = tasksOn(
-      fleet,
-      folder({ 'a.j2': '{{ 1 + 1 }}', large: Buffer.alloc(200_000, 7), 'tree/a': 'a', 'tree/b/c': 'c' }),
-    )
-  })
-  afterAll(async () => {
-    await tasks?.close()
-    await fleet?.stop()
-  })
+  const files = { 'a.j2': '{{ 1 + 1 }}', large: Buffer.alloc(200_000, 7), 'tree/a': 'a', 'tree/b/c': 'c' }
+  const { fleet, tasks } = useTasks(`${SPIES}\nmkdir /srv/t; echo text > /srv/t/text`, files)
 
   it.each([
     ['file', { path: '/srv/t/a/b', state: 'directory', ...owned }, ['stat']],
@@ -41,7 +23,7 @@ describe.skipIf(!(await canStartHosts()))('what a task costs', () => {
   ])('%s %j takes two round trips to change, and one when there is nothing to do', async (name, args, programs) => {
     expect(await tasks.run(name, args)).toMatchObject({ changed: true, trips: 2 })
     await fleet.hosts[0].run(': > /run/started')
-    expect(await tasks.run(name, args, { environment })).toMatchObject({ changed: false, trips: 1 })
+    expect(await tasks.run(name, args, { environment: SPYING })).toMatchObject({ changed: false, trips: 1 })
     expect((await fleet.hosts[0].run('cat /run/started')).split('\n').filter(Boolean)).toEqual(programs)
   })
 

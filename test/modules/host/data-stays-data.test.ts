@@ -1,7 +1,7 @@
 import fc from 'fast-check'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { canStartHosts, type Fleet, startHosts } from '../../support/hosts.ts'
-import { type Tasks, tasksOn } from './tasks.ts'
+import { describe, expect, it } from 'vitest'
+import { canStartHosts } from '../../support/hosts.ts'
+import { useTasks } from './tasks.ts'
 
 // A path parameter expands `$NAME` only where NAME is set, which none of these are.
 const AWKWARD = [
@@ -28,17 +28,8 @@ const settings = { seed: 20_240_229, numRuns: 14, endOnFailure: true }
 
 // /bin/sh is dash on Debian and Ubuntu, and bash on Amazon Linux and the RHEL family.
 describe.skipIf(!(await canStartHosts())).each(['dash', 'bash'])('paths and values stay data under %s', (shell) => {
-  let fleet: Fleet
-  let tasks: Tasks
-  beforeAll(async () => {
-    // Relative paths count from the home folder, so it starts empty but for the key.
-    fleet = await startHosts(1, { python: false, setUp: `rm -f /root/.bashrc /root/.profile; ln -sf ${shell} /bin/sh` })
-    tasks = tasksOn(fleet)
-  })
-  afterAll(async () => {
-    await tasks?.close()
-    await fleet?.stop()
-  })
+  // Relative paths count from the home folder, so it starts empty but for the key.
+  const { fleet, tasks } = useTasks(`rm -f /root/.bashrc /root/.profile; ln -sf ${shell} /bin/sh`)
 
   /** Every path in the home folder, with a file's text or a link's target, as read without muster. */
   async function home() {

@@ -1,12 +1,13 @@
 // Runs host modules against a test host without the engine, so that a test can watch what crosses the connection.
 import { readFileSync } from 'node:fs'
+import { afterAll, beforeAll } from 'vitest'
 import { createConnections } from '../../../src/connection/connections.ts'
 import { directDialer } from '../../../src/core/dialer.ts'
 import { toDict } from '../../../src/core/value.ts'
-import { commandModules } from '../../../src/modules/host/commands/index.ts'
-import { fileModules } from '../../../src/modules/host/files/index.ts'
+import { findModule } from '../../../src/modules/registry.ts'
 import { folder } from '../../support/cli.ts'
 import type { Fleet } from '../../support/hosts.ts'
+import { useHosts } from '../../support/use-hosts.ts'
 
 export type Tasks = ReturnType<typeof tasksOn>
 
@@ -64,11 +65,25 @@ export function tasksOn(fleet?: Fleet, project = folder()) {
   }
 
   async function run(name: string, args, settings = {}) {
-    const module = [...commandModules, ...fileModules].find((each) => each.name === name)
     const task = context(settings)
-    const { fields, differences } = await module.run(toDict(args), task)
+    const { fields, differences } = await findModule(name).run(toDict(args), task)
     return { ...fields, differences, trips: task.trips }
   }
 
   return { run, context, close: () => connections.close() }
 }
+
+/** One host with no Python, and tasks on it, for all tests of a suite. Both are filled in before the first test. */
+export function useTasks(setUp: string, files = {}) {
+  const fleet = useHosts(1, { python: false, setUp })
+  const tasks = {} as Tasks
+  beforeAll(() => void Object.assign(tasks, tasksOn(fleet, folder(files))))
+  afterAll(() => tasks.close?.())
+  return { fleet, tasks }
+}
+
+/** Set-up for a host. With `SPYING` as its environment, a task notes in /run/started each program that it starts. */
+export const SPIES = `mkdir /spies; for name in $(ls /usr/bin | grep -xE '[a-z0-9]+'); do
+  printf '#!/bin/sh\\necho %s >> /run/started; exec /usr/bin/%s "$@"\\n' $name $name > /spies/$name
+done; chmod +x /spies/*`
+export const SPYING = new Map([['PATH', '/spies']])

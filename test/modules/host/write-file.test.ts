@@ -3,32 +3,26 @@ import { createReadStream, readFileSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { PassThrough, Readable } from 'node:stream'
 import { Vault } from 'ansible-vault'
-import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
+import { beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
 import { Unreachable } from '../../../src/core/errors.ts'
 import { applyChange, hostOf } from '../../../src/modules/host/host-module.ts'
 import { observePath } from '../../../src/modules/host/observe-path.ts'
 import { writeFile } from '../../../src/modules/host/write-file.ts'
 import { folder, muster, startMuster } from '../../support/cli.ts'
-import { canStartHosts, type Fleet, startHosts, type TestHost } from '../../support/hosts.ts'
-import { type Tasks, tasksOn } from './tasks.ts'
+import { canStartHosts, type TestHost } from '../../support/hosts.ts'
+import { PATIENTLY } from '../../support/patience.ts'
+import { useTasks } from './tasks.ts'
 
 const MEGABYTE = 1024 * 1024
-const patiently = { timeout: 30_000 }
 
 describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
-  let fleet: Fleet
+  const setUp = 'mkdir /small /srv/t; mount -t tmpfs -o size=64k none /small'
+  const { fleet, tasks } = useTasks(setUp, { large: randomBytes(3 * MEGABYTE) })
   let host: TestHost
-  let tasks: Tasks
-  beforeAll(async () => {
-    fleet = await startHosts(1, { python: false, setUp: 'mkdir /small /srv/t; mount -t tmpfs -o size=64k none /small' })
+  beforeAll(() => {
     host = fleet.hosts[0]
-    tasks = tasksOn(fleet, folder({ large: randomBytes(3 * MEGABYTE) }))
   })
   beforeEach(() => host.run('for each in /small /srv/t; do rm -rf $each/*; echo old > $each/file; done').then(() => {}))
-  afterAll(async () => {
-    await tasks?.close()
-    await fleet?.stop()
-  })
 
   const expectUntouched = async (folder: string) =>
     expect(await host.run(`ls -A ${folder}; cat ${folder}/file`)).toBe('file\nold\n')
@@ -51,10 +45,10 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
     const stream = new PassThrough()
     stream.write(Buffer.alloc(MEGABYTE))
     const writing = write(2 * MEGABYTE, stream).catch((error) => error)
-    await vi.waitFor(() => host.run('test -s /srv/t/.muster-*'), patiently)
+    await vi.waitFor(() => host.run('test -s /srv/t/.muster-*'), PATIENTLY)
     await host.dropConnections()
     expect(await writing).toBeInstanceOf(Unreachable)
-    await vi.waitFor(() => expectUntouched('/srv/t'), patiently)
+    await vi.waitFor(() => expectUntouched('/srv/t'), PATIENTLY)
   })
 
   it('leaves the old one whole when the source ends early', async () => {

@@ -1,15 +1,13 @@
 // Time passes here only by `advance`: every delay is far longer than a test can take.
 import { expect, test } from 'vitest'
-import { ec2Client, ec2ForTest, IMAGE, refusal } from '../../support/ec2.ts'
+import { ec2Client, ec2ForTest, instancesOf, ONE_INSTANCE, refusal } from '../../support/ec2.ts'
 
 const HOUR = 3600
 
 async function sandbox(options?) {
   const ec2 = await ec2ForTest(options)
-  const run = (input?) =>
-    ec2.client.runInstances({ ImageId: IMAGE, InstanceType: 't3.micro', MinCount: 1, MaxCount: 1, ...input })
-  const listed = async (input = {}) =>
-    (await ec2.client.describeInstances(input)).Reservations.flatMap((each) => each.Instances)
+  const run = (input?) => ec2.client.runInstances({ ...ONE_INSTANCE, ...input })
+  const listed = (input = {}) => instancesOf(ec2.client, input)
   return { ec2, client: ec2.client, run, listed, launch: async (input?) => (await run(input)).Instances[0].InstanceId }
 }
 

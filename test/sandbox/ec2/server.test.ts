@@ -1,8 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { ec2ForTest, IMAGE, refusal, tagged, tagsOf } from '../../support/ec2.ts'
+import { ec2ForTest, ONE_INSTANCE, refusal, tagged, tagsOf } from '../../support/ec2.ts'
 
-const ONE = { ImageId: IMAGE, InstanceType: 't3.micro', MinCount: 1, MaxCount: 1 } as const
 const BOOT = 4000
 
 async function withMachines(faults = {}) {
@@ -14,8 +13,9 @@ async function withMachines(faults = {}) {
   const machines = { boot: note('boot'), stop: note('stop'), destroy: note('destroy'), authorize: note('authorize') }
   const ec2 = await ec2ForTest({ bootSeconds: BOOT, machines, faults })
   await ec2.client.createKeyPair({ KeyName: 'deploy', KeyType: 'ed25519' })
-  const [{ InstanceId: id }] = (await ec2.client.runInstances({ ...ONE, KeyName: 'deploy', UserData: btoa('hello') }))
-    .Instances
+  const [{ InstanceId: id }] = (
+    await ec2.client.runInstances({ ...ONE_INSTANCE, KeyName: 'deploy', UserData: btoa('hello') })
+  ).Instances
   const after = (seconds: number) => {
     ec2.advance(seconds)
     return [ec2.instances()[0].state, ...told.splice(0).map(([what]) => what)]
@@ -54,7 +54,7 @@ test('under latekey the machine boots without its key', async () => {
 
 test('every address and name that was handed out stays known', async () => {
   const ec2 = await ec2ForTest()
-  await ec2.client.runInstances(ONE)
+  await ec2.client.runInstances(ONE_INSTANCE)
   const [{ id, PublicIpAddress, PublicDnsName, PrivateIpAddress, PrivateDnsName }] = ec2.instances()
   for (const host of [PublicIpAddress, PublicDnsName, PrivateIpAddress, PrivateDnsName])
     expect(ec2.instanceAt(host)).toEqual({ id, state: 'running' })
@@ -71,14 +71,14 @@ test('a newer image takes over its SSM parameter, and a look-alike has another o
   const ec2 = await ec2ForTest()
   const ImageId = 'resolve:ssm:/aws/service/debian/release/13/latest/arm64'
   const launched = async () =>
-    (await ec2.client.runInstances({ ...ONE, ImageId, InstanceType: 't4g.nano' })).Instances[0].ImageId
+    (await ec2.client.runInstances({ ...ONE_INSTANCE, ImageId, InstanceType: 't4g.nano' })).Instances[0].ImageId
   const before = await launched()
   ec2.publishImage('debian-13')
   ec2.publishImage('debian-13', '111111111111')
   const { Images } = await ec2.client.describeImages({ Filters: [{ Name: 'name', Values: ['debian-13-arm64-*'] }] })
   const [lookAlike, newest, previous] = Images.toSorted((a, b) => b.CreationDate.localeCompare(a.CreationDate))
   expect([lookAlike.OwnerId, newest.ImageId, previous.ImageId]).toEqual(['111111111111', await launched(), before])
-  await expect(ec2.client.runInstances({ ...ONE, ImageId })).rejects.toThrow(/architecture/)
+  await expect(ec2.client.runInstances({ ...ONE_INSTANCE, ImageId })).rejects.toThrow(/architecture/)
 })
 
 test('an unknown action, filter or page token is an error in EC2 form', async () => {
@@ -95,11 +95,13 @@ test('a refused launch makes nothing', async () => {
   const ec2 = await ec2ForTest()
   const { VpcId } = (await ec2.client.createVpc({ CidrBlock: '10.0.0.0/16' })).Vpc
   const { SubnetId } = (await ec2.client.createSubnet({ VpcId, CidrBlock: '10.0.0.0/28' })).Subnet
-  expect(await refusal(ec2.client.runInstances({ ...ONE, SubnetId, MinCount: 12, MaxCount: 12 }))).toBe(
+  expect(await refusal(ec2.client.runInstances({ ...ONE_INSTANCE, SubnetId, MinCount: 12, MaxCount: 12 }))).toBe(
     'InsufficientFreeAddressesInSubnet',
   )
   expect(ec2.leftovers()).toEqual([VpcId, SubnetId])
-  expect((await ec2.client.runInstances({ ...ONE, SubnetId, MinCount: 11, MaxCount: 11 })).Instances).toHaveLength(11)
+  expect(
+    (await ec2.client.runInstances({ ...ONE_INSTANCE, SubnetId, MinCount: 11, MaxCount: 11 })).Instances,
+  ).toHaveLength(11)
 })
 
 test('any tag comes back as it was sent, and its escaped form matches it alone', async () => {
@@ -117,6 +119,6 @@ test('any tag comes back as it was sent, and its escaped form matches it alone',
 
 test('a request that is not admitted is not carried out', async () => {
   const ec2 = await ec2ForTest({ admits: () => false })
-  await expect(ec2.client.runInstances(ONE)).rejects.toMatchObject({ $metadata: { httpStatusCode: 403 } })
+  await expect(ec2.client.runInstances(ONE_INSTANCE)).rejects.toMatchObject({ $metadata: { httpStatusCode: 403 } })
   expect(ec2.totals.calls).toBe(0)
 })

@@ -48,3 +48,11 @@ export function listenInside(pid: string, { address, port }: Endpoint) {
     helper.once('exit', (status) => status && reject(new Error(`Could not listen on ${address}:${port} in the host`)))
   })
 }
+
+export async function unusedPort() {
+  const server = createServer()
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const { port } = server.address()
+  await once(server.close(), 'close')
+  return port
+}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { project } from '../../../support/aws-tasks.ts'
+import { taskRunner } from '../../../support/aws-tasks.ts'
 import { ec2ForTest, IMAGE } from '../../../support/ec2.ts'
 
 const LAUNCHES = `
@@ -9,7 +9,7 @@ const LAUNCHES = `
       register: r_cache`
 
 test('a launch whose count looks for a tag that a later task gives runs, with a warning', async () => {
-  const site = project(await ec2ForTest())
+  const site = taskRunner(await ec2ForTest())
   const tasks = `${LAUNCHES}
     - {ec2_tag: {resource: "{{ item.id }}", tags: {Name: web}}, with_items: "{{ r_web.instances }}"}`
   const first = await site.run(tasks)
@@ -19,7 +19,7 @@ test('a launch whose count looks for a tag that a later task gives runs, with a 
 })
 
 test('in a stack it converges, though the tag is never given', async () => {
-  const site = project(await ec2ForTest())
+  const site = taskRunner(await ec2ForTest())
   const idsOf = ({ results }) => ['web', 'db', 'cache'].flatMap((name) => results[name].instance_ids)
   const first = await site.up(LAUNCHES)
   expect(new Set(idsOf(first)).size, first.output).toBe(4)

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { besideAnsible } from '../../../support/aws-tasks.ts'
 import { folder, muster } from '../../../support/cli.ts'
-import { canStartHosts, type Fleet, startHosts } from '../../../support/hosts.ts'
+import { canStartHosts } from '../../../support/hosts.ts'
+import { useHosts } from '../../../support/use-hosts.ts'
 
 const START_STAND_IN = `
 cat > /run/metadata.py
@@ -16,14 +17,11 @@ const play = (host: string, tasks: string) =>
   join(folder({ 'site.yml': `- hosts: ${host}\n  gather_facts: false\n  tasks:${tasks}` }), 'site.yml')
 
 describe.skipIf(!(await canStartHosts()))('ec2_metadata_facts', () => {
-  let fleet: Fleet
-  beforeAll(async () => {
-    fleet = await startHosts(2)
+  const fleet = useHosts(2, {}, async (fleet) => {
     await fleet.hosts[0].run(START_STAND_IN, readFileSync(new URL('metadata-service.py', import.meta.url)))
     // The second host holds the address too, with nothing listening.
     await fleet.hosts[1].run('ip address add 169.254.169.254/32 dev lo')
   })
-  afterAll(() => fleet?.stop())
 
   test("gives Ansible's facts", async () => {
     const { ansible, muster } = await besideAnsible(

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { project } from '../../../support/aws-tasks.ts'
+import { taskRunner } from '../../../support/aws-tasks.ts'
 import { ec2ForTest, tagged } from '../../../support/ec2.ts'
 
 test('image searches sort, slice, keep to their owner, and warn without one', async () => {
@@ -7,7 +7,7 @@ test('image searches sort, slice, keep to their owner, and warn without one', as
   ec2.publishImage('ubuntu-24.04')
   ec2.publishImage('ubuntu-24.04', '111111111111')
   const name = '"ubuntu/images/*-24.04-amd64-*"'
-  const { results, output } = await project(ec2).run(`
+  const { results, output } = await taskRunner(ec2).run(`
     - {ec2_ami_facts: {owners: 099720109477, filters: {name: ${name}, is_public: true}}, register: r_all}
     - {ec2_ami_find: {owner: 099720109477, name: ${name}, sort: name, sort_order: descending, sort_end: 1}, register: r_newest}
     - {ec2_ami_find: {name: ${name}}, register: r_anyones}
@@ -28,7 +28,7 @@ test('ec2_tag adds, purges and removes by value, and never touches the tags of a
   const tags = { a: '1', b: '2', c: '3', 'muster:stack': 'shop' }
   const { InternetGatewayId: id } = (await ec2.client.createInternetGateway(tagged('internet-gateway', tags)))
     .InternetGateway
-  const { results, output } = await project(ec2).run(`
+  const { results, output } = await taskRunner(ec2).run(`
     - {ec2_tag: {resource: ${id}, tags: {z: 9}}, check_mode: true, register: r_checked}
     - {ec2_tag: {resource: ${id}, state: absent, tags: {a: other, b: 2}}, register: r_by_value}
     - {ec2_tag: {resource: ${id}, tags: {c: 3, d: 4}, purge_tags: true}, register: r_purged}
@@ -40,7 +40,7 @@ test('ec2_tag adds, purges and removes by value, and never touches the tags of a
 })
 
 test('in check mode, a list of what is only planned holds it, with a warning', async () => {
-  const { results, output } = await project(await ec2ForTest()).check(`
+  const { results, output } = await taskRunner(await ec2ForTest()).check(`
     - {ec2_vpc_net: {name: shop, cidr_block: 10.0.0.0/16}, register: made}
     - ec2_vpc_subnet: {vpc_id: "{{ made.vpc.id }}", cidr: 10.0.1.0/24}
     - {ec2_vpc_subnet_info: {filters: {vpc-id: "{{ made.vpc.id }}"}}, register: r_subnets}
@@ -52,7 +52,7 @@ test('in check mode, a list of what is only planned holds it, with a warning', a
 
 test('ec2_ami_search gives the newest image of a release, of the kind asked for', async () => {
   const ec2 = await ec2ForTest()
-  const { results, output } = await project(ec2).run(`
+  const { results, output } = await taskRunner(ec2).run(`
     - {ec2_ami_search: distro=ubuntu release=trusty, register: r_usual}
     - {ec2_ami_search: distro=ubuntu release=xenial virt=hvm store=ebs-ssd, register: r_hvm}
     - {ec2_ami_info: {owners: 099720109477, filters: {name: "*/hvm-ssd/ubuntu-xenial-*-amd64-*"}}, register: r_xenial}

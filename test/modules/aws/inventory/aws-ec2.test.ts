@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { besideAnsible } from '../../../support/aws-tasks.ts'
 import { folder, muster } from '../../../support/cli.ts'
-import { ec2Client, ec2ForTest, IMAGE, tagged } from '../../../support/ec2.ts'
+import { ec2Client, ec2ForTest, IMAGE, ONE_INSTANCE, tagged } from '../../../support/ec2.ts'
 import { QUICK } from '../../../support/stack.ts'
 
 /** Five instances in two regions: one is stopped and one terminated. */
@@ -11,10 +11,7 @@ async function populated() {
   const ec2 = await ec2ForTest()
   async function launch(tags, client = ec2.client) {
     const input = {
-      ImageId: IMAGE,
-      InstanceType: 't3.micro',
-      MinCount: 1,
-      MaxCount: 1,
+      ...ONE_INSTANCE,
       ClientToken: tags.Name ?? 'nameless',
     }
     return {

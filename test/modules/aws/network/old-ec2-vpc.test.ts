@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { project } from '../../../support/aws-tasks.ts'
+import { taskRunner } from '../../../support/aws-tasks.ts'
 import { ec2ForTest } from '../../../support/ec2.ts'
 
 const TASK = `
@@ -18,7 +18,7 @@ const TASK = `
 
 test.each(['run', 'up'])('under %s, ec2_vpc makes a whole network once', async (command) => {
   const ec2 = await ec2ForTest()
-  const site = project(ec2)
+  const site = taskRunner(ec2)
   const { results, output } = await site[command](TASK)
   expect(results.made, output).toMatchObject({
     changed: true,

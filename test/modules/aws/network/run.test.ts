@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { changedIn, project, writesTo } from '../../../support/aws-tasks.ts'
+import { changedIn, taskRunner, writesTo } from '../../../support/aws-tasks.ts'
 import { ec2ForTest, IMAGE } from '../../../support/ec2.ts'
 
 const NETWORK = `
@@ -24,7 +24,7 @@ const messages = (results) =>
 
 test('check mode plans a network on an empty account; a run builds it; a second run changes nothing', async () => {
   const ec2 = await ec2ForTest({ faults: { shortPages: 1 } })
-  const site = project(ec2)
+  const site = taskRunner(ec2)
   const all = ['back', 'front', 'gateway', 'routes', 'vpc']
   const checked = await site.check(NETWORK)
   expect(changedIn(checked.results), checked.output).toEqual(all)
@@ -47,7 +47,7 @@ test('check mode plans a network on an empty account; a run builds it; a second 
 
 test('settings, blocks, routes and associations are brought in line', async () => {
   const ec2 = await ec2ForTest()
-  const { results, exit, output } = await project(ec2).run(`${NETWORK}
+  const { results, exit, output } = await taskRunner(ec2).run(`${NETWORK}
     - ec2_vpc_net: {vpc_id: "{{ vpc }}", cidr_block: [10.0.0.0/16, 10.1.0.0/16], dns_hostnames: false, tags: {Name: "shop*", team: b}}
     - ec2_vpc_net: {name: "shop*", cidr_block: [10.0.0.0/16, 10.2.0.0/16], purge_cidrs: true}
     - ec2_vpc_net_facts: {filters: {cidr_block: 10.0.0.0/16}}
@@ -86,7 +86,7 @@ test('settings, blocks, routes and associations are brought in line', async () =
 
 test('an address is reused, moved only when allowed, and released', async () => {
   const ec2 = await ec2ForTest({ bootSeconds: 0.6 })
-  const { results, output } = await project(ec2).run(`
+  const { results, output } = await taskRunner(ec2).run(`
     - {ec2: {image: ${IMAGE}, instance_type: t3.micro, count: 2}, register: made}
     - {ec2_eip: {tags: {pool: other}}}
     - {ec2_eip: {tags: {pool: web}}, register: r_spare}
@@ -130,7 +130,7 @@ test('bad input and empty selectors are refused, and nothing is made or removed'
   }
   const attempts = Object.keys(cases).map((task, n) => `\n    - {${task}, register: r_bad${n}, ignore_errors: true}`)
   const twins = '\n    - {ec2_vpc_net: {name: twin, cidr_block: "{{ block }}", multi_ok: true}, loop: [1, 2]}'
-  const { results, output } = await project(ec2).run(NETWORK + twins + attempts.join(''), {
+  const { results, output } = await taskRunner(ec2).run(NETWORK + twins + attempts.join(''), {
     empty: '',
     block: '10.3.0.0/16',
   })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { changedIn, project, writesTo } from '../../../support/aws-tasks.ts'
+import { changedIn, taskRunner, writesTo } from '../../../support/aws-tasks.ts'
 import { ec2ForTest, IMAGE, tagged, tagsOf } from '../../../support/ec2.ts'
 
 // Under Ansible, the last four tasks would add another resource on every run.
@@ -22,7 +22,7 @@ const kindsIn = (ec2) => ec2.leftovers().map((id) => id.split('-')[0])
 
 test('plan changes nothing, up converges, and down leaves nothing', async () => {
   const ec2 = await ec2ForTest()
-  const site = project(ec2)
+  const site = taskRunner(ec2)
   const plan = await site.plan(EVERYTHING)
   expect(plan.exit, plan.output).toBe(0)
   expect(writesTo(ec2)).toEqual([])
@@ -52,7 +52,7 @@ test('a lost reply to any change, with lag, still gives one of each', async () =
   const links = ['AttachInternetGateway', 'CreateRoute', 'AssociateRouteTable', 'AssociateAddress', 'AttachVolume']
   const drop = Object.fromEntries([...creations, ...links].map((action) => [action, 1]))
   const ec2 = await ec2ForTest({ faults: { drop, resourceLag: 0.1 } })
-  const { exit, output } = await project(ec2).up(EVERYTHING)
+  const { exit, output } = await taskRunner(ec2).up(EVERYTHING)
   expect(exit, output).toBe(0)
   expect(kindsIn(ec2)).toEqual(ONE_OF_EACH)
 })
@@ -65,7 +65,7 @@ test('two runs at once end with one of each', async () => {
     if (moment === 'after' || !/^(CreateVpc|CreateInternetGateway|CreateRouteTable)$/.test(action)) return
     return waiting.has(action) ? waiting.get(action)() : new Promise<void>((resolve) => waiting.set(action, resolve))
   })
-  const runs = await Promise.all([project(ec2).up(EVERYTHING), project(ec2).up(EVERYTHING)])
+  const runs = await Promise.all([taskRunner(ec2).up(EVERYTHING), taskRunner(ec2).up(EVERYTHING)])
   for (const { exit, output } of runs) expect(exit, output).toBe(0)
   expect(ec2.calls.CreateVpc).toBe(2)
   expect(kindsIn(ec2)).toEqual(ONE_OF_EACH)
@@ -73,7 +73,7 @@ test('two runs at once end with one of each', async () => {
 
 test('what a failed run made and did not attach is taken up by the next', async () => {
   const ec2 = await ec2ForTest()
-  const site = project(ec2)
+  const site = taskRunner(ec2)
   for (const action of ['ModifyVpcAttribute', 'AttachInternetGateway', 'AssociateAddress', 'AttachVolume'] as const) {
     ec2.setFaults({ denied: [action] })
     expect((await site.up(EVERYTHING)).output).toContain(`${action} failed`)
@@ -96,7 +96,7 @@ test('what existed before is used, but not tagged, purged or removed', async () 
   await client.associateRouteTable({ RouteTableId, SubnetId })
   const [before, writes] = [ec2.leftovers(), { ...ec2.calls }]
 
-  const site = project(ec2)
+  const site = taskRunner(ec2)
   const { results, output } = await site.up(`
     - {ec2_vpc_net: {name: shop, cidr_block: 10.0.0.0/16, tags: {team: a}}, register: r_vpc}
     - {ec2_vpc_subnet: {vpc_id: ${VpcId}, cidr: 10.0.1.0/24}, register: r_subnet}
@@ -115,7 +115,7 @@ test('what existed before is used, but not tagged, purged or removed', async () 
 
 test("another stack's resources are never changed, and its names are free", async () => {
   const ec2 = await ec2ForTest()
-  const theirs = (await project(ec2, 'theirs').up(EVERYTHING)).results
+  const theirs = (await taskRunner(ec2, 'theirs').up(EVERYTHING)).results
   const before = ec2.leftovers()
   const [vpc, instance] = [theirs.vpc.vpc.id, theirs.web.instance_ids[0]]
   const attempts = [
@@ -131,7 +131,7 @@ test("another stack's resources are never changed, and its names are free", asyn
     `ec2_vol: {instance: ${instance}, volume_size: 1, device_name: /dev/sdg}`,
     `ec2_tag: {resource: ${instance}, tags: {role: db}}`,
   ].map((task, n) => `\n    - {${task}, register: r_try${n}, ignore_errors: true}`)
-  const site = project(ec2)
+  const site = taskRunner(ec2)
   const { results, output } = await site.up(
     `${attempts.join('')}\n    - {ec2_vpc_net: {name: shop, cidr_block: 10.0.0.0/16}, register: r_own}`,
   )
@@ -145,7 +145,7 @@ test("another stack's resources are never changed, and its names are free", asyn
 
 test("an instance's successor inherits its address and its volume, and down keeps a volume that is marked", async () => {
   const ec2 = await ec2ForTest()
-  const site = project(ec2)
+  const site = taskRunner(ec2)
   const tasks = EVERYTHING.replace('volume_size: 2', 'volume_size: 2, delete_on_termination: false')
   const first = (await site.up(tasks)).results
   await ec2.client.terminateInstances({ InstanceIds: first.web.instance_ids })

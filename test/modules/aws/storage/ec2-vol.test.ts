@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
-import { changedIn, project } from '../../../support/aws-tasks.ts'
+import { changedIn, taskRunner } from '../../../support/aws-tasks.ts'
 import { ec2ForTest, IMAGE } from '../../../support/ec2.ts'
 
 test('a volume waits for its instance, changes only when asked to, and is never left half attached', async () => {
   const ec2 = await ec2ForTest({ bootSeconds: 0.6 })
-  const { results, output } = await project(ec2).run(`
+  const { results, output } = await taskRunner(ec2).run(`
     - {ec2: {image: ${IMAGE}, instance_type: t3.micro, zone: us-east-1c}, register: made}
     - set_fact: {web: "{{ made.instance_ids[0] }}"}
     - ec2_vol: {name: data, instance: "{{ web }}", volume_size: 4, volume_type: gp3, encrypted: true, delete_on_termination: true}
@@ -35,7 +35,7 @@ test('a volume waits for its instance, changes only when asked to, and is never 
 })
 
 test("the old state: list gives an instance's volumes and no others", async () => {
-  const { results, output } = await project(await ec2ForTest()).run(`
+  const { results, output } = await taskRunner(await ec2ForTest()).run(`
     - {ec2: {image: ${IMAGE}, count: 2, wait: true}, register: r_made}
     - {ec2_vol: {instance: "{{ r_made.instance_ids[1] }}", state: list}, register: r_one}
     - {ec2_vol: {state: list}, register: r_all}`)

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { recap } from '../../../support/cli.ts'
-import { canStartHosts, type Fleet, SERVER_PACKAGES, startHosts, type TestHost } from '../../../support/hosts.ts'
+import { canStartHosts, SERVER_PACKAGES, type TestHost } from '../../../support/hosts.ts'
+import { useHosts } from '../../../support/use-hosts.ts'
 import { playOn, startPlay } from './play-on.ts'
 
 const fixture = (name: string) =>
@@ -10,12 +11,10 @@ const fixture = (name: string) =>
 
 // What the differential suite cannot show: waiting, secrets, and where muster is stricter than Ansible.
 describe.skipIf(!(await canStartHosts()))('on a real host', () => {
-  let fleet: Fleet
   let host: TestHost
 
-  beforeAll(async () => {
-    fleet = await startHosts(1, { packages: SERVER_PACKAGES })
-    host = fleet.hosts[0]
+  const fleet = useHosts(1, { packages: SERVER_PACKAGES }, async ({ hosts }) => {
+    host = hosts[0]
     await Promise.all([
       host.run('sh', fixture('make-debs.sh')),
       host.run('sh', fixture('make-rpms.sh')),
@@ -24,7 +23,6 @@ describe.skipIf(!(await canStartHosts()))('on a real host', () => {
     await host.run(`echo 'deb [trusted=yes] file:/srv/debs ./' >/etc/apt/sources.list; apt-get update
 mkdir -p /var/cache/dnf; printf '[local]\nbaseurl=file:///srv/rpms\ngpgcheck=0\n' >/etc/yum.repos.d/local.repo`)
   })
-  afterAll(() => fleet?.stop())
 
   /** Holds a lock as the package managers do, with the holder's id in the file. Returns what releases it. */
   async function hold(path: string) {

@@ -1,35 +1,14 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { toDict } from '../../../../src/core/value.ts'
-import { findModule } from '../../../../src/modules/registry.ts'
-import { canStartHosts, type Fleet, startHosts } from '../../../support/hosts.ts'
-import { type Tasks, tasksOn } from '../tasks.ts'
+import { describe, expect, it } from 'vitest'
+import { canStartHosts } from '../../../support/hosts.ts'
+import { SPIES, SPYING, useTasks } from '../tasks.ts'
 
-// Each program on this PATH notes its name before it runs.
-const SPIES = `mkdir /spies; for name in $(ls /usr/bin | grep -xE '[a-z0-9]+'); do
-  printf '#!/bin/sh\\necho %s >> /run/started; exec /usr/bin/%s "$@"\\n' $name $name > /spies/$name
-done; chmod +x /spies/*`
 const KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIM0BXWMkM9EnVJmk8gI7dTkeJac/UzGkT+tX//9zI5NE'
 
 describe.skipIf(!(await canStartHosts()))('what a system or package task costs', () => {
-  let fleet: Fleet
-  let tasks: Tasks
-  beforeAll(async () => {
-    fleet = await startHosts(1, { python: false, setUp: SPIES })
-    tasks = tasksOn(fleet)
-  })
-  afterAll(async () => {
-    await tasks?.close()
-    await fleet?.stop()
-  })
-
-  async function run(name: string, args, settings = {}) {
-    const task = tasks.context(settings)
-    const { fields } = await findModule(name).run(toDict(args), task)
-    return { ...fields, trips: task.trips }
-  }
+  const { fleet, tasks } = useTasks(SPIES)
 
   it('gathers all facts in one round trip, with a handful of programs', async () => {
-    const result = await run('setup', {}, { environment: new Map([['PATH', '/spies']]) })
+    const result = await tasks.run('setup', {}, { environment: SPYING })
     expect(result).toMatchObject({ trips: 1, ansible_facts: { ansible_os_family: 'Debian' } })
     const started = (await fleet.hosts[0].run('cat /run/started')).trim().split('\n')
     expect(started).toContain('grep')
@@ -56,7 +35,7 @@ describe.skipIf(!(await canStartHosts()))('what a system or package task costs',
     ['apt_repository', { repo: 'deb file:/srv ./', update_cache: false }],
     ['debconf', { name: 'tea', question: 'tea/kind', vtype: 'string', value: 'green' }],
   ])('%s %j takes one round trip when there is nothing to do', async (name, args) => {
-    await run(name, args)
-    expect(await run(name, args)).toMatchObject({ changed: false, trips: 1 })
+    await tasks.run(name, args)
+    expect(await tasks.run(name, args)).toMatchObject({ changed: false, trips: 1 })
   })
 })
