@@ -25,8 +25,9 @@ if (!process.env.MUSTER_BENCH_INSIDE) {
 }
 
 console.log(`${cpus().length} x ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`)
-for (const [name, peer] of Object.entries(peers))
+for (const [name, peer] of Object.entries(peers)) {
   console.log(`${name}: ${peer?.version ?? 'not installed, so left out'}`)
+}
 for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
   console.log(`\n${name}`)
   for await (const line of BENCHMARKS[name]()) console.log(`  ${line}`)

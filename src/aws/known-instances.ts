@@ -55,8 +55,9 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
       pinHostKey: (key: string) => memory.pinHostKey(id, key),
       noteLogin(login: Login) {
         memory.noteLogin(id, login)
-        if (known.fresh)
+        if (known.fresh) {
           emit({ type: 'instance', id, name: instanceName(instance), state: 'ready', address: login.address })
+        }
         Object.assign(known, { fresh: false, loggedIn: true })
       },
     }

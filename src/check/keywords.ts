@@ -45,8 +45,9 @@ export function loopProblems(loop: Loop | undefined, doubtful: boolean, dynamic:
   const { lookup, source, label, lookupAt: at = loop.at } = loop
   const problems = [...softened(templateProblems(source), doubtful), ...softened(templateProblems(label))]
   const known = lookupNames()
-  if (lookup === undefined || known.includes(withoutBuiltin(lookup).replace(/^community\.general\./, '')))
+  if (lookup === undefined || known.includes(withoutBuiltin(lookup).replace(/^community\.general\./, ''))) {
     return problems
+  }
   const meant = nearest(lookup, known)
   const unknown: Problem = {
     severity: dynamic || (doubtful && !meant) ? 'warning' : 'error',

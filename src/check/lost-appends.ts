@@ -8,8 +8,9 @@ import type { Surround } from './walk.ts'
 /** A `set_fact` by which every host adds to one list on another host. All start from the same list, so one wins. */
 export function lostAppends({ action }: Task, { keywords, play }: Surround): Problem[] {
   const { delegate_to: target, delegate_facts, run_once, throttle } = keywords
-  if (typeof target !== 'string' || !asBoolean(delegate_facts) || asBoolean(run_once) || play.hosts === target)
+  if (typeof target !== 'string' || !asBoolean(delegate_facts) || asBoolean(run_once) || play.hosts === target) {
     return []
+  }
   const oneByOne = play.serial !== undefined || throttle !== undefined
 
   function reads(template: Template, name: string): boolean {

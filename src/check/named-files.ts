@@ -48,8 +48,9 @@ export function templateFileProblems(
     ownDelimiters ||
     argumentTemplates.length > 0 ||
     around.moduleDefaults.has('template')
-  )
+  ) {
     return []
+  }
   const file = [around.role?.folder ?? [], dirname(at.file), around.play.folder]
     .flat()
     .flatMap((folder) => [join(folder, 'templates'), folder].map((base) => expandPath(name, base, process.env)))

@@ -56,11 +56,13 @@ export function walkPlay(
     const outside = doubting(settled, mayHaveEnded || unselected)
     const inside = doubting(outside, mayBeSkipped(step) || (step.kind === 'task' && step.failedWhen.length > 0))
     walked.visits.push({ step, outside, inside })
-    if (step.kind === 'meta') mayHaveEnded ||= step.action.startsWith('end_')
-    else if (step.kind === 'role')
+    if (step.kind === 'meta') {
+      mayHaveEnded ||= step.action.startsWith('end_')
+    } else if (step.kind === 'role') {
       visitRole(step.role, { ...inside, variables: [...inside.variables, step.parameters] })
-    else if (step.kind === 'include') follow(step, inside)
-    else if (step.kind === 'block') {
+    } else if (step.kind === 'include') {
+      follow(step, inside)
+    } else if (step.kind === 'block') {
       visitAll(step.body, doubting(inside, step.rescue.length > 0))
       visitAll(step.rescue, doubting(inside, true))
       visitAll(step.always, inside)
@@ -135,7 +137,8 @@ function mayBeSkipped(step: Step): boolean {
 
 function mayBeEmpty(loop: Loop | undefined): boolean {
   if (!loop) return false
-  if (!Array.isArray(loop.source) || !(loop.lookup === undefined || ['items', 'list'].includes(loop.lookup)))
+  if (!Array.isArray(loop.source) || !(loop.lookup === undefined || ['items', 'list'].includes(loop.lookup))) {
     return true
+  }
   return !loop.source.some((item) => !isTemplate(item) && !Array.isArray(item))
 }

@@ -11,8 +11,9 @@ const WAYS =
 export function readExtraVars(given: readonly string[], files: Files): Variables {
   const all = new Map<string, Raw>(given.flatMap((text) => [...readOne(text, files)]))
   for (const [name, value] of all) {
-    if (typeof value === 'string' && /(^|_)(pass(word|wd|phrase)?|secret(_\w+)?|token)$/i.test(name))
+    if (typeof value === 'string' && /(^|_)(pass(word|wd|phrase)?|secret(_\w+)?|token)$/i.test(name)) {
       keepSecret(value, 'vault')
+    }
   }
   return all
 }
@@ -26,7 +27,8 @@ function readOne(text: string, files: Files): Variables {
   }
   const { pairs, rest } = parseKeyValues(text)
   // The stray text is not quoted back, since it may be the rest of a password.
-  if (rest !== undefined && pairs.size === 0)
+  if (rest !== undefined && pairs.size === 0) {
     throw new MusterError('--extra-vars has text that is not name=value', { hint: WAYS })
+  }
   return pairs
 }

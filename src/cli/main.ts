@@ -30,8 +30,9 @@ export async function main(argv: string[]): Promise<never> {
 function usageMessage(error: Error, [first = '', second]: string[]): string {
   const command = first === 'sandbox' ? `${first}:${second}` : first
   const known = Object.entries(COMMANDS).find(([name]) => name === command)?.[1]
-  if (!known)
+  if (!known) {
     return `there is no command "${command}"\n${didYouMean(command, Object.keys(COMMANDS)) ?? 'See muster --help.'}`
+  }
   const message = messageOf(error).replace(/\nSee more help with --help$/, '')
   const [, flag = ''] = /^Nonexistent flags?: (--[\w-]+)/.exec(message) ?? []
   const flags = Object.keys(known.flags ?? {}).map((name) => `--${name}`)

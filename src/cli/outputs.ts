@@ -28,8 +28,9 @@ const standardStreams: Lines = {
 
 function wantsColour({ env, stdout }: NodeJS.Process): boolean {
   if (env.NO_COLOR || env.ANSIBLE_NOCOLOR) return false
-  if (env.FORCE_COLOR || env.ANSIBLE_FORCE_COLOR)
+  if (env.FORCE_COLOR || env.ANSIBLE_FORCE_COLOR) {
     return !/^(0|false|no)$/i.test(env.FORCE_COLOR || env.ANSIBLE_FORCE_COLOR || '')
+  }
   return Boolean(stdout.isTTY) && !env.CI && env.TERM !== 'dumb'
 }
 
@@ -51,8 +52,9 @@ export async function screenOutput(flags: OutputFlags, config: Config | undefine
     window: process.stdout.isTTY && !process.env.CI ? process.stdout : undefined,
   }
   const watched = flags.live && process.stdout.isTTY && process.stdout.columns > 0 && !process.env.CI
-  if (!watched || options.style === plain || options.verbosity > 0)
+  if (!watched || options.style === plain || options.verbosity > 0) {
     return { emit: terminalReporter(standardStreams, options) }
+  }
   const { liveReporter } = await import('../report/live/live.ts')
   return liveReporter(process.stdout, standardStreams, options)
 }
@@ -78,8 +80,9 @@ export function logOutput(file: string, flags: OutputFlags, warn: Emit): Output 
   let broken = false
   const log = (text: string) => {
     try {
-      if (!broken)
+      if (!broken) {
         appendFileSync(file, `${text.replace(/^(?=.)/gm, `${new Date().toISOString()} | `)}\n`, { mode: 0o600 })
+      }
     } catch (error) {
       broken = true
       warn(warningEvent(`log_path can't be written: ${messageOf(error)}`))

@@ -85,8 +85,9 @@ export async function prepare(
     inventory,
     selects,
     limit: flags.limit,
-  }))
+  })) {
     report(problem)
+  }
   if (errors > 0) throw new AlreadyReported()
   return { flags, tagChoice, playbooks, inventory, inventorySources, extraVars, files, loader }
 }

@@ -10,8 +10,9 @@ export function terminalPrompter(screen: Screen, signal: AbortSignal): Prompter 
   return {
     interactive,
     ask(question, { hidden = false } = {}) {
-      if (!interactive)
+      if (!interactive) {
         return Promise.reject(new MusterError(`there is no terminal on which to ask: ${question.trim()}`))
+      }
       const answer = last.then(() => screen.apart(() => readAnswer(question, hidden, signal)))
       last = answer.catch(() => {})
       return answer

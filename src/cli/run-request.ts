@@ -92,7 +92,8 @@ async function connectionDefaults({ flags }: Prepared, invocation: Invocation): 
   for (const [name, value] of Object.entries(settings)) {
     if (value !== undefined) defaults.set(name, typeof value === 'string' ? authored(value) : value)
   }
-  for (const [name, value] of Object.entries(await loginPasswords(flags, invocation)))
+  for (const [name, value] of Object.entries(await loginPasswords(flags, invocation))) {
     if (value) defaults.set(name, value)
+  }
   return defaults
 }

@@ -22,8 +22,9 @@ export const run = (files: readonly string[], flags: Flags) =>
     const sources = files.map((file) => ({ file }))
     const prepared = await prepare(sources, flags, invocation, flags['syntax-check'] ? { mode: 'check' } : occasion)
     const wanted = { hosts: !!flags['list-hosts'], tasks: !!flags['list-tasks'], tags: !!flags['list-tags'] }
-    if (!flags['syntax-check'] && !Object.values(wanted).includes(true))
+    if (!flags['syntax-check'] && !Object.values(wanted).includes(true)) {
       return (await execute(prepared, invocation, occasion)).exit
+    }
     const message = flags['syntax-check']
       ? files.map((file) => `\nplaybook: ${file}`).join('\n')
       : listing(await runRequest(prepared, invocation, occasion), wanted)

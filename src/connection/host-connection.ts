@@ -116,8 +116,9 @@ export class HostConnection implements Connection {
           () => old.link.alive,
           () => signal.throwIfAborted(),
         )
-      )
+      ) {
         return old
+      }
     }
     this.#pool = undefined
     await old?.link.close()

@@ -88,8 +88,9 @@ export function wordsOfLine(text: string, { at, literal }: KeyValueOptions = {})
       const closer = literal ? undefined : CLOSERS.get(opener)
       if (closer) {
         const end = endOfJinja(text, index + 2, closer)
-        if (end === undefined)
+        if (end === undefined) {
           throw unclosed(opener, index, `Add ${closer}, or write {{ '${opener}' }} to get the text.`)
+        }
         index = end
         continue
       }

@@ -51,8 +51,9 @@ async function runInTurn(site: Site, loop: Loop, scope: Scope, items: readonly L
   const carrying = withVariables(scope, carried)
   for (const [index, item] of items.entries()) {
     signal.throwIfAborted()
-    if (index > 0 && loop.pause !== undefined)
+    if (index > 0 && loop.pause !== undefined) {
       await sleep((numberKeyword('pause', loop.pause, scope) ?? 0) * 1000, signal)
+    }
     const itemScope = withVariables(carrying, item.variables)
     const call = await carryOut(site, plan(site, itemScope, item))
     finish(item, itemScope, call)

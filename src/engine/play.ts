@@ -37,8 +37,9 @@ export async function runPlay(run: Run, play: Play): Promise<'go-on' | 'end-run'
     announce(starters)
     // Every batch of the play that holds the sought task starts at it.
     run.seeking = seeking
-    if (seeking !== undefined && !leaves(sectionsOf(play).flat(), stage.frame).some((leaf) => isSought(stage, leaf)))
+    if (seeking !== undefined && !leaves(sectionsOf(play).flat(), stage.frame).some((leaf) => isSought(stage, leaf))) {
       break
+    }
     await runBatch(stage, batch, scope)
     if (stage.ending === 'run' || (starters.length === batch.length && isWipedOut(stage))) return 'end-run'
     if (stage.ending === 'play') break

@@ -26,8 +26,9 @@ export interface Ending {
 export function reportOf({ heading, host }: Place, call: CallResult): TaskReport {
   const { result, delegate, hidden } = call
   const report = { task: heading, host, delegate, outcome: outcomeOf(result) }
-  if (!hidden)
+  if (!hidden) {
     return { ...report, result, shown: call.shown ?? false, differences: call.differences ?? [], problem: call.problem }
+  }
   const censored = toDict({ censored: 'hidden, because this task has no_log', changed: says(result, 'changed') })
   return { ...report, result: censored, shown: false, differences: [] }
 }

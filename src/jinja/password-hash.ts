@@ -46,8 +46,9 @@ export function md5Crypt(password: string, salt: string, mark = '$1$'): string {
 }
 
 function bcrypt(password: string, salt: string, rounds: number, ident = '2b'): string {
-  if (salt.length !== 22 || !/^2[aby]$/.test(ident))
+  if (salt.length !== 22 || !/^2[aby]$/.test(ident)) {
     throw new MusterError('bcrypt needs a salt of 22 characters, and an ident of 2a, 2b or 2y')
+  }
   const { hashSync }: typeof import('bcryptjs') = require('bcryptjs')
   return hashSync(password, `$${ident}$${String(rounds).padStart(2, '0')}$${salt}`)
 }

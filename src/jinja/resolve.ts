@@ -45,8 +45,9 @@ export function resolve(raw: Raw, scope: Scope): Value {
 
 /** Like `resolve`, for the source of a loop, where a bare `range()` may stand for a list. */
 export function resolveLoop(raw: Raw, scope: Scope): Value {
-  if (Array.isArray(raw) && !isFinished(raw))
+  if (Array.isArray(raw) && !isFinished(raw)) {
     return raw.map((item) => resolveLoop(item, scope)).filter((item) => item !== OMIT)
+  }
   return raw instanceof Template
     ? finishAt(raw, rangeAsList(textAsData(renderInline(raw, scope), raw, scope), raw, scope))
     : resolveInner(raw, scope)

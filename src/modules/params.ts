@@ -105,8 +105,9 @@ export const dictionary = () =>
 export function oneOf<const C extends string>(...choices: C[]) {
   return optional({ type: 'text', choices }, `one of ${choices.join(', ')}`, (value) => {
     // YAML turns a bare `yes` into a boolean, even where it is the name of a choice. In key=value form it is text.
-    if (typeof value === 'boolean' || value === 'True' || value === 'False')
+    if (typeof value === 'boolean' || value === 'True' || value === 'False') {
       return choices.find((choice) => asBoolean(choice) === asBoolean(value))
+    }
     return choices.find((choice) => choice === toText(value))
   })
 }

@@ -106,10 +106,13 @@ function readAction(field: Field, shared: Field | undefined, context: Context): 
   }
   for (const source of sources) {
     const { value } = source
-    if (value instanceof Map) addDictionary(value, source.at)
-    else if (isText(value)) addText(value, source.at)
-    else if (value !== null)
+    if (value instanceof Map) {
+      addDictionary(value, source.at)
+    } else if (isText(value)) {
+      addText(value, source.at)
+    } else if (value !== null) {
       throw wrongKind({ ...source, name: `the arguments of ${writtenText(module)}` }, ...wanted(value))
+    }
   }
   if (commandLine) dropWarnArgument(args, layout.keys.get('warn') ?? at, context)
   else dropStrayFold(args, at, context)

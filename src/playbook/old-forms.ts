@@ -45,8 +45,9 @@ export const PROOFS_OF_AGE: readonly (keyof typeof ADVICE | typeof REMOVED_MODUL
 ]
 
 export function noteRemovedModule(written: string, context: Context): void {
-  if (/(?:^|\.)(?:ec2|ec2_ami_(?:find|search)|ec2_vpc|(?:ec2|aws)_(?!metadata_)\w*facts)$/.test(written))
+  if (/(?:^|\.)(?:ec2|ec2_ami_(?:find|search)|ec2_vpc|(?:ec2|aws)_(?!metadata_)\w*facts)$/.test(written)) {
     context.oldForms.add(REMOVED_MODULE)
+  }
 }
 
 export function oldForm(form: keyof typeof ADVICE, at: Position, context: Context): void {

@@ -9,8 +9,9 @@ export function renderDifference(given: Difference, style: Style): string {
   const difference = scrubDifference(given)
   if ('note' in difference) return difference.note
   const { path, before, after } = difference
-  if (before === after)
+  if (before === after) {
     return 'note' in given || given.before === given.after ? '' : `${path ?? 'the text'}: only a secret differs`
+  }
   const patch = structuredPatch('', '', before, after, undefined, undefined, { context: 3, maxEditLength: 5000 })
   if (!patch) return `${path ?? 'the text'}: too many lines differ to show`
   const paint = (line: string) => (line[0] === '+' ? style.ok(line) : line[0] === '-' ? style.failed(line) : line)

@@ -52,8 +52,9 @@ export function junitReport({ plays, problems }: RunRecord): string {
     .map(({ message }) =>
       element('testcase', { classname: 'muster', name: safe(message) }, [element('error', { message: safe(message) })]),
     )
-  if (errors.length > 0)
+  if (errors.length > 0) {
     suites.push(element('testsuite', { name: 'muster', tests: errors.length, errors: errors.length }, errors))
+  }
   const all = totals(ended.flatMap(({ ends }) => ends))
   const attributes = { name: 'muster', ...all, tests: all.tests + errors.length, errors: all.errors + errors.length }
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', attributes, suites)}\n`

@@ -55,8 +55,9 @@ export function maskText(text: string, upTo: SecretKind = 'vault'): string {
 
 export function maskValue(value: Value, upTo: SecretKind = 'vault'): Value {
   if (typeof value === 'string') return maskText(value, upTo)
-  if (typeof value === 'number' || value instanceof Opaque)
+  if (typeof value === 'number' || value instanceof Opaque) {
     return secrets().has(String(value)) && upTo === 'vault' ? MASK : value
+  }
   if (Array.isArray(value)) return maskList(value, upTo)
   if (!(value instanceof Map)) return value
   const masked = (key: Value, item: Value) =>

@@ -65,8 +65,9 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
     }
     if (isTrouble(outcome)) explain(event.problem, event.task.id)
     const ofWholeLoop = event.type === 'task-finished' && event.looped
-    if (!ofWholeLoop || outcome === 'skipped')
+    if (!ofWholeLoop || outcome === 'skipped') {
       lines.out(resultLine(event, ofWholeLoop ? { ...options, verbosity: 0 } : options))
+    }
     if (event.type === 'task-finished' && event.excuse === 'ignored') lines.out(style.skipped('...ignoring'))
   }
 

@@ -24,8 +24,9 @@ export function sandboxDialer(folder: string): Dialer {
     confined: true,
     async dial(host, port, options) {
       const reply = await ask(host, port, options.signal)
-      if (!reply)
+      if (!reply) {
         throw refusal('The sandbox has stopped', 'Its instances are gone. Run the command again for a new one.')
+      }
       if (reply.outcome === 'failed') throw Object.assign(new Error(reply.message), { code: reply.code })
       if (reply.outcome === 'open') return reply.socket
       if (options.purpose !== 'ssh') return directDialer.dial(host, port, options)

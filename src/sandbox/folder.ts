@@ -32,8 +32,9 @@ export function makePrivateFolder(folder: string): void {
 export async function withSocketPath<T>(folder: string, use: (path: string) => Promise<T>): Promise<T> {
   const path = join(folder, SOCKET_NAME)
   if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return use(path)
-  if (process.platform !== 'linux')
+  if (process.platform !== 'linux') {
     throw new MusterError(`The path ${path} is too long for a socket`, { hint: ELSEWHERE })
+  }
   const descriptor = openSync(folder, 'r')
   return use(`/proc/self/fd/${descriptor}/${SOCKET_NAME}`).finally(() => closeSync(descriptor))
 }

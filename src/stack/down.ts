@@ -71,8 +71,9 @@ export async function removeStack(
     deleteVolumes,
     emit,
   })
-  for (const { state, ec2 } of sites)
+  for (const { state, ec2 } of sites) {
     if (!left.some(({ region }) => region === ec2.region)) state.forgetRegion(ec2.region)
+  }
   emit({ type: 'down', stack, regions: regionsOf(sites), removed, left })
   return left.every(({ intended }) => intended) ? EXIT.done : EXIT.failed
 }

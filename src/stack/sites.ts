@@ -83,8 +83,9 @@ export function elsewhere(stack: string, sites: readonly Site[]): string | undef
   const other = visitsOf(stack).find(
     ({ world }) => !sites.some((site) => site.world === world) && !world.startsWith('sandbox.'),
   )
-  if (other)
+  if (other) {
     return `A stack of this name was brought up ${other.world === 'aws' ? 'on AWS itself' : 'at another endpoint'}, in ${other.region}.`
+  }
   const rehearsed =
     !sites[0]?.world.startsWith('sandbox.') && visitsOf(stack).some(({ world }) => world.startsWith('sandbox.'))
   return rehearsed ? 'A stack of this name was brought up in the sandbox. To reach it, add --sandbox.' : undefined

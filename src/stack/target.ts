@@ -41,8 +41,9 @@ export async function findTarget(
 ): Promise<Target> {
   const given = wanted.file === undefined ? undefined : readGiven(wanted.file)
   const stack = wanted.stack === undefined ? given && nameOf(given) : chosenName(wanted.stack)
-  if (!stack)
+  if (!stack) {
     throw new MusterError('which stack?', { hint: 'Give its file, or --stack NAME. "muster status" lists the stacks.' })
+  }
   const sandboxKey = surroundings.sandbox?.stateKey
   const sites = await findSites({
     stack: stack.name,

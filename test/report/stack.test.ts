@@ -36,8 +36,9 @@ test('only a successful `up` in a window leaves hosts out', () => {
     renderStackEvent(stackOf(occasion, 200), plain, width).match(/i-\d+/g)
   expect(ids('up', 120)).toHaveLength(20)
   expect(renderStackEvent(stackOf('up', 200), plain, 120)).toContain('and 180 more')
-  for (const whole of [ids('up'), ids('status', 120), ids('failed', 40), ids('interrupted', 40)])
+  for (const whole of [ids('up'), ids('status', 120), ids('failed', 40), ids('interrupted', 40)]) {
     expect(whole).toHaveLength(200)
+  }
 })
 
 test('a long row of a plan goes on under an indent, and loses no word', () => {

@@ -11,8 +11,9 @@ import { QUICK } from '../support/stack.ts'
 /** In a copy that is built already, because a build would take the bundle away from the other tests. */
 function startDemo(edit = (stackFile: string) => stackFile) {
   const [cwd, TMPDIR] = [folder({ 'scripts/set-up.js': '' }), folder()]
-  for (const name of ['bin', 'dist', 'templates', 'package.json', 'scripts/demo.js'])
+  for (const name of ['bin', 'dist', 'templates', 'package.json', 'scripts/demo.js']) {
     cpSync(join(ROOT, name), join(cwd, name), { recursive: true })
+  }
   const stackFile = join(cwd, 'templates/web/stack.yml')
   writeFileSync(stackFile, edit(readFileSync(stackFile, 'utf8')))
   const demo = spawn(process.execPath, ['scripts/demo.js'], {

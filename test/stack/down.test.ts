@@ -136,8 +136,9 @@ test("down keeps what another's instance uses, names a blocker, and finishes onc
     `key pair shared .*${guest}`,
     `security group shared .*${guest}`,
     `VPC net .*held by subnet ${SubnetId}`,
-  ])
+  ]) {
     expect(stdout).toMatch(new RegExp(line))
+  }
 
   await ec2.client.terminateInstances({ InstanceIds: [guest] })
   await ec2.client.deleteSubnet({ SubnetId })

@@ -46,6 +46,7 @@ test.each(['/a/my project/si*te.yml', '/.hidden/x.yml', '/日本/語.yml', '/sit
 
 test('a lifetime is read in whole units, and anything else is refused', () => {
   expect(expiryAfter('1d2h30m', new Date('2030-01-01T00:00:00Z'))).toBe('2030-01-02T02:30:00Z')
-  for (const wrong of ['', '2', '0h', '-1h', '1.5h', '2 hours'])
+  for (const wrong of ['', '2', '0h', '-1h', '1.5h', '2 hours']) {
     expect(() => expiryAfter(wrong)).toThrow('not a length of time')
+  }
 })

@@ -102,8 +102,9 @@ test('--prune removes nothing that a part of the file which did not run could ha
     ])
   }
   const stack = JSON.parse((await ok('status site.yml --json')).stdout).stack
-  for (const { stderr } of await Promise.all(Object.keys(cases).slice(0, -1).map(prune)))
+  for (const { stderr } of await Promise.all(Object.keys(cases).slice(0, -1).map(prune))) {
     expect(stderr).toMatch(/not pruned|Nothing was pruned/)
+  }
   expect(await names()).toEqual(['db', 'web'])
   await prune('unrelated.yml')
   expect(await names()).toEqual(['web'])

@@ -60,7 +60,8 @@ async function musterRun(args: string[], env: object) {
  * DIFFERENTIAL_RECORD=1, and with ansible-playbook, amazon.aws and boto3 on the PATH.
  */
 export async function besideAnsible<T>(recording: URL, observe: (playbook: Playbook) => Promise<T>) {
-  if (process.env.DIFFERENTIAL_RECORD)
+  if (process.env.DIFFERENTIAL_RECORD) {
     writeFileSync(recording, `${JSON.stringify(await observe(ansiblePlaybook), null, 1)}\n`)
+  }
   return { ansible: JSON.parse(readFileSync(recording, 'utf8')), muster: await observe(musterRun) }
 }

@@ -28,8 +28,9 @@ describe.skipIf(!(await canStartHosts()))('test hosts', () => {
 
   test("they share no namespace with the real machine, and cannot write its kernel's settings", async () => {
     const [host] = (await start(1)).hosts
-    for (const kind of ['mnt', 'pid', 'uts', 'ipc', 'net'])
+    for (const kind of ['mnt', 'pid', 'uts', 'ipc', 'net']) {
       expect((await host.run(`readlink /proc/self/ns/${kind}`)).trim()).not.toBe(readlinkSync(`/proc/self/ns/${kind}`))
+    }
     const writable =
       'for f in /proc/sys/vm/swappiness /sys/kernel /proc/sys/net/ipv4/ip_forward; do [ ! -w $f ] || echo $f; done'
     expect(await host.run(writable)).toBe('/proc/sys/net/ipv4/ip_forward\n')

@@ -37,8 +37,9 @@ export function homeOf(who: Who, files: Record<string, string> = {}) {
   // The checkout may lie where another user cannot read it.
   const root = who === ME ? ROOT : join(home, 'muster')
   if (who !== ME) {
-    for (const name of ['bin', 'dist', 'templates', 'package.json'])
+    for (const name of ['bin', 'dist', 'templates', 'package.json']) {
       cpSync(join(ROOT, name), join(root, name), { recursive: true })
+    }
     execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, home])
   }
   const env = { ...isolatedEnvironment(), ...QUICK, HOME: home, XDG_STATE_HOME: join(home, 'state') }

@@ -58,8 +58,9 @@ export async function showPlan(
 }
 
 function needsAttention(event: Event): boolean {
-  if (event.type !== 'task-finished' && event.type !== 'item-finished')
+  if (event.type !== 'task-finished' && event.type !== 'item-finished') {
     return event.type === 'problem' || event.type === 'notice'
+  }
   const excused = event.type === 'task-finished' && event.excuse !== undefined
   return isTrouble(event.outcome) && !excused
 }

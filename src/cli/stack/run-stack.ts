@@ -75,8 +75,9 @@ export async function runStack(
   const session = openSession({ stack, origin, expiry, readOnly: mode === 'plan', sandbox, mayReplace, emit, signal })
 
   async function stateFolder() {
-    if (session.sites[0] || !flags['retry-failed'] || visitsOf(stack.name).length === 0)
+    if (session.sites[0] || !flags['retry-failed'] || visitsOf(stack.name).length === 0) {
       return session.sites[0]?.state.path
+    }
     const sites = await findSites({ stack: stack.name, cloud, sandboxKey: sandbox?.stateKey, only: [], hinted: [] })
     return sites.find(({ state }) => state.visits().length > 0)?.state.path
   }
@@ -85,8 +86,9 @@ export async function runStack(
   const refusal = session.refusal()
   if (refusal) invocation.emit({ type: 'problem', problem: problemOf(refusal) })
   const [home] = session.sites
-  if (home && mode === 'up')
+  if (home && mode === 'up') {
     rememberHosts(home.state, session.cloud.instances, prepared.inventory, resolve(dirname(given.file)))
+  }
   return {
     session,
     outcome: refusal ? { ...outcome, exit: EXIT.badInput } : outcome,

@@ -123,8 +123,9 @@ async function prune(
 async function rollBack({ stack, session, flags, invocation }: Closing, sites: HeldSite[]): Promise<Tidied> {
   const isNew = createdBy(session, allHeld(sites))
   const resources = doomed(allHeld(sites).filter(isNew), { deleteVolumes: false })
-  if (!flags['down-on-failure'] || invocation.signal.aborted || resources.length === 0)
+  if (!flags['down-on-failure'] || invocation.signal.aborted || resources.length === 0) {
     return { removed: false, clean: true, attention: [] }
+  }
   invocation.emit({ type: 'removing', stack, resources })
   return { removed: true, clean: await removeSome(stack, sites, isNew, invocation.emit), attention: [] }
 }

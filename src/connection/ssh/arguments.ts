@@ -34,8 +34,9 @@ const WITHOUT_EFFECT = 'CkMqTtvxy'
 function* flagsOf(words: readonly string[]): Generator<[flag: string, value: string]> {
   const rest = [...words]
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    if (!/^-\w/.test(word))
+    if (!/^-\w/.test(word)) {
       throw badSetUp(`"${word}" in the SSH arguments is not an option`, 'Write it as -o Name=value.')
+    }
     for (const [index, flag] of [...word.slice(1)].entries()) {
       const value = FLAGS_WITH_VALUE.includes(flag) ? word.slice(index + 2) || rest.shift() : ''
       if (value === undefined) throw badSetUp(`-${flag} in the SSH arguments needs a value`)

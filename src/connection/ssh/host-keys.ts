@@ -36,8 +36,9 @@ export function pinnedHostKey(instance: KnownInstance): HostKeyPolicy {
   return {
     knownKeys: pinned ? [pinned] : [],
     async verify(key) {
-      if (pinned && pinned !== key)
+      if (pinned && pinned !== key) {
         throw changedPin(instance, `: it was ${fingerprint(pinned)}, and is ${fingerprint(key)}`)
+      }
     },
     loggedIn: (key) => pinned ?? instance.pinHostKey(key),
   }

@@ -30,10 +30,12 @@ export function readKeyFile(path: string, ask: Ask | undefined): KeyFile {
 
   async function unlock(): Promise<ParsedKey> {
     if (isPublic) throw new MusterError(`${path} is not a private key`)
-    if (!encrypted)
+    if (!encrypted) {
       return parse(text, undefined) ?? Promise.reject(new MusterError(`${path} is not a valid private key`))
-    if (!ask)
+    }
+    if (!ask) {
       throw new MusterError(`${path} needs a passphrase, and there is no terminal to ask on: add it to ssh-agent`)
+    }
     for (let tries = 0; tries < PASSPHRASE_TRIES; tries++) {
       const passphrase = await ask(`Passphrase for ${path}: `, { hidden: true })
       keepSecret(passphrase)

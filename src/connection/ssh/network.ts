@@ -79,8 +79,9 @@ export class SshNetwork {
 
   async close(): Promise<void> {
     this.#closing.abort()
-    for (const jump of await Promise.allSettled(this.#jumps.values()))
+    for (const jump of await Promise.allSettled(this.#jumps.values())) {
       if (jump.status === 'fulfilled') jump.value.close()
+    }
   }
 
   async #route(destination: Destination, settings: ConnectionSettings, depth: number): Promise<Route> {

@@ -8,8 +8,9 @@ export function parseCsv(text: string, delimiter = ',', skipInitialSpace = false
   const rows: string[][] = []
   let row: string[] = []
   for (const [, quoted, bare, end] of text.matchAll(field)) {
-    if (row.length > 0 || quoted !== undefined || bare || end === delimiter)
+    if (row.length > 0 || quoted !== undefined || bare || end === delimiter) {
       row.push((quoted?.replaceAll('""', '"') ?? '') + bare)
+    }
     if (end === delimiter || row.length === 0) continue
     rows.push(row)
     row = []

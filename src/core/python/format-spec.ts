@@ -87,11 +87,13 @@ export function formatValue(value: Value, written: string): string {
     precision: precision === undefined ? undefined : checkedSize(Number(precision)),
     type,
   }
-  if (whole && typeof value === 'string' && /^s?$/.test(type) && !(sign || grouping || alternate || align === '='))
+  if (whole && typeof value === 'string' && /^s?$/.test(type) && !(sign || grouping || alternate || align === '=')) {
     return formatText(value, spec)
+  }
   if (whole && amount !== undefined) {
-    if (/[eEfFgG%]/.test(type) || (value instanceof Float && /^n?$/.test(type)))
+    if (/[eEfFgG%]/.test(type) || (value instanceof Float && /^n?$/.test(type))) {
       return formatFloat(Number(amount), spec)
+    }
     if (!(value instanceof Float) && type !== 's' && precision === undefined) return formatInteger(BigInt(amount), spec)
   }
   throw new MusterError(`the format "${written}" does not suit a value of type ${typeName(value)}`)

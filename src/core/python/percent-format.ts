@@ -50,7 +50,8 @@ export function percentFormat(format: string, values: Value): string {
 
   const text = format.replace(FIELD, field)
   const mayGoUnused = values instanceof Map || (Array.isArray(values) && !(values instanceof Tuple))
-  if (waiting.length > 0 && !mayGoUnused)
+  if (waiting.length > 0 && !mayGoUnused) {
     throw new MusterError(`the format has no field for a value of type ${typeName(next())}`)
+  }
   return text
 }

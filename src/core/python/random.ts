@@ -21,8 +21,9 @@ function mersenneTwister(key: readonly number[]): () => number {
     state[0] = word(WORDS - 1)
     at = 1
   }
-  for (let turn = 0; turn < Math.max(WORDS, key.length); turn++)
+  for (let turn = 0; turn < Math.max(WORDS, key.length); turn++) {
     stir(1664525, (key[turn % key.length] ?? 0) + (turn % key.length))
+  }
   for (let turn = 1; turn < WORDS; turn++) stir(1566083941, -at)
   state[0] = 0x80000000
 
@@ -56,8 +57,9 @@ export class Random {
     if (seed === null) this.#word = () => randomBytes(4).readUInt32LE()
     else {
       const key: number[] = []
-      for (let rest = seedNumber(seed); rest > 0n || key.length === 0; rest >>= 32n)
+      for (let rest = seedNumber(seed); rest > 0n || key.length === 0; rest >>= 32n) {
         key.push(Number(rest & 0xffffffffn))
+      }
       this.#word = mersenneTwister(key)
     }
   }

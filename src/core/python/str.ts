@@ -19,8 +19,9 @@ export function strip(text: string, chars?: string, side?: 'start' | 'end'): str
 
 /** At white space if there is no separator. A negative `most` means no limit. */
 export function split(text: string, separator: string | undefined, most = -1): string[] {
-  if (separator === '')
+  if (separator === '') {
     throw new MusterError('the separator is empty', { hint: 'For the characters of a text, use "| list".' })
+  }
   if (separator !== undefined) {
     const parts = text.split(separator)
     return most < 0 || parts.length <= most ? parts : [...parts.slice(0, most), parts.slice(most).join(separator)]

@@ -19,10 +19,11 @@ export interface YamlStyle {
 const isContainer = (value: Value): value is Value[] | Dict => Array.isArray(value) || value instanceof Map
 
 function scalarText(value: Scalar): string {
-  if (value instanceof Float)
+  if (value instanceof Float) {
     return floatText(value.value)
       .replace(/inf|nan/, '.$&')
       .replace(/^(-?\d+)e/, '$1.0e')
+  }
   return value instanceof Opaque && !(value instanceof DateTime) ? value.toJSON() : String(value)
 }
 

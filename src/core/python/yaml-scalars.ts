@@ -79,8 +79,9 @@ function escaped(character: string): string {
 export function writeLiteral(page: Page, text: string, indent: number, step: number): void {
   const keeps = text === '\n' || text.endsWith('\n\n')
   page.put(`|${/^[ \n]/.test(text) ? step : ''}${keeps ? '+' : text.endsWith('\n') ? '' : '-'}`)
-  for (const line of text.replace(/\n$/, '').split('\n'))
+  for (const line of text.replace(/\n$/, '').split('\n')) {
     page.put(line === '' ? '\n' : `\n${' '.repeat(indent)}${line}`)
+  }
 }
 
 export function writeFolded(page: Page, text: string, style: ScalarStyle, place: ScalarPlace): void {

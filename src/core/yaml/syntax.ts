@@ -91,8 +91,9 @@ function slipNear({ file, line }: Position, text: string): MusterError | undefin
     .entries()) {
     for (const { pattern, message, hint } of SLIPS) {
       const column = written.search(pattern) + 1
-      if (column > 0)
+      if (column > 0) {
         return new MusterError(`invalid YAML: ${message}`, { at: { file, line: first + index, column }, hint })
+      }
     }
   }
   return undefined

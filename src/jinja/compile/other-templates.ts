@@ -21,8 +21,9 @@ function addBlocks(program: Program, source: Source, { blocks }: Inheritance): v
   for (const [name, write] of program.blocks) {
     const version: BlockWriter = (frame, inherited) => {
       const inner = frame.inner(source)
-      if (inherited.length > 0)
+      if (inherited.length > 0) {
         inner.locals.set('super', new Callable('super', () => joinOutput(writeBlock(frame, inherited))))
+      }
       return outputOf(write, inner)
     }
     blocks.set(name, [...(blocks.get(name) ?? []), version])

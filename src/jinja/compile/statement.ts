@@ -45,13 +45,15 @@ export function assign(target: Target, value: Value, frame: Frame): void {
   if (target.kind === 'variable') frame.locals.set(target.name, value)
   else if (target.kind === 'member') {
     const owner = frame.get(target.name) ?? null
-    if (owner instanceof Namespace) owner.members.set(target.member, value)
-    else
+    if (owner instanceof Namespace) {
+      owner.members.set(target.member, value)
+    } else {
       wrongType(
         'a namespace',
         owner,
         `Start with {% set ${target.name} = namespace() %}, or use a dictionary's update().`,
       )
+    }
   } else {
     const items = itemsOf(value)
     if (items.length !== target.targets.length) {

@@ -65,8 +65,9 @@ export function membersAt(owner: Value, path: readonly Value[], skipMissing: boo
   for (const key of path) {
     const inner = found instanceof Map ? found.get(key) : wrongType(`a dictionary that holds ${repr(key)}`, found)
     if (inner === undefined && skipMissing) return []
-    if (inner === undefined)
+    if (inner === undefined) {
       throw new MusterError(`an item has no ${repr(key)}`, { hint: 'Set skip_missing to pass over such items.' })
+    }
     found = inner
   }
   return Array.isArray(found) ? found : wrongType(`a list under "${path.join('.')}"`, found)

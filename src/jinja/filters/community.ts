@@ -78,8 +78,9 @@ function convertTime(value: Value, wanted: string, year: Value = 365, month: Val
   const units = { ...MILLISECONDS, mo: asReal(month) * MILLISECONDS.d, y: asReal(year) * MILLISECONDS.d }
   const sizeOf = (unit: string) => {
     const size = entryOf(units, UNIT_NAMES.exec(unit.replace('milli', 'm'))?.slice(1).join('') ?? '')
-    if (size === undefined)
+    if (size === undefined) {
       throw new MusterError(`"${unit}" is not a unit of time`, { hint: 'Write a span as in "1h 30m".' })
+    }
     return size
   }
   const parts = asText(value).match(/\S+/g) ?? []
@@ -117,8 +118,9 @@ export const COMMUNITY_FILTERS: Routines = {
   ),
   accumulate: bare((value) => {
     const totals: Value[] = []
-    for (const item of itemsOf(value))
+    for (const item of itemsOf(value)) {
       totals.push(totals.length === 0 ? item : arithmetic('+', totals.at(-1) ?? null, item))
+    }
     return totals
   }),
   lists_mergeby: mergeLists,

@@ -47,8 +47,9 @@ export function keyedBy(items: readonly Value[], keyOf: (item: Value) => Value, 
   const keyed: Dict = new Map()
   for (const item of items) {
     const { size } = keyed
-    if (put(keyed, keyOf(item), item).size === size && !overwrite)
+    if (put(keyed, keyOf(item), item).size === size && !overwrite) {
       throw new MusterError(`two items have the key ${repr(keyOf(item))}`)
+    }
   }
   return keyed
 }

@@ -185,8 +185,9 @@ export const SEQUENCE_FILTERS: Routines = {
   rejectattr: selector(false, true),
   random: takes('start? step? seed?', (value, start, step, seed) => {
     const random = new Random(seed)
-    if (isInteger(value))
+    if (isInteger(value)) {
       return randomInteger(BigInt(value), BigInt(asInteger(start || 0)), BigInt(asInteger(step || 1)), random)
+    }
     if (flag(start) || flag(step)) throw new MusterError('start and step go only with a number')
     return random.choice<Value>(value instanceof Range ? value : itemsOf(value))
   }),

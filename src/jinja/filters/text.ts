@@ -20,8 +20,9 @@ function indent(text: string, margin: string, first: boolean, blank: boolean): s
 }
 
 function truncate(text: string, length: number, midWord: boolean, end: string, leeway: number): string {
-  if (length < lengthOf(end) || leeway < 0)
+  if (length < lengthOf(end) || leeway < 0) {
     throw new MusterError('the length must cover the end mark, and the leeway cannot be negative')
+  }
   if (lengthOf(text) <= length + leeway) return text
   const kept = [...text].slice(0, length - lengthOf(end)).join('')
   return (midWord ? kept : splitFromEnd(kept, ' ', 1)[0]) + end
@@ -107,8 +108,9 @@ export const TEXT_FILTERS: Routines = {
   ),
   wordcount: bare((value) => toText(value).match(/[\p{L}\p{N}_]+/gu)?.length ?? 0),
   format: takes('*values **named', (value, values, named) => {
-    if (values.length > 0 && named.size > 0)
+    if (values.length > 0 && named.size > 0) {
       throw new MusterError('format takes values by position or by name, not both')
+    }
     return percentFormat(toText(value), named.size > 0 ? named : tuple(values))
   }),
   quote: bare((value) => quoteWord(value === null ? '' : toText(value))),

@@ -52,8 +52,9 @@ const SHORT_SEQUENCE = /^(?:(0x[\da-f]+|\d+)-)?(0x[\da-f]+|\d+)(?:\/(0x[\da-f]+|
 
 function shortSequence(short: string, call: Call): Value[] {
   const [whole, start, end, stride, format] = SHORT_SEQUENCE.exec(short) ?? []
-  if (short !== '' && !whole)
+  if (short !== '' && !whole) {
     throw new MusterError(`"${short}" is not a sequence`, { hint: 'Write "start=1 end=5", or "1-5".' })
+  }
   const options = Object.entries({ start, end, stride, format }).flatMap(([name, value]) =>
     value ? [[name, value] as const] : [],
   )
@@ -82,8 +83,9 @@ export const LIST_LOOKUPS: Lookups = {
   random_choice: plain((terms) => (terms.length > 0 ? [new Random().choice(terms)] : [])),
   sequence: (terms, call) => withTermOptions(shortSequence)(terms.length > 0 ? terms : [''], call),
   subelements: takes('skip_missing?', ([owners = null, path, flags = new Map(), extra], skipMissing) => {
-    if (path === undefined || extra !== undefined)
+    if (path === undefined || extra !== undefined) {
       throw new MusterError('expected a list, the key of the inner list, and perhaps {skip_missing: true}')
+    }
     const wasSkipped = (owner: Value) => owner instanceof Map && truthy(owner.get('skipped') ?? false)
     if (wasSkipped(owners)) return []
     const all = owners instanceof Map ? [...owners.values()] : asList(owners)

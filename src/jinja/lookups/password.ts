@@ -60,8 +60,9 @@ const password = takes(
     seed = null,
     { site },
   ): Value[] => {
-    if (name === '')
+    if (name === '') {
       throw new MusterError('the password lookup needs a file', { hint: 'Use /dev/null to keep nothing.' })
+    }
     const { surroundings } = site.scope
     const { baseFolder, readOnly } = surroundings
     const path = pathFrom(baseFolder, name)

@@ -28,8 +28,9 @@ const csvfile = takes(
     const row = rows.find((fields) => fields.at(integerOption(keyColumn)) === key)
     if (!row) return fallback === null ? [] : [fallback]
     const field = row.at(integerOption(column))
-    if (field === undefined)
+    if (field === undefined) {
       throw new MusterError(`the row of "${key}" has no column ${column}`, { hint: 'Columns count from 0.' })
+    }
     return [field]
   },
 )
@@ -57,12 +58,14 @@ const ini = takes(
       options,
     )
     const section = sections.get(isProperties ? 'properties' : asText(name))
-    if (!section)
+    if (!section) {
       throw new MusterError(`${file} has no section [${name}]`, { hint: didYouMean(asText(name), sections.keys()) })
+    }
     const filled = (value: string | null) =>
       value !== null && switchOption(fills, true) ? interpolate(value, section) : value
-    if (switchOption(re, false))
+    if (switchOption(re, false)) {
       return [...section].filter(([each]) => compileRegex(key).match(each)).map(([, value]) => filled(value))
+    }
     const value = section.get(options.caseSensitive ? key : key.toLowerCase())
     return value === null ? [] : [value === undefined ? fallback : filled(value)]
   },

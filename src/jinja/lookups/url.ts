@@ -31,10 +31,11 @@ interface Request {
 
 function download(request: Request, settings: NodeJS.ProcessEnv): string {
   const url = URL.canParse(request.url) ? new URL(request.url) : undefined
-  if (!url || url.username)
+  if (!url || url.username) {
     throw new MusterError('expected a URL such as https://HOST/PATH', {
       hint: 'Give any login as username= and password=.',
     })
+  }
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
     ['--no-warnings', '--input-type=commonjs', '-e', FETCH],

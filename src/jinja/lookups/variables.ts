@@ -53,8 +53,9 @@ export const VARIABLE_LOOKUPS: Lookups = {
       const setting = [...SETTINGS].find(([name]) => name === term)?.[1]
       if (setting) return [toValue(config[setting])]
       const [message, hint] = [`muster has no setting ${asText(term)}`, `It has: ${[...SETTINGS.keys()].join(', ')}.`]
-      if (oneOf('on_missing', onMissing, ['error', 'warn', 'skip']) === 'error')
+      if (oneOf('on_missing', onMissing, ['error', 'warn', 'skip']) === 'error') {
         throw new MusterError(message, { hint })
+      }
       if (onMissing === 'warn') site.warn(message, hint)
       return []
     })

@@ -55,8 +55,9 @@ function valueOr(dict: Dict, key: Value, fallback: Value): Value {
 }
 
 function take(dict: Dict, key: Value, fallback: Value | undefined): Value {
-  if (fallback === undefined && !dict.has(keyIn(dict, key)))
+  if (fallback === undefined && !dict.has(keyIn(dict, key))) {
     throw new MusterError(`the dictionary has no ${repr(key)} to pop`)
+  }
   const value = valueOr(dict, key, fallback ?? null)
   dict.delete(keyIn(dict, key))
   return value

@@ -52,8 +52,9 @@ export class Network {
 
   /** An address of this family as text. */
   text(address = this.address): string {
-    if (this.bits === 128 && address >> 32n === 0xffffn)
+    if (this.bits === 128 && address >> 32n === 0xffffn) {
       return `::ffff:${new Network(32, address & 0xffffffffn).text()}`
+    }
     const bytes = Buffer.from(address.toString(16).padStart(this.bits / 4, '0'), 'hex')
     return ipaddr()
       .fromByteArray([...bytes])

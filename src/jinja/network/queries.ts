@@ -37,8 +37,9 @@ const keeping =
 
 function withUsable(answer: (network: Network, first: bigint, last: bigint) => Value | undefined): Query {
   return (network, written) => {
-    if (!written.includes('/'))
+    if (!written.includes('/')) {
       throw new MusterError(`${written} is an address, not a network`, { hint: 'Give its prefix too, as in /24.' })
+    }
     return network.usable && answer(network, ...network.usable)
   }
 }
@@ -57,8 +58,9 @@ function reverseName(network: Network): string {
 
 function peer(network: Network): string {
   const [first, last] = network.size <= 4n ? (network.usable ?? []) : []
-  if (network.address === first || network.address === last)
+  if (network.address === first || network.address === last) {
     return network.text(network.address === first ? last : first)
+  }
   throw new MusterError(`${network.cidr()} is not one end of a point-to-point link`)
 }
 

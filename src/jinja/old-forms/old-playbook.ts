@@ -14,8 +14,9 @@ const ONE_EXPRESSION = /^\s*\{\{(?:(?!\}\}).)*\}\}\s*$/s
 
 /** `"{{ names }} + ['db']"` and `"[{% for ... %}]"` gave lists. What one expression gives, such as JSON text, is kept. */
 export function textAsData(value: Value, { text, at }: Template, scope: Scope): Value {
-  if (typeof value !== 'string' || !LOOKS_LIKE_DATA.test(value) || !isOld(scope) || ONE_EXPRESSION.test(text))
+  if (typeof value !== 'string' || !LOOKS_LIKE_DATA.test(value) || !isOld(scope) || ONE_EXPRESSION.test(text)) {
     return value
+  }
   const data = parseLiteral(value.trim(), { sumsOfLists: true })
   if (data === undefined) return value
   warnOfOldForm({ scope, at }, 'text that stands for data', 'Build the value inside one {{ }}.')
@@ -35,8 +36,9 @@ export function oldFact(value: Value, written: Raw | undefined, scope: Scope): V
 /** Python 2 put any text after any number, so `ansible_distribution_major_version >= 7` always held. */
 export function python2Order(a: Value, b: Value, site: Site): [number, number] | undefined {
   const textFirst = typeof a === 'string'
-  if (typeof (textFirst ? a : b) !== 'string' || numeric(textFirst ? b : a) === undefined || !isOld(site.scope))
+  if (typeof (textFirst ? a : b) !== 'string' || numeric(textFirst ? b : a) === undefined || !isOld(site.scope)) {
     return undefined
+  }
   const hint = 'As in Python 2, the text counts as the greater, whatever it says. To compare numbers, add "| int".'
   warnOfOldForm(site, 'ordering text against a number', hint)
   return textFirst ? [1, 0] : [0, 1]

@@ -80,7 +80,8 @@ export function callFunction(name: string, args: readonly (Value | Reference)[])
   }
   const read = args[name === 'map' ? 0 : 1]
   if (withReference && typeof read === 'function' && args.length === 2) return withReference(values[0] ?? null, read)
-  if (plain && values.length === args.length && args.length > 0 && [0, args.length].includes(plain.length))
+  if (plain && values.length === args.length && args.length > 0 && [0, args.length].includes(plain.length)) {
     return plain(...values)
+  }
   throw new MusterError(`these are not the arguments that JMESPath's ${name}() takes`)
 }

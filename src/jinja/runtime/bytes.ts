@@ -26,8 +26,9 @@ export function encode(text: string, written = 'utf-8'): Buffer {
   const { name, encoding } = codec(written)
   if (encoding === 'utf8') return bytesFromText(text)
   const bytes = Buffer.from(name === 'utf16' ? `\ufeff${text}` : text, encoding)
-  if (encoding !== 'utf16le' && bytes.toString(encoding) !== text)
+  if (encoding !== 'utf16le' && bytes.toString(encoding) !== text) {
     throw new MusterError(`the text does not fit ${written}`)
+  }
   return name === 'utf16be' ? bytes.swap16() : bytes
 }
 

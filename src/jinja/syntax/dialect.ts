@@ -57,8 +57,9 @@ export function readHeader(text: string, base: Dialect): { dialect: Dialect; sta
   for (const setting of settings.match(/(?:"[^"]*"|'[^']*'|[^,])+/g) ?? []) {
     const [name = '', written = ''] = setting.split(/:(.*)/s).map((part) => part.trim())
     const key = SETTINGS.get(name)
-    if (!key)
+    if (!key) {
       throw new TemplateSyntaxError(`unknown #jinja2 setting "${name}"`, span, didYouMean(name, SETTINGS.keys()))
+    }
     const isSwitch = typeof base[key] === 'boolean'
     // Older releases took "True" in quotes, and many templates have it.
     const value = parseLiteral(isSwitch ? written.replace(/["']/g, '') : written)

@@ -130,11 +130,15 @@ function primary(tokens: TokenStream): Expr {
 function accesses(tokens: TokenStream, first: Expr): Expr {
   let input = first
   for (;;) {
-    if (tokens.takes('.')) input = member(tokens, input)
-    else if (tokens.takes('[')) input = subscript(tokens, input)
-    else if (tokens.sees('('))
+    if (tokens.takes('.')) {
+      input = member(tokens, input)
+    } else if (tokens.takes('[')) {
+      input = subscript(tokens, input)
+    } else if (tokens.sees('(')) {
       input = { kind: 'call', callee: input, args: argumentList(tokens), ...tokens.since(input) }
-    else return input
+    } else {
+      return input
+    }
   }
 }
 
@@ -166,8 +170,9 @@ function argumentList(tokens: TokenStream): Arguments {
     if (tokens.takes('**')) moreNamed = expression(tokens)
     else if (!morePositional && tokens.takes('*')) morePositional = expression(tokens)
     else if (first.kind === 'name' && tokens.takes(first.text, '=')) {
-      if (named.some(([name]) => name === first.text))
+      if (named.some(([name]) => name === first.text)) {
         throw new TemplateSyntaxError(`${first.text} is given twice`, first)
+      }
       named.push([first.text, expression(tokens)])
     } else if (named.length > 0 || morePositional) tokens.fail('NAME=VALUE')
     else positional.push(expression(tokens))
@@ -191,8 +196,9 @@ function testArguments(tokens: TokenStream): Arguments {
   const startsValue =
     ['name', 'string', 'integer', 'float'].includes(tokens.peek().kind) || tokens.sees('[') || tokens.sees('{')
   if (!startsValue || ['else', 'or', 'and', 'if'].some((word) => tokens.sees(word))) return argumentList(tokens)
-  if (tokens.sees('is'))
+  if (tokens.sees('is')) {
     throw new TemplateSyntaxError('tests cannot be chained', tokens.peek(), 'Join them with "and".')
+  }
   return { positional: [accesses(tokens, primary(tokens))], named: [] }
 }
 
@@ -211,10 +217,14 @@ function test(tokens: TokenStream, input: Expr): Expr {
 function applications(tokens: TokenStream, first: Expr): Expr {
   let input = first
   for (;;) {
-    if (tokens.takes('|')) input = filter(tokens, input)
-    else if (tokens.takes('is')) input = test(tokens, input)
-    else if (tokens.sees('('))
+    if (tokens.takes('|')) {
+      input = filter(tokens, input)
+    } else if (tokens.takes('is')) {
+      input = test(tokens, input)
+    } else if (tokens.sees('(')) {
       input = { kind: 'call', callee: input, args: argumentList(tokens), ...tokens.since(input) }
-    else return input
+    } else {
+      return input
+    }
   }
 }

@@ -40,8 +40,9 @@ function statements(tokens: TokenStream, enders: readonly string[]): Statement[]
 
 function unknownTag(tag: Token, enders: readonly string[]): never {
   const open = enders.length > 0 ? `The open block ends with {% ${enders.at(-1)} %}.` : undefined
-  if (/^(end|else$|elif$)/.test(tag.text))
+  if (/^(end|else$|elif$)/.test(tag.text)) {
     throw new TemplateSyntaxError(`"${tag.text}" belongs to no open block`, tag, open)
+  }
   throw new TemplateSyntaxError(
     `unknown tag "${tag.text}"`,
     tag,

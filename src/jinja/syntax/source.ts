@@ -32,7 +32,8 @@ export function placed(error: unknown, source: Source, span: Span = { start: 0, 
   if (error instanceof RangeError) {
     return placed(new MusterError('a value here is too large, too deeply nested or contains itself'), source, span)
   }
-  if (error instanceof MusterError)
+  if (error instanceof MusterError) {
     error.at ??= locate(source, error instanceof TemplateSyntaxError ? error.span : span)
+  }
   return error
 }

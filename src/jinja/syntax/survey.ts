@@ -87,8 +87,9 @@ export function survey(nodes: readonly AnyNode[]): Survey {
     else if (node.kind === 'include' || node.kind === 'extends') found.loadsOthers = true
     else if (node.kind === 'import') {
       found.loadsOthers = true
-      for (const name of typeof node.names === 'string' ? [node.names] : node.names.map(([, ours]) => ours))
+      for (const name of typeof node.names === 'string' ? [node.names] : node.names.map(([, ours]) => ours)) {
         defined.add(name)
+      }
     } else if (node.kind === 'block') {
       const repeated = found.blocks.some(({ name }) => name === node.name)
       if (repeated) throw new TemplateSyntaxError(`the block "${node.name}" is defined twice`, node)

@@ -32,8 +32,9 @@ export async function untilSteady({ ec2, task }: Aws, instance: Instance): Promi
     signal: ec2.signal,
     decide(seen, waitedMs) {
       const current = alive(seen.instances.get(id) ?? instance)
-      if (waitedMs > SETTLE_MS)
+      if (waitedMs > SETTLE_MS) {
         throw new MusterError(`instance ${id} is still ${stateOf(current)} after ${SETTLE_MS / 1000} s`)
+      }
       return isSteady(current) || undefined
     },
   })

@@ -78,8 +78,9 @@ export const slotOfInstance = (aws: Aws, instance: Instance): string =>
 /** Empty text usually comes from a variable that was not set, and must never widen a selector. */
 export function refuseEmpty<A extends object>(args: A, ...names: (keyof A & string)[]): void {
   const empty = names.find((name) => typeof args[name] === 'string' && args[name].trim() === '')
-  if (empty)
+  if (empty) {
     throw new ParameterError(empty, `${empty} is empty`, 'Give it a value, or leave it out with "default(omit)".')
+  }
 }
 
 export function requireOneOf<A extends object>(args: A, purpose: string, ...names: (keyof A & string)[]): void {

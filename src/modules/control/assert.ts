@@ -32,8 +32,9 @@ export const assert = defineModule({
 function conditionsOf(that: Raw, at: Position, scope: Scope): Condition[] {
   if (typeof that === 'boolean') return [that]
   if (typeof that === 'string') return [{ text: that, at }]
-  if (Array.isArray(that))
+  if (Array.isArray(that)) {
     return that.flatMap((each, index) => conditionsOf(each, valuePosition(that, index) ?? at, scope))
+  }
   if (!(that instanceof Template)) throw new MusterError('a condition must be text, true or false', { at })
   // `that: "{{ checks }}"` names a list of conditions, which counts only if the user wrote it.
   const [, name] = /^\{\{\s*(\w+)\s*\}\}$/.exec(that.text) ?? []

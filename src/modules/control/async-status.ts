@@ -33,8 +33,9 @@ export const asyncStatus = defineModule({
       if (status === 'unknown') throw new TaskFailure('could not find job')
       return finished(job ? await job.interpret(status) : { fields: fromAnEarlierRun(status) })
     } catch (error) {
-      if (error instanceof TaskFailure)
+      if (error instanceof TaskFailure) {
         return finished({ fields: { ...error.fields, failed: true, msg: error.message } })
+      }
       throw error
     }
   },

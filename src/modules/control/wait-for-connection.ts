@@ -31,8 +31,9 @@ export const waitForConnection = defineModule({
       })
     } catch (error) {
       // Ansible fails this task, and playbooks count on that in `rescue` and `ignore_errors`.
-      if (error instanceof Unreachable)
+      if (error instanceof Unreachable) {
         throw new TaskFailure(error.message, { elapsed: secondsSince(started) }, { hint: error.hint })
+      }
       throw error
     }
     return { fields: { elapsed: secondsSince(started) } }

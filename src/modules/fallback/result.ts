@@ -34,8 +34,9 @@ export function resultOf({ result, stderr }: Returned): ModuleResult {
   }
   if (parsed.get('unreachable') === true) throw new Unreachable(toText(parsed.get('msg') ?? 'Ansible lost the host'))
   const facts = parsed.get('ansible_facts')
-  if (facts instanceof Map && facts.delete('discovered_interpreter_python') && facts.size === 0)
+  if (facts instanceof Map && facts.delete('discovered_interpreter_python') && facts.size === 0) {
     parsed.delete('ansible_facts')
+  }
   const fields = [...parsed]
     .map(([key, value]) => [toText(key), value] as const)
     .filter(([key]) => !NOT_A_RESULT.test(key))

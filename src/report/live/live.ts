@@ -54,11 +54,15 @@ export function liveReporter(terminal: Terminal, lines: Lines, options: Terminal
 
   function emit(event: Event): void {
     const ended = update(board, event, performance.now())
-    if (event.type === 'instance') settleInstances()
-    else if (event.type === 'play-started') out(`\n${style.bold(safe(event.name))}`)
-    else if (event.type === 'recap')
+    if (event.type === 'instance') {
+      settleInstances()
+    } else if (event.type === 'play-started') {
+      out(`\n${style.bold(safe(event.name))}`)
+    } else if (event.type === 'recap') {
       out(['', style.bold('PLAY RECAP'), ...briefRecap(event.hosts, style), ''].join('\n'))
-    else if (needsReading(event)) inFull(event)
+    } else if (needsReading(event)) {
+      inFull(event)
+    }
     if (ended) out(endedLine(ended, window()))
   }
 

@@ -34,8 +34,9 @@ export class Api {
     try {
       const caller = callerOf(authorization)
       const action = form.get('Action') ?? ''
-      if (action === 'GetCallerIdentity')
+      if (action === 'GetCallerIdentity') {
         return { status: 200, xml: encodeCallerIdentity(accountIdOf(caller.accessKey)) }
+      }
       if (!isAction(action)) throw new ApiError('InvalidAction', `The sandbox does not know the action '${action}'`)
       const xml = this.#carryOut(action, form, this.accounts.regionOf(caller))
       return { status: 200, xml, lost: this.#drops(action) }
@@ -53,12 +54,14 @@ export class Api {
       this.throttled++
       throw new ApiError('RequestLimitExceeded', 'Request limit exceeded.', 503)
     }
-    if (denied?.includes(action))
+    if (denied?.includes(action)) {
       throw new ApiError('UnauthorizedOperation', `You are not authorized to perform: ec2:${action}`, 403)
+    }
     const shapes = shapesOf(action)
     const request = decodeRequest(form, shapes.request)
-    if (form.get('DryRun') === 'true')
+    if (form.get('DryRun') === 'true') {
       throw new ApiError('DryRunOperation', 'The request is allowed, but DryRun is set.', 412)
+    }
     // The request was decoded by the same SDK model that gives each handler its type.
     const handle = HANDLERS[action] as (region: Region, request: unknown) => unknown
     return encodeReply(action, handle(region, request), shapes.reply)

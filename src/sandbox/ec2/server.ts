@@ -107,8 +107,9 @@ export async function startEc2({ port = 0, admits, ...settings }: Options = {}):
       ),
     instanceCounts() {
       const counts: Record<string, number> = {}
-      for (const { state } of regions().flatMap((region) => region.instances.all()))
+      for (const { state } of regions().flatMap((region) => region.instances.all())) {
         counts[state] = (counts[state] ?? 0) + 1
+      }
       return counts
     },
     instanceAt(host, nearInstanceId) {

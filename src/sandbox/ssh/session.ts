@@ -16,8 +16,9 @@ export function serveSession(session: Session, machine: Machine, account: Accoun
   let terminal: (PseudoTtyInfo & { term?: string }) | undefined
 
   function start(command: string | undefined): ChildProcessWithoutNullStreams {
-    if (!terminal)
+    if (!terminal) {
       return machine.start(account, variables, [account.shell, ...(command === undefined ? ['-l'] : ['-c', command])])
+    }
     const settings = { TERM: terminal.term ?? 'xterm', ROWS: String(terminal.rows), COLUMNS: String(terminal.cols) }
     const [script, given] = command === undefined ? [RUN_SHELL, {}] : [RUN_COMMAND, { SSH_COMMAND: command }]
     return machine.start(account, { ...variables, ...settings, ...given }, [
@@ -59,8 +60,9 @@ function attach(channel: ServerChannel, child: ChildProcessWithoutNullStreams, h
   channel.on('error', () => {})
   channel.on('close', () => {
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy()
-    if (hangsUp && child.pid && child.exitCode === null && child.signalCode === null)
+    if (hangsUp && child.pid && child.exitCode === null && child.signalCode === null) {
       process.kill(-child.pid, 'SIGKILL')
+    }
   })
 
   child.on('error', () => channel.close())

@@ -13,8 +13,9 @@ export async function callerRange(
       redirect: 'error',
     })
     const address = (await response.text()).trim()
-    if (!response.ok || !isIP(address))
+    if (!response.ok || !isIP(address)) {
       throw new Error(response.ok ? 'its answer is not an address' : `HTTP ${response.status}`)
+    }
     return readRange(address)
   } catch (error) {
     signal.throwIfAborted()

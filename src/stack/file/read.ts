@@ -70,8 +70,9 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
     if (layer instanceof Map && IMAGE_NAMES.has(String(layer.get('image')))) settings.delete('user')
     for (const [key, value] of layer instanceof Map ? layer : []) {
       const under = settings.get(String(key))
-      if (value !== null)
+      if (value !== null) {
         settings.set(String(key), under instanceof Map && value instanceof Map ? new Map([...under, ...value]) : value)
+      }
     }
   }
   const user = settings.get('user') ?? IMAGE_NAMES.get(String(settings.get('image')))?.user

@@ -31,8 +31,9 @@ function checkRecord(params: Params, given: RawDict): Problem[] {
   const wrong = [...given].flatMap(([key, value]) => {
     const name = writtenText(key)
     const param = known.includes(name) ? params[name] : undefined
-    if (param)
+    if (param) {
       return value === null || name === 'plays' ? [] : checkValue(param, name, value, valuePosition(given, key))
+    }
     const hint = didYouMean(name, known) ?? `The keys here are: ${known.join(', ')}.`
     return mistake(`unknown key "${name}"`, keyPosition(given, key), hint)
   })
@@ -58,16 +59,19 @@ function checkValue(param: Param<unknown>, name: string, value: Raw, at: Positio
   const { type, fields, item } = param.declaration
   if (value instanceof Map && fields) return checkRecord(fields, value)
   if (value instanceof Map && type === 'dictionary' && item) return checkGroups(item, value)
-  if (holds(value, Sealed))
+  if (holds(value, Sealed)) {
     return mistake(`${name} cannot hold a !vault value`, at, 'Put it in group_vars/, or give it with -e.')
+  }
   if (holds(value, Template)) {
     const hint = name === 'stack' ? 'Give the name with --stack.' : undefined
     return LITERAL_ONLY.has(name) || fields ? mistake(`${name} cannot be a template`, at, hint) : []
   }
-  if (type === 'dictionary' && !(value instanceof Map))
+  if (type === 'dictionary' && !(value instanceof Map)) {
     return mistake(`${name} must be a dictionary`, at, 'Write each setting as "name: value".')
-  if ((type === 'text' || type === 'path') && (value instanceof Map || Array.isArray(value)))
+  }
+  if ((type === 'text' || type === 'path') && (value instanceof Map || Array.isArray(value))) {
     return mistake(`${name} must be text`, at)
+  }
   try {
     param.read(value as Value, name)
     return []

@@ -14,8 +14,9 @@ function nodeOf(written: Written): unknown {
   if (written instanceof Float) return Object.assign(new Scalar(written.value), { minFractionDigits: 1 })
   if (written instanceof Opaque) return written.toString()
   // Text that only looks like a template must stay text.
-  if (typeof written === 'string' && /\{[{%#]/.test(written))
+  if (typeof written === 'string' && /\{[{%#]/.test(written)) {
     return Object.assign(new Scalar(written), { tag: '!unsafe' })
+  }
   if (typeof written !== 'object' || written === null) return written
   if (Array.isArray(written)) return Object.assign(new YAMLSeq(), { items: written.map(nodeOf) })
   const entries: [Written, Written][] = written instanceof Map ? [...written] : Object.entries(written)

@@ -22,9 +22,11 @@ export async function unlinkGroups(ec2: Ec2, doomed: readonly SecurityGroup[]): 
         })),
       )
     const [inbound, outbound] = [links(IpPermissions), links(IpPermissionsEgress)]
-    if (inbound.length > 0)
+    if (inbound.length > 0) {
       await ec2.call('RevokeSecurityGroupIngress', { GroupId, IpPermissions: inbound }).catch(gone)
-    if (outbound.length > 0)
+    }
+    if (outbound.length > 0) {
       await ec2.call('RevokeSecurityGroupEgress', { GroupId, IpPermissions: outbound }).catch(gone)
+    }
   }
 }

@@ -49,8 +49,9 @@ function uses(instance: Instance, victim: Holding): boolean {
   if (isA(addresses, victim)) return victim.resource.InstanceId === InstanceId
   if (isA(volumes, victim)) return (victim.resource.Attachments ?? []).some((each) => each.InstanceId === InstanceId)
   if (isA(subnets, victim)) return subnetIds.includes(victim.id)
-  if (isA(routeTables, victim))
+  if (isA(routeTables, victim)) {
     return (victim.resource.Associations ?? []).some(({ SubnetId }) => SubnetId && subnetIds.includes(SubnetId))
+  }
   if (isA(internetGateways, victim)) return (victim.resource.Attachments ?? []).some((each) => each.VpcId === VpcId)
   const groups = [...(instance.SecurityGroups ?? []), ...interfaces.flatMap(({ Groups = [] }) => Groups)]
   return victim.id === VpcId || groups.some(({ GroupId }) => GroupId === victim.id)

@@ -64,9 +64,11 @@ export async function tearDown(
   async function removeOthers(victims: readonly Holding[]) {
     const needed = await stillNeeded(ec2, victims)
     for (const victim of victims) {
-      if (needed.has(victim.id)) settle(victim, needed.get(victim.id))
-      else if (isKeptVolume(victim) && !deleteVolumes)
+      if (needed.has(victim.id)) {
+        settle(victim, needed.get(victim.id))
+      } else if (isKeptVolume(victim) && !deleteVolumes) {
         settle(victim, 'it was made to outlive its instance; "down --delete-volumes" removes it', true)
+      }
     }
     const free = victims.filter(({ id }) => !left.has(id))
     await unlinkGroups(

@@ -14,8 +14,9 @@ export const tool = async (name: string, ...args: string[]) => (await promisify(
 /** Each test gets an empty home folder and no agent. */
 export function useCleanClient() {
   beforeEach(() => {
-    for (const [name, value] of Object.entries({ ...openSsh.env, HOME: folder(), SSH_AUTH_SOCK: undefined }))
+    for (const [name, value] of Object.entries({ ...openSsh.env, HOME: folder(), SSH_AUTH_SOCK: undefined })) {
       vi.stubEnv(name, value)
+    }
   })
   afterEach(() => vi.unstubAllEnvs())
 }

@@ -78,8 +78,9 @@ describe.skipIf(!openSsh || !(await canStartHosts()))('logging in', () => {
   test('a named key is offered alone', async () => {
     await startAgent(...(await Promise.all(Array.from({ length: 7 }, () => newKey()))))
     await expect(whoAmI({})).rejects.toThrow('Too many authentication failures')
-    for (const transport of ['ssh', 'openssh'])
+    for (const transport of ['ssh', 'openssh']) {
       expect(await whoAmI({ transport, keyFile: fleet.keyFile })).toBe('ubuntu')
+    }
     await startAgent(fleet.keyFile)
     await expect(whoAmI({ keyFile: await newKey() })).rejects.toThrow('Permission denied')
   })

@@ -33,8 +33,9 @@ describe.skipIf(!openSsh || !(await canStartHosts()))('host keys', () => {
       const [{ address, hostKey }] = fleet.hosts
       const pins = new Map([['i-old', await otherKey()]])
       know(`${name()} ${pins.get('i-old')}\n`)
-      for (const _ of ['first', 'again'])
+      for (const _ of ['first', 'again']) {
         expect(await logIn({ transport }, instanceAt(address, { id: 'i-new', pins }))).toBe('in')
+      }
       expect(pins.get('i-new')).toBe(hostKey)
       const changed = logIn({ transport }, instanceAt(address, { id: 'i-old', pins, fresh: true }))
       await expect(changed).rejects.toThrow('the host key of i-old has changed')

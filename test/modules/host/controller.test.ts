@@ -9,11 +9,15 @@ import { tasksOn } from './tasks.ts'
 const tasks = tasksOn()
 const server = createServer((request, response) => {
   const { url, headers } = request
-  if (url === '/echo') request.pipe(response.setHeader('content-type', headers['content-type']))
-  else if (url === '/away') response.writeHead(302, { location: 'http://other.test/' }).end()
-  else if (url === '/loop') response.writeHead(302, { location: '/loop' }).end()
-  else if (url !== '/silent')
+  if (url === '/echo') {
+    request.pipe(response.setHeader('content-type', headers['content-type']))
+  } else if (url === '/away') {
+    response.writeHead(302, { location: 'http://other.test/' }).end()
+  } else if (url === '/loop') {
+    response.writeHead(302, { location: '/loop' }).end()
+  } else if (url !== '/silent') {
     response.writeHead(200, { 'content-type': 'application/json', failed: 'yes' }).end(JSON.stringify(headers))
+  }
 })
 beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening').then(() => {}))
 afterAll(async () => {

@@ -64,8 +64,9 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
   })
 
   it('keeps every backup, however quickly they follow each other', async () => {
-    for (const content of ['1\n', '2\n', '3\n', '4\n'])
+    for (const content of ['1\n', '2\n', '3\n', '4\n']) {
       await tasks.run('copy', { content, dest: '/srv/t/file', backup: true })
+    }
     expect(await host.run('sort /srv/t/*~')).toBe('1\n2\n3\nold\n')
   })
 

@@ -56,8 +56,9 @@ test('every address and name that was handed out stays known', async () => {
   const ec2 = await ec2ForTest()
   await ec2.client.runInstances(ONE_INSTANCE)
   const [{ id, PublicIpAddress, PublicDnsName, PrivateIpAddress, PrivateDnsName }] = ec2.instances()
-  for (const host of [PublicIpAddress, PublicDnsName, PrivateIpAddress, PrivateDnsName])
+  for (const host of [PublicIpAddress, PublicDnsName, PrivateIpAddress, PrivateDnsName]) {
     expect(ec2.instanceAt(host)).toEqual({ id, state: 'running' })
+  }
   const { AllocationId, PublicIp } = await ec2.client.allocateAddress({})
   await ec2.client.associateAddress({ AllocationId, InstanceId: id })
   expect([PublicIp, PublicIpAddress, '192.0.2.1'].map((host) => ec2.instanceAt(host)?.state)).toEqual([

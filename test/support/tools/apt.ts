@@ -27,8 +27,9 @@ async function aptGet(...args: string[]) {
     await outputOf('apt-get', ['-c', join(folder, 'apt.conf'), 'update']).catch((error) => {
       if (!readdirSync(join(folder, 'lists')).some((name) => name.includes('_Packages'))) throw error
     })
-    if (!readdirSync(join(folder, 'lists')).some((name) => name.includes('_Packages')))
+    if (!readdirSync(join(folder, 'lists')).some((name) => name.includes('_Packages'))) {
       throw new Unavailable('apt could not reach any of its sources')
+    }
   })
   return outputOf('apt-get', ['-c', join(folder, 'apt.conf'), ...args])
 }

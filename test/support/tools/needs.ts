@@ -22,8 +22,9 @@ const NEEDS = {
 export async function fetchAll() {
   const fetches = Object.entries(NEEDS).map(async ([what, fetch]) => {
     const started = Date.now()
-    if (await unlessUnavailable<unknown>(what, fetch))
+    if (await unlessUnavailable<unknown>(what, fetch)) {
       console.log(`Ready in ${Math.round((Date.now() - started) / 1000)} s: ${what}`)
+    }
   })
   await Promise.all(fetches)
 }

@@ -48,8 +48,9 @@ async function resolveNetwork(aws: Aws, request: Request): Promise<{ network: Re
   const subnet = placedOtherwise ? undefined : await requireSubnet(aws, subnetId, Placement?.AvailabilityZone)
   const ids = async (groups: string[]) =>
     groups.length > 0 ? groupIds(aws, [...new Set(groups)], subnet?.VpcId) : undefined
-  if (!interfaces)
+  if (!interfaces) {
     return { subnet, network: { SubnetId: subnet?.SubnetId, SecurityGroupIds: await ids(groupsOf(request)) } }
+  }
   // Once there is an interface, EC2 wants the subnet and the groups inside it.
   const NetworkInterfaces = await Promise.all(
     interfaces.map(async (each, index) =>

@@ -102,11 +102,13 @@ function prepare(args: Args, task: TaskContext) {
   const blueprint = blueprintOf(args)
   const { InstanceType, LaunchTemplate } = blueprint.request
   const launching = launches(args, blueprint)
-  if (launching && !InstanceType && !LaunchTemplate)
+  if (launching && !InstanceType && !LaunchTemplate) {
     throw new ParameterError('image_id', 'a launch needs an instance_type')
+  }
   const goesByImage = launching && args.exact_count === undefined && !args.filters?.length
-  if (selects(args, blueprint, task) && !goesByImage)
+  if (selects(args, blueprint, task) && !goesByImage) {
     refuseEmptySelector(namedSelector(args, blueprint, launching), SAY_WHICH)
+  }
   if (args.exact_count) warnOfEndlessLaunch(task, namedSelector(args, blueprint, launching), blueprint.tags, 'filters')
   const converges = launching && task.cloud.ownership && args.exact_count === undefined
   return { blueprint, slots: converges ? claimSlots(task, blueprint, args.count) : undefined }
@@ -141,15 +143,18 @@ function resultOf({ state, exact_count }: Args, fleet: Fleet): Fields {
   const { launched, terminated, switched, changes, changed } = fleet
   const ids = fleet.instances.map(instances.idOf)
   const common = { changed, instance_ids: ids, instances: fleet.instances.map((each) => resourceFields(each)) }
-  if (terminated.length > 0)
+  if (terminated.length > 0) {
     return { ...common, terminated_ids: terminated.map(instances.idOf), msg: 'Successfully terminated instances.' }
-  if (launched.length > 0)
+  }
+  if (launched.length > 0) {
     return { ...common, changed_ids: launched.length < ids.length ? launched.map(instances.idOf) : undefined }
+  }
   if (exact_count !== undefined) return { ...common, msg: `${exact_count} instances already present, nothing to do.` }
   const outcome = (verb: string) => ({ [`${verb}_success`]: switched, [`${verb}_failed`]: [] })
   if (state === 'present') return { ...common, changes }
   if (state === 'stopped') return { ...common, changes, msg: 'Instances stopped', ...outcome('stop') }
-  if (state === 'running' || state === 'started')
+  if (state === 'running' || state === 'started') {
     return { ...common, changes, msg: 'Instances started', ...outcome('start'), ...outcome('reboot') }
+  }
   return { ...common, changes, msg: `Instances ${state}`, ...outcome('reboot') }
 }

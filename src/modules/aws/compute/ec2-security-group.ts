@@ -52,8 +52,9 @@ export const ec2SecurityGroup = awsModule({
       if (found) await remove(aws, securityGroups, found, found.GroupName ?? name)
       return { changed: found !== undefined, group_id: null }
     }
-    if (found && found.Description !== description)
+    if (found && found.Description !== description) {
       aws.task.warn(`the security group ${name} keeps its description: EC2 cannot change one`)
+    }
     const group = found ?? (await make(aws, { name, description, tags, vpcId: args.vpc_id || undefined }))
     const changes = [
       ...ruleChanges(aws, group, INBOUND, await withGroupIds(aws, group, args.rules), args.purge_rules),

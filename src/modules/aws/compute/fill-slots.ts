@@ -57,8 +57,9 @@ export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]>
     })
     const { instance, launched } = occupant
     const details = [instance.InstanceType, blueprint.request.ImageId].flatMap((detail) => detail ?? [])
-    if (launched && !(holder && aws.task.check))
+    if (launched && !(holder && aws.task.check)) {
       note(aws, instances, instance, { action: 'create', name: instanceName(instance), details })
+    }
     return occupant
   }
 

@@ -86,8 +86,9 @@ function rangesOf(given: Arguments<typeof ruleParams>, protocol: string, name: s
   }
   const [from, to] = [given.from_port ?? given.icmp_type, given.to_port ?? given.icmp_code]
   if (protocol.startsWith('icmp')) return [[from ?? -1, to ?? -1]]
-  if (from === undefined || to === undefined)
+  if (from === undefined || to === undefined) {
     throw new ParameterError(name, `a ${protocol} rule needs ports, or from_port and to_port`)
+  }
   return [from === -1 ? [0, 65535] : [from, to]]
 }
 

@@ -83,8 +83,9 @@ async function confirm(aws: Aws, { stack, slot }: Vacancy, reply: Instance): Pro
       return waitedMs > (recent ? 6 : 1) * ec2.lagMs ? { holder: holderOf(seen, stack, slot) } : undefined
     },
   })
-  if (own && !isLive(own) && own.StateReason?.Code && !/UserInitiated/.test(own.StateReason.Code))
+  if (own && !isLive(own) && own.StateReason?.Code && !/UserInitiated/.test(own.StateReason.Code)) {
     throw diedAtLaunch(own)
+  }
   // A token holds only within its zone, so a run that chose another subnet may have filled the slot first.
   if (own && isLive(own) && holder !== own) await terminate(ec2, [own])
   return holder && { instance: holder, launched: holder === own }

@@ -44,8 +44,9 @@ export async function power(aws: Aws, found: readonly Instance[], goal: Goal, ad
   const switched = [...new Set([...toStop, ...toStart])]
   const verb = restart ? 'restart' : state === 'stopped' ? 'stop' : 'start'
   for (const instance of switched) refuseIfForeign(aws, instances, instance, `${verb} it`)
-  for (const each of switched)
+  for (const each of switched) {
     note(aws, instances, each, { action: 'change', name: instanceName(each), details: [verb] })
+  }
   const outcome = (all: readonly Instance[]) => ({ instances: [...all], switched: switched.map(instances.idOf) })
   if (aws.task.check) return outcome(found.map((each) => foresee(aws, each, toStart.includes(each), addressDue)))
 

@@ -74,8 +74,9 @@ async function groupChanges(aws: Aws, instance: Instance, { request }: Blueprint
       .map(({ GroupId }) => GroupId)
       .sort()
       .join()
-  )
+  ) {
     return []
+  }
   const what = `groups: ${found.map(({ GroupName }) => GroupName).join(', ')} -> ${wanted.join(', ')}`
   return [{ what, apply: () => modify(aws, instance, { Groups }) }]
 }
@@ -147,8 +148,9 @@ function hardwareChanges(aws: Aws, instance: Instance, { request }: Blueprint, s
     const stopped = await power(aws, [instance], { state: 'stopped', wait: true, seconds })
     await modify(aws, instance, attribute)
     const wasUp = ['pending', 'running'].includes(stateOf(instance))
-    if (wasUp)
+    if (wasUp) {
       await power(aws, stopped.instances, { state: 'running', wait: true, seconds }, Boolean(instance.PublicIpAddress))
+    }
   }
   return [
     ...changeIf('type', instance.InstanceType, request.InstanceType, (Value) =>

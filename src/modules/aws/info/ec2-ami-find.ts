@@ -58,8 +58,9 @@ export const ec2AmiFind = awsModule({
       ImageIds: unlessEmpty(args.ami_id),
       Filters: filtersOf(args),
     })
-    if (images.length === 0 && args.no_result_action === 'fail')
+    if (images.length === 0 && args.no_result_action === 'fail') {
       throw new MusterError(`no image in ${aws.ec2.region} matches`)
+    }
     const { sort, sort_tag = '', sort_order, sort_start, sort_end } = args
     const key = (image: Image) =>
       String((sort === 'tag' ? tagOf(image, sort_tag) : fieldsOf(image)[sort ?? 'creationDate']) ?? '')

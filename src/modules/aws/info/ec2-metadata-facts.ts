@@ -109,10 +109,11 @@ export const ec2MetadataFacts = defineModule({
     // The sandbox has no such service, and on localhost the request would leave it.
     if (task.cloud.sandboxed) return { fields: { changed: false, ansible_facts: await factsInSandbox(task) } }
     const completed = await hostOf(task).run(crawl(args.metadata_token_ttl_seconds))
-    if (completed.status === NO_CURL)
+    if (completed.status === NO_CURL) {
       throw new MusterError(`${task.host} has no curl, with which the metadata is read`, {
         hint: 'Install curl first.',
       })
+    }
     if (completed.status === NO_TOKEN) {
       throw failureOf(
         completed,

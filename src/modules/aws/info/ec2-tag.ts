@@ -71,8 +71,9 @@ export const ec2Tag = awsModule({
 function mayTag(aws: Aws, id: string, resource: { Tags: Tag[] }): boolean {
   if (isOurs(aws, resource)) return true
   const owner = stackOf(resource)
-  if (owner !== undefined)
+  if (owner !== undefined) {
     throw new MusterError(`${id} belongs to the stack "${owner}", so this stack cannot change its tags`)
+  }
   aws.task.warn(
     `this stack did not create ${id}, so its tags are left as they are`,
     'Tag it on purpose with "muster run".',

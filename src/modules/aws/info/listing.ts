@@ -10,6 +10,7 @@ import type { Aws } from '../aws-module.ts'
 import { planned } from '../named.ts'
 import { isPlaceholder } from '../placeholders.ts'
 import { resourceFields } from '../results.ts'
+
 export const idsParam = () => listOf(text()).default([])
 export const listedFields = (resource: Tagged) => resourceFields(resource, 'all tags')
 

@@ -40,8 +40,9 @@ function keysOf(value: Value, { key, separator, default_value, trailing_separato
     })
   }
   return [...value].map(([name, each]) => {
-    if (!isBlank(each) || default_value !== undefined)
+    if (!isBlank(each) || default_value !== undefined) {
       return toText(name) + separator + (isBlank(each) ? default_value : toText(each))
+    }
     return toText(name) + (trailing_separator ? separator : '')
   })
 }

@@ -34,10 +34,12 @@ export async function resolveSubnets(aws: Aws, vpcId: string, names: readonly st
   const inVpc = [...listed, ...planned(aws, subnets)].filter(({ VpcId }) => VpcId === vpcId)
   return names.map((name) => {
     const [match, second] = inVpc.filter((subnet) => namesOf(subnet).includes(canonicalBlock(name) ?? name))
-    if (!match)
+    if (!match) {
       throw new MusterError(`VPC ${vpcId} has no subnet "${name}"`, { hint: didYouMean(name, inVpc.flatMap(namesOf)) })
-    if (second)
+    }
+    if (second) {
       throw new MusterError(`VPC ${vpcId} has several subnets named "${name}"`, { hint: 'Give the id or the block.' })
+    }
     return match
   })
 }

@@ -157,19 +157,22 @@ function association(aws: Aws, args: Args, address: Address, instance: Instance 
 async function takeAway(aws: Aws, args: Args) {
   const found = await findGiven(aws, args)
   // An address that now serves another device is not this task's to touch.
-  if (!found || (args.device_id && found.AssociationId && !isAt(found, args)))
+  if (!found || (args.device_id && found.AssociationId && !isAt(found, args))) {
     return { changed: false, disassociated: false, released: false }
+  }
   const { PublicIp: name = '', AssociationId, InstanceId } = found
   const holder = aws.stack && InstanceId ? await findNamed(aws, instances, InstanceId) : undefined
   if (holder) refuseIfForeign(aws, instances, holder, 'take away its address')
   const disassociated = Boolean(AssociationId)
   const released = !args.device_id || args.release_on_disassociation
   const apply = () => aws.ec2.call('DisassociateAddress', { AssociationId }).catch(ignoring('.NotFound'))
-  if (released) await remove(aws, addresses, found, name)
-  else
+  if (released) {
+    await remove(aws, addresses, found, name)
+  } else {
     await update(aws, addresses, found, {
       name,
       changes: disassociated ? [{ what: `disassociate from ${args.device_id}`, apply }] : [],
     })
+  }
   return { changed: disassociated || released, disassociated, released }
 }

@@ -29,10 +29,12 @@ export const ec2VpcIgw = awsModule({
   params,
   prepare(args, task) {
     refuseEmpty(args, 'vpc_id', 'internet_gateway_id')
-    if (args.state === 'absent' || args.detach_vpc)
+    if (args.state === 'absent' || args.detach_vpc) {
       requireOneOf(args, 'find the gateway', 'vpc_id', 'internet_gateway_id')
-    if (args.force_attach && args.detach_vpc)
+    }
+    if (args.force_attach && args.detach_vpc) {
       throw new ParameterError('detach_vpc', 'force_attach and detach_vpc contradict each other')
+    }
     if (args.force_attach) requireOneOf(args, 'use force_attach', 'vpc_id')
     return args.vpc_id ?? args.internet_gateway_id ?? taskSlot(task)
   },
@@ -51,8 +53,9 @@ export const ec2VpcIgw = awsModule({
     }
     if (args.detach_vpc && !found) return { changed: false }
     const vpc = vpc_id ? await requireNamed(aws, vpcs, vpc_id) : undefined
-    if (vpc && !args.detach_vpc && (!found || vpcOf(found) !== vpc_id))
+    if (vpc && !args.detach_vpc && (!found || vpcOf(found) !== vpc_id)) {
       refuseIfForeign(aws, vpcs, vpc, 'attach a gateway to it')
+    }
     const { changed, resource } = await converge(aws, internetGateways, found, {
       name: tags?.get('Name') ?? (vpc ? `${nameOf(vpcs, vpc)} gateway` : slot),
       tags,

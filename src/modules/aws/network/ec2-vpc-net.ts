@@ -43,8 +43,9 @@ export const ec2VpcNet = awsModule({
     requireOneOf(args, 'find the VPC', 'name', 'vpc_id')
     requireOneOf(args, 'find the VPC', 'cidr_block', 'vpc_id')
     if (args.cidr_block?.length === 0) throw new ParameterError('cidr_block', 'cidr_block is empty')
-    if (args.dns_hostnames && args.dns_support === false)
+    if (args.dns_hostnames && args.dns_support === false) {
       throw new ParameterError('dns_hostnames', 'dns_hostnames needs dns_support')
+    }
     return args.multi_ok && args.state === 'present' ? taskSlot(task) : `${args.name} ${args.cidr_block?.[0]}`
   },
 

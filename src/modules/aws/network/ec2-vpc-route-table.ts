@@ -55,8 +55,9 @@ export const ec2VpcRouteTable = awsModule({
     if (twice) throw new ParameterError('routes', `routes has two routes to ${twice.destination}`)
     if (args.route_table_id) return args.route_table_id
     if (args.tags?.size) return `${spell(args.tags)} in ${args.vpc_id}`
-    if (args.state === 'absent')
+    if (args.state === 'absent') {
       throw new ParameterError('tags', 'tags or route_table_id is needed to say which route table to remove')
+    }
     return `${taskSlot(task)} in ${args.vpc_id}`
   },
 

@@ -35,8 +35,9 @@ export const ec2VpcSubnet = awsModule({
   params,
   prepare(args) {
     refuseEmpty(args, 'vpc_id')
-    if (args.assign_instances_ipv6 && !args.ipv6_cidr)
+    if (args.assign_instances_ipv6 && !args.ipv6_cidr) {
       throw new ParameterError('assign_instances_ipv6', 'assign_instances_ipv6 needs ipv6_cidr')
+    }
     if (args.outpost_arn && !args.az) throw new ParameterError('outpost_arn', 'outpost_arn needs az')
   },
 

@@ -54,8 +54,9 @@ export const route = () =>
     network_interface_id: text().aliases('interface_id'),
   }).map((given, name): WantedRoute => {
     const destination = given.dest.startsWith('pl-') ? given.dest : canonicalBlock(given.dest)
-    if (!destination)
+    if (!destination) {
       throw new ParameterError(name, `the route's dest "${given.dest}" is not a block such as 0.0.0.0/0`)
+    }
     const [param, second] = TARGET_PARAMS.filter((each) => given[each])
     const target = param && given[param]
     if (!target || second) {
@@ -74,8 +75,9 @@ export async function resolveRoutes(aws: Aws, vpcId: string, routes: readonly Wa
   const isShort = ({ field, target }: WantedRoute) => field === 'GatewayId' && target.toLowerCase() === 'igw'
   if (!routes.some(isShort)) return [...routes]
   const target = (await gatewayOfVpc(aws, vpcId))?.InternetGatewayId
-  if (!target)
+  if (!target) {
     throw new MusterError(`VPC ${vpcId} has no internet gateway`, { hint: 'Add an ec2_vpc_igw task before this one.' })
+  }
   return routes.map((each) => (isShort(each) ? { ...each, target } : each))
 }
 

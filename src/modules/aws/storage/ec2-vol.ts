@@ -53,8 +53,9 @@ export const ec2Vol = awsModule({
     const meant = await find()
     const occupant = place && (await occupantOf(aws, args, place, meant))
     const found = occupant ?? meant
-    if (place && !(found && attachmentTo(found, place)))
+    if (place && !(found && attachmentTo(found, place))) {
       refuseIfForeign(aws, instances, place.instance, 'attach a volume to it')
+    }
     // The volume in the way is not the one that the task describes, so it is left just as it is.
     const described = found === meant || !(args.id || args.name)
     const { changed, resource } = await converge(aws, volumes, found, {

@@ -105,8 +105,9 @@ export const reboot = defineModule({
       (await waitFor(args.boot_time_command, (output) => output !== '' && output !== boot, args, task)) ??
       (await waitFor(args.test_command, () => true, args, task))
     const fields = { rebooted: true, elapsed: secondsSince(start) }
-    if (progress)
+    if (progress) {
       throw new TaskFailure(`Timed out after ${args.reboot_timeout} s waiting for the reboot: ${progress}`, fields)
+    }
     return { fields: { changed: true, ...fields } }
   },
 })

@@ -15,8 +15,9 @@ export const archiveParams = {
   extra_opts: listOf(text())
     .map((options, name) => {
       const escaping = options.find((option) => ESCAPING_OPTION.test(option))
-      if (escaping)
+      if (escaping) {
         throw new ParameterError(name, `muster does not support ${escaping} in ${name}`, 'Name the place in dest.')
+      }
       return options
     })
     .default([])

@@ -40,8 +40,9 @@ function folderScript(found: FoundPath, above: readonly string[], wanted: Attrib
 function decideLink(found: FoundPath, target: string, { force, owner, group }: TransferOptions): Decision {
   const { path, link, status } = found
   if (status && !force) return unchanged()
-  if (link?.target === target)
+  if (link?.target === target) {
     return ensureAttributes({ ...found, realPath: path, status: link.status }, { owner, group })
+  }
   if (status?.kind === 'directory') throw new TaskFailure(`the folder ${path} is in the way of a link`)
   const script = lines([
     sh`ln -sfn -- ${target} ${literalPath(path)} || exit`,

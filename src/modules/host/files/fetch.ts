@@ -82,8 +82,9 @@ export const fetch = defineModule({
       throw new TaskFailure(`${dest} is a directory`, {}, { hint: 'To fetch into it, end dest with a slash.' })
     }
     const old = present && (await digestFile(dest))
-    if (old && old.sha1 === found.checksum)
+    if (old && old.sha1 === found.checksum) {
       return { fields: { changed: false, file, dest, checksum: old.sha1, md5sum: old.md5 } }
+    }
     const { sha1, md5 } = await receive(host, found, dest, args.validate_checksum)
     const sums = { checksum: sha1, md5sum: md5, remote_checksum: found.checksum, remote_md5sum: null }
     return { fields: { changed: true, file, dest, ...sums } }

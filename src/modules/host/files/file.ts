@@ -153,8 +153,9 @@ export const file = hostModule({
     if (args.recurse && state !== 'directory') throw wrong("recurse option requires state to be 'directory'")
     if (state === 'link' || state === 'hard') return decideLink(args, seen, state)
     if (args.src) throw wrong("src option requires state to be 'link' or 'hard'")
-    if (state === 'absent')
+    if (state === 'absent') {
       return withFields(ensureAbsent(found), { path: found.path, state, ...(seen.check && statusFields(own)) })
+    }
     if (state === 'touch') return withFields(decideTouch(args, seen), { dest: found.path })
     return withFields((state === 'file' ? decideFile : decideDirectory)(args, seen), { path: found.realPath })
   },

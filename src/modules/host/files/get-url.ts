@@ -44,9 +44,11 @@ export function nameOfReply(reply: Fetched): string {
 
 export function headersFor(given: ReadonlyMap<string, string> | undefined, force: boolean, old: FoundPath | undefined) {
   const headers = new Map(given)
-  if (force) headers.set('cache-control', 'no-cache')
-  else if (old?.status?.kind === 'file')
+  if (force) {
+    headers.set('cache-control', 'no-cache')
+  } else if (old?.status?.kind === 'file') {
     headers.set('if-modified-since', new Date(old.status.modified * 1000).toUTCString())
+  }
   return headers
 }
 

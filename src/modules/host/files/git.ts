@@ -36,8 +36,9 @@ function targetOf({ version }: GitArgs, { refs, known, branch: current = '' }: F
     if (tip) return { kind: 'branch', name: current.slice('refs/heads/'.length), commit: tip }
     const branch = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(refs)?.[1]
     const commit = at('HEAD')
-    if (!commit)
+    if (!commit) {
       throw new TaskFailure('the repository has no default branch', {}, { hint: 'Name a branch in version.' })
+    }
     return branch ? { kind: 'branch', name: branch, commit } : { kind: 'commit', name: commit, commit }
   }
   const [head, tag] = [at(`refs/heads/${version}`), at(`refs/tags/${version}^{}`) ?? at(`refs/tags/${version}`)]

@@ -65,8 +65,9 @@ export const htpasswd = hostModule({
       return found.status ? apply(withoutUser(lines, name), msg) : unchanged({ msg })
     }
     if (password === undefined) throw new ParameterError('password', 'missing required arguments: password')
-    if (!found.status && !args.create)
+    if (!found.status && !args.create) {
       throw new MusterError(`${found.path} does not exist`, { hint: 'To have it made, remove create: false.' })
+    }
     return apply(withPassword(lines, name, password, args.hash_scheme), `${name} already present`)
   },
 })

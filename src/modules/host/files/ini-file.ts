@@ -65,10 +65,12 @@ function editOf(lines: readonly string[], args: Args): Edit {
   const { start, end } = span
   const replaced = (from: number, body: readonly string[]) =>
     [...lines.slice(0, from), ...body, ...lines.slice(end)].join('')
-  if (!setting)
+  if (!setting) {
     return state === 'absent' ? { text: replaced(Math.max(start - 1, 0), []), message: 'section removed' } : undefined
-  if (state === 'absent')
+  }
+  if (state === 'absent') {
     return { text: replaced(start, withoutSetting(lines.slice(start, end), setting, args)), message: 'option changed' }
+  }
   const { body, added } = withSetting(lines.slice(start, end), setting, args)
   return { text: replaced(start, body), message: added ? 'option added' : 'option changed' }
 }

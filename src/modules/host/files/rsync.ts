@@ -61,8 +61,9 @@ export async function rsyncThrough(
     return { status: status ?? 1, stdout, stderr: Buffer.concat([remote?.stderr ?? Buffer.alloc(0), stderr]) }
   } catch (error) {
     signal.throwIfAborted()
-    if (codeOf(error) === 'ENOENT')
+    if (codeOf(error) === 'ENOENT') {
       throw new TaskFailure('the controller has no rsync', {}, { hint: 'Install it, or use copy.' })
+    }
     throw error
   } finally {
     child.kill()

@@ -105,8 +105,9 @@ export const unarchive = defineModule({
       observePath(host, args.dest, { follow: true }),
       args.creates ? host.run(sh`[ -e ${hostPath(args.creates)} ]`) : undefined,
     ])
-    if (made?.status === 0)
+    if (made?.status === 0) {
       return { fields: { changed: false, skipped: true, msg: `skipped, since ${args.creates} exists` } }
+    }
     if (found.status?.kind !== 'directory') {
       throw new TaskFailure(
         `dest '${found.path}' must be an existing dir`,

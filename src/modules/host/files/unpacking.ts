@@ -42,8 +42,9 @@ export async function tryUnpacking(
   const unpacked = await host.run(sh`mkdir -m ${UNTOUCHED.toString(8)} ${folder} && ${archive.unpack(folder)}`, {
     foreign: true,
   })
-  if (unpacked.status !== 0)
+  if (unpacked.status !== 0) {
     throw failureOf(unpacked, `could not unpack the archive: ${unpacked.stderr.toString().trim()}`)
+  }
   const [tree, root, present, compared] = await Promise.all([
     listTree(host, literalPath(folder)),
     observePath(host, folder, { literal: true }),

@@ -35,8 +35,9 @@ function part(name: string, value: Value, surroundings: Surroundings): Buffer {
   const field = (key: string) =>
     value instanceof Map && value.get(key) != null ? toText(value.get(key) ?? '') : undefined
   const [file, text] = [field('filename'), value instanceof Map ? field('content') : toText(value)]
-  if (file === undefined && text === undefined)
+  if (file === undefined && text === undefined) {
     throw new TaskFailure(`the form field ${name} needs filename or content`)
+  }
   const content =
     text === undefined ? surroundings.readFile(requireFile(file ?? '', 'files', surroundings)) : bytesFromText(text)
   const disposition = `form-data; name=${quoted(name)}${file === undefined ? '' : `; filename=${quoted(basename(file))}`}`

@@ -79,8 +79,9 @@ function replyFields(reply: Fetched): Fields {
     headers.set(key, headers.has(key) ? `${headers.get(key)}, ${value}` : value)
   }
   // A server must not be able to set the keys that steer the run.
-  for (const key of headers.keys())
+  for (const key of headers.keys()) {
     if (/^(ansible_|(failed|skipped|changed|unreachable|rc|results)$)/.test(key)) headers.delete(key)
+  }
   const location = headers.get('location')
   if (location && URL.canParse(location, reply.url)) headers.set('location', new URL(location, reply.url).href)
   const { status, url, redirected, cookies } = reply
@@ -92,8 +93,9 @@ async function request(host: Host, args: Args, saving?: { old: FoundPath; saveTo
   const [start, method, body] = [Date.now(), args.method.toUpperCase(), await bodyOf(host, args)]
   if (!/^[A-Z]+$/.test(method)) throw new TaskFailure(`method must be one word, such as GET, not ${args.method}`)
   const headers = headersFor(args.headers, args.force, saving?.old)
-  if (body && (!headers.has('content-type') || args.body_format === 'form-multipart'))
+  if (body && (!headers.has('content-type') || args.body_format === 'form-multipart')) {
     headers.set('content-type', body.type)
+  }
   const follows = redirectRule(args, method)
   const reply = await fetchUrl(host, args.url, {
     ...args,

@@ -33,8 +33,9 @@ export async function expectedChecksum(
 ): Promise<Checksum> {
   const [, name, rest = ''] = /^(\w+):(.*)$/s.exec(given) ?? []
   const algorithm = ALGORITHMS.find((each) => each === name?.toLowerCase())
-  if (!algorithm)
+  if (!algorithm) {
     throw new TaskFailure(`checksum must be ALGORITHM:SUM or ALGORITHM:URL, with one of ${ALGORITHMS.join(', ')}`)
+  }
   const listed = /^(https?|ftp|file):\/\//.test(rest)
   const sum = listed ? sumIn((await download(host, rest, options)).toString(), nameInUrl(url)) : rest
   if (sum === undefined) throw new TaskFailure(`${rest} has no checksum for ${nameInUrl(url)}`)

@@ -65,13 +65,14 @@ export async function exchangeByCurl(host: Host, request: Request, transport: Tr
   if (status === NO_SUCH_PROGRAM) {
     throw new TaskFailure('the host has no curl', {}, { hint: 'Install it in an earlier task: package: name=curl.' })
   }
-  if (status !== 0)
+  if (status !== 0) {
     return noReply(
       stderr
         .toString()
         .split('\n')[0]
         ?.replace(/^curl: \(\d+\) /, '') ?? '',
     )
+  }
   if (isHttp) return parse(stdout)
   return { status: 200, reason: 'OK', headers: [], body: stdout.subarray(0, stdout.lastIndexOf('\n')) }
 }

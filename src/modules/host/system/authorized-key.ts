@@ -32,8 +32,9 @@ function keysIn(source: string, { key_options, comment }: Wanted): KeyLine[] {
   return rows.map((row) => {
     const key = parseKeyLine(row)
     // The text is not repeated: it may be a private key that was given by mistake.
-    if (!key)
+    if (!key) {
       throw new ParameterError('key', 'invalid key specified', 'Give a public key, as in an id_ed25519.pub file.')
+    }
     return { ...key, options: key_options ?? key.options, comment: comment ?? key.comment }
   })
 }

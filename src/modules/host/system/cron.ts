@@ -41,8 +41,9 @@ function jobLine(wanted: Wanted, job: string): string {
   if (special && times.some((time) => time !== '*')) {
     throw new ParameterError('special_time', 'give either special_time, or times and dates')
   }
-  if (cron_file !== undefined && user === undefined)
+  if (cron_file !== undefined && user === undefined) {
     throw new ParameterError('cron_file', 'a job in cron_file needs a user')
+  }
   const words = [...(special ? [`@${special}`] : times), ...(cron_file === undefined ? [] : [user]), job]
   return (disabled ? '#' : '') + words.join(' ')
 }
@@ -57,8 +58,9 @@ function edited(rows: readonly string[], wanted: Wanted): readonly string[] {
   if (state === 'present' && job === undefined) throw new ParameterError('job', 'missing required arguments: job')
   if (env && !/^[^\s#=]+$/.test(name)) throw new ParameterError('name', `"${name}" cannot name a variable`)
   if (env) return withVariable(rows, name, job, wanted)
-  if (insertafter ?? insertbefore)
+  if (insertafter ?? insertbefore) {
     throw new ParameterError('env', 'insertafter and insertbefore are only for env: true')
+  }
   return withJob(rows, name, job === undefined ? undefined : jobLine(wanted, job))
 }
 

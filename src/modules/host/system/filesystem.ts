@@ -80,8 +80,9 @@ export const filesystem = hostModule({
       changes: [lines([SYSTEM_PATH, sh`dev=${hostPath(dev)}`, script])],
       differences: [{ path: dev, before: `${holds ?? 'nothing'}\n`, after: `${after}\n` }],
     })
-    if (state === 'absent')
+    if (state === 'absent') {
       return exists && holds && holds !== 'a partition table' ? change(sh`wipefs --all "$dev"`, 'nothing') : []
+    }
     if (fstype === undefined) throw new ParameterError('fstype', 'missing required arguments: fstype')
     if (!exists) throw new MusterError(`Device ${dev} not found.`)
     if (holds === undefined || (force && !(resizefs && holds === fstype))) {

@@ -21,8 +21,9 @@ function command(layer: Layer, { zone }: FirewalldArguments, { global }: Setting
 const [NO, INVALID_ZONE] = [1, 112]
 
 function isSet(setting: Setting, { ok, status, text }: Answer): boolean {
-  if (setting.query === '--get-target' && ok)
+  if (setting.query === '--get-target' && ok) {
     return setting.add === `--set-target=${text.trim().replace(/^REJECT$/, '%%REJECT%%')}`
+  }
   if (ok || (status === NO && text.trim() === 'no') || (setting.global && status === INVALID_ZONE)) return ok
   throw new MusterError(`firewalld said: ${text.trim()}`)
 }

@@ -35,8 +35,9 @@ interface Found {
 }
 
 function wantedEntry({ src, fstype, opts = 'defaults', dump, passno, boot, state }: Wanted, name: string): FstabEntry {
-  if (!src || !fstype)
+  if (!src || !fstype) {
     throw new ParameterError(src ? 'fstype' : 'src', `state is ${state}, so src and fstype are needed`)
+  }
   const manual = !boot && !opts.split(',').includes('noauto')
   return { src, name, fstype, opts: manual ? `${opts},noauto` : opts, dump, passno }
 }
@@ -90,8 +91,9 @@ function decide(wanted: Wanted, found: Found): Decision {
     default: {
       const entry = wantedEntry(wanted, point.path)
       const written = edit(wanted, table, withEntry(textOf(table), entry))
-      if (wanted.state === 'present' || entry.fstype === 'swap' || (mounted && written.changes.length === 0))
+      if (wanted.state === 'present' || entry.fstype === 'swap' || (mounted && written.changes.length === 0)) {
         return written
+      }
       // A remount cannot change what is mounted.
       const before = rowsOf(textOf(table))
         .map(parseFstabLine)

@@ -27,8 +27,9 @@ export const serviceFacts = defineModule({
       add(name, 'sysv', mark === '+' ? 'running' : 'stopped')
     }
     const atBoot = new Map(rowsOf(files.text).map((row) => [wordsOf(row)[0] ?? '', wordsOf(row)[1]]))
-    for (const [name, status] of atBoot)
+    for (const [name, status] of atBoot) {
       add(name, 'systemd', name.endsWith('@.service') ? 'unknown' : 'inactive', status)
+    }
     for (const [name = '', load = '', active = '', sub] of rowsOf(units.text).map(wordsOf)) {
       const trouble = [load, active].find((word) => ['not-found', 'masked', 'failed'].includes(word))
       add(name, 'systemd', sub === 'running' ? 'running' : 'stopped', trouble ?? atBoot.get(name) ?? active)

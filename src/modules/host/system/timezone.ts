@@ -31,12 +31,13 @@ export const timezone = hostModule({
   },
 
   decide({ name }, { known, linked, written, systemd }) {
-    if (!known)
+    if (!known) {
       throw new ParameterError(
         'name',
         `there is no time zone ${name} in ${ZONES}`,
         'Check the name, and that tzdata is installed.',
       )
+    }
     if (linked === name && (written ?? name) === name) return []
     const link = sh`ln -sfn ${`${ZONES}/${name}`} /etc/localtime || exit`
     const script = lines([

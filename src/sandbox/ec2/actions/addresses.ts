@@ -116,8 +116,9 @@ export const addressActions = {
     const address = AssociationId
       ? region.addresses.all().find((each) => each.AssociationId === AssociationId)
       : addressAt(region, given(PublicIp, 'AssociationId'))
-    if (!address)
+    if (!address) {
       throw new ApiError('InvalidAssociationID.NotFound', `The association ID '${AssociationId}' does not exist`)
+    }
     unbindAddress(region, address)
   },
 

@@ -42,8 +42,9 @@ export const gatewayActions = {
     const gateway = region.gateways.get(InternetGatewayId)
     const vpc = region.vpcs.get(VpcId)
     const [attached] = gateway.Attachments
-    if (attached)
+    if (attached) {
       throw new ApiError('Resource.AlreadyAssociated', `${gateway.id} is already attached to ${attached.VpcId}`)
+    }
     if (gatewayOf(region, vpc)) throw invalidValue(`Network ${VpcId} already has an internet gateway attached`)
     attachGateway(gateway, vpc)
   },
@@ -61,8 +62,9 @@ export const gatewayActions = {
 
   DeleteInternetGateway(region, { InternetGatewayId }) {
     const gateway = region.gateways.get(InternetGatewayId)
-    if (gateway.Attachments.length)
+    if (gateway.Attachments.length) {
       throw inUse(`The internetGateway '${gateway.id}' has dependencies and cannot be deleted.`)
+    }
     region.gateways.remove(gateway)
   },
 } satisfies Handlers

@@ -50,26 +50,34 @@ function modify(region: Region, instance: Instance, wanted: Omit<Modification, '
     checkUserData(userData)
     instance.userData = userData
   } else if (wanted.DisableApiTermination) {
-    if (instance.InstanceLifecycle === 'spot')
+    if (instance.InstanceLifecycle === 'spot') {
       throw new ApiError('UnsupportedOperation', 'A spot instance has no termination protection')
+    }
     instance.disableApiTermination = wanted.DisableApiTermination.Value === true
   } else if (wanted.BlockDeviceMappings) {
     const updates = wanted.BlockDeviceMappings.map(({ DeviceName, Ebs }) => {
       const attachment = instance.volumes
         .map((volume) => attachmentOf(volume, instance))
         .find((each) => each?.Device === DeviceName)
-      if (!attachment)
+      if (!attachment) {
         throw new ApiError('InvalidInstanceAttributeValue', `No device is currently mapped at ${DeviceName}`)
+      }
       return { attachment, Ebs }
     })
     for (const { attachment, Ebs } of updates) attachment.DeleteOnTermination = Ebs?.DeleteOnTermination ?? true
-  } else if (wanted.DisableApiStop) instance.disableApiStop = wanted.DisableApiStop.Value === true
-  else if (wanted.EbsOptimized) instance.EbsOptimized = wanted.EbsOptimized.Value
-  else if (wanted.SourceDestCheck) primary.SourceDestCheck = wanted.SourceDestCheck.Value
-  else if (wanted.Groups) primary.groups = groupsIn(region, primary.subnet.vpc, wanted.Groups)
-  else if (wanted.InstanceInitiatedShutdownBehavior)
+  } else if (wanted.DisableApiStop) {
+    instance.disableApiStop = wanted.DisableApiStop.Value === true
+  } else if (wanted.EbsOptimized) {
+    instance.EbsOptimized = wanted.EbsOptimized.Value
+  } else if (wanted.SourceDestCheck) {
+    primary.SourceDestCheck = wanted.SourceDestCheck.Value
+  } else if (wanted.Groups) {
+    primary.groups = groupsIn(region, primary.subnet.vpc, wanted.Groups)
+  } else if (wanted.InstanceInitiatedShutdownBehavior) {
     instance.shutdownBehavior = wanted.InstanceInitiatedShutdownBehavior.Value ?? 'stop'
-  else throw invalidValue(`The sandbox cannot change the attribute ${Object.keys(wanted)}`)
+  } else {
+    throw invalidValue(`The sandbox cannot change the attribute ${Object.keys(wanted)}`)
+  }
 }
 
 const monitor =
@@ -83,8 +91,9 @@ const monitor =
 export const instanceAttributeActions = {
   DescribeInstanceAttribute(region, { InstanceId, Attribute = '' }) {
     const attributes = attributesOf(region, region.instances.get(InstanceId))
-    if (!Object.hasOwn(attributes, Attribute))
+    if (!Object.hasOwn(attributes, Attribute)) {
       throw invalidValue(`The sandbox has no instance attribute '${Attribute}'`)
+    }
     return { InstanceId, ...attributes[Attribute] }
   },
 

@@ -26,8 +26,9 @@ function associationOf({ id, IamInstanceProfile }: Instance) {
 
 function holderOf(region: Region, associationId: string | undefined): Instance {
   const instance = region.instances.peek(associationId?.replace(/^iip-assoc/, 'i'))
-  if (!instance?.IamInstanceProfile)
+  if (!instance?.IamInstanceProfile) {
     throw new ApiError('InvalidAssociationID.NotFound', `The association '${associationId}' does not exist`)
+  }
   return instance
 }
 
@@ -48,8 +49,9 @@ export const instanceProfileActions = {
 
   AssociateIamInstanceProfile(region, { InstanceId, IamInstanceProfile }) {
     const instance = region.instances.get(InstanceId)
-    if (instance.IamInstanceProfile)
+    if (instance.IamInstanceProfile) {
       throw new ApiError('IncorrectState', `The instance ${InstanceId} already has a profile`)
+    }
     return assign(instance, profileOf(region, IamInstanceProfile))
   },
 

@@ -32,11 +32,12 @@ function batchIn(
   checkBatch(ids, 1000)
   const instances = region.instances.getAll(ids)
   const wrong = instances.find(({ state }) => !states.includes(state))
-  if (wrong)
+  if (wrong) {
     throw new ApiError(
       'IncorrectInstanceState',
       `The instance '${wrong.id}' is not in a state from which it can be ${verb}.`,
     )
+  }
   return instances
 }
 

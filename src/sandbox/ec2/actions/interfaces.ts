@@ -60,8 +60,9 @@ export function checkRoom({ subnet, address }: InterfacePlan, count: number): vo
   const { first, size } = parseBlock(subnet.CidrBlock)
   const offset = isIPv4(address) ? addressNumber(address) - first : -1
   if (offset < 4 || offset >= size - 1) throw invalidValue(`Address ${address} is not a usable address of ${subnet.id}`)
-  if (count > 1 || subnet.addressesInUse.has(address))
+  if (count > 1 || subnet.addressesInUse.has(address)) {
     throw new ApiError('InvalidIPAddress.InUse', `Address ${address} is in use.`)
+  }
 }
 
 function nextFreeAddress({ world }: Region, { CidrBlock, addressesInUse }: Subnet): string {
@@ -180,8 +181,9 @@ export const interfaceActions = {
 
   DetachNetworkInterface(region, { AttachmentId }) {
     const networkInterface = region.interfaces.all().find(({ Attachment }) => Attachment?.AttachmentId === AttachmentId)
-    if (!networkInterface)
+    if (!networkInterface) {
       throw new ApiError('InvalidAttachmentID.NotFound', `The attachment '${AttachmentId}' does not exist`)
+    }
     if (networkInterface.Attachment?.DeviceIndex === 0) {
       throw new ApiError('OperationNotPermitted', 'The interface at device index 0 cannot be detached')
     }

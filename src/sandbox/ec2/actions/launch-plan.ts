@@ -29,8 +29,9 @@ export function checkUserData(base64: string): void {
   if (!/^[A-Za-z0-9+/\s]*={0,2}\s*$/.test(base64) || base64.replace(/\s/g, '').length % 4) {
     throw invalidValue('Invalid BASE64 encoding of user data.')
   }
-  if (Buffer.byteLength(base64, 'base64') > MOST_USER_DATA_BYTES)
+  if (Buffer.byteLength(base64, 'base64') > MOST_USER_DATA_BYTES) {
     throw invalidValue(`User data is limited to ${MOST_USER_DATA_BYTES} bytes`)
+  }
 }
 
 function defaultSubnet(region: Region, zone: string | undefined): Subnet {
@@ -46,8 +47,9 @@ function defaultSubnet(region: Region, zone: string | undefined): Subnet {
 function interfaceSpecifications(region: Region, request: Launch): InstanceNetworkInterfaceSpecification[] {
   const { NetworkInterfaces = [], SubnetId, SecurityGroupIds = [], SecurityGroups = [], PrivateIpAddress } = request
   if (NetworkInterfaces.length === 0) {
-    if (SubnetId && SecurityGroups.length)
+    if (SubnetId && SecurityGroups.length) {
       throw invalidCombination('The parameter groupName cannot be used with the parameter subnet')
+    }
     const Groups = [...SecurityGroupIds, ...SecurityGroups.map((name) => groupNamed(region, name).id)]
     return [{ DeviceIndex: 0, SubnetId, Groups, PrivateIpAddress }]
   }
@@ -57,8 +59,9 @@ function interfaceSpecifications(region: Region, request: Launch): InstanceNetwo
     )
   }
   const indexes = new Set(NetworkInterfaces.map(({ DeviceIndex }) => given(DeviceIndex, 'DeviceIndex')))
-  if (!indexes.has(0) || indexes.size < NetworkInterfaces.length)
+  if (!indexes.has(0) || indexes.size < NetworkInterfaces.length) {
     throw invalidValue('Device indexes must differ, and one must be 0')
+  }
   const madeAlone = NetworkInterfaces.length === 1 && !NetworkInterfaces[0]?.NetworkInterfaceId
   if (!madeAlone && NetworkInterfaces.some(({ AssociatePublicIpAddress }) => AssociatePublicIpAddress)) {
     throw invalidCombination('AssociatePublicIpAddress needs a launch with one new network interface')
@@ -129,8 +132,9 @@ function planSpot({ InstanceMarketOptions, DisableApiTermination }: Launch) {
 }
 
 export function planLaunch(region: Region, request: Launch, count: number) {
-  if (request.LaunchTemplate)
+  if (request.LaunchTemplate) {
     throw new ApiError('InvalidLaunchTemplateId.NotFound', 'The sandbox has no launch templates')
+  }
   const image = region.world.catalogue.resolve(region.name, given(request.ImageId, 'ImageId'))
   const type = request.InstanceType ?? 'm1.small'
   const architecture = architectureOf(type)

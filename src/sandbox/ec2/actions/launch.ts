@@ -22,11 +22,12 @@ export function grant(region: Region, type: string, least: number, most: number)
     )
   }
   const room = quota - region.instances.all().filter(({ state }) => state === 'pending' || state === 'running').length
-  if (room < least)
+  if (room < least) {
     throw new ApiError(
       'InstanceLimitExceeded',
       `The quota of ${quota} running instances allows ${Math.max(0, room)} more.`,
     )
+  }
   return Math.min(most, room)
 }
 

@@ -13,8 +13,9 @@ export function defaultVpc(region: Region): Vpc {
 export function groupNamed(region: Region, name: string): SecurityGroup {
   const { id } = defaultVpc(region)
   const group = region.groups.visible().find(({ GroupName, VpcId }) => GroupName === name && VpcId === id)
-  if (!group)
+  if (!group) {
     throw new ApiError('InvalidGroup.NotFound', `The security group '${name}' does not exist in default VPC '${id}'`)
+  }
   return group
 }
 
@@ -24,12 +25,14 @@ export function groupOf(region: Region, named: { GroupId?: string | undefined; G
 
 /** The groups for an interface in this VPC: its default group if none is named. */
 export function groupsIn(region: Region, vpc: Vpc, ids: readonly string[] = []): SecurityGroup[] {
-  if (ids.length === 0)
+  if (ids.length === 0) {
     return region.groups.all().filter(({ VpcId, GroupName }) => VpcId === vpc.id && GroupName === 'default')
+  }
   const groups = region.groups.getAll(ids)
   const foreign = groups.find(({ VpcId }) => VpcId !== vpc.id)
-  if (foreign)
+  if (foreign) {
     throw new ApiError('InvalidParameter', `Security group ${foreign.id} and ${vpc.id} belong to different networks`)
+  }
   return groups
 }
 

@@ -96,10 +96,12 @@ function readRoute(region: Region, table: RouteTable, request: Request<'CreateRo
     throw invalidValue(`Route table ${table.id} and gateway ${request.GatewayId} belong to different networks`)
   }
   if (request.VpcEndpointId) return { ...route, GatewayId: request.VpcEndpointId }
-  if (request.InstanceId)
+  if (request.InstanceId) {
     return { ...route, NetworkInterfaceId: region.instances.get(request.InstanceId).interfaces[0]?.id }
-  if (request.NetworkInterfaceId)
+  }
+  if (request.NetworkInterfaceId) {
     return { ...route, InstanceId: region.interfaces.get(request.NetworkInterfaceId).instance?.id }
+  }
   return route
 }
 
@@ -113,8 +115,9 @@ function routeIndex(table: RouteTable, request: Route): number {
 function findAssociation(region: Region, id: string | undefined) {
   for (const table of region.routeTables.all()) {
     const association = table.Associations.find(({ RouteTableAssociationId }) => RouteTableAssociationId === id)
-    if (association)
+    if (association) {
       return { association, remove: () => table.Associations.splice(table.Associations.indexOf(association), 1) }
+    }
   }
   throw new ApiError('InvalidAssociationID.NotFound', `The association ID '${id}' does not exist`)
 }
@@ -163,8 +166,9 @@ export const routeTableActions = {
   AssociateRouteTable(region, { RouteTableId, SubnetId, GatewayId }) {
     const table = region.routeTables.get(RouteTableId)
     const vpcId = GatewayId ? region.gateways.get(GatewayId).Attachments[0]?.VpcId : region.subnets.get(SubnetId).VpcId
-    if (vpcId !== table.VpcId)
+    if (vpcId !== table.VpcId) {
       throw invalidValue(`${table.id} and ${SubnetId ?? GatewayId} belong to different networks`)
+    }
     const present = region.routeTables
       .all()
       .flatMap(({ Associations }) => Associations)

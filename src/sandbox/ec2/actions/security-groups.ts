@@ -86,8 +86,9 @@ export const securityGroupActions = {
 
   DeleteSecurityGroup(region, request) {
     const group = groupOf(region, request)
-    if (group.GroupName === 'default')
+    if (group.GroupName === 'default') {
       throw new ApiError('CannotDelete', `The default group ${group.id} cannot be deleted`)
+    }
     const used = region.interfaces.all().some(({ groups }) => groups.includes(group))
     const named = region.rules
       .all()

@@ -41,8 +41,9 @@ export const subnetsOf = (region: Region, vpc: Vpc) => region.subnets.all().filt
 
 function ipv6Association(region: Region, vpc: Vpc, written: string) {
   const cidr = canonicalIpv6Cidr(written)
-  if (!vpc.Ipv6CidrBlockAssociationSet?.some(({ Ipv6CidrBlock = '' }) => contains(Ipv6CidrBlock, cidr)))
+  if (!vpc.Ipv6CidrBlockAssociationSet?.some(({ Ipv6CidrBlock = '' }) => contains(Ipv6CidrBlock, cidr))) {
     throw outOfRange(cidr)
+  }
   const taken = subnetsOf(region, vpc).flatMap((subnet) => subnet.Ipv6CidrBlockAssociationSet)
   if (taken.some(({ Ipv6CidrBlock = '' }) => overlap(Ipv6CidrBlock, cidr))) throw conflict(cidr)
   const Ipv6CidrBlockState = { State: 'associated' } as const
@@ -103,8 +104,9 @@ export const subnetActions = {
 
   ModifySubnetAttribute(region, { SubnetId, MapPublicIpOnLaunch, AssignIpv6AddressOnCreation }) {
     const subnet = region.subnets.get(SubnetId)
-    if (!MapPublicIpOnLaunch === !AssignIpv6AddressOnCreation)
+    if (!MapPublicIpOnLaunch === !AssignIpv6AddressOnCreation) {
       throw invalidCombination('A call changes exactly one attribute')
+    }
     if (AssignIpv6AddressOnCreation?.Value && subnet.Ipv6CidrBlockAssociationSet.length === 0) {
       throw invalidCombination(`The subnet '${SubnetId}' has no IPv6 block`)
     }
@@ -114,8 +116,9 @@ export const subnetActions = {
 
   AssociateSubnetCidrBlock(region, { SubnetId, Ipv6CidrBlock }) {
     const subnet = region.subnets.get(SubnetId)
-    if (subnet.Ipv6CidrBlockAssociationSet.length)
+    if (subnet.Ipv6CidrBlockAssociationSet.length) {
       throw new ApiError('CidrLimitExceeded', 'A subnet has one IPv6 block')
+    }
     const association = ipv6Association(region, subnet.vpc, given(Ipv6CidrBlock, 'Ipv6CidrBlock'))
     subnet.Ipv6CidrBlockAssociationSet = [association]
     return { SubnetId, Ipv6CidrBlockAssociation: association }

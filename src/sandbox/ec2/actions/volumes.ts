@@ -35,16 +35,19 @@ export function planVolume(wanted: SdkVolume) {
   const { SnapshotId = '', VolumeType: type = 'gp2', Encrypted = false, KmsKeyId, MultiAttachEnabled = false } = wanted
   const Size = wanted.Size ?? (SnapshotId ? SNAPSHOT_SIZE : undefined)
   if (Size === undefined) throw missing('size or snapshotId')
-  if (Size < (SnapshotId ? SNAPSHOT_SIZE : 1) || Size > 65536)
+  if (Size < (SnapshotId ? SNAPSHOT_SIZE : 1) || Size > 65536) {
     throw invalidValue(`A volume of ${Size} GiB is too small or too large`)
+  }
   if (!Object.values(VolumeType).includes(type)) throw invalidValue(`Unsupported volume type '${type}'`)
   if (KmsKeyId && !Encrypted) throw new ApiError('InvalidParameterDependency', 'KmsKeyId needs Encrypted')
   const provisioned = type === 'io1' || type === 'io2'
   if (provisioned && !wanted.Iops) throw invalidCombination(`The parameter iops must be specified for ${type} volumes`)
-  if (wanted.Iops && !provisioned && type !== 'gp3')
+  if (wanted.Iops && !provisioned && type !== 'gp3') {
     throw invalidCombination(`The parameter iops is not supported for ${type} volumes`)
-  if (wanted.Throughput && type !== 'gp3')
+  }
+  if (wanted.Throughput && type !== 'gp3') {
     throw invalidCombination(`The parameter throughput is not supported for ${type} volumes`)
+  }
   if (MultiAttachEnabled && !provisioned) throw invalidCombination(`Multi-Attach is not supported for ${type} volumes`)
   const Iops = type === 'gp2' ? Math.max(100, 3 * Size) : (wanted.Iops ?? (type === 'gp3' ? 3000 : undefined))
   const Throughput = type === 'gp3' ? (wanted.Throughput ?? 125) : undefined
@@ -116,11 +119,13 @@ export const volumeActions = {
   AttachVolume(region, { VolumeId, InstanceId, Device = '' }) {
     const volume = region.volumes.get(VolumeId)
     const instance = region.instances.get(InstanceId)
-    if (instance.state !== 'running' && instance.state !== 'stopped')
+    if (instance.state !== 'running' && instance.state !== 'stopped') {
       throw incorrectState(`Instance '${InstanceId}' is not 'running'.`)
+    }
     if (volume.State === 'creating') throw incorrectState(`${VolumeId} is not 'available'.`)
-    if (attachmentOf(volume, instance) || (volume.Attachments.length && !volume.MultiAttachEnabled))
+    if (attachmentOf(volume, instance) || (volume.Attachments.length && !volume.MultiAttachEnabled)) {
       throw volumeInUse(volume)
+    }
     if (volume.AvailabilityZone !== instance.Placement.AvailabilityZone) {
       throw new ApiError(
         'InvalidVolume.ZoneMismatch',

@@ -34,8 +34,9 @@ const FILTERS = {
 
 function ipv4Association(cidr: string) {
   const { prefix } = parseBlock(cidr)
-  if (prefix < 16 || prefix > 28)
+  if (prefix < 16 || prefix > 28) {
     throw new ApiError('InvalidVpc.Range', `The CIDR '${cidr}' is invalid: use /16 to /28`)
+  }
   const CidrBlockState = { State: 'associated' } as const
   return { AssociationId: newId('vpc-cidr-assoc'), CidrBlock: canonicalCidr(cidr), CidrBlockState }
 }

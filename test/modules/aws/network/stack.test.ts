@@ -135,8 +135,9 @@ test("another stack's resources are never changed, and its names are free", asyn
   const { results, output } = await site.up(
     `${attempts.join('')}\n    - {ec2_vpc_net: {name: shop, cidr_block: 10.0.0.0/16}, register: r_own}`,
   )
-  for (const n of attempts.keys())
+  for (const n of attempts.keys()) {
     expect(results[`try${n}`]?.msg, attempts[n] + output).toContain('belongs to the stack "theirs"')
+  }
   const [own] = (await ec2.client.describeVpcs({ VpcIds: [results.own.vpc.id] })).Vpcs
   expect(tagsOf(own)['muster:stack']).toBe('mine')
   await site.down()

@@ -35,8 +35,9 @@ export function ruleWords(args: UfwArguments, ruleCount: number): string[] {
   atMostOne(args, 'direction', 'interface_in')
   atMostOne(args, 'direction', 'interface_out')
   if (args.interface && !direction) throw new ParameterError('interface', 'interface needs a direction')
-  if (direction === 'routed')
+  if (direction === 'routed') {
     throw new ParameterError('direction', 'a rule goes in or out', 'For forwarding, set route.')
+  }
   if (args.interface_in && args.interface_out && !route) {
     throw new ParameterError('interface_out', 'only a rule with route: true can have two interfaces')
   }
