@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process'
 import { generateKeyPairSync } from 'node:crypto'
+import { once } from 'node:events'
 import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import sshpk from 'sshpk'
-import { folder, muster, type Options, startMuster } from './cli.ts'
+import { BIN, folder, isolatedEnvironment, muster, type Options, startMuster } from './cli.ts'
 import { ec2ForTest, IMAGE, instancesOf, ONE_INSTANCE, tagged, tagsOf } from './ec2.ts'
 import { playOf } from './local-play.ts'
 
@@ -49,6 +51,18 @@ export async function project(
     stateHome,
     run,
     start: (command: string, given?: Options) => startMuster(words(command), options(given)),
+    /** Runs at a terminal, and types the answer to each question that ends in `[y/N]`. */
+    async answering(answer: string, command: string) {
+      const env = { ...isolatedEnvironment(), ...options().env }
+      const terminal = spawn('script', ['-qec', `'${process.execPath}' '${BIN}' ${command}`, '/dev/null'], { cwd, env })
+      let [output, questions] = ['', 0]
+      terminal.stdout.on('data', (text) => {
+        output += text
+        for (; questions < output.split('[y/N]').length - 1; questions++) terminal.stdin.write(`${answer}\n`)
+      })
+      const [exit] = await once(terminal, 'close')
+      return { exit, output, questions }
+    },
     /** Fails the test, with the output, unless the command exits 0. */
     async ok(command: string | string[], given?: Options) {
       const finished = await run(command, given)
