@@ -31,7 +31,15 @@ describe('the packed tarball, installed with no network', () => {
   })
 
   test('holds no source and no dependency to resolve', () => {
-    expect(readdirSync(installed).sort()).toEqual(['LICENSE', 'README.md', 'bin', 'dist', 'package.json', 'templates'])
+    expect(readdirSync(installed).sort()).toEqual([
+      'LICENSE',
+      'README.md',
+      'bin',
+      'dist',
+      'docs',
+      'package.json',
+      'templates',
+    ])
   })
 
   test('has the licence of every library that the source imports, and of what those bring along', () => {
