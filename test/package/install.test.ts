@@ -74,3 +74,19 @@ test('a global install from a git URL outlives the clone that npm builds it in',
   expect(run(prefix, join(prefix, 'bin/tiny'))).toBe('built\n')
   expect(readdirSync(join(prefix, 'lib/node_modules/tiny')).sort()).toEqual(['built.js', 'package.json'])
 })
+
+test.each([
+  ['global', 'true'],
+  ['location', 'global'],
+  ['allow_scripts', 'muster-ec2'],
+])("set-up installs into the clone, though the user's npm passes down %s=%s", (setting, value) => {
+  const clone = folder({
+    'package.json': '{"name": "tiny", "type": "module", "devDependencies": {"part": "file:part"}}',
+    'part/package.json': '{"name": "part", "version": "1.0.0"}',
+    'scripts/set-up.js': readFileSync(join(ROOT, 'scripts/set-up.js')),
+    'scripts/build.js': '',
+  })
+  run(clone, 'npm', 'install', '--package-lock-only')
+  run(clone, 'env', `npm_config_prefix=${folder()}`, `npm_config_${setting}=${value}`, 'node', 'scripts/set-up.js')
+  expect(readdirSync(join(clone, 'node_modules'))).toContain('part')
+})
