@@ -13,7 +13,7 @@ export const workDone = (fleet: Fleet) =>
   )
 
 /** A first run on clean hosts, and a second that must change nothing. */
-export async function twice(tool: Tool, fleet: Fleet) {
+async function twice(tool: Tool, fleet: Fleet) {
   await Promise.all(fleet.hosts.map((host) => host.run('rm -rf /srv/shop; ! id shop || userdel shop')))
   const run = () => timed(tool, ['-i', fleet.inventory, playbook('configure.yml')])
   const [first, second] = [await run(), await run()]

@@ -18,7 +18,7 @@ export const families: ReadonlyMap<string, readonly Module[]> = new Map([
 ])
 
 /** Every way to write a module's name. */
-export function namesOf({ name, aliases = [], collections = [] }: Module): string[] {
+function namesOf({ name, aliases = [], collections = [] }: Module): string[] {
   const prefixes = ['', 'ansible.builtin.', 'ansible.legacy.', ...collections.map((collection) => `${collection}.`)]
   return [name, ...aliases].flatMap((short) => prefixes.map((prefix) => prefix + short))
 }

@@ -1,7 +1,7 @@
 import { folder, muster, type Options, startMuster } from './cli.ts'
 
 /** h1, h2 and h3 run in the test's own folder. `gone` is a closed port. */
-export const INVENTORY = `[up]
+const INVENTORY = `[up]
 h[1:3] ansible_connection=local
 [lost]
 gone ansible_host=127.0.0.1 ansible_port=1

@@ -75,7 +75,7 @@ export async function condaPrograms(...specs: string[]): Promise<Programs> {
 }
 
 /** Programs from PyPI, in a virtual environment of their own. */
-export async function pythonPrograms(...requirements: string[]): Promise<Programs> {
+async function pythonPrograms(...requirements: string[]): Promise<Programs> {
   const folder = await cached('python', requirements.toSorted(), async (folder) => {
     if (!findProgram('python3')) throw new Unavailable('this machine has no python3')
     await outputOf('python3', ['-m', 'venv', folder])

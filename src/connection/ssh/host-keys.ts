@@ -18,7 +18,7 @@ export interface HostKeyPolicy {
 
 export const anyHostKey: HostKeyPolicy = { knownKeys: [], async verify() {} }
 
-export function fingerprint(key: string): string {
+function fingerprint(key: string): string {
   const [type, blob = ''] = key.split(' ')
   return `${type} SHA256:${createHash('sha256').update(blob, 'base64').digest('base64').replace(/=+$/, '')}`
 }

@@ -35,7 +35,7 @@ export const FILE_DIALECT: Dialect = {
 export const INLINE_DIALECT: Dialect = { ...FILE_DIALECT, literalBackslashes: true }
 
 /** By the names that a header and the `template` lookup use. */
-export const SETTINGS: ReadonlyMap<string, keyof Dialect> = new Map([
+const SETTINGS: ReadonlyMap<string, keyof Dialect> = new Map([
   ['variable_start_string', 'variableStart'],
   ['variable_end_string', 'variableEnd'],
   ['block_start_string', 'blockStart'],

@@ -6,7 +6,7 @@ import type { Dict, Value } from '../../core/value.ts'
 import { boolean, dictionary } from '../params.ts'
 import { ParameterError } from '../read-arguments.ts'
 
-export function readTags(given: Dict, name: string): Tags {
+function readTags(given: Dict, name: string): Tags {
   const tags = new Map([...given].map(([key, value]) => [toText(key), value === null ? '' : toText(value)]))
   const reserved = [...tags.keys()].find(isReservedTag)
   if (reserved === undefined) return tags

@@ -6,7 +6,7 @@ import type { TaskContext } from '../module.ts'
  * When many hosts delegate one task to the same machine, they all observe the same old state,
  * and each would overwrite the others' edits. So their changes go one by one.
  */
-export class Turns {
+class Turns {
   /** How many turns have ended. An observation is stale if this has moved since it began. */
   taken = 0
   #last: Promise<unknown> = Promise.resolve()

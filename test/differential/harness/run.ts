@@ -18,7 +18,7 @@ async function ansible(args: string[], cwd: string, more = {}) {
   return stdout + stderr
 }
 
-export const ansibleVersion = async () => (await ansible(['--version'], folder())).split('\n')[0]
+const ansibleVersion = async () => (await ansible(['--version'], folder())).split('\n')[0]
 
 const RUNNERS = {
   ansible,

@@ -9,7 +9,7 @@ import { folder } from '../../support/cli.ts'
 import type { Fleet } from '../../support/hosts.ts'
 import { useHosts } from '../../support/use-hosts.ts'
 
-export type Tasks = ReturnType<typeof tasksOn>
+type Tasks = ReturnType<typeof tasksOn>
 
 /** With no fleet, tasks run on the controller. */
 export function tasksOn(fleet?: Fleet, project = folder()) {

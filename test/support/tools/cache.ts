@@ -5,7 +5,7 @@ import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 
-export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'muster-test-tools')
+const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'muster-test-tools')
 export const SYSTEM_PATH = `${process.env.PATH}:/usr/sbin:/sbin`
 
 /** Something that the tests need cannot be had on this machine. */
