@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-const SETS = fileURLToPath(new URL('../test/conformance/expressions', import.meta.url))
+const FOLDER = fileURLToPath(new URL('../test/conformance/expressions', import.meta.url))
 
 /** In base64, the JSON comes through Ansible's output with no escapes to undo. */
 const taskOf = ({ id, template }) => ({
@@ -16,9 +16,9 @@ const taskOf = ({ id, template }) => ({
   rescue: [{ debug: { msg: `@@ ${id} ! @@` } }],
 })
 
-function outcomesOf(folder, cases) {
+function outcomesOf(cases) {
   const cwd = mkdtempSync(join(tmpdir(), 'muster-expressions-'))
-  cpSync(folder, cwd, { recursive: true })
+  cpSync(FOLDER, cwd, { recursive: true })
   const play = { hosts: 'localhost', gather_facts: false, vars_files: ['vars.yml'], tasks: cases.map(taskOf) }
   writeFileSync(join(cwd, 'playbook.yml'), JSON.stringify([play], null, 1))
   const env = { ...process.env, ANSIBLE_NOCOLOR: '1', LC_ALL: 'C.UTF-8' }
@@ -30,12 +30,12 @@ function outcomesOf(folder, cases) {
   return new Map(Array.from(marks, ([, id, mark]) => [id, outcome(mark)]))
 }
 
-for (const name of readdirSync(SETS)) {
-  const file = join(SETS, name, 'expressions.jsonl')
+for (const name of readdirSync(FOLDER).filter((name) => name.endsWith('.jsonl'))) {
+  const file = join(FOLDER, name)
   const lines = readFileSync(file, 'utf8').trimEnd().split('\n')
   const cases = lines.map((line) => JSON.parse(line))
   const wanted = cases.filter(({ id }) => id.includes(process.argv[2] ?? ''))
-  const outcomes = outcomesOf(join(SETS, name), wanted)
+  const outcomes = outcomesOf(wanted)
   const recorded = cases.map(({ id, topic, template }, index) => {
     const fields = Object.entries({ id, topic, template }).map(([key, text]) => `"${key}": ${JSON.stringify(text)}`)
     return outcomes.has(id) ? `{${[...fields, outcomes.get(id)].join(', ')}}` : lines[index]
