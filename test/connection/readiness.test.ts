@@ -76,7 +76,7 @@ describe.skipIf(!(await canStartHosts()))('a new instance', () => {
     const { connect, events } = connector({ instances })
     const first = output(connect(login).shell({ method: 'sudo', user: 'root' }), 'cat /run/cloud')
 
-    await relayTo(host, login.port)
+    await relayTo(host, { listenPort: login.port })
     await eventually(() => host.run('grep "authenticating user admin" /run/sshd.log'))
     await host.run('mv /root/later ~admin/.ssh')
     await eventually(() => host.run('grep "denied for user admin by PAM" /run/sshd.log'))

@@ -2,8 +2,11 @@ import { once } from 'node:events'
 import { connect, createServer } from 'node:net'
 import { onTestFinished } from 'vitest'
 
-/** A loopback relay to a test host, which can fall silent, and counts how often the talk changes direction. */
-export async function relayTo({ address, port }, listenPort = 0) {
+/**
+ * A loopback relay to a test host, which can fall silent, and counts how often the talk changes direction.
+ * With `gatherMs`, what the host says in that time arrives in one piece, as it does for a busy controller.
+ */
+export async function relayTo({ address, port }, { listenPort = 0, gatherMs = 0 } = {}) {
   const links = []
   const relay = { port: 0, roundTrips: 0, freeze: () => links.map((link) => Object.assign(link, { frozen: true })) }
   let lastSpeaker = 'host'
@@ -19,6 +22,10 @@ export async function relayTo({ address, port }, listenPort = 0) {
       from.on('data', (chunk) => {
         if (speaker === 'muster' && lastSpeaker === 'host') relay.roundTrips++
         lastSpeaker = speaker
+        if (gatherMs && speaker === 'host' && !to.writableCorked) {
+          to.cork()
+          setTimeout(() => to.uncork(), gatherMs)
+        }
         if (!link.frozen) to.write(chunk)
       })
     }

@@ -5,6 +5,7 @@ import { MusterError, Unreachable } from '../../src/core/errors.ts'
 import { canStartHosts } from '../support/hosts.ts'
 import { eventually } from '../support/patience.ts'
 import { useHosts } from '../support/use-hosts.ts'
+import { relayTo } from './relay.ts'
 import { floodContract, shellContract } from './shell-contract.ts'
 import { connector, loginTo, output, run } from './support.ts'
 
@@ -93,6 +94,12 @@ describe.skipIf(!(await canStartHosts()))('shells on OpenSSH', () => {
     expect(error.message).toContain(message)
     expect([error instanceof MusterError, error instanceof Unreachable]).toEqual([true, false])
     expect(await output(connection.shell(), 'id -un')).toBe(user)
+  })
+
+  test('a shell behind a terminal is heard even if its first words come with the news that it started', async () => {
+    const { port } = await relayTo(fleet.hosts[0], { gatherMs: 250 })
+    const connection = connect({ user: 'admin', address: '127.0.0.1', port })
+    expect(await output(connection.shell(sudo('root')), 'id -un')).toBe('root')
   })
 
   test('many users of a sudo that demands a terminal stay within the channels that sshd allows', async () => {

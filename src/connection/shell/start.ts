@@ -46,7 +46,7 @@ export async function startShell(link: Link, { become, terminal, timeoutSeconds 
         if (text.includes(`muster ${nonce}\n`)) resolve()
         else if (become && stream === 'stderr' && escalate?.prompt?.test(text)) answer(become)
       }
-      channel[stream].on('data', hear)
+      channel[stream].on('data', hear).resume()
       listeners.push(() => channel[stream].off('data', hear))
     }
     void channel.ended.then((lost) => {

@@ -40,7 +40,8 @@ function announced(channel: Channel, folder: string): Promise<void> {
     const hear = (chunk: Buffer) => {
       heard = heard.slice(-folder.length) + chunk.toString()
       if (!heard.includes(`${folder}\n`)) return
-      channel.stdout.off('data', hear)
+      // The program may speak before its reader is there, and a flowing stream would drop that.
+      channel.stdout.pause().off('data', hear)
       resolve()
     }
     channel.stdout.on('data', hear)
