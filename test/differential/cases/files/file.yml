@@ -52,6 +52,10 @@ tasks:
     thorough: true
   - name: shows the time
     command: stat -c %Y {{ dir }}/touched
+  - name: sets a time that has an offset
+    file: {path: "{{ dir }}/touched", modification_time: "2020-02-03 04:05 +0900", modification_time_format: "%Y-%m-%d %H:%M %z"}
+  - name: shows that time
+    command: stat -c %Y {{ dir }}/touched
   - name: makes a relative link
     file: {src: ../other, dest: "{{ dir }}/full/link", state: link}
     thorough: true
