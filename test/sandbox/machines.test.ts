@@ -142,6 +142,14 @@ describe.skipIf(!(await canRunSandbox()))('a sandbox machine', () => {
       expect(stdout).toBe('status: running\nstatus: done\n0\n')
     })
 
+    test('takes the words of a list in runcmd as a program and its arguments, never as shell syntax', async () => {
+      const { PublicIpAddress } = await sandbox.launch(
+        '#cloud-config\nruncmd: [[A=b, touch, /tmp/ran], [touch, /tmp/next]]',
+      )
+      const { stdout } = await sandbox.ssh(PublicIpAddress, 'cloud-init status --wait; ls /tmp')
+      expect(stdout).toBe('status: done\nnext\n')
+    })
+
     test("applies a cloud-config's files and commands, and names what it cannot apply", async () => {
       const { InstanceId, PublicIpAddress } = await sandbox.launch(`#cloud-config
 packages: [nginx]

@@ -2,7 +2,6 @@
 
 import { parse } from 'yaml'
 import { messageOf } from '../../core/errors.ts'
-import { quoteWord } from '../../core/python/shlex.ts'
 import type { Namespaces } from './namespaces.ts'
 import { runScript } from './run-script.ts'
 import { BOOT_FINISHED, USER_DATA_ERRORS } from './shims.ts'
@@ -25,12 +24,13 @@ chmod -- "$2" "$1"
 
 type Section = (machine: Namespaces, entries: unknown[]) => Promise<unknown>
 
+/** Always in quotes: bare, a first word such as `A=b` or `if` would be shell syntax. */
+const quote = (word: unknown) => `'${String(word).replaceAll("'", `'\\''`)}'`
+
 const commands =
   (name: string): Section =>
   (machine, entries) => {
-    const lines = entries.map((entry) =>
-      Array.isArray(entry) ? entry.map((word) => quoteWord(String(word))).join(' ') : String(entry),
-    )
+    const lines = entries.map((entry) => (Array.isArray(entry) ? entry.map(quote).join(' ') : String(entry)))
     return runScript(machine, RUN_FILE, [name], `#!/bin/sh\n${lines.join('\n')}\n`)
   }
 
