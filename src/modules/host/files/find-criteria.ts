@@ -39,19 +39,26 @@ export const criteriaParams = {
 
 const STAMPS = { atime: 'accessed', ctime: 'statusChanged', mtime: 'modified' } as const
 
-/** `now` is the host's clock, in seconds. */
-export function meets({ name: path, status }: Entry, args: Arguments<typeof criteriaParams>, now: number): boolean {
+/** The test that an entry must pass, made once for a whole tree. `now` is the host's clock, in seconds. */
+export function criteriaOf(args: Arguments<typeof criteriaParams>, now: number): (entry: Entry) => boolean {
   const { patterns = [], excludes = [], file_type, age, size, mode } = args
-  const name = posix.basename(path)
-  const named = (pattern: string) => (args.use_regex ? compileRegex(pattern).match(name) : wildcard(pattern).test(name))
+  function anyOf(texts: readonly string[]): (name: string) => boolean {
+    if (args.use_regex) return (name) => texts.some((text) => compileRegex(text).match(name))
+    const wildcards = texts.map(wildcard)
+    return (name) => wildcards.some((each) => each.test(name))
+  }
+  const [isNamed, isExcluded] = [anyOf(patterns), anyOf(excludes)]
   const bits = mode?.({ mode: 0, directory: false, umask: 0 })
-  return (
-    (file_type === 'any' || file_type === status.kind) &&
-    (args.hidden || !name.startsWith('.')) &&
-    (patterns.length === 0 || patterns.some(named)) &&
-    !excludes.some(named) &&
-    (!age || age(now - status[STAMPS[args.age_stamp]])) &&
-    (!size || status.kind !== 'file' || size(status.size)) &&
-    (bits === undefined || (args.exact_mode ? status.mode === bits : (status.mode & bits) !== 0))
-  )
+  return ({ name: path, status }) => {
+    const name = posix.basename(path)
+    return (
+      (file_type === 'any' || file_type === status.kind) &&
+      (args.hidden || !name.startsWith('.')) &&
+      (patterns.length === 0 || isNamed(name)) &&
+      !isExcluded(name) &&
+      (!age || age(now - status[STAMPS[args.age_stamp]])) &&
+      (!size || status.kind !== 'file' || size(status.size)) &&
+      (bits === undefined || (args.exact_mode ? status.mode === bits : (status.mode & bits) !== 0))
+    )
+  }
 }

@@ -9,7 +9,7 @@ import { linesWithEnds } from '../file-text.ts'
 import { type Host, hostModule } from '../host-module.ts'
 import { type Entry, inside, listTree, type Tree } from '../list-tree.ts'
 import { observePath, textOf } from '../observe-path.ts'
-import { criteriaParams, meets } from './find-criteria.ts'
+import { criteriaOf, criteriaParams } from './find-criteria.ts'
 import { algorithmParam, statFields } from './stat-fields.ts'
 
 const params = {
@@ -77,7 +77,7 @@ export const find = hostModule({
     })
     for (const [root, why] of skipped) host.task.warn(`find skipped all or part of ${root}: ${why}`)
     const all = trees.flatMap(ordered)
-    const candidates = all.filter((entry) => meets(entry, args, Number.parseFloat(clock)))
+    const candidates = all.filter(criteriaOf(args, Number.parseFloat(clock)))
     const files = await pLimit(FILES_AT_ONCE).map(candidates, (entry) => describe(host, entry, args))
     return { files: files.flat(), examined: all.length, skipped }
   },
