@@ -71,8 +71,9 @@ function hintFor(action: string, code: string): string | undefined {
   if (/^(AuthFailure|InvalidClientTokenId|SignatureDoesNotMatch|ExpiredToken|RequestExpired)$/.test(code)) {
     return 'AWS did not accept the credentials. Check that they are current, and that the region is enabled for the account.'
   }
-  if (code === 'UnauthorizedOperation')
+  if (code === 'UnauthorizedOperation') {
     return `The credentials need the permission ec2:${action}. The whole policy is in muster's docs/iam.md.`
+  }
   if (/Capacity$/.test(code)) return 'Try again later, or choose another instance type or zone.'
   if (/(?<!Request|Filter)(Limit|Count)Exceeded$/.test(code)) {
     return 'The account has reached a quota. Remove what is not needed, or ask for more in Service Quotas.'

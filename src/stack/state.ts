@@ -90,7 +90,7 @@ export class StateFolder {
 
   /** Of two runs that each generate a key, both go on with the first. */
   savePrivateKey(region: string, name: string, key: string): string {
-    this.#write(keyName(region, name), key, 'unless it exists')
+    this.#write(keyName(region, name), key, { unlessItExists: true })
     return this.privateKey(region, name) ?? key
   }
 
@@ -138,10 +138,10 @@ export class StateFolder {
     }
   }
 
-  #write(name: string, text: string, condition?: 'unless it exists'): void {
+  #write(name: string, text: string, { unlessItExists = false } = {}): void {
     if (name !== 'format' && this.#read('format') === undefined) this.#write('format', `${FORMAT}\n`)
     try {
-      writePrivateFile(join(this.path, name), text, { unlessItExists: condition !== undefined, draftFolder: this.path })
+      writePrivateFile(join(this.path, name), text, { unlessItExists, draftFolder: this.path })
     } catch (cause) {
       const hint = 'Set XDG_STATE_HOME to a folder that you can write to.'
       throw new MusterError(`cannot write the stack's state: ${messageOf(cause)}`, { hint, cause })
