@@ -1,6 +1,8 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import type { Emit } from '../core/events.ts'
 import type { KnownInstance, KnownInstances, Login } from '../core/instances.ts'
+import type { Ec2 } from './ec2.ts'
+import { watchForEnd } from './instance-end.ts'
 import { addressesOf, instanceName, stateOf } from './kinds/instance.ts'
 
 /** What is remembered of instances between runs, by id. */
@@ -11,11 +13,18 @@ export interface InstanceMemory {
   /** Whether any run has logged in to it. */
   hasLogin(id: string): boolean
   noteLogin(id: string, login: Login): void
+  /** Whether a failure of its user data fails its host. */
+  bootMustSucceed?(instance: Instance): boolean
+  noteBootTrouble?(what: string, host: string): void
+  /** The private key that it was launched with, if that is on this machine. */
+  launchKeyFile?(instance: Instance, region: string): string | undefined
 }
 
 export interface InstanceRegistry extends KnownInstances {
   /** Binds an instance's current addresses to it. `booting` says that this run has just started it. */
-  learn(instance: Instance, options?: { booting?: boolean; planned?: boolean }): void
+  learn(instance: Instance, options?: { booting?: boolean; planned?: boolean; ec2?: Ec2 }): void
+  /** The file now gives the instance another key than it was launched with. */
+  keepFormerKey(instance: Instance, region: string): void
   /** The instance at an address, as EC2 last described it. */
   describedAt(address: string): Instance | undefined
   /** Binds one more address, such as an Elastic IP, if the instance is known. */
@@ -42,19 +51,32 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
   const byAddress = new Map<string, KnownInstance>()
   const described = new Map<string, Instance>()
   const announced = new Map<string, string>()
+  const regionOf = new Map<string, Ec2>()
 
   function know(id: string, instance: Instance) {
     const young = Date.now() - (instance.LaunchTime?.getTime() ?? 0) < BOOT_MS
+    let bootFailed = false
     const known = {
       id,
       fresh: young && !memory.hasLogin(id),
       loggedIn: false,
       planned: false,
+      bootMustSucceed: Boolean(memory.bootMustSucceed?.(instance)) && !memory.hasLogin(id),
+      formerKeyFile: undefined as string | undefined,
       hostKey: () => memory.hostKey(id),
       hostKeyFile: memory.hostKeyFile?.(id),
       pinHostKey: (key: string) => memory.pinHostKey(id, key),
+      whenEnded(signal: AbortSignal) {
+        const ec2 = regionOf.get(id)
+        return ec2 ? watchForEnd(ec2, id, signal) : new Promise<Error>(() => {})
+      },
+      noteBootTrouble(what: string, host: string) {
+        bootFailed = true
+        memory.noteBootTrouble?.(what, host)
+      },
       noteLogin(login: Login) {
-        memory.noteLogin(id, login)
+        // A login that is on record spares the next run the look at the boot.
+        if (!(bootFailed && known.bootMustSucceed)) memory.noteLogin(id, login)
         if (known.fresh) {
           emit({ type: 'instance', id, name: instanceName(instance), state: 'ready', address: login.address })
         }
@@ -64,17 +86,26 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
     return known
   }
 
+  function knownAs(instance: Instance) {
+    const id = instance.InstanceId ?? ''
+    const known = byId.get(id) ?? know(id, instance)
+    byId.set(id, known)
+    return known
+  }
+
   return {
     at: (address) => byAddress.get(address.toLowerCase()),
     describedAt: (address) => described.get(byAddress.get(address.toLowerCase())?.id ?? ''),
-    learn(instance, { booting = false, planned = false } = {}) {
-      const id = instance.InstanceId ?? ''
-      const known = byId.get(id) ?? know(id, instance)
-      byId.set(id, known)
-      described.set(id, instance)
+    learn(instance, { booting = false, planned = false, ec2 } = {}) {
+      const known = knownAs(instance)
+      described.set(known.id, instance)
+      if (ec2) regionOf.set(known.id, ec2)
       if (planned) known.planned = true
-      if (booting) Object.assign(known, { fresh: true, loggedIn: false })
+      if (booting) Object.assign(known, { fresh: true, loggedIn: false, planned: false })
       for (const address of addressesOf(instance)) byAddress.set(address.toLowerCase(), known)
+    },
+    keepFormerKey(instance, region) {
+      knownAs(instance).formerKeyFile = memory.launchKeyFile?.(instance, region)
     },
     bind(address, id) {
       const known = byId.get(id)

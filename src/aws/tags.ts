@@ -3,6 +3,11 @@ import { isReservedTag, TAG } from '../core/ownership.ts'
 
 export type Tags = ReadonlyMap<string, string>
 
+/** EC2's limits for one resource. */
+export const MOST_TAGS = 50
+export const LONGEST_TAG_KEY = 128
+export const LONGEST_TAG_VALUE = 256
+
 export interface Tagged {
   readonly Tags?: Tag[] | undefined
 }

@@ -3,7 +3,7 @@ import { EXIT, type ExitCode, Interrupted, messageOf, problemOf } from '../core/
 import type { Emit, Timing } from '../core/events.ts'
 import { warningEvent } from '../core/events.ts'
 import { type RunResult, runPlaybooks } from '../engine/run.ts'
-import type { RunOptions } from '../engine/run-state.ts'
+import type { RunOptions, RunRequest } from '../engine/run-state.ts'
 import { stopwatch } from '../report/timing.ts'
 import type { Invocation } from './invocation.ts'
 import { hostsToRetry, lastRunFile, saveLastRun } from './last-run.ts'
@@ -20,6 +20,8 @@ export interface Execution {
   readonly cloud: Cloud
   /** The stack's folder. A function is asked only when it is needed, since a stack learns its account as it runs. */
   readonly stateFolder?: string | (() => Promise<string | undefined>) | undefined
+  /** Has the last word before the first play. */
+  beforePlays?(request: RunRequest): void
 }
 
 /** Runs the plays and prints the recap. An interrupt, or an error that ends the run, comes back as the exit code. */
@@ -41,6 +43,7 @@ export async function execute(prepared: Prepared, invocation: Invocation, execut
     return { exit: EXIT.done, whole: false, skipped: [], counters: new Map(), timing: clock.read() }
   }
   const request = await runRequest(prepared, { ...invocation, emit }, { mode, cloud, onlyHosts })
+  execution.beforePlays?.(request)
   const result = await runPlaybooks(request).finally(() => request.connections.close())
   const { endedBy, counters } = result
   if (endedBy && !(endedBy instanceof Interrupted)) emit({ type: 'problem', problem: problemOf(endedBy) })

@@ -57,7 +57,7 @@ export async function prepare(
       return module && { name: module.name, freeForm: module.freeForm !== undefined }
     },
   })
-  const playbooks = sources.map(({ file, text }) => loader.playbook(file, text))
+  const playbooks = sources.map(({ file, text, data }) => loader.playbook(file, text, data))
   const inventorySources = (flags.inventory ?? config.inventory).map((source) =>
     source.includes(',') ? source : resolve(source),
   )

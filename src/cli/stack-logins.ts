@@ -1,10 +1,8 @@
 import type { ConnectionSettings } from '../connection/connection.ts'
 import type { ConnectionsOptions } from '../connection/connections.ts'
 import { MusterError } from '../core/errors.ts'
-import { createFiles } from '../core/files.ts'
 import { splitWords } from '../core/python/shlex.ts'
-import { createVault } from '../core/vault.ts'
-import { loadInventory } from '../inventory/inventory.ts'
+import { matchMembers } from '../inventory/members.ts'
 import { limitTerms } from '../inventory/patterns.ts'
 import { type StackHost, stackHosts } from '../stack/hosts.ts'
 import type { Invocation } from './invocation.ts'
@@ -79,21 +77,7 @@ export async function stackLogins(
 export async function matching({ stack, hosts }: StackLogins, pattern: string): Promise<Reachable[]> {
   const exact = hosts.filter(({ id, label, publicIp, privateIp }) => [id, label, publicIp, privateIp].includes(pattern))
   if (exact.length > 0) return exact
-  const report = () => {}
-  const inventory = await loadInventory({
-    sources: [],
-    files: createFiles(createVault([]), report),
-    playbookFolder: '.',
-    report,
-  })
-  for (const { name, groups } of hosts) {
-    inventory.addHost(name)
-    for (const group of groups) {
-      inventory.addGroup(group)
-      inventory.addToGroup(name, group)
-    }
-  }
-  const { hosts: names, unknown } = inventory.match(limitTerms(pattern))
+  const { hosts: names, unknown } = matchMembers(hosts, limitTerms(pattern))
   const matched = hosts.filter(({ name }) => names.includes(name))
   // A mistyped exclusion would otherwise run the command on the very host that it was to spare.
   if (matched.length > 0 && unknown.length === 0) return matched

@@ -1,18 +1,25 @@
+import { TaskFailure } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
 import { warningEvent } from '../core/events.ts'
+import type { KnownInstance } from '../core/instances.ts'
 import type { Shell } from './connection.ts'
 import { LoginFailure } from './link.ts'
 import { sh } from './script.ts'
 
 interface Options {
   readonly host: string
+  readonly instance: KnownInstance
   readonly emit: Emit
   readonly signal: AbortSignal
   readonly onProgress?: ((message: string) => void) | undefined
 }
 
+const LOG = '/var/log/cloud-init-output.log'
+const LINES_SHOWN = 12
+
 /** Runs at least one command, and waits for cloud-init if it is at work. Rejects with a `LoginFailure` if it still is. */
-export async function awaitCloudInit(shell: Shell, { host, emit, signal, onProgress }: Options): Promise<void> {
+export async function awaitCloudInit(shell: Shell, options: Options): Promise<void> {
+  const { host, instance, emit, signal, onProgress } = options
   async function ask(wait: boolean): Promise<string | undefined> {
     const { stdout } = await shell.run(sh`cloud-init status ${wait && '--wait'}`, { signal })
     return /status: (\w+)/.exec(stdout.toString())?.[1]
@@ -25,8 +32,19 @@ export async function awaitCloudInit(shell: Shell, { host, emit, signal, onProgr
     status = await ask(true).catch((error) => Promise.reject(signal.aborted ? unfinished : error))
     if (status === undefined || status === 'running') throw unfinished
   }
-  if (status !== 'error') return
-  const message = `cloud-init ended with an error on ${host}`
-  const hint = 'See /var/log/cloud-init-output.log on the instance.'
-  emit(warningEvent(message, hint))
+  if (status !== 'error' && status !== 'degraded') return
+  const lines = await lastLines(shell, signal)
+  const log = lines.length > 0 ? [`${LOG} ends:`, ...lines].join('\n  ') : `See ${LOG} on the instance.`
+  const what = `cloud-init ${status === 'error' ? 'ended with an error' : 'did only part of its work'}`
+  instance.noteBootTrouble?.(what, host)
+  if (status === 'degraded' || !instance.bootMustSucceed) return emit(warningEvent(`${what} on ${host}`, log))
+  const hint = `${log}\nUser data runs only once. Mend it and run "up --replace", or terminate the instance and run "up".`
+  throw new TaskFailure(`the user data of ${host} failed`, { log_lines: lines }, { hint })
+}
+
+/** Most images close the log to the login user. */
+async function lastLines(shell: Shell, signal: AbortSignal): Promise<string[]> {
+  const { stdout } = await shell.run(sh`tail -n 100 ${LOG} 2>/dev/null || sudo -n tail -n 100 ${LOG}`, { signal })
+  const lines = stdout.toString().split(/[\r\n]+/)
+  return lines.filter((line) => line.trim()).slice(-LINES_SHOWN)
 }

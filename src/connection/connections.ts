@@ -35,6 +35,13 @@ function keyOf(settings: ConnectionSettings): string {
   ])
 }
 
+/** Until a drifted instance is replaced, the key that it was launched with may be the only one that it takes. */
+function withFormerKey(settings: ConnectionSettings, instances: KnownInstances): ConnectionSettings {
+  const former = instances.at(settings.address)?.formerKeyFile
+  if (former === undefined || former === settings.keyFile) return settings
+  return { ...settings, sshArguments: [...settings.sshArguments, '-i', former] }
+}
+
 export function createConnections(options: ConnectionsOptions): Connections {
   const { instances, emit, signal } = options
   const connections = new Map<string, HostConnection>()
@@ -52,7 +59,8 @@ export function createConnections(options: ConnectionsOptions): Connections {
   }
 
   return {
-    get(settings) {
+    get(given) {
+      const settings = withFormerKey(given, instances)
       const key = keyOf(settings)
       const connection = connections.get(key) ?? create(settings)
       connections.set(key, connection)

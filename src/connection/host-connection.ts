@@ -5,6 +5,7 @@ import type { KnownInstance } from '../core/instances.ts'
 import { onAbort, unlessAborted, withDeadline } from './abort.ts'
 import { awaitCloudInit } from './cloud-init.ts'
 import type { Become, Connection, ConnectionSettings, ReadinessOptions, Shell } from './connection.ts'
+import { unlessItEnds } from './instance-end.ts'
 import type { Link } from './link.ts'
 import { localAccount } from './local-account.ts'
 import { retryLogin } from './readiness.ts'
@@ -23,6 +24,9 @@ export interface Surroundings {
   readonly emit: Emit
   readonly signal: AbortSignal
 }
+
+const awaitsBoot = (instance: KnownInstance | undefined): boolean =>
+  Boolean(instance && !instance.loggedIn && (instance.fresh || instance.bootMustSucceed))
 
 /** One host: its link, opened when needed and again when lost, and the shells on it. */
 export class HostConnection implements Connection {
@@ -133,7 +137,7 @@ export class HostConnection implements Connection {
 
   #isBooting(): boolean {
     const instance = this.#surroundings.instance()
-    return instance?.fresh === true && !instance.loggedIn && instance !== this.#givenUpOn
+    return awaitsBoot(instance) && instance !== this.#givenUpOn
   }
 
   #awaitBoot(signal: AbortSignal): Promise<ShellPool> {
@@ -149,17 +153,21 @@ export class HostConnection implements Connection {
   async #awaitReady(options: ReadinessOptions): Promise<ShellPool> {
     const { address, host } = this.settings
     const { emit, instance } = this.#surroundings
-    const booting = instance()?.fresh && !instance()?.loggedIn
+    const known = instance()
+    const booting = awaitsBoot(known) && known
     const logIn = async (signal: AbortSignal) => {
       this.#closing.signal.throwIfAborted()
       const pool = await this.#answeringPool(signal, options.connectTimeoutSeconds)
       const shell = orderedShell(() => pool.lease(undefined))
-      if (booting) await awaitCloudInit(shell, { host, emit, signal, onProgress: options.onProgress })
+      if (booting)
+        await awaitCloudInit(shell, { host, instance: booting, emit, signal, onProgress: options.onProgress })
       else await shell.run(sh`:`, { signal })
       return pool
     }
     this.#givenUpOn = instance()
-    const pool = await retryLogin(address, logIn, options)
+    const pool = await unlessItEnds(known, options.signal, (signal) =>
+      retryLogin(address, logIn, { ...options, signal }),
+    )
     this.#givenUpOn = undefined
     this.#noteLogin()
     return pool

@@ -17,6 +17,14 @@ export interface KnownInstance {
   /** Where that key is kept, if it outlasts the run. */
   readonly hostKeyFile?: string | undefined
   pinHostKey(key: string): void
+  /** Its user data has to succeed, and no run has seen that yet. */
+  readonly bootMustSucceed?: boolean
+  /** The key that it was launched with, where the file now names another. */
+  readonly formerKeyFile?: string | undefined
+  /** Resolves, with the error to fail by, once EC2 says that it was terminated or stopped. */
+  whenEnded?(signal: AbortSignal): Promise<Error>
+  /** Its first boot went wrong, which the summary must say again. */
+  noteBootTrouble?(what: string, host: string): void
   /** Remembers how the login went, for the table of hosts and for `muster ssh`. */
   noteLogin(login: Login): void
 }

@@ -1,5 +1,3 @@
-import type { Position } from './errors.ts'
-
 /** The tags by which a stack knows its own. They are the only record of what it has made. */
 export const TAG = {
   stack: 'muster:stack',
@@ -17,6 +15,12 @@ export const TAG = {
   keep: 'muster:keep',
   /** On a key pair whose private half is kept only in the stack's state folder. */
   generated: 'muster:generated',
+  /** An instance's host name, login user and jump host. */
+  host: 'muster:host',
+  /** The inventory groups of an instance's host. */
+  groups: 'muster:groups',
+  /** The tasks that were handed to Ansible, and so may have made what carries no tag of the stack's. */
+  handedOver: 'muster:handed-over',
 } as const
 
 export const isReservedTag = (key: string): boolean => key.toLowerCase().startsWith('muster:')
@@ -32,27 +36,4 @@ export interface Step {
   /** Under `plan`, what does not exist yet has a placeholder. */
   readonly id: string
   readonly details: readonly string[]
-}
-
-/** The stack that a run works for, as the modules see it. `muster run` has none. */
-export interface Ownership {
-  readonly stack: string
-  /** For every resource that is created, beside its slot. */
-  readonly tags: Readonly<Record<string, string>>
-  /** Whatever the stack owns and no step mentions is an orphan. */
-  note(step: Step): void
-  /** A task that failed may not have mentioned all that it stands for, even if the playbook calls that a success. */
-  noteFailure(module: string, at: Position): void
-  /** Throws if a resource with this origin shows that the stack's derived name stands for something else. */
-  checkOrigin(origin: string | undefined): void
-  /** Whether to destroy drifted instances: true only under `--replace`, and once the user has agreed. */
-  mayReplace(steps: readonly Step[]): Promise<boolean>
-  /** The private keys that the stack generated, by the key pair's name. */
-  readonly keys: {
-    read(region: string, name: string): string | undefined
-    /** Keeps the first key that is offered, and returns the one that it kept. */
-    save(region: string, name: string, privateKey: string): string
-    forget(region: string, name: string): void
-    path(region: string, name: string): string
-  }
 }

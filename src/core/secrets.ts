@@ -27,3 +27,5 @@ export function keepVaultStrings(data: Raw): void {
   if (typeof data === 'string') keepSecret(data, 'vault')
   else if (data instanceof Map || Array.isArray(data)) for (const item of data.values()) keepVaultStrings(item)
 }
+
+export const holdsSecret = (text: string): boolean => [...known.keys()].some((secret) => text.includes(secret))

@@ -19,7 +19,10 @@ export function rememberSource(file: string, text: string): void {
 /** The line to quote under an error. Never a line of a vault. */
 export function sourceLine({ file, line }: Position): string | undefined {
   if (vaultFiles.has(resolve(file)) || isVaultFile(file)) return undefined
-  return (sources.get(file) ?? textOnDisk(file))?.split(/\r\n?|\n/, line)[line - 1]
+  const lineOf = (text: string | undefined) => text?.split(/\r\n?|\n/, line)[line - 1]
+  const remembered = lineOf(sources.get(file))
+  // A stack file's plays are parsed with the rest of the file blanked.
+  return remembered?.trim() ? remembered : lineOf(textOnDisk(file))
 }
 
 function textOnDisk(file: string): string | undefined {

@@ -63,6 +63,10 @@ export type StackEvent =
       readonly regions: readonly string[]
       /** Drift and orphans. */
       readonly attention: readonly PlanRow[]
+      /** The hosts that `up` launched or lost, and did not configure. */
+      readonly unconfigured?: readonly string[]
+      /** What happened on the way that must not scroll by unread. */
+      readonly warnings?: readonly string[]
     } & StackView)
   | { readonly type: 'next'; readonly commands: readonly NextCommand[] }
   | { readonly type: 'stacks'; readonly regions: readonly string[]; readonly stacks: readonly StackView[] }
@@ -82,4 +86,6 @@ export type StackEvent =
       readonly regions: readonly string[]
       readonly removed: number
       readonly left: readonly Leftover[]
+      /** The tasks that Ansible ran. What they made is not known, and may still be there. */
+      readonly handedOver: readonly string[]
     }

@@ -1,3 +1,4 @@
+import { entryOf } from '../core/entry-of.ts'
 import { MusterError } from '../core/errors.ts'
 import { toText, typeName } from '../core/python/text.ts'
 import { type Dict, type Raw, type RawDict, Template } from '../core/value.ts'
@@ -9,6 +10,7 @@ import { spellings } from '../modules/read-arguments.ts'
 import { type Action, FREE_FORM } from '../playbook/model.ts'
 import type { Frame } from './frame.ts'
 import { textKeyword, valueKeyword } from './keywords.ts'
+import { refuseAccidentalZero } from './strict-numbers.ts'
 
 /** A task's arguments as written, over its `module_defaults` and any that a template gives as a whole. */
 export function writtenArguments(module: Module, action: Action, frame: Frame, scope: Scope): RawDict {
@@ -49,7 +51,13 @@ function entriesOf(raw: Raw | undefined, what: string, scope: Scope): RawDict {
 /** The arguments with their templates worked out. A module reads its expressions for itself. */
 export function resolveArguments(module: Module, written: RawDict, scope: Scope): Dict {
   const templated = [...written].filter(([name]) => !(typeof name === 'string' && module.expressions?.includes(name)))
-  return resolve(new Map(templated), scope) as Dict
+  const args = resolve(new Map(templated), scope) as Dict
+  for (const [name, raw] of templated) {
+    if (typeof name !== 'string') continue
+    const param = entryOf(module.params, name)
+    if (param) refuseAccidentalZero(param, name, raw, args.get(name) ?? null, scope)
+  }
+  return args
 }
 
 export function resolveEnvironment(module: Module, frame: Frame, scope: Scope): Map<string, string> {

@@ -61,8 +61,8 @@ export function prepareCall(site: Site, scope: Scope, item: LoopItem | undefined
   const written = writtenArguments(module, step.action, frame, scope)
   const args = resolveArguments(module, written, scope)
   const delegate = delegateOf(site, scope)
-  const check =
-    options.mode === 'plan' || (booleanKeyword('check_mode', frame.keywords.check_mode, scope) ?? options.check)
+  const checkMode = booleanKeyword('check_mode', frame.keywords.check_mode, scope)
+  const check = options.mode === 'plan' || (checkMode ?? options.check)
   const diff = booleanKeyword('diff', frame.keywords.diff, scope) ?? options.diff
   const quiet = () => booleanKeyword('no_log', frame.keywords.no_log, scope)
   const target = once(() => {
@@ -86,6 +86,7 @@ export function prepareCall(site: Site, scope: Scope, item: LoopItem | undefined
     written,
     mode: options.mode,
     check,
+    dryRun: checkMode === true,
     diff,
     verbosity: options.verbosity,
     signal,

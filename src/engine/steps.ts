@@ -7,6 +7,7 @@ import { isSelected } from './selection.ts'
 import { takeOut } from './settle.ts'
 import type { Stage } from './stage.ts'
 import { runTask } from './task.ts'
+import { leaves, type Placed } from './walk.ts'
 
 /** Runs steps in order, each on all the hosts that are left. Gives the hosts that failed and were not rescued. */
 export async function runSteps(stage: Stage, steps: readonly Step[], hosts: readonly string[], frame: Frame) {
@@ -43,6 +44,14 @@ async function runBlock(stage: Stage, block: Block, hosts: string[], around: Fra
   const toRescue = hosts.filter((host) => inBody.has(host) && !lost.has(host))
   // The rest of the body did not run for these, which `--prune` must know.
   if (rescues && toRescue.length > 0) stage.run.whole = false
+  else if (rescues && lost.size === 0) dismissRescue(stage, block, frame)
   const unrescued = rescues ? await runSteps(stage, block.rescue, toRescue, frame) : inBody
   return new Set([...unrescued, ...lost, ...(await runSteps(stage, block.always, hosts, last))])
+}
+
+/** Once the body has done its work, the rescue stands for nothing, and keeps nothing from being an orphan. */
+function dismissRescue({ run }: Stage, block: Block, frame: Frame): void {
+  const ran = ({ step }: Placed) => step.kind !== 'meta' && !run.skipped.has(step) && !run.unreached.has(step)
+  if (!leaves(block.body, frame).some(ran)) return
+  for (const { step } of leaves(block.rescue, frame)) if (step.kind !== 'meta') run.unreached.delete(step)
 }

@@ -135,6 +135,11 @@ export class Graph {
       .sort((a, b) => depth(a) - depth(b) || a.priority - b.priority || (a.name < b.name ? -1 : 1))
   }
 
+  /** The group and all that hold it, but for `all`. */
+  withAncestors(group: Group): Group[] {
+    return [...ancestry([group])].filter((each) => each !== this.all)
+  }
+
   #isUngrouped(host: Host): boolean {
     return (
       this.hosts.has(host.name) && [...host.groups].every((group) => group === this.all || group === this.ungrouped)

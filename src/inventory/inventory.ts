@@ -71,6 +71,12 @@ export class Inventory {
     return (host ? this.#graph.groupsOf(host) : []).map((group) => group.name).sort()
   }
 
+  /** What `group_names` would be for a host of this group alone. */
+  withAncestors(name: string): readonly string[] {
+    const group = this.#graph.groups.get(name)
+    return group ? this.#graph.withAncestors(group).map((each) => each.name) : [name]
+  }
+
   /** `inventory_file`. */
   sourceOf(host: string): string | undefined {
     return this.#graph.hosts.get(host)?.source

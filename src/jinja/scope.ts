@@ -25,6 +25,8 @@ export interface Surroundings {
   /** Functions and lookups that the layers above add, such as `outcomes()` and `inventory_hostnames`. */
   readonly functions: ReadonlyMap<string, (args: readonly Value[], scope: Scope) => Value>
   readonly lookups: ReadonlyMap<string, (terms: readonly Value[], scope: Scope) => Value[]>
+  /** Told of each value that the `int` filter, given no default, could not read and took for 0. */
+  tookForZero?(value: Value): void
   /** The run shows each distinct problem once. */
   warn(problem: Problem): void
 }

@@ -39,6 +39,8 @@ export interface TaskContext {
   /** `up` and `plan` run as a stack. Under `plan`, `check` is always true. */
   readonly mode: 'run' | 'up' | 'plan'
   readonly check: boolean
+  /** It has `check_mode: true` of its own, so what it foresees would not happen in a real run either. */
+  readonly dryRun: boolean
   readonly diff: boolean
   readonly verbosity: number
   /** Aborts on an interrupt and on the task's `timeout`. */

@@ -14,6 +14,8 @@ export interface Declaration {
   /** Old spellings of choices, such as `installed` for `present`. */
   readonly oldChoices?: Readonly<Record<string, string>>
   readonly secret?: boolean
+  /** A count or a size, which may not be the 0 that the `int` filter makes of what is no number. */
+  readonly strict?: boolean
   /** Why muster does not take this parameter of Ansible's. */
   readonly refusal?: string
   readonly item?: Param<unknown>
@@ -50,6 +52,10 @@ export class Param<T> {
   /** Its value is masked in all output. */
   secret(): Param<T> {
     return this.#with({ secret: true })
+  }
+
+  strict(): Param<T> {
+    return this.#with({ strict: true })
   }
 
   describe(description: string): Param<T> {

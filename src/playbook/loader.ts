@@ -1,6 +1,6 @@
 import { MusterError, type Problem } from '../core/errors.ts'
 import type { Files } from '../core/files.ts'
-import type { Dict } from '../core/value.ts'
+import type { Dict, Raw } from '../core/value.ts'
 import { attempt, type Context, type LoaderOptions } from './context.ts'
 import { firstFile, taskFileCandidates } from './imports.ts'
 import { readTaskFile } from './includes.ts'
@@ -11,8 +11,8 @@ import { loadRole, ROLE_PARTS } from './role.ts'
 
 export interface Loader {
   readonly files: Files
-  /** Reports every problem and goes on. `text` stands in for the file's content. */
-  playbook(file: string, text?: string): Playbook
+  /** Reports every problem and goes on. `text` stands in for the file's content, and `data` for that text parsed. */
+  playbook(file: string, text?: string, data?: Raw): Playbook
   /** For a dynamic include. It throws a MusterError, which is an `IncludeError` if the file has mistakes. */
   tasks(name: string, origin: Origin): { file: string; steps: Step[] }
   role(name: string, args: Dict, origin: Origin): Role
@@ -63,9 +63,9 @@ export function createLoader(options: LoaderOptions): Loader {
   return {
     files: options.files,
     isOld: () => PROOFS_OF_AGE.some((form) => oldForms.has(form)),
-    playbook(file, text) {
+    playbook(file, text, data) {
       const context = contextAt({ file, playFolder: '.', inHandlers: false, known: [] }, reportOnce)
-      const document = () => (text === undefined ? undefined : options.files.parse(text, file))
+      const document = () => data ?? (text === undefined ? undefined : options.files.parse(text, file))
       return { file, plays: attempt(context, () => readPlaybook(file, context, { document: document() })) ?? [] }
     },
     tasks: (name, origin) =>

@@ -21,6 +21,10 @@ const ACTIONS: Record<PlanRow['action'], { mark: string; colour: Colour; total: 
   use: { mark: ' ', colour: 'dim', total: 'used but not owned', remark: 'existed before: used, not owned' },
 }
 
+/** An orphan has details only where they say why `--prune` does not take it. */
+const remarkOn = (action: PlanRow['action'], details: readonly string[]) =>
+  action === 'orphan' && details.length > 0 ? 'orphan: stays even with --prune' : (ACTIONS[action].remark ?? '')
+
 export function planLines(rows: readonly PlanRow[], style: Style): string[] {
   const severalRegions = new Set(rows.flatMap(({ region }) => region || [])).size > 1
   const table = columns(
@@ -30,7 +34,7 @@ export function planLines(rows: readonly PlanRow[], style: Style): string[] {
       name,
       severalRegions ? region : '',
       id ?? '',
-      action === 'create' ? details.join('; ') : (ACTIONS[action].remark ?? ''),
+      action === 'create' ? details.join('; ') : remarkOn(action, details),
     ]),
   )
   return rows.flatMap(({ action, details }, index) => {

@@ -1,3 +1,4 @@
+import { firstFew } from '../core/lists.ts'
 import type { ResourceRow, StackEvent } from '../core/stack-events.ts'
 import { hostLines } from './stack-hosts.ts'
 import { planLines, renderPlan } from './stack-plan.ts'
@@ -50,10 +51,13 @@ const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`)
 const resourceLines = (resources: readonly ResourceRow[], mark: string) =>
   columns(resources.map(({ kind, name, id, region }) => [mark, kind, name, id, region]))
 
-function headline({ stack, occasion, hosts, resources, regions }: EventOf<'stack'>): string {
+function headline({ stack, occasion, hosts, resources, regions, unconfigured = [] }: EventOf<'stack'>): string {
   const where = regions.length > 0 ? ` in ${regions.join(', ')}` : ''
   if (hosts.length + resources.length === 0) return `Stack ${stack} has nothing${where}.`
   const instances = counted(hosts.length, 'instance')
+  if (occasion === 'up' && unconfigured.length > 0) {
+    return printable(`Stack ${stack} has ${instances}${where}, but did not configure ${firstFew(unconfigured, 8)}`)
+  }
   if (occasion === 'up') return `Stack ${stack} is up: ${instances}${where}`
   if (occasion === 'status') return `Stack ${stack}: ${instances}${where}`
   const running =
@@ -62,16 +66,21 @@ function headline({ stack, occasion, hosts, resources, regions }: EventOf<'stack
 }
 
 function renderStack(event: EventOf<'stack'>, style: Style, width: number): string {
-  const { occasion, hosts, resources, attention, expiresAt } = event
+  const { occasion, hosts, resources, attention, expiresAt, unconfigured = [], warnings = [] } = event
   const facts = [
     ...(resources.length > 0 ? [`${hosts.length > 0 ? 'It also owns' : 'It owns'} ${tally(resources)}.`] : []),
     ...(expiresAt ? [`It expires at ${expiresAt.replace(/\.\d+Z$/, 'Z')}; "muster reap" removes it after that.`] : []),
   ]
   const paragraphs = [
-    [(occasion === 'failed' || occasion === 'interrupted' ? style.warn : style.bold)(headline(event))],
+    [
+      (occasion === 'failed' || occasion === 'interrupted' || unconfigured.length > 0 ? style.warn : style.bold)(
+        headline(event),
+      ),
+    ],
     hosts.length > 0 ? indented(hostLines(event, style, width - 2)) : [],
     facts,
     planLines(attention, style),
+    warnings.map((warning) => style.warn(printable(warning))),
   ]
   return paragraphs
     .filter((lines) => lines.length > 0)
@@ -92,9 +101,22 @@ function renderStacks({ regions, stacks }: EventOf<'stacks'>, style: Style): str
   return [style.bold(`Stacks in ${regions.join(', ')}`), '', ...indented([style.dim(heading), ...lines])].join('\n')
 }
 
-function renderDown({ stack, regions, removed, left }: EventOf<'down'>, style: Style): string {
-  if (left.length === 0 && removed === 0) return `Stack ${stack} has nothing to remove in ${regions.join(', ')}.`
-  if (left.length === 0) return style.ok(`Stack ${stack} is down: nothing is left in ${regions.join(', ')}.`)
-  const lines = left.map(({ kind, name, id, reason }) => printable(`${kind} ${name} (${id}): ${reason}`))
-  return [style.warn(`Stack ${stack} still has ${tally(left)}:`), ...indented(lines)].join('\n')
+function renderDown(event: EventOf<'down'>, style: Style): string {
+  const { handedOver } = event
+  const unknown = [
+    style.warn('These tasks were handed to Ansible. muster cannot see what they made, and has not removed it:'),
+    ...indented(handedOver.map(printable)),
+  ]
+  return [...downLines(event, style), ...(handedOver.length > 0 ? unknown : [])].join('\n')
+}
+
+function downLines({ stack, regions, removed, left, handedOver }: EventOf<'down'>, style: Style): string[] {
+  const where = regions.join(', ')
+  if (left.length > 0) {
+    const lines = left.map(({ kind, name, id, reason }) => printable(`${kind} ${name} (${id}): ${reason}`))
+    return [style.warn(`Stack ${stack} still has ${tally(left)}:`), ...indented(lines)]
+  }
+  if (handedOver.length > 0) return [`Stack ${stack} owns nothing more in ${where}.`]
+  if (removed === 0) return [`Stack ${stack} has nothing to remove in ${where}.`]
+  return [style.ok(`Stack ${stack} is down: nothing is left in ${where}.`)]
 }

@@ -1,12 +1,15 @@
-import { instances } from '../aws/kinds/instance.ts'
+import { exactly } from '../aws/filters.ts'
+import { instances, isLive } from '../aws/kinds/instance.ts'
+import { volumes } from '../aws/kinds/volume.ts'
 import { tagOf } from '../aws/tags.ts'
 import { lookUntil } from '../aws/wait.ts'
 import { TAG } from '../core/ownership.ts'
-import { type Holding, isA, surveyHoldings } from './holdings.ts'
+import type { ResourceRow } from '../core/stack-events.ts'
+import { type Holding, isA, KINDS, surveyHoldings } from './holdings.ts'
 import { rowsOf } from './plan.ts'
 import type { Session } from './session.ts'
 import { type Site, siteOf, visitsOf } from './sites.ts'
-import { type HeldSite, plainCloud, type Surroundings } from './target.ts'
+import { allHeld, type HeldSite, plainCloud, type Surroundings } from './target.ts'
 
 /** What the stack holds once a run has ended, in the regions that it entered and those that earlier runs did. */
 export async function surveyAfter(
@@ -19,26 +22,48 @@ export async function surveyAfter(
     (site, index, all) => all.findIndex((other) => isSamePlace(site, other)) === index,
   )
   const sites = [...entered, ...(await earlierSites(stack, entered, surroundings))]
-  const expected = rowsOf(session.steps).filter(
-    ({ kind, action }) => kind === instances.label && /^(create|keep|change|drift)$/.test(action),
-  )
+  const expected = expectedAfter(session)
   return Promise.all(
     sites.map(async (site) => {
       const ec2 = site.ec2.until(surroundings.signal)
       if (!whole) await awaitLaunches(stack, { ...site, ec2 })
       let holdings: Holding[] = []
-      await lookUntil(ec2, ec2.lagMs, async () => {
+      await lookUntil(ec2, 2 * ec2.lagMs, async () => {
         holdings = await surveyHoldings(ec2, stack)
         const listed = new Set(holdings.map(({ id }) => id))
-        return (
-          !whole ||
-          expected.every(({ id, region }) => id === null || region !== ec2.region || listed.has(id)) ||
-          undefined
-        )
+        return !whole || expected.every(({ id, region }) => region !== ec2.region || listed.has(id)) || undefined
       })
       return { ...site, ec2, holdings }
     }),
   )
+}
+
+/** What the tasks made or kept, and so must be there now. A volume may have gone with an instance that a task ended. */
+function expectedAfter({ steps, sites }: Session): ResourceRow[] {
+  const rows = rowsOf(steps)
+  const someEnded = rows.some(({ kind, action }) => kind === instances.label && /^(remove|replace)$/.test(action))
+  const owned = new Set(sites.flatMap(({ before, ec2 }) => [...before.map(({ id }) => id), ...ec2.created]))
+  return rows.flatMap(({ action, kind, name, id, region }) => {
+    const stays = /^(create|keep|change|drift)$/.test(action) && !(someEnded && kind === volumes.label)
+    return stays && id !== null && owned.has(id) && KINDS.some(({ label }) => label === kind)
+      ? { kind, name, id, region }
+      : []
+  })
+}
+
+/** What something else removed while the run went on. An instance that shut itself down was meant to go. */
+export async function lostMeanwhile(session: Session, sites: readonly HeldSite[]): Promise<ResourceRow[]> {
+  const there = allHeld(sites).filter((each) => !isA(instances, each) || isLive(each.resource))
+  const ids = new Set(there.map(({ id }) => id))
+  const missing = expectedAfter(session).filter(({ id }) => !ids.has(id))
+  const lookUps = sites.map(({ ec2 }) => {
+    const gone = missing.filter(({ kind, region }) => kind === instances.label && region === ec2.region)
+    return instances.list(ec2, exactly({ 'instance-id': gone.map(({ id }) => id) }))
+  })
+  const byItself = (await Promise.all(lookUps))
+    .flat()
+    .filter(({ StateReason }) => StateReason?.Code === 'Client.InstanceInitiatedShutdown')
+  return missing.filter(({ id }) => !byItself.some(({ InstanceId }) => InstanceId === id))
 }
 
 const isSamePlace = (a: Site, b: Site) => a.state.path === b.state.path && a.ec2.region === b.ec2.region
@@ -66,7 +91,7 @@ async function earlierSites(stack: string, entered: readonly Site[], surrounding
   )
   return Promise.all(
     left.map(async ({ region, profile, endpoint }) =>
-      siteOf(await cloud.connect({ region, profile, endpoint }), stack, surroundings.sandbox?.stateKey),
+      siteOf(await cloud.connect({ region, profile, endpoint }), stack, surroundings),
     ),
   )
 }

@@ -6,10 +6,20 @@ import { warningEvent } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
 import { sleep } from '../core/sleep.ts'
 import { type Asking, mayDestroy } from './consent.ts'
+import { handedOverIn } from './handed-over.ts'
 import { type Holding, rowOf, withoutParts } from './holdings.ts'
 import { fileOrigin, refuseOtherOrigin } from './origin.ts'
 import { doubtAbout, elsewhere, type Site } from './sites.ts'
-import { allHeld, findTarget, plainCloud, regionsOf, type Surroundings, type Wanted, withHoldings } from './target.ts'
+import {
+  allHeld,
+  findTarget,
+  type HeldSite,
+  plainCloud,
+  regionsOf,
+  type Surroundings,
+  type Wanted,
+  withHoldings,
+} from './target.ts'
 import { isKeptVolume, type Removal, type Teardown, tearDown } from './teardown/teardown.ts'
 
 export interface DownOptions extends Asking {
@@ -33,8 +43,9 @@ export async function down(wanted: Wanted, options: DownOptions, surroundings: S
   }
   const holdings = allHeld(sites)
   if (holdings.length === 0) {
+    const handedOver = handedOverIn(sites)
     for (const { state, ec2 } of sites) state.forgetRegion(ec2.region)
-    emit({ type: 'down', stack, regions: regionsOf(sites), removed: 0, left: [] })
+    emit({ type: 'down', stack, regions: regionsOf(sites), removed: 0, left: [], handedOver })
     const message = elsewhere(stack, sites)
     if (message) emit({ type: 'notice', message })
     return EXIT.done
@@ -58,14 +69,22 @@ export const doomed = (holdings: readonly Holding[], { deleteVolumes }: Pick<Dow
 
 export async function removeStack(
   stack: string,
-  sites: readonly Site[],
+  sites: readonly HeldSite[],
   options: DownOptions,
   listedBy: number,
 ): Promise<ExitCode> {
   const { emit, force, deleteVolumes } = options
+  const handedOver = handedOverIn(sites)
+  const listed = new Set(allHeld(sites).map(({ id }) => id))
   const { removed, left } = await tearDownSites(sites, {
     stack,
     includes: () => true,
+    // What an `up` made a moment ago was not in the first listing.
+    beforeRemoving(victims) {
+      const resources = doomed(victims, options).filter(({ id }) => !listed.has(id))
+      for (const { id } of victims) listed.add(id)
+      if (resources.length > 0) emit({ type: 'removing', stack, resources })
+    },
     listedBy,
     force,
     deleteVolumes,
@@ -74,7 +93,7 @@ export async function removeStack(
   for (const { state, ec2 } of sites) {
     if (!left.some(({ region }) => region === ec2.region)) state.forgetRegion(ec2.region)
   }
-  emit({ type: 'down', stack, regions: regionsOf(sites), removed, left })
+  emit({ type: 'down', stack, regions: regionsOf(sites), removed, left, handedOver })
   return left.every(({ intended }) => intended) ? EXIT.done : EXIT.failed
 }
 

@@ -1,8 +1,5 @@
-import type { Ec2 } from '../aws/ec2.ts'
-import { ignoring } from '../aws/errors.ts'
 import { tagOf } from '../aws/tags.ts'
 import { MusterError } from '../core/errors.ts'
-import { chunks } from '../core/lists.ts'
 import { TAG } from '../core/ownership.ts'
 import type { Holding } from './holdings.ts'
 
@@ -23,17 +20,4 @@ export function latestExpiry(holdings: readonly Holding[]): Date | undefined {
   const written = new Set(holdings.flatMap(({ resource }) => tagOf(resource, TAG.expires) ?? []))
   const times = [...written].map((text) => (/^\d{4,}-\d\d-\d\dT/.test(text) ? Date.parse(text) : Number.NaN))
   return times.length === 0 || times.some(Number.isNaN) ? undefined : new Date(Math.max(...times))
-}
-
-export async function setExpiry(ec2: Ec2, holdings: readonly Holding[], expiry: string): Promise<void> {
-  const tag = (Resources: string[]) =>
-    ec2.call('CreateTags', { Resources, Tags: [{ Key: TAG.expires, Value: expiry }] })
-  for (const ids of chunks(
-    holdings.map(({ id }) => id),
-    500,
-  )) {
-    // One that has just gone, such as a terminated instance's disk, fails the whole call.
-    const done = await tag(ids).catch(ignoring('.NotFound'))
-    for (const id of done ? [] : ids) await tag([id]).catch(ignoring('.NotFound'))
-  }
 }

@@ -4,11 +4,9 @@ import { volumes } from '../aws/kinds/volume.ts'
 import { tagOf } from '../aws/tags.ts'
 import { firstFew } from '../core/lists.ts'
 import { type Step, TAG } from '../core/ownership.ts'
-import type { PlanRow } from '../core/stack-events.ts'
 import { findModule } from '../modules/registry.ts'
 import type { Include, Task } from '../playbook/model.ts'
 import { type Holding, isA, ofKind, rowOf, withoutParts } from './holdings.ts'
-import { isKeptVolume } from './teardown/teardown.ts'
 
 /** What each module can create, by the kinds' labels. */
 const MAKES: Readonly<Record<string, readonly string[]>> = {
@@ -81,10 +79,3 @@ export function findOrphans(
     doubt: first && `No task named ${listed}, but ${why}, so muster cannot tell whether the file still does.`,
   }
 }
-
-export const orphanRows = (orphans: readonly Holding[], action: 'orphan' | 'prune'): PlanRow[] =>
-  withoutParts(orphans).map((holding) => ({
-    ...rowOf(holding),
-    action: isKeptVolume(holding) ? 'orphan' : action,
-    details: [],
-  }))

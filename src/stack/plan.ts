@@ -1,6 +1,6 @@
 import { instances } from '../aws/kinds/instance.ts'
 import type { Step } from '../core/ownership.ts'
-import type { PlanRow } from '../core/stack-events.ts'
+import type { PlanRow, ResourceRow } from '../core/stack-events.ts'
 import { isPlaceholder } from '../modules/aws/placeholders.ts'
 import { byName } from './view.ts'
 
@@ -30,3 +30,5 @@ export function rowsOf(steps: readonly Step[]): PlanRow[] {
       details: details.map(named),
     }))
 }
+
+export const resourceOf = ({ kind, name, id, region }: Step): ResourceRow => ({ kind, name, id, region })

@@ -4,7 +4,9 @@ import type { Cloud } from '../aws/cloud.ts'
 import type { Ec2 } from '../aws/ec2.ts'
 import { ignoring } from '../aws/errors.ts'
 import { MusterError } from '../core/errors.ts'
-import { StateFolder, type Visit, worldOf } from './state.ts'
+import { StateFolder, worldOf } from './state.ts'
+import type { Visit } from './state-records.ts'
+import type { Surroundings } from './target.ts'
 
 /** A region of an account in which a stack may have something. */
 export interface Site {
@@ -17,22 +19,23 @@ export interface Site {
 export interface Search {
   readonly stack: string
   readonly cloud: Cloud
-  readonly sandboxKey: string | undefined
+  readonly surroundings: Surroundings
   /** From `--region`: look only there. */
   readonly only: readonly string[]
   /** Regions that the stack's file names. */
   readonly hinted: readonly string[]
 }
 
-export async function siteOf(ec2: Ec2, stack: string, sandboxKey: string | undefined): Promise<Site> {
-  const [world, account] = [worldOf(ec2.endpoint, sandboxKey), await accountOf(ec2)]
-  return { ec2, account, world, state: StateFolder.of(stack, world, account) }
+export async function siteOf(ec2: Ec2, stack: string, { sandbox, emit }: Surroundings): Promise<Site> {
+  const [world, account] = [worldOf(ec2.endpoint, sandbox?.stateKey), await accountOf(ec2)]
+  return { ec2, account, world, state: StateFolder.of(stack, world, account, emit) }
 }
 
 export const visitsOf = (stack: string): Visit[] => StateFolder.all(stack).flatMap((state) => state.visits())
 
 /** The regions that `up` recorded, those that the file names, and the default one. */
-export async function findSites({ stack, cloud, sandboxKey, only, hinted }: Search): Promise<Site[]> {
+export async function findSites({ stack, cloud, surroundings, only, hinted }: Search): Promise<Site[]> {
+  const sandboxKey = surroundings.sandbox?.stateKey
   const isHere = ({ world, endpoint }: Visit) =>
     sandboxKey === undefined
       ? !world.startsWith('sandbox.') || endpoint !== undefined
@@ -48,7 +51,7 @@ export async function findSites({ stack, cloud, sandboxKey, only, hinted }: Sear
   const distinct = [...new Set(usual ? [...connected, usual] : connected)]
   // A region that is only a guess may be closed to the account, which must not keep the stack's own from being searched.
   const certain = new Set(connected.slice(0, only.length > 0 ? undefined : recorded.length))
-  const attempts = distinct.map((ec2) => siteOf(ec2, stack, sandboxKey))
+  const attempts = distinct.map((ec2) => siteOf(ec2, stack, surroundings))
   const anyAnswers = (await Promise.allSettled(attempts)).some(({ status }) => status === 'fulfilled')
   const closed = ignoring(...(anyAnswers ? ['AuthFailure', 'UnauthorizedOperation', 'OptInRequired'] : []))
   const found = await Promise.all(

@@ -6,7 +6,8 @@ import { nameOf } from './file/sources.ts'
 import { type Holding, holdingsOf } from './holdings.ts'
 import { chosenName, type StackName } from './name.ts'
 import { findSites, type Site } from './sites.ts'
-import type { HostRecord, SandboxPlace } from './state.ts'
+import type { SandboxPlace } from './state.ts'
+import type { HostRecord } from './state-records.ts'
 
 /** How a command that runs no play says which stack it means. */
 export interface Wanted {
@@ -44,11 +45,10 @@ export async function findTarget(
   if (!stack) {
     throw new MusterError('which stack?', { hint: 'Give its file, or --stack NAME. "muster status" lists the stacks.' })
   }
-  const sandboxKey = surroundings.sandbox?.stateKey
   const sites = await findSites({
     stack: stack.name,
     cloud,
-    sandboxKey,
+    surroundings,
     only: wanted.region ?? [],
     hinted: given ? regionsIn(given) : [],
   })

@@ -3,7 +3,7 @@ import { instanceName, instances, isLive, stateOf } from '../aws/kinds/instance.
 import type { HostRow, StackView } from '../core/stack-events.ts'
 import { latestExpiry } from './expiry.ts'
 import { type Holding, isA, ofKind, rowOf, withoutParts } from './holdings.ts'
-import type { HostRecord } from './state.ts'
+import type { HostRecord } from './state-records.ts'
 
 export const byName = (a: { name: string }, b: { name: string }): number =>
   a.name.localeCompare(b.name, 'en', { numeric: true })

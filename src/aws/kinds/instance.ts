@@ -1,4 +1,5 @@
 import type { Instance, InstanceStateName } from '@aws-sdk/client-ec2'
+import { TaskFailure } from '../../core/errors.ts'
 import { chunks } from '../../core/lists.ts'
 import { TAG } from '../../core/ownership.ts'
 import type { Ec2 } from '../ec2.ts'
@@ -38,6 +39,15 @@ export function addressesOf(instance: Instance): string[] {
     ...Ipv6Addresses.map(({ Ipv6Address }) => Ipv6Address),
   ])
   return [PublicIpAddress, PublicDnsName, PrivateIpAddress, PrivateDnsName, ...more].flatMap((each) => each || [])
+}
+
+/** For an instance that was terminated or stopped while muster waited for it. */
+export function endedEarly(instance: Instance): TaskFailure {
+  const [id, reason] = [instances.idOf(instance), instance.StateReason?.Message || instance.StateReason?.Code]
+  const what = isLive(instance) ? 'stopped' : 'terminated'
+  return new TaskFailure(`${instanceName(instance)} (${id}) was ${what}: ${reason || 'EC2 gave no reason'}`, {
+    instance_ids: [id],
+  })
 }
 
 export async function terminate(ec2: Ec2, victims: readonly Instance[]): Promise<void> {

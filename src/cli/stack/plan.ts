@@ -4,8 +4,9 @@ import { isTrouble } from '../../core/events.ts'
 import { surveyAfter } from '../../stack/aftermath.ts'
 import { asOnePlaybook } from '../../stack/file/sources.ts'
 import { watchHosts } from '../../stack/host-plan.ts'
-import { findOrphans, orphanRows } from '../../stack/orphans.ts'
+import { findOrphans } from '../../stack/orphans.ts'
 import { rowsOf } from '../../stack/plan.ts'
+import { orphanRows, orphansInUse } from '../../stack/prune.ts'
 import { allHeld } from '../../stack/target.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
 import { readStack, runStack, type StackFlags } from './run-stack.ts'
@@ -39,20 +40,21 @@ export async function showPlan(
     hosts.see(event)
     if (showsTasks || needsAttention(event)) invocation.emit(event)
   }
-  const manner = { mode: 'plan', mayReplace: async () => flags.replace ?? false } as const
+  const manner = { mode: 'plan', askToReplace: async () => true } as const
   const { session, outcome, gaps } = await runStack(read, flags, { ...invocation, emit }, manner)
   if (invocation.signal.aborted || (outcome.exit !== EXIT.done && session.steps.length === 0)) return outcome.exit
 
-  const holdings = allHeld(await surveyAfter(stack, session, invocation, true))
-  const { orphans, doubt } = findOrphans(holdings, session.steps, outcome.whole, gaps)
-  const rows = [...rowsOf(session.steps), ...orphanRows(orphans, flags.prune ? 'prune' : 'orphan'), ...hosts.rows()]
+  const sites = await surveyAfter(stack, session, invocation, true)
+  const { orphans, doubt } = findOrphans(allHeld(sites), session.steps, outcome.whole, gaps)
+  const inUse = flags.prune ? await orphansInUse(stack, orphans, sites, session, 'plan') : undefined
+  const rows = [...rowsOf(session.steps), ...orphanRows(orphans, inUse), ...hosts.rows()]
   const unfinished =
     outcome.exit === EXIT.done ? [] : ['The plan is incomplete: a task failed or a host could not be reached.']
   invocation.emit({
     type: 'plan',
     stack,
     rows,
-    caveats: [...unfinished, ...hosts.caveats(), ...(doubt ? [doubt] : [])],
+    caveats: [...unfinished, ...session.warnings(), ...hosts.caveats(), ...(doubt ? [doubt] : [])],
   })
   return outcome.exit
 }

@@ -1,14 +1,20 @@
 import { dirname, resolve } from 'node:path'
-import { EXIT, problemOf } from '../../core/errors.ts'
+import { EXIT, hintForUnexpected, MusterError, problemOf } from '../../core/errors.ts'
 import type { Event } from '../../core/events.ts'
-import type { Ownership } from '../../core/ownership.ts'
+import { firstScope } from '../../engine/first-scope.ts'
+import type { RunRequest } from '../../engine/run-state.ts'
+import { stopwatch } from '../../report/timing.ts'
+import { blameTheFile } from '../../stack/file/blame.ts'
 import { callerRange } from '../../stack/file/caller-address.ts'
+import { declaredHosts } from '../../stack/file/evaluate.ts'
 import { readGiven } from '../../stack/file/read.ts'
 import { nameOf, sourcesOf } from '../../stack/file/sources.ts'
+import type { Narrowing } from '../../stack/limit.ts'
 import { chosenName } from '../../stack/name.ts'
 import { originOf } from '../../stack/origin.ts'
 import { type Gap, gapsIn } from '../../stack/orphans.ts'
-import { rememberHosts } from '../../stack/remember-hosts.ts'
+import { type InventoryHost, inventoryHosts, rememberHosts } from '../../stack/remember-hosts.ts'
+import type { AskToReplace } from '../../stack/replacement-turns.ts'
 import { openSession, type Session } from '../../stack/session.ts'
 import { findSites, visitsOf } from '../../stack/sites.ts'
 import { plainCloud } from '../../stack/target.ts'
@@ -28,6 +34,9 @@ export interface StackRun {
   readonly session: Session
   readonly outcome: RunOutcome
   readonly gaps: readonly Gap[]
+  /** Under `up`, the instances that became hosts, by id. */
+  readonly hosts: ReadonlyMap<string, InventoryHost>
+  readonly narrowing: Narrowing
 }
 
 /** Reads FILE, a playbook or a stack file, as far as that can be done without variables or AWS. */
@@ -46,52 +55,88 @@ export async function readStack(
 interface Manner {
   readonly mode: 'up' | 'plan'
   readonly expiry?: string | undefined
-  readonly mayReplace: Ownership['mayReplace']
+  /** Called only under `--replace`. */
+  readonly askToReplace: AskToReplace
 }
 
 /** Checks the files and runs their plays as a stack. */
 export async function runStack(
-  { given, stack, sources, groups }: Awaited<ReturnType<typeof readStack>>,
+  { given, stack, sources, groups, stackFile }: Awaited<ReturnType<typeof readStack>>,
   flags: StackFlags,
   invocation: Invocation,
-  { mode, expiry, mayReplace }: Manner,
+  { mode, expiry, askToReplace }: Manner,
 ): Promise<StackRun> {
   const { signal, sandbox } = invocation
   const cloud = plainCloud(invocation, true)
   const prepared = await prepare(sources, flags, invocation, { mode, cloud })
-  for (const group of groups) prepared.inventory.addGroup(group)
+  const { inventory } = prepared
+  for (const group of groups) inventory.addGroup(group)
   const variableFiles = (flags['extra-vars'] ?? []).filter((text) => text.startsWith('@')).map((text) => text.slice(1))
   const origin = originOf(given.file, {
     inventories: prepared.inventorySources,
     extraVars: prepared.extraVars,
     variableFiles,
   })
+  const replacing = flags.replace ?? false
+  let narrowing: Narrowing = { inventory, declared: undefined, limit: undefined, onlyHosts: undefined }
+
+  function beforePlays(request: RunRequest): void {
+    const scope = stackFile && firstScope(request, 'localhost')
+    const declared = scope && declaredHosts(stackFile.groups, { stack: stack.name, scope, inventory, replacing, emit })
+    narrowing = { inventory, declared, limit: request.options.limit, onlyHosts: request.options.onlyHosts }
+  }
 
   function emit(event: Event) {
     // One message is enough, however many tasks and items it stops.
     if ('outcome' in event && event.outcome === 'failed' && session.refusal() && !invocation.json) return
-    invocation.emit(event)
+    invocation.emit(narrowing.declared ? blameTheFile(event, stack.name, narrowing.declared) : event)
   }
-  const session = openSession({ stack, origin, expiry, readOnly: mode === 'plan', sandbox, mayReplace, emit, signal })
+  const session = openSession({
+    stack,
+    origin,
+    expiry,
+    readOnly: mode === 'plan',
+    sandbox,
+    askToReplace: replacing ? askToReplace : undefined,
+    narrowing: () => narrowing,
+    emit,
+    signal,
+  })
 
   async function stateFolder() {
     if (session.sites[0] || !flags['retry-failed'] || visitsOf(stack.name).length === 0) {
       return session.sites[0]?.state.path
     }
-    const sites = await findSites({ stack: stack.name, cloud, sandboxKey: sandbox?.stateKey, only: [], hinted: [] })
+    const sites = await findSites({ stack: stack.name, cloud, surroundings: invocation, only: [], hinted: [] })
     return sites.find(({ state }) => state.visits().length > 0)?.state.path
   }
 
-  const outcome = await execute(prepared, { ...invocation, emit }, { mode, cloud: session.cloud, stateFolder })
+  /** Once something may have been launched, no error is a reason to skip the closing list and the roll-back. */
+  function brokeOff(error: unknown): RunOutcome {
+    if (session.sites.length === 0) throw error
+    const hint = error instanceof MusterError ? error.hint : hintForUnexpected(error, flags.verbosity ?? 0)
+    invocation.emit({ type: 'problem', problem: { ...problemOf(error), hint } })
+    return { exit: EXIT.badInput, whole: false, skipped: [], counters: new Map(), timing: stopwatch().read() }
+  }
+
+  const execution = { mode, cloud: session.cloud, stateFolder, beforePlays }
+  let outcome = await execute(prepared, { ...invocation, emit }, execution).catch(brokeOff)
   const refusal = session.refusal()
   if (refusal) invocation.emit({ type: 'problem', problem: problemOf(refusal) })
-  const [home] = session.sites
-  if (home && mode === 'up') {
-    rememberHosts(home.state, session.cloud.instances, prepared.inventory, resolve(dirname(given.file)))
+  let hosts = new Map<string, InventoryHost>()
+  try {
+    if (mode === 'up' && session.sites[0]) {
+      hosts = inventoryHosts(session.cloud.instances, inventory, resolve(dirname(given.file)))
+      rememberHosts(session.sites[0].state, hosts)
+    }
+  } catch (error) {
+    outcome = brokeOff(error)
   }
   return {
     session,
     outcome: refusal ? { ...outcome, exit: EXIT.badInput } : outcome,
     gaps: [...gapsIn(outcome.skipped), ...session.failures],
+    hosts,
+    narrowing,
   }
 }

@@ -1,13 +1,19 @@
-import { EXIT, type ExitCode, MusterError, messageOf } from '../../core/errors.ts'
+import { EXIT, type ExitCode, MusterError, messageOf, type Problem } from '../../core/errors.ts'
 import { warningEvent } from '../../core/events.ts'
+import { firstFew } from '../../core/lists.ts'
 import { quoteWord } from '../../core/python/shlex.ts'
-import type { NextCommand, PlanRow } from '../../core/stack-events.ts'
-import { createdBy, surveyAfter } from '../../stack/aftermath.ts'
-import { type Asking, askingTogether, mayDestroy, requireSomeoneToAsk } from '../../stack/consent.ts'
+import type { NextCommand, PlanRow, ResourceRow } from '../../core/stack-events.ts'
+import { createdBy, lostMeanwhile, surveyAfter } from '../../stack/aftermath.ts'
+import { type Asking, mayDestroy, requireSomeoneToAsk } from '../../stack/consent.ts'
 import { doomed, removeSome } from '../../stack/down.ts'
 import { expiryAfter } from '../../stack/expiry.ts'
-import { findOrphans, orphanRows } from '../../stack/orphans.ts'
-import { rowsOf } from '../../stack/plan.ts'
+import { handedOverIn, recordHandedOver } from '../../stack/handed-over.ts'
+import { wasTakenIn } from '../../stack/limit.ts'
+import { findOrphans } from '../../stack/orphans.ts'
+import { resourceOf, rowsOf } from '../../stack/plan.ts'
+import { restoreState } from '../../stack/private-keys.ts'
+import { orphanRows, orphansInUse } from '../../stack/prune.ts'
+import { tagHosts } from '../../stack/remember-hosts.ts'
 import { allHeld, type HeldSite, recordsOf, regionsOf, withHoldings } from '../../stack/target.ts'
 import { viewOf } from '../../stack/view.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
@@ -40,34 +46,43 @@ export const up = (file: string, flags: UpFlags) =>
     for (const flag of ['replace', 'prune'] as const) if (flags[flag]) requireSomeoneToAsk(asking, `--${flag}`)
     const read = await readStack(file, flags, invocation)
     const stack = read.stack.name
-    const ask = askingTogether((resources) => mayDestroy(asking, '--replace', stack, resources))
     const run = await runStack(read, flags, invocation, {
       mode: 'up',
       expiry,
-      mayReplace: async (steps) => Boolean(flags.replace) && ask(steps),
+      askToReplace: (steps) => mayDestroy(asking, '--replace', stack, steps.map(resourceOf)),
     })
     const { sites, steps, refusal } = run.session
     if (sites.length === 0 || (refusal() && steps.length === 0)) return run.outcome.exit
 
-    const which = `${flags.stack === undefined ? quoteWord(file) : `--stack ${stack}`}${flags.sandbox ? ' --sandbox' : ''}`
+    const which = [
+      flags.stack === undefined ? quoteWord(file) : `--stack ${stack}`,
+      // The state folder is what would have told a later command where to look.
+      ...regionsOf(sites.filter(({ state }) => state.troubled)).map((region) => `--region ${region}`),
+      ...(flags.sandbox ? ['--sandbox'] : []),
+    ].join(' ')
     try {
-      return await close({ ...run, stack, flags, invocation, asking, which }, run.outcome.exit)
+      return await close({ ...run, stack, flags, invocation, asking, which })
     } catch (error) {
       const hint = `It may have instances running. See them with "muster status ${which}", and remove them with "muster down ${which}".`
       throw new MusterError(`cannot list what the stack ${stack} has now: ${messageOf(error)}`, { hint, cause: error })
     }
   })
 
-async function close(closing: Closing, ended: ExitCode): Promise<ExitCode> {
+async function close(closing: Closing): Promise<ExitCode> {
   const { stack, session, outcome, invocation, flags, which } = closing
   const { emit } = invocation
   const interrupted = invocation.signal.aborted
   const signal = interrupted ? AbortSignal.timeout(SURVEY_AFTER_INTERRUPT_MS) : invocation.signal
-  const surveyed = await surveyAfter(stack, session, { ...invocation, signal }, ended === EXIT.done)
+  const surveyed = await surveyAfter(stack, session, { ...invocation, signal }, outcome.exit === EXIT.done)
+  const lost = outcome.exit === EXIT.done ? await lostMeanwhile(session, surveyed) : []
+  if (lost.length > 0) emit({ type: 'problem', problem: eatenInto(lost) })
+  const ended = lost.length > 0 ? EXIT.failed : outcome.exit
   const { removed, clean, attention } = await (ended === EXIT.done
     ? prune(closing, surveyed)
     : rollBack(closing, surveyed))
   const sites = removed ? await withHoldings(stack, surveyed) : surveyed
+
+  await keepRecords(closing, sites)
 
   const view = viewOf(stack, allHeld(sites), recordsOf(sites))
   const used = sites.filter(({ holdings }) => holdings.length > 0)
@@ -78,6 +93,8 @@ async function close(closing: Closing, ended: ExitCode): Promise<ExitCode> {
     occasion,
     regions: regionsOf(used.length > 0 ? used : sites),
     attention: [...drift, ...attention],
+    unconfigured: unconfiguredHosts(closing),
+    warnings: session.warnings(),
     ...view,
   })
   if (ended === EXIT.done) emit(outcome.timing)
@@ -91,6 +108,37 @@ async function close(closing: Closing, ended: ExitCode): Promise<ExitCode> {
   if (used.length > 0) emit({ type: 'next', commands })
   if (flags.prune && ended !== EXIT.done) warn(invocation, 'Nothing was pruned, because the run did not succeed.')
   return clean || ended !== EXIT.done ? ended : EXIT.failed
+}
+
+const eatenInto = (lost: readonly ResourceRow[]): Problem => ({
+  severity: 'error',
+  message: `removed by something else during this run: ${firstFew(
+    lost.map(({ kind, name }) => `${kind} ${name}`),
+    5,
+  )}`,
+  hint: 'Is a "down" or a "reap" running? If the stack is still wanted, run "up" again.',
+})
+
+async function keepRecords({ session, outcome, hosts, invocation: { emit } }: Closing, sites: readonly HeldSite[]) {
+  for (const site of session.sites) restoreState(site, allHeld(sites))
+  for (const site of sites) {
+    await tagHosts(site, hosts, { whole: outcome.whole, emit })
+    await recordHandedOver(
+      site,
+      [...handedOverIn(session.sites.map((each) => ({ ...each, holdings: each.before }))), ...session.handedOver],
+      emit,
+    )
+  }
+}
+
+/** New hosts that `--limit` kept from the plays, and lost ones that `--tolerate-unreachable` let pass. */
+function unconfiguredHosts({ session, outcome, hosts, narrowing }: Closing): string[] {
+  const wasRunOn = wasTakenIn(narrowing)
+  const launched = new Set(session.steps.filter(({ action }) => action === 'create').map(({ id }) => id))
+  const wasLost = (name: string) => (outcome.counters.get(name)?.unreachable ?? 0) > 0
+  return [...hosts]
+    .flatMap(([id, { names }]) => names.filter((name) => wasLost(name) || (launched.has(id) && !wasRunOn(name))))
+    .sort()
 }
 
 interface Tidied {
@@ -108,15 +156,18 @@ async function prune(
 ): Promise<Tidied> {
   const { orphans, doubt } = findOrphans(allHeld(sites), session.steps, outcome.whole, gaps)
   if (doubt && flags.prune) warn(invocation, `${doubt} That is not pruned.`)
-  const resources = doomed(orphans, { deleteVolumes: false })
+  const inUse = flags.prune ? await orphansInUse(stack, orphans, sites, session, 'up') : undefined
+  const free = orphans.filter(({ id }) => !inUse?.has(id))
+  const staying = orphanRows(orphans, inUse).filter(({ action }) => action === 'orphan')
+  const resources = doomed(free, { deleteVolumes: false })
   if (!flags.prune || resources.length === 0 || !(await mayDestroy(asking, '--prune', stack, resources))) {
-    return { removed: false, clean: true, attention: orphanRows(orphans, 'orphan') }
+    return { removed: false, clean: true, attention: resources.length > 0 ? orphanRows(orphans) : staying }
   }
-  const ids = new Set(orphans.map(({ id }) => id))
+  const ids = new Set(free.map(({ id }) => id))
   return {
     removed: true,
     clean: await removeSome(stack, sites, ({ id }) => ids.has(id), invocation.emit),
-    attention: [],
+    attention: staying,
   }
 }
 

@@ -93,7 +93,11 @@ function fileSize(size: number, binary: boolean): string {
 }
 
 export const NUMBER_FILTERS: Routines = {
-  int: takes('default? base?', (value, fallback = 0, base = 10) => toInteger(value, asInteger(base)) ?? fallback),
+  int: takes('default? base?', (value, fallback, base = 10, { site }) => {
+    const parsed = toInteger(value, asInteger(base)) ?? fallback
+    if (parsed === undefined) site.scope.surroundings.tookForZero?.(value)
+    return parsed === undefined ? 0 : parsed
+  }),
   float: takes('default?', (value, fallback = new Float(0)) => {
     const parsed = parseReal(value)
     return parsed === undefined ? fallback : new Float(parsed)

@@ -1,9 +1,10 @@
 import type { Access } from '../../aws/client.ts'
 import type { Ec2 } from '../../aws/ec2.ts'
-import type { Ownership } from '../../core/ownership.ts'
+import type { Ownership, Turn } from '../../aws/ownership.ts'
 import type { Fields } from '../../core/value.ts'
 import { type About, defineModule, type Module, type TaskContext } from '../module.ts'
 import { type Arguments, boolean, type Params, path, refused, text } from '../params.ts'
+import { isPlaceholder } from './placeholders.ts'
 
 /** What an AWS module works with. */
 export interface Aws {
@@ -11,6 +12,8 @@ export interface Aws {
   readonly ec2: Ec2
   /** Under `up` and `plan`. */
   readonly stack: Ownership | undefined
+  /** In a stack, unless the task is a dry run. */
+  readonly turn: Turn | undefined
 }
 
 export const accessParams = {
@@ -70,15 +73,32 @@ export function awsModule<P extends Params, Prepared = undefined>(definition: Aw
     overlap: overlap && ((args, task) => overlap(args as Arguments<P>, task)),
     async run(given, task) {
       const args = given as Arguments<P> & Arguments<typeof accessParams>
-      const stack = task.cloud.ownership
+      const { ownership } = task.cloud
+      const stack = ownership && task.dryRun ? withoutEffects(ownership) : ownership
+      const turn = task.dryRun ? undefined : stack?.takeTurn()
       try {
         const prepared = prepare?.(args, task) as Prepared
         const ec2 = await task.cloud.connect(accessOf(args, task.environment))
-        return { fields: await run({ task, ec2: ec2.until(task.signal), stack }, args, prepared) }
+        const fields = await run({ task, ec2: ec2.until(task.signal), stack, turn }, args, prepared)
+        turn?.pass('ok')
+        return { fields }
       } catch (error) {
+        turn?.pass('failed')
         stack?.noteFailure(about.name, task.at)
         throw error
       }
     },
   })
+}
+
+/** A dry run still names what exists, which is then no orphan. Nothing else that it foresees is the stack's plan. */
+function withoutEffects(stack: Ownership): Ownership {
+  return {
+    ...stack,
+    note(step) {
+      if (isPlaceholder(step.id) || step.kind === 'tags') return
+      stack.note(step.action === 'use' ? step : { ...step, action: 'keep', details: [] })
+    },
+    foresee() {},
+  }
 }

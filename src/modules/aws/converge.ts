@@ -5,7 +5,6 @@ import { lookUntil } from '../../aws/wait.ts'
 import type { Aws } from './aws-module.ts'
 import { type Creation, create } from './create.ts'
 import { type Change, isOurs, update } from './lifecycle.ts'
-import { rememberPlanned } from './named.ts'
 
 export interface Adjustment extends Change {
   /** It removes what the task does not mention, which a stack never does to a resource that was there before it. */
@@ -27,10 +26,7 @@ export async function converge<T extends Tagged>(aws: Aws, kind: Kind<T>, found:
   const { name, tags, purgeTags } = wanted
   if (!found) {
     const made = await create(aws, kind, { ...wanted.creation(), name, tags })
-    if (aws.task.check) {
-      rememberPlanned(aws, kind, made)
-      return { changed: true, resource: made }
-    }
+    if (aws.task.check) return { changed: true, resource: made }
     const changes = await changesFor(aws, kind, made, wanted, true)
     for (const change of changes) await change.apply()
     return { changed: true, resource: changes.length > 0 ? await settled(aws, kind, made, wanted, changes) : made }

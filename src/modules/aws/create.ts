@@ -4,11 +4,13 @@ import { exactly } from '../../aws/filters.ts'
 import { findById, type Kind } from '../../aws/kinds/kind.ts'
 import { type Tagged, type Tags, tagList, tagOf } from '../../aws/tags.ts'
 import { lookUntil, waitFor } from '../../aws/wait.ts'
+import { MusterError, messageOf } from '../../core/errors.ts'
 import { TAG } from '../../core/ownership.ts'
 import { shortHash } from '../../core/short-hash.ts'
 import { sleep } from '../../core/sleep.ts'
 import type { Aws } from './aws-module.ts'
 import { isOurs, note } from './lifecycle.ts'
+import { rememberPlanned } from './named.ts'
 import { placeholderId } from './placeholders.ts'
 
 export interface Creation<T> {
@@ -29,11 +31,14 @@ export interface Creation<T> {
   planned(id: string, Tags: Tag[]): T
 }
 
+export const LONGEST_PLAIN_SLOT = 200
+
 /** A slot's name as a tag and a filter can hold it. */
 export function slotTag(slot: string): string {
   const plain = slot
     .replace(/[*?\\[\]\p{Cc}]/gu, '_')
-    .slice(0, 200)
+    .slice(0, LONGEST_PLAIN_SLOT)
+    .toWellFormed()
     .trim()
   return plain === slot ? slot : `${plain}~${shortHash(slot, 12)}`
 }
@@ -50,9 +55,12 @@ export async function create<T extends Tagged>(aws: Aws, kind: Kind<T>, creation
   const resource = aws.task.check
     ? creation.planned(placeholderId(kind.idPrefix), tagList(tags))
     : await createOnce(aws, kind, creation, tags)
+  if (aws.task.check) rememberPlanned(aws, kind, resource)
   note(aws, kind, resource, { action: isOurs(aws, resource) ? 'create' : 'use', name, details })
   return resource
 }
+
+const MOST_ATTEMPTS = 3
 
 async function createOnce<T extends Tagged>(aws: Aws, kind: Kind<T>, creation: Creation<T>, tags: Map<string, string>) {
   const { ec2 } = aws
@@ -65,7 +73,11 @@ async function createOnce<T extends Tagged>(aws: Aws, kind: Kind<T>, creation: C
     } catch (error) {
       if (!isInDoubt(error) && !refusedWith(error, ...(creation.conflicts ?? []))) throw error
       const found = await lookUntil(ec2, ec2.lagMs, creation.find)
-      if (found === undefined && (attempt === 3 || !isInDoubt(error))) throw error
+      if (found === undefined && !isInDoubt(error)) throw error
+      if (found === undefined && attempt === MOST_ATTEMPTS) {
+        const message = `gave up on the ${kind.label} ${creation.name} after ${attempt} attempts: ${messageOf(error)}`
+        throw new MusterError(message, { hint: 'Run again. What those attempts made will be found.', cause: error })
+      }
       if (found === undefined) continue
       if (!isInDoubt(error)) return found
       id = kind.idOf(found)

@@ -9,7 +9,7 @@ const SETTLE_MS = 600_000
 
 /** The instance to which an address or a volume is to be attached. */
 export async function liveInstance(aws: Aws, id: string): Promise<Instance> {
-  if (!isPlaceholder(id)) return alive(await requireNamed(aws, instances, id))
+  if (!isPlaceholder(id) || !aws.task.check) return alive(await requireNamed(aws, instances, id))
   return (
     (await findNamed(aws, instances, id)) ?? { InstanceId: id, Placement: { AvailabilityZone: `${aws.ec2.region}a` } }
   )

@@ -30,9 +30,10 @@ export function note<T extends Tagged>(
   resource: T,
   step: Pick<Step, 'action' | 'name' | 'details'>,
 ) {
-  const id = kind.idOf(resource)
   if (isOurs(aws, resource)) aws.stack?.checkOrigin(tagOf(resource, TAG.origin))
-  aws.stack?.note({ ...step, kind: kind.label, region: aws.ec2.region, id })
+  const noted: Step = { ...step, kind: kind.label, region: aws.ec2.region, id: kind.idOf(resource) }
+  aws.stack?.note(noted)
+  return noted
 }
 
 /** Under `up`, fails if the resource belongs to another stack. */
@@ -77,8 +78,9 @@ export async function update<T extends Tagged>(aws: Aws, kind: Kind<T>, found: T
 
 export async function remove<T extends Tagged>(aws: Aws, kind: Kind<T>, found: T, name: string): Promise<void> {
   refuseUnlessOurs(aws, kind, found, 'remove it')
-  note(aws, kind, found, { action: 'remove', name, details: [] })
+  const step = note(aws, kind, found, { action: 'remove', name, details: [] })
   if (aws.task.check) return
+  aws.stack?.announceRemoval([step])
   await kind.remove(aws.ec2, found).catch(ignoring('.NotFound'))
   aws.ec2.created.delete(kind.idOf(found))
 }

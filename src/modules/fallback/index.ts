@@ -1,8 +1,15 @@
 import { availableParallelism } from 'node:os'
 import pLimit, { type LimitFunction } from 'p-limit'
+import type { Access } from '../../aws/client.ts'
+import type { Ownership } from '../../aws/ownership.ts'
 import { sh } from '../../connection/script.ts'
 import { MusterError } from '../../core/errors.ts'
+import { toText } from '../../core/python/text.ts'
+import { holdsSecret } from '../../core/secrets.ts'
+import type { Dict } from '../../core/value.ts'
+import { accessOf, accessParams } from '../aws/aws-module.ts'
 import type { Module, TaskContext } from '../module.ts'
+import { readArguments, spellings } from '../read-arguments.ts'
 import { resultOf, warningsIn } from './result.ts'
 import { runAnsible } from './run-ansible.ts'
 
@@ -10,19 +17,39 @@ const AWS_COLLECTION = /^(amazon\.(aws|cloud)|community\.aws)\./
 const AWS_SERVICE =
   /^(ec2|aws|s3|rds|iam|elb|route53|cloud(formation|front|watch|trail)|efs|ecs|eks|lambda|sns|sqs|sts|kms|acm|dynamodb|autoscaling|elasticache)/
 
+const callsAws = (name: string) => AWS_COLLECTION.test(name) || AWS_SERVICE.test(name.replace(/.*\./, ''))
+
 function admit(name: string, { mode, dialer, connection }: TaskContext): void {
   if (mode === 'plan') {
     throw new MusterError(`a plan cannot run ${name} through Ansible, since it might change something`, {
       hint: 'Add "when: not ansible_check_mode" to the task.',
     })
   }
-  const leaves =
-    connection.settings.transport !== 'local' || AWS_COLLECTION.test(name) || AWS_SERVICE.test(name.replace(/.*\./, ''))
+  const leaves = connection.settings.transport !== 'local' || callsAws(name)
   if (dialer.confined && leaves) {
     throw new MusterError(`${name} needs Ansible, which cannot reach the sandbox`, {
       hint: 'In the sandbox, --with-ansible runs only tasks on localhost that do not call AWS.',
     })
   }
+}
+
+/** Where an AWS task will work. It may give parameters that muster's own modules refuse, which are no matter here. */
+function accessIn(args: Dict, { environment }: TaskContext): Access {
+  const { aws_config, debug_botocore_endpoint_logs, ...params } = accessParams
+  const given = new Map([...args].filter(([key]) => spellings(params).has(toText(key))))
+  return accessOf(readArguments(accessParams, given), environment)
+}
+
+async function tellStack(stack: Ownership, name: string, args: Dict, task: TaskContext): Promise<void> {
+  task.warn(
+    `${name} runs through Ansible, so the stack does not own what it creates in AWS`,
+    '"muster down" will leave that in place.',
+  )
+  const { transport, address } = task.connection.settings
+  // What a task does to one of the stack's instances goes with that instance.
+  if (task.check || (!callsAws(name) && transport !== 'local' && task.instances.at(address))) return
+  const label = task.name === name || holdsSecret(task.name) ? name : `${name} (${task.name.slice(0, 60)})`
+  await stack.noteHandOver(label.replace(/\s/g, ' '), callsAws(name) ? accessIn(args, task) : undefined)
 }
 
 // Each task is a Python process of some 100 MB, and muster runs all hosts at once.
@@ -38,12 +65,7 @@ export function ansibleModule(name: string, { library }: { readonly library: rea
 
     async run(args, task) {
       admit(name, task)
-      if (task.mode === 'up') {
-        task.warn(
-          `${name} runs through Ansible, so the stack does not own what it creates in AWS`,
-          '"muster down" will leave that in place.',
-        )
-      }
+      if (task.cloud.ownership) await tellStack(task.cloud.ownership, name, args, task)
       // muster logs in first: it knows how to wait for a new instance, and it pins the host key.
       if (task.connection.settings.transport !== 'local') await task.shell.run(sh`:`)
       fewAtOnce ??= pLimit(Math.max(5, availableParallelism()))

@@ -1,5 +1,7 @@
 import { Accounts, accountIdOf, callerOf } from './accounts.ts'
+import type { Request } from './actions/handlers.ts'
 import { HANDLERS } from './actions/index.ts'
+import { planLaunch } from './actions/launch-plan.ts'
 import { ApiError } from './errors.ts'
 import type { Region } from './region.ts'
 import { Throttle } from './throttle.ts'
@@ -60,6 +62,8 @@ export class Api {
     const shapes = shapesOf(action)
     const request = decodeRequest(form, shapes.request)
     if (form.get('DryRun') === 'true') {
+      // As in EC2, a dry run finds a launch's wrong parameters, but not a lack of capacity.
+      if (action === 'RunInstances') planLaunch(region, request as Request<'RunInstances'>, 1)
       throw new ApiError('DryRunOperation', 'The request is allowed, but DryRun is set.', 412)
     }
     // The request was decoded by the same SDK model that gives each handler its type.

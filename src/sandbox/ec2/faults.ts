@@ -23,6 +23,8 @@ export interface Faults {
   readonly latekey?: number | undefined
   /** Instance types of which there are none to be had. */
   readonly capacity?: readonly string[] | undefined
+  /** Instance types that the region's first zone does not offer. */
+  readonly unoffered?: readonly string[] | undefined
   /** The most instances that may be pending or running in a region. */
   readonly quota?: number | undefined
   /** Instances of these types go from pending to terminated, with Client.VolumeLimitExceeded. */
@@ -48,6 +50,7 @@ const NAMED_FAULTS = {
   drop: { drop: { RunInstances: 1 } },
   latekey: { latekey: 3 },
   capacity: { capacity: ['t3.large'] },
+  unoffered: { unoffered: ['m5.large'] },
   quota: { quota: 5 },
   doomed: { doomed: ['t3.xlarge'] },
   'late-address': { lateAddress: 2 },
@@ -67,6 +70,7 @@ export const FAULTS: Readonly<Record<Fault, string>> = {
   drop: 'the first RunInstances is carried out and its reply is lost',
   latekey: 'sshd answers 3 s before the key is installed',
   capacity: 't3.large has no capacity',
+  unoffered: "a region's first zone does not offer m5.large",
   quota: 'at most 5 instances may run in a region',
   doomed: 'a t3.xlarge goes from pending to terminated',
   'late-address': 'the public address comes 2 s after running',

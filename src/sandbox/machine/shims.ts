@@ -7,6 +7,8 @@ export const SWITCH_USER = '/usr/lib/muster-sandbox/setpriv'
 
 export const BOOT_FINISHED = '/var/lib/cloud/instance/boot-finished'
 export const USER_DATA_ERRORS = '/var/lib/cloud/instance/errors'
+/** How a line of that file starts if the sandbox is at fault, and not the user data. */
+export const BEYOND_THE_SANDBOX = 'user data: the sandbox'
 
 const sudo = `#!/bin/sh
 # The sandbox's sudo. It never asks for a password.
@@ -47,6 +49,7 @@ const cloudInit = `#!/bin/sh
 case " $* " in *" --wait "* | *" -w "*) until [ -e ${BOOT_FINISHED} ]; do sleep 0.05; done ;; esac
 if [ ! -e ${BOOT_FINISHED} ]; then echo "status: running"
 elif [ ! -s ${USER_DATA_ERRORS} ]; then echo "status: done"
+elif ! grep -qv '^${BEYOND_THE_SANDBOX}' ${USER_DATA_ERRORS}; then echo "status: degraded done"; cat ${USER_DATA_ERRORS}; exit 2
 else echo "status: error"; cat ${USER_DATA_ERRORS}; exit 1
 fi
 `

@@ -48,10 +48,10 @@ const writeFiles: Section = async (machine, entries) => {
       ...rest
     } = Object.fromEntries(fields)
     const [unknown] = Object.keys(rest)
-    if (unknown) throw new Error(`write_files: the sandbox does not know ${unknown}`)
+    if (unknown) throw new Error(`the sandbox does not know ${unknown} in write_files`)
     if (typeof path !== 'string') throw new Error('write_files: an entry has no path')
     const isBase64 = encoding === 'b64' || encoding === 'base64'
-    if (!isBase64 && encoding !== 'text/plain') throw new Error(`write_files: the sandbox cannot decode ${encoding}`)
+    if (!isBase64 && encoding !== 'text/plain') throw new Error(`the sandbox cannot decode ${encoding} in write_files`)
     const bytes =
       content instanceof Uint8Array ? Buffer.from(content) : Buffer.from(String(content), isBase64 ? 'base64' : 'utf8')
     const mode = typeof permissions === 'number' ? permissions.toString(8) : String(permissions)
@@ -87,7 +87,7 @@ export async function runUserData(machine: Namespaces, userData: string | undefi
   if (userData) await apply(machine, userData, report).catch(report)
   await runScript(
     machine,
-    `cat > ${USER_DATA_ERRORS}; : > ${BOOT_FINISHED}`,
+    `tee ${USER_DATA_ERRORS} >> ${LOG}; : > ${BOOT_FINISHED}`,
     [],
     errors.map((line) => `${line}\n`).join(''),
   )

@@ -2,15 +2,18 @@ import { IMAGE_NAMES } from '../../aws/images.ts'
 import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
 import { canonicalBlock } from '../../modules/aws/cidr.ts'
+import { howMany } from '../../modules/aws/compute/counts.ts'
 import { tags } from '../../modules/aws/shared-params.ts'
 import { anything, boolean, dictionary, integer, listOf, Param, path, record, text } from '../../modules/params.ts'
 import { chosenName } from '../name.ts'
 
-const atLeast = (least: number) =>
-  integer().map((value, name) => {
-    if (value < least) throw new MusterError(`${name} must be ${least} or more, not ${value}`)
-    return value
-  })
+const size = () =>
+  integer()
+    .strict()
+    .map((value, name) => {
+      if (value < 1) throw new MusterError(`${name} must be 1 or more, not ${value}`)
+      return value
+    })
 
 function checkImage(image: string): string {
   if (IMAGE_NAMES.has(image) || /^ami-[\da-f]+$/.test(image)) return image
@@ -45,13 +48,13 @@ export function readRange(written: string): string {
 const key = path().describe('Your own private key file. Without it, a key is generated and kept on this machine.')
 
 export const groupParams = {
-  count: atLeast(0).describe('How many instances. 1 by default.'),
+  count: howMany().describe('How many instances. 1 by default.'),
   type: text().describe('The instance type. t3.micro by default.'),
   image: text()
     .map(checkImage)
     .describe(`An AMI id, or one of ${[...IMAGE_NAMES.keys()].join(', ')}. ubuntu-24.04 by default.`),
   user: text().describe('The login user. An image name brings its own; an AMI id needs one.'),
-  disk: atLeast(1).describe("The size of the root disk in GiB. The image's own by default."),
+  disk: size().describe("The size of the root disk in GiB. The image's own by default."),
   ports: listOf(text().map(readPort)).describe('Open to the internet, as in [80, 8000-8080, 53/udp].'),
   subnet: text().describe("A subnet's id. The default VPC's first subnet by default."),
   spot: boolean().describe('Launch as spot instances.'),

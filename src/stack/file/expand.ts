@@ -2,7 +2,7 @@ import { authored, type Raw, Template } from '../../core/value.ts'
 import { writtenText } from '../../core/yaml/variables.ts'
 import { ownKey } from './own-key.ts'
 import type { Group, StackFile } from './read.ts'
-import type { Written } from './write.ts'
+import { from, type Written } from './write.ts'
 
 export interface Expansion {
   readonly stack: string
@@ -10,6 +10,8 @@ export interface Expansion {
   /** Who may reach SSH if the file does not say. */
   readonly caller: string
 }
+
+export const LAUNCH_TASK = 'Launch the instances'
 
 const jinja = (expression: string) => new Template(`{{ ${expression} }}`)
 
@@ -24,9 +26,11 @@ export async function launchPlays(stackFile: StackFile, expansion: Expansion): P
     hosts: 'localhost',
     gather_facts: false,
     tags: ['always'],
-    module_defaults: region === undefined ? undefined : { 'group/aws': { region } },
+    module_defaults:
+      region === undefined ? undefined : from(stackFile.positionOf('region'), { 'group/aws': { region } }),
     vars: { stack_groups: machines },
     tasks: [
+      ...countChecks(groups),
       ...keys.tasks,
       ...firewallTasks(stackFile, expansion),
       ...(groups.length > 0 ? [launchTask(stack, groups)] : []),
@@ -43,30 +47,53 @@ export async function launchPlays(stackFile: StackFile, expansion: Expansion): P
   return wait && groups.length > 0 ? [launch, waiting] : [launch]
 }
 
-/** One key pair for each distinct key. A slash can't be in a stack's name, so no two stacks share a name. */
+/** A template that decides a count must give a whole number: `int` alone makes 0 of anything else. */
+function countChecks(groups: readonly Group[]): Written[] {
+  return groups
+    .filter(({ settings }) => settings.get('count') instanceof Template)
+    .map(({ name, positions }) => {
+      const count = `stack_groups['${name}'].count`
+      return from(positions.get('count'), {
+        name: `Check the count of ${name}`,
+        assert: {
+          that: `0 <= ${count} | int(-1) == ${count} | float(-2)`,
+          fail_msg: `the count of ${name} must be a whole number`,
+          quiet: true,
+        },
+      })
+    })
+}
+
+/**
+ * One key pair for each distinct key. A slash can't be in a stack's name, so no two stacks share a name.
+ * These names are for new pairs: with `reuse`, a key keeps the pair that it has, however the groups have changed.
+ */
 async function keysOf(groups: readonly Group[], { stack, file }: Expansion) {
   const idOf = ({ settings }: Group) => writtenText(settings.get('key') ?? '')
-  const firsts = groups.filter((group, index) => groups.findIndex((other) => idOf(other) === idOf(group)) === index)
-  const keyOf = async (group: Group, index: number) => {
-    const name = index === 0 ? `muster/${stack}` : `muster/${stack}/${group.name}`
-    const given = group.settings.get('key')
+  const ids = [...new Set(groups.map(idOf))]
+  const keyOf = async (id: string, index: number) => {
+    const users = groups.filter((group) => idOf(group) === id)
+    const afterGroups = users.map(({ name }) => `muster/${stack}/${name}`).sort()
+    const name = id === '' || ids.length === 1 ? `muster/${stack}` : afterGroups[0]
+    const register = index === 0 ? 'stack_key' : `stack_key_${index + 1}`
+    const pairName = jinja(`${register}.key.name`)
+    const given = users[0]?.settings.get('key')
     if (given === undefined) {
-      const task = { name: 'Generate a key pair', ec2_key: { name, key_type: 'ed25519' }, register: 'stack_key' }
-      return { name, task, file: jinja('stack_key.key.private_key_file') }
+      const task = { name: 'Generate a key pair', ec2_key: { name, key_type: 'ed25519', reuse: afterGroups }, register }
+      return { name: pairName, task, file: jinja(`${register}.key.private_key_file`) }
     }
-    const { path, material } = await ownKey(given, file)
-    return {
-      name,
-      file: path,
-      task: { name: 'Import your key', ec2_key: { name, key_material: material }, vars: { stack_key_file: path } },
-    }
+    const at = users[0]?.positions.get('key')
+    const { path, material } = await ownKey(given, file, at)
+    const ec2_key = { name, key_material: material, reuse: afterGroups }
+    const task = from(at, { name: 'Import your key', ec2_key, vars: { stack_key_file: path }, register })
+    return { name: pairName, file: path, task }
   }
-  const keys = await Promise.all(firsts.map(keyOf))
-  const of = (group: Group) => keys[firsts.findIndex((first) => idOf(first) === idOf(group))] as (typeof keys)[number]
+  const keys = await Promise.all(ids.map(keyOf))
+  const of = (group: Group) => keys[ids.indexOf(idOf(group))] as (typeof keys)[number]
   return { tasks: keys.map(({ task }) => task), of }
 }
 
-function firewallTasks({ groups, sshFrom }: StackFile, { stack, caller }: Expansion): Written[] {
+function firewallTasks({ groups, sshFrom, positionOf }: StackFile, { stack, caller }: Expansion): Written[] {
   const shared = `muster/${stack}`
   const ssh = (sshFrom ?? [caller]).map((range) => ({
     proto: 'tcp',
@@ -87,7 +114,8 @@ function firewallTasks({ groups, sshFrom }: StackFile, { stack, caller }: Expans
           }
         : { name: "Find the subnet's VPC", ec2_vpc_subnet_info: { subnet_ids: [subnet] }, register: 'stack_network' }
     const plain = subnet === undefined && subnets.size === 1
-    const vpc_id = plain ? undefined : jinja('stack_network.subnets[0].vpc_id')
+    const missing = subnet === undefined ? 'the region has no default VPC' : 'there is no such subnet'
+    const vpc_id = plain ? undefined : jinja(`stack_network.subnets[0].vpc_id | mandatory('${missing}')`)
     const members = {
       name: 'Open SSH, and let the members reach each other',
       ec2_security_group: {
@@ -101,20 +129,23 @@ function firewallTasks({ groups, sshFrom }: StackFile, { stack, caller }: Expans
     }
     const open = neighbours
       .filter(({ ports }) => ports.length > 0)
-      .map(({ name, ports }) => ({
-        name: `Open the ports of ${name}`,
-        ec2_security_group: {
-          name: `${shared}/${name}`,
-          description: `The public ports of ${name}`,
-          vpc_id,
-          rules: ports.map((port) => ({ ...port, cidr_ip: '0.0.0.0/0' })),
-        },
-      }))
-    return [...(plain ? [] : [lookUp]), members, ...open]
+      .map(({ name, ports, positions }) =>
+        from(positions.get('ports'), {
+          name: `Open the ports of ${name}`,
+          ec2_security_group: {
+            name: `${shared}/${name}`,
+            description: `The public ports of ${name}`,
+            vpc_id,
+            rules: ports.map((port) => ({ ...port, cidr_ip: '0.0.0.0/0' })),
+          },
+        }),
+      )
+    const subnetAt = neighbours[0]?.positions.get('subnet')
+    return [...(plain ? [] : [from(subnetAt, lookUp)]), from(subnetAt ?? positionOf('ssh_from'), members), ...open]
   })
 }
 
-function machineOf({ name, settings, ports }: Group, stack: string, keyPair: string): Written {
+function machineOf({ name, settings, ports }: Group, stack: string, keyPair: Raw): Written {
   const launched = ['count', 'type', 'image', 'disk', 'subnet', 'spot', 'user_data', 'instance_profile', 'tags']
   return {
     ...Object.fromEntries(launched.map((key) => [key, settings.get(key)])),
@@ -132,7 +163,7 @@ function launchTask(stack: string, groups: readonly Group[]): Written {
     ({ name }) => `(['${name}'] | product(range(1, stack_groups['${name}'].count | int + 1)) | list)`,
   )
   return {
-    name: 'Launch the instances',
+    name: LAUNCH_TASK,
     ec2_instance: {
       name: new Template(`${stack}-{{ item.0 }}-{{ item.1 }}`),
       state: 'running',
@@ -159,7 +190,7 @@ function launchTask(stack: string, groups: readonly Group[]): Written {
   }
 }
 
-function addHostTask({ name, settings }: Group, keyFile: Raw): Written {
+function addHostTask({ name, settings, at, positions }: Group, keyFile: Raw): Written {
   const host = new Template(`${name}-{{ item.item.1 }}`)
   const own = settings.get('vars')
   const args = {
@@ -172,7 +203,7 @@ function addHostTask({ name, settings }: Group, keyFile: Raw): Written {
     private_ip: jinja('item.instances[0].private_ip_address'),
     public_ip: jinja('item.instances[0].public_ip_address | default(none)'),
   }
-  return {
+  return from(positions.get('vars') ?? at, {
     name: `Add the hosts of ${name}`,
     add_host: new Map<Raw, Written>([
       ...Object.entries(args),
@@ -184,5 +215,5 @@ function addHostTask({ name, settings }: Group, keyFile: Raw): Written {
     loop: jinja(`stack_launched.results | selectattr('item.0', 'eq', '${name}') | list`),
     loop_control: { label: host },
     changed_when: false,
-  }
+  })
 }

@@ -2,20 +2,25 @@ import { dirname } from 'node:path'
 import { publicKeyOf } from '../../aws/key-material.ts'
 import { openSshHeader } from '../../connection/ssh/openssh-header.ts'
 import { isFile, pathFrom, readBytes } from '../../core/disk.ts'
-import { MusterError } from '../../core/errors.ts'
+import { MusterError, type Position } from '../../core/errors.ts'
 import { quoteWord } from '../../core/python/shlex.ts'
 import { repr } from '../../core/python/text.ts'
 import { type Raw, Template } from '../../core/value.ts'
 import { writtenText } from '../../core/yaml/variables.ts'
 
 /** The private key file that a stack file names, and what gives its public half where `stack_key_file` is that path. */
-export async function ownKey(given: Raw, stackFile: string): Promise<{ path: Raw; material: Raw }> {
+export async function ownKey(
+  given: Raw,
+  stackFile: string,
+  at: Position | undefined,
+): Promise<{ path: Raw; material: Raw }> {
   const beside = new Template("{{ lookup('file', stack_key_file ~ '.pub') }}")
   if (given instanceof Template) return { path: given, material: beside }
   const path = pathFrom(dirname(stackFile), writtenText(given).replace(/\.pub$/, ''))
   if (isFile(`${path}.pub`)) return { path, material: beside }
   if (isFile(path)) return { path, material: await publicHalf(path) }
   throw new MusterError(`the key ${path} that ${stackFile} names does not exist`, {
+    at,
     hint: `Make one with: ssh-keygen -t ed25519 -f ${quoteWord(path)}`,
   })
 }

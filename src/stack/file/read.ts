@@ -1,11 +1,11 @@
 import { isMap, isNode, isScalar } from 'yaml'
 import { IMAGE_NAMES } from '../../aws/images.ts'
-import { AlreadyReported, MusterError } from '../../core/errors.ts'
+import { AlreadyReported, MusterError, type Position } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
 import { createFiles } from '../../core/files.ts'
 import { asBoolean, type Raw, type RawDict, type Value } from '../../core/value.ts'
 import { createVault, isVaultFile } from '../../core/vault.ts'
-import { keyPosition } from '../../core/yaml/positions.ts'
+import { keyPosition, valuePosition } from '../../core/yaml/positions.ts'
 import { parseSyntax } from '../../core/yaml/syntax.ts'
 import { groupParams, stackFileParams } from './declaration.ts'
 import { validate } from './validate.ts'
@@ -22,9 +22,14 @@ export interface Group {
   /** With the defaults filled in. Values may still be templates. */
   readonly settings: ReadonlyMap<string, Raw>
   readonly ports: readonly { proto: string; ports: string[] }[]
+  readonly at: Position | undefined
+  /** Where each setting was written, which may be under `defaults`. */
+  readonly positions: ReadonlyMap<string, Position | undefined>
 }
 
 export interface StackFile {
+  /** Where a top-level key stands, or else `instances`. */
+  positionOf(key: string): Position | undefined
   readonly region: Raw | undefined
   readonly sshFrom: readonly string[] | undefined
   readonly wait: boolean
@@ -51,6 +56,7 @@ export function readStackFile({ file, text }: Given, settings: RawDict, emit: Em
   const sshFrom = settings.get('ssh_from') ?? null
   const instances = settings.get('instances') as RawDict
   return {
+    positionOf: (key) => keyPosition(settings, key) ?? keyPosition(settings, 'instances'),
     region: settings.get('region') ?? undefined,
     sshFrom: sshFrom === null ? undefined : stackFileParams.ssh_from.read(sshFrom as Value, 'ssh_from'),
     wait: asBoolean(settings.get('wait')) ?? true,
@@ -65,6 +71,7 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
     ['type', 't3.micro'],
     ['image', 'ubuntu-24.04'],
   ])
+  const positions = new Map([['key', valuePosition(file, 'key')]])
   for (const layer of [new Map([['key', file.get('key') ?? null]]), file.get('defaults'), instances.get(name)]) {
     // A user belongs to the image that it was given with.
     if (layer instanceof Map && IMAGE_NAMES.has(String(layer.get('image')))) settings.delete('user')
@@ -72,6 +79,7 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
       const under = settings.get(String(key))
       if (value !== null) {
         settings.set(String(key), under instanceof Map && value instanceof Map ? new Map([...under, ...value]) : value)
+        positions.set(String(key), valuePosition(layer as RawDict, key) ?? positions.get(String(key)))
       }
     }
   }
@@ -87,6 +95,8 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
     name,
     settings: settings.set('user', user),
     ports: groupParams.ports.read((settings.get('ports') ?? []) as Value, 'ports') ?? [],
+    at: keyPosition(instances, name),
+    positions,
   }
 }
 

@@ -1,22 +1,26 @@
 import { isSeq, parseDocument } from 'yaml'
 import type { Emit } from '../../core/events.ts'
+import type { Raw } from '../../core/value.ts'
 import { valuePosition } from '../../core/yaml/positions.ts'
 import { writtenText } from '../../core/yaml/variables.ts'
 import { chosenName, derivedName, type StackName } from '../name.ts'
 import { launchPlays } from './expand.ts'
-import { type Given, readGiven, readStackFile } from './read.ts'
-import { writePlaybook } from './write.ts'
+import { type Given, readGiven, readStackFile, type StackFile } from './read.ts'
+import { asData, writePlaybook } from './write.ts'
 
 export interface PlaybookSource {
   readonly file: string
   /** For a playbook that was generated from the file. */
   readonly text?: string | undefined
+  /** What that text says, with the positions of the file. */
+  readonly data?: Raw | undefined
 }
 
 export interface Sources {
   readonly sources: PlaybookSource[]
   /** A stack file's groups, which exist even with a count of 0. */
   readonly groups: readonly string[]
+  readonly stackFile?: StackFile | undefined
 }
 
 export function nameOf({ file, settings }: Given): StackName {
@@ -39,10 +43,15 @@ export async function sourcesOf(
   const launch = await launchPlays(stackFile, { stack, file, caller: stackFile.sshFrom ? '' : await caller() })
   return {
     sources: [
-      { file: `${file} (expanded)`, text: writePlaybook(launch) },
+      {
+        file,
+        text: writePlaybook(launch),
+        data: asData(launch, stackFile.positionOf('instances') ?? { file, line: 1, column: 1 }),
+      },
       ...(stackFile.plays ? [{ file, text: stackFile.plays }] : []),
     ],
     groups: stackFile.groups.map(({ name }) => name),
+    stackFile,
   }
 }
 

@@ -11,23 +11,42 @@ import { subnets } from '../../aws/kinds/subnet.ts'
 import { volumes } from '../../aws/kinds/volume.ts'
 import { stackOf } from '../../aws/tags.ts'
 import { firstFew } from '../../core/lists.ts'
+import { isPlaceholder } from '../../modules/aws/placeholders.ts'
 import { type Holding, isA, ofKind } from '../holdings.ts'
 import { groupsNamedBy } from './groups.ts'
+
+/** How things will stand by the time that the victims go, where that is not as EC2 lists them now. */
+export interface Outlook {
+  /** The instances that will be live, given those that are. */
+  instances?(live: Instance[]): Instance[]
+  /** Whether a group's rules are about to change, so that what they name now is no guide. */
+  isChanging?(group: SecurityGroup): boolean
+  /** Whether an address may be taken away from under this instance. */
+  givesUpAddress(instance: Instance): boolean
+}
 
 /**
  * Which of these are still needed by an instance or a group that is staying, and why, by id.
  * EC2 would refuse to delete some of them; a key, an address or a route it would take away from under the instance.
  */
-export async function stillNeeded(ec2: Ec2, victims: readonly Holding[]): Promise<Map<string, string>> {
+export async function stillNeeded(
+  ec2: Ec2,
+  victims: readonly Holding[],
+  outlook: Outlook,
+): Promise<Map<string, string>> {
   const reasons = new Map<string, string>()
   if (victims.length === 0) return reasons
   const doomedGroups = new Set(ofKind(securityGroups, victims).map(({ id }) => id))
-  const [staying, groups] = await Promise.all([
+  const [live, listedGroups] = await Promise.all([
     instances.list(ec2, exactly({ 'instance-state-name': LIVE_STATES })),
     doomedGroups.size > 0 ? securityGroups.list(ec2, []) : [],
   ])
+  const staying = outlook.instances?.(live) ?? live
+  const groups = listedGroups.filter((group) => !outlook.isChanging?.(group))
   for (const victim of victims) {
-    const users = staying.filter((instance) => uses(instance, victim))
+    const users = staying.filter(
+      (each) => uses(each, victim) && !(isA(addresses, victim) && outlook.givesUpAddress(each)),
+    )
     if (users.length > 0) reasons.set(victim.id, `it is used by ${listUsers(users)}`)
   }
 
@@ -59,6 +78,7 @@ function uses(instance: Instance, victim: Holding): boolean {
 
 function listUsers(users: readonly Instance[]): string {
   const shown = users.map((each) => {
+    if (isPlaceholder(each.InstanceId)) return instanceName(each)
     const notes = [
       instanceName(each) !== each.InstanceId && instanceName(each),
       stackOf(each) && `stack ${stackOf(each)}`,

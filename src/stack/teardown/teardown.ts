@@ -3,7 +3,7 @@ import { instances } from '../../aws/kinds/instance.ts'
 import { securityGroups } from '../../aws/kinds/security-group.ts'
 import { spotRequests } from '../../aws/kinds/spot-request.ts'
 import { volumes } from '../../aws/kinds/volume.ts'
-import { tagOf } from '../../aws/tags.ts'
+import { stackOf, tagOf } from '../../aws/tags.ts'
 import type { Emit } from '../../core/events.ts'
 import { TAG } from '../../core/ownership.ts'
 import { sleep } from '../../core/sleep.ts'
@@ -18,6 +18,8 @@ export interface Teardown {
   readonly stack: string
   /** Which of the stack's resources are to go. */
   includes(holding: Holding): boolean
+  /** Told of what is about to go, each time that a listing is acted on. */
+  beforeRemoving?(victims: readonly Holding[]): void
   /** The moment, by `performance.now()`, from which a listing shows everything that is meant. */
   readonly listedBy: number
   /** Lift termination protection. */
@@ -39,7 +41,7 @@ export const isKeptVolume = (holding: Holding): boolean =>
 /** Removes a stack's resources from one region, and lists again until a listing shows that they are gone. */
 export async function tearDown(
   ec2: Ec2,
-  { stack, includes, listedBy, force, deleteVolumes, emit }: Teardown,
+  { stack, includes, beforeRemoving, listedBy, force, deleteVolumes, emit }: Teardown,
 ): Promise<Removal> {
   const removed = new Set<string>()
   const left = new Map<string, Leftover>()
@@ -62,7 +64,10 @@ export async function tearDown(
   }
 
   async function removeOthers(victims: readonly Holding[]) {
-    const needed = await stillNeeded(ec2, victims)
+    const needed = await stillNeeded(ec2, victims, {
+      // An instance that should have gone, and would not, keeps all that it had.
+      givesUpAddress: (instance) => stackOf(instance) === stack && !left.has(instances.idOf(instance)),
+    })
     for (const victim of victims) {
       if (needed.has(victim.id)) {
         settle(victim, needed.get(victim.id))
@@ -86,6 +91,7 @@ export async function tearDown(
       for (const victim of victims) settle(victim, 'it is still listed; is an "up" running?')
       break
     }
+    beforeRemoving?.(victims)
     if (victims.some((victim) => isA(instances, victim) || isA(spotRequests, victim))) await removeCompute(victims)
     // An instance that is not listed yet would hold on to its group and subnet.
     else if (early > 0) await sleep(early + 1, ec2.signal)

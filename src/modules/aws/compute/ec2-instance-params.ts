@@ -2,15 +2,10 @@ import type { _InstanceType, InstanceNetworkInterfaceSpecification, VolumeType }
 import { unlessEmpty } from '../../../core/lists.ts'
 import { toText } from '../../../core/python/text.ts'
 import { type Arguments, anything, boolean, integer, listOf, oneOf, record, refused, text } from '../../params.ts'
-import { atMostOne, ParameterError } from '../../read-arguments.ts'
+import { atMostOne } from '../../read-arguments.ts'
 import { filters, tagParams } from '../shared-params.ts'
 import type { Blueprint } from './blueprint.ts'
-
-export const howMany = () =>
-  integer().map((count, name) => {
-    if (count < 0) throw new ParameterError(name, `${name} must be 0 or more, not ${count}`)
-    return count
-  })
+import { howMany } from './counts.ts'
 
 const onOff = () => oneOf('enabled', 'disabled')
 
@@ -31,7 +26,7 @@ const volume = record({
   virtual_name: text(),
   no_device: text(),
   ebs: record({
-    volume_size: integer(),
+    volume_size: integer().strict(),
     volume_type: text(),
     iops: integer(),
     throughput: integer(),

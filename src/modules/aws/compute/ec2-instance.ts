@@ -9,12 +9,20 @@ import { atMostOne, ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { resourceFields } from '../results.ts'
 import { type Blueprint, canLaunch, subnetIdOf } from './blueprint.ts'
+import { doubtNullCount } from './counts.ts'
 import { type Args, blueprintOf, params } from './ec2-instance-params.ts'
 import { converge, existing, type Fleet, keepCount, launchAnew, launchInSlots, type Wish } from './fleet.ts'
 import { requireSubnet } from './lookups.ts'
 import { destroy, type Goal } from './power.ts'
 import { ownFirst, select } from './select.ts'
-import { refuseEmptySelector, refuseIgnoredTags, warnOfEndlessLaunch } from './selector.ts'
+import {
+  carryingTags,
+  namesOnlyAKey,
+  refuseEmptySelector,
+  refuseIgnoredTags,
+  sparedByKey,
+  warnOfEndlessLaunch,
+} from './selector.ts'
 import { claimSlots } from './slots.ts'
 
 const SAY_WHICH =
@@ -83,10 +91,17 @@ async function terminateMatching(
   blueprint: Blueprint,
   waiting: Omit<Goal, 'state'>,
 ): Promise<Fields> {
-  const victims = await matching(aws, args, blueprint)
-  if (victims.length === 0) return { changed: false, msg: 'No matching instances found' }
+  const found = await matching(aws, args, blueprint)
+  const victims = namesOnlyAKey(namedSelector(args, blueprint, false)) ? carryingTags(found, blueprint.tags) : found
+  if (victims.length < found.length) {
+    const { message, hint } = sparedByKey(found.length - victims.length)
+    // A teardown that can never remove anything must not pass for a success.
+    if (!blueprint.tags?.size) throw new ParameterError('filters', message, hint)
+    aws.task.warn(message, hint)
+  }
   if (!args.instance_ids?.length) refuseIgnoredTags(victims, blueprint.tags)
   const ended = await destroy(aws, victims, waiting)
+  if (ended.length === 0) return { changed: false, msg: 'No matching instances found' }
   return {
     changed: true,
     msg: 'Instances terminated',
@@ -99,6 +114,7 @@ async function terminateMatching(
 function prepare(args: Args, task: TaskContext) {
   atMostOne(args, 'count', 'exact_count')
   if (args.instance_ids?.length) atMostOne(args, 'instance_ids', 'exact_count')
+  doubtNullCount(task, args, 'ec2_instance')
   const blueprint = blueprintOf(args)
   const { InstanceType, LaunchTemplate } = blueprint.request
   const launching = launches(args, blueprint)

@@ -7,19 +7,23 @@ import {
   parsePublicKey,
   publicKeyOf,
 } from '../../../aws/key-material.ts'
+import { instanceName } from '../../../aws/kinds/instance.ts'
 import { keyPairs } from '../../../aws/kinds/key-pair.ts'
 import { stackOf, userTagsOf } from '../../../aws/tags.ts'
 import { hostPath, sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
+import { firstFew } from '../../../core/lists.ts'
 import { TAG } from '../../../core/ownership.ts'
 import { keepSecret } from '../../../core/secrets.ts'
 import { hostOf } from '../../host/host-module.ts'
-import { type Arguments, boolean, integer, oneOf, path, text } from '../../params.ts'
-import { atMostOne } from '../../read-arguments.ts'
+import { type Arguments, boolean, integer, listOf, oneOf, path, text } from '../../params.ts'
+import { atMostOne, ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { create } from '../create.ts'
 import { isOurs, refuseUnlessOurs, remove, update } from '../lifecycle.ts'
 import { tagParams } from '../shared-params.ts'
+import { nameInStack } from './key-name.ts'
+import { select } from './select.ts'
 
 const params = {
   name: text().required(),
@@ -28,6 +32,9 @@ const params = {
   key_type: oneOf('rsa', 'ed25519'),
   file_name: path().describe('Where to write a generated private key, in place of returning it.'),
   force: boolean().default(true).describe('Replace a key pair that holds another key.'),
+  reuse: listOf(text()).describe(
+    'Under `up`, take any pair of the stack that holds this key, those named here first. If there is none and `name` holds another key, the new pair gets a longer name. Ansible lacks this parameter.',
+  ),
   wait: boolean().describe('muster always waits.'),
   wait_timeout: integer().describe('muster waits for as long as EC2 may lag.'),
   ...tagParams,
@@ -40,11 +47,18 @@ export const ec2Key = awsModule({
   notes: [
     'A key is generated on the controller and imported, so its private half never crosses the network.',
     'Under `up`, a generated key is kept in the state folder and returned on every run, with its path as `key.private_key_file`.',
+    'Under `up`, a key pair is neither removed nor given another key while a live instance uses it.',
   ],
   params,
-  prepare: (args) => atMostOne(args, 'key_material', 'key_type'),
+  prepare(args, task) {
+    atMostOne(args, 'key_material', 'key_type')
+    if (args.reuse && (!task.cloud.ownership || args.state === 'absent')) {
+      throw new ParameterError('reuse', 'reuse works only under "muster up", and with state: present')
+    }
+  },
 
-  async run(aws, args) {
+  async run(aws, given) {
+    const args = given.reuse && aws.stack ? { ...given, name: await nameInStack(aws, aws.stack, given) } : given
     const found = await find(aws, args.name)
     if (args.state === 'absent') {
       if (found) await discard(aws, found, args.name)
@@ -54,10 +68,12 @@ export const ec2Key = awsModule({
     if (found && !(args.force && (await differs(found, args)))) return reuse(aws, args, found)
     if (found) {
       refuseUnlessOurs(aws, keyPairs, found, `replace "${args.name}" with another key`)
-      aws.task.warn(
-        `the key pair ${args.name} gets another key, but instances that are already running keep the old one`,
-      )
       await discard(aws, found, args.name)
+      if (!aws.stack) {
+        aws.task.warn(
+          `the key pair ${args.name} gets another key, but instances that are already running keep the old one`,
+        )
+      }
     }
     return { changed: true, key: await make(aws, args), msg: found ? 'key pair updated' : 'key pair created' }
   },
@@ -68,8 +84,22 @@ async function find({ ec2 }: Aws, name: string) {
 }
 
 async function discard(aws: Aws, pair: KeyPairInfo, name: string): Promise<void> {
+  refuseUnlessOurs(aws, keyPairs, pair, 'remove it')
+  if (aws.stack) await refuseIfInUse(aws, name)
   await remove(aws, keyPairs, pair, name)
   if (!aws.task.check) aws.stack?.keys.forget(aws.ec2.region, name)
+}
+
+/** The key may be the only way in to those instances. */
+async function refuseIfInUse(aws: Aws, name: string): Promise<void> {
+  const users = (await select(aws, exactly({ 'key-name': name }))).filter(({ KeyName }) => KeyName === name)
+  if (users.length === 0) return
+  throw new MusterError(
+    `the key pair "${name}" must stay as it is while ${firstFew(users.map(instanceName), 3)} runs with it`,
+    {
+      hint: 'Give a new key another name, and move the instances to it with "up --replace". "--prune" then removes the old one.',
+    },
+  )
 }
 
 async function differs(found: KeyPairInfo, { key_material, key_type }: Args): Promise<boolean> {
@@ -114,7 +144,7 @@ async function make(aws: Aws, args: Args) {
     const maker = stackOf(pair) ? `another run of the stack "${stackOf(pair)}"` : 'someone else'
     throw new MusterError(`${maker} has just created the key pair "${name}" with another key`)
   }
-  aws.ec2.created.add(name)
+  if (!aws.task.check) aws.ec2.created.add(name)
   return fieldsOf(aws, pair, args, privateKey)
 }
 

@@ -104,7 +104,7 @@ async function make(aws: Aws, { name, description, vpcId, tags }: NewGroup): Pro
       IpPermissionsEgress: [permissionOf(ALL_OUT)],
     }),
   })
-  aws.ec2.created.add(name)
+  if (!aws.task.check) aws.ec2.created.add(name)
   return group
 }
 

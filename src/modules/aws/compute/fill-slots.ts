@@ -1,16 +1,19 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instanceName, instances, isLive, terminate } from '../../../aws/kinds/instance.ts'
+import { instanceName, instances, isLive } from '../../../aws/kinds/instance.ts'
+import type { Ownership } from '../../../aws/ownership.ts'
 import type { Sighting } from '../../../aws/poller.ts'
-import { tagOf } from '../../../aws/tags.ts'
-import { type Ownership, type Step, TAG } from '../../../core/ownership.ts'
+import { MOST_TAGS, type Tags, tagOf } from '../../../aws/tags.ts'
+import { TaskFailure } from '../../../core/errors.ts'
+import { TAG } from '../../../core/ownership.ts'
 import type { Aws } from '../aws-module.ts'
 import { creationTags } from '../create.ts'
 import { note } from '../lifecycle.ts'
 import type { Blueprint, Resolved } from './blueprint.ts'
-import { driftOf, launchRecord } from './drift.ts'
+import { launchRecord } from './drift.ts'
 import { holderOf, type Occupant, occupy } from './occupy.ts'
 import { plannedMatching } from './planned.ts'
-import { settle } from './settle.ts'
+import { retireDrifted } from './replace.ts'
+import { validateLaunch } from './validate-launch.ts'
 
 export interface Filling {
   readonly stack: Ownership
@@ -26,18 +29,27 @@ export interface Filling {
 export async function roster(aws: Aws, { stack }: Ownership): Promise<Sighting> {
   const seen = await aws.ec2.poller.watch({ stack, signal: aws.ec2.signal, decide: (seen) => seen })
   const planned = plannedMatching(aws, []).map((instance) => [instances.idOf(instance), instance] as const)
-  return planned.length === 0 ? seen : { ...seen, instances: new Map([...seen.instances, ...planned]) }
+  return aws.task.check ? { ...seen, instances: new Map([...stillThere(aws, seen.instances), ...planned]) } : seen
 }
+
+/** A plan goes on as if the instances that it would have terminated were gone. */
+const stillThere = ({ stack }: Aws, seen: Sighting['instances']) => [...seen].filter(([id]) => !stack?.hasEnded(id))
 
 /** One instance for each slot, in order: the one that holds it, or a new one. */
 export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]> {
   const { stack, slots, blueprint, seen } = filling
   const holders = slots.map((slot) => holderOf(seen, stack.stack, slot))
-  const replaced = await retireDrifted(
-    aws,
-    filling,
-    holders.flatMap((holder) => holder ?? []),
-  )
+  const held = holders.flatMap((holder) => holder ?? [])
+  for (const holder of held) stack.checkOrigin(tagOf(holder, TAG.origin))
+  const nameOf = (slot: string) => (slots.length === 1 && blueprint.tags?.get('Name')) || slot
+  const validate = async (slot: string) =>
+    validateLaunch(aws, await filling.resolve(), nameOf(slot), launchTags(aws, filling, slot))
+  const replaced = await retireDrifted(aws, stack, {
+    holders: held,
+    request: blueprint.request,
+    validate: (holder) => validate(tagOf(holder, TAG.slot) ?? ''),
+    seconds: filling.seconds,
+  })
   const dead = [...[...seen.instances.values()].filter((each) => !isLive(each)), ...replaced]
   // After a refusal, such as for a quota, the launches that still wait their turn would only be refused too.
   const refusal = new AbortController()
@@ -45,13 +57,13 @@ export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]>
 
   async function fill(slot: string, holder: Instance | undefined): Promise<Occupant> {
     if (holder && !replaced.includes(holder)) return { instance: holder, launched: false }
-    const name = (slots.length === 1 && blueprint.tags?.get('Name')) || slot
-    const tags = new Map([...creationTags(aws, slot, blueprint.tags), ...launchRecord(blueprint.request)])
+    // In a plan, the look-ups stand in for EC2's answer to the launch.
+    if (aws.task.mode === 'plan') await validate(slot).catch(asWarning)
     const occupant = await occupy(launcher, {
       stack: stack.stack,
       slot,
-      name,
-      tags,
+      name: nameOf(slot),
+      tags: launchTags(aws, filling, slot),
       dead,
       resolved: await filling.resolve(),
     })
@@ -63,32 +75,22 @@ export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]>
     return occupant
   }
 
+  function asWarning(error: unknown): void {
+    if (!(error instanceof TaskFailure)) throw error
+    aws.task.warn(error.message)
+  }
+
   const attempts = slots.map((slot, index) => fill(slot, holders[index]))
   await Promise.all(attempts.map((attempt) => attempt.catch((error) => refusal.abort(error))))
   refusal.signal.throwIfAborted()
+  // Replacements elsewhere in the loop have waited to see these launches accepted, but need not wait for their boot.
+  aws.turn?.pass('ok')
   return Promise.all(attempts)
 }
 
-/** Terminates the holders that have drifted, if the user asked for that, and returns them. */
-async function retireDrifted(aws: Aws, filling: Filling, holders: Instance[]): Promise<Instance[]> {
-  const { stack, blueprint, seconds } = filling
-  for (const holder of holders) stack.checkOrigin(tagOf(holder, TAG.origin))
-  const drifted = holders.filter((holder) => driftOf(holder, blueprint.request).length > 0)
-  const steps = drifted.map(
-    (holder): Step => ({
-      action: 'replace',
-      kind: instances.label,
-      name: instanceName(holder),
-      region: aws.ec2.region,
-      id: instances.idOf(holder),
-      details: driftOf(holder, blueprint.request),
-    }),
-  )
-  if (drifted.length === 0 || !(await stack.mayReplace(steps))) return []
-  // A misspelt group or subnet must come to light while the old instance is still there.
-  await filling.resolve()
-  for (const step of steps) stack.note(step)
-  if (!aws.task.check) await terminate(aws.ec2, drifted)
-  await settle(aws, drifted, { until: 'terminated', seconds })
-  return drifted
+/** A host's name is worth recording, but never worth a refused launch. */
+function launchTags(aws: Aws, { stack, blueprint }: Filling, slot: string): Tags {
+  const needed = new Map([...creationTags(aws, slot, blueprint.tags), ...launchRecord(blueprint.request)])
+  const all = new Map([...needed, ...stack.hostTags(blueprint.tags?.get('Name') ?? '')])
+  return all.size <= MOST_TAGS ? all : needed
 }

@@ -1,8 +1,9 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/filters.ts'
 import { instanceName, instances } from '../../../aws/kinds/instance.ts'
+import type { Ownership } from '../../../aws/ownership.ts'
 import { tagOf } from '../../../aws/tags.ts'
-import { type Ownership, TAG } from '../../../core/ownership.ts'
+import { TAG } from '../../../core/ownership.ts'
 import type { Aws } from '../aws-module.ts'
 import { isOurs, note } from '../lifecycle.ts'
 import { type Blueprint, canLaunch, resolve } from './blueprint.ts'
@@ -14,7 +15,7 @@ import { destroy, type Goal, power } from './power.ts'
 import { reconfigure, sourceDestChanges } from './reconfigure.ts'
 import { runInstances } from './run-instances.ts'
 import { select } from './select.ts'
-import { refuseIgnoredTags } from './selector.ts'
+import { carryingTags, namesOnlyAKey, refuseIgnoredTags, sparedByKey } from './selector.ts'
 import { countedName, ordinalOf, slotAt } from './slots.ts'
 
 export interface Wish {
@@ -59,29 +60,46 @@ export async function launchInSlots(aws: Aws, stack: Ownership, { blueprint, goa
 
 /** Launches or terminates until exactly `count` instances match. In a stack, only its own are counted. */
 export async function keepCount(aws: Aws, wish: Wish, selector: Filter[], count: number): Promise<Fleet> {
-  const { stack, task } = aws
-  const matching = await select(aws, [...selector, ...exactly({ [`tag:${TAG.stack}`]: stack?.stack })])
-  const slotOf = (instance: Instance) => tagOf(instance, TAG.slot) ?? ''
-  // Those at the end go first: the oldest, as in Ansible, or in a stack the highest ordinals.
-  const ranked = stack
-    ? matching.filter((each) => isOurs(aws, each)).sort((a, b) => ordinalOf(slotOf(a)) - ordinalOf(slotOf(b)))
-    : matching.toReversed()
-  const isTwin = (each: Instance) => stack && ranked.find((other) => slotOf(other) === slotOf(each)) !== each
-  const kept = ranked.filter((each) => !isTwin(each)).slice(0, count)
-  const surplus = ranked.filter((each) => !kept.includes(each))
-  if (!stack) refuseIgnoredTags(surplus, wish.blueprint.tags)
+  const { members, surplus } = await (aws.stack
+    ? countInStack(aws, aws.stack, wish, selector, count)
+    : countAnywhere(aws, wish, selector, count))
   const terminated = await destroy(aws, surplus, wish.goal)
-  let members: Occupant[]
-  if (stack) {
-    const slots = new Set(kept.map(slotOf))
-    const name = countedName(task, wish.blueprint, selector)
-    for (let ordinal = 1; slots.size < count; ordinal++) slots.add(slotAt(name, ordinal))
-    members = await launchInSlots(aws, stack, wish, [...slots])
-  } else {
-    members = [...existing(kept.toReversed()), ...(await launchAnew(aws, wish, count - kept.length))]
-  }
   const fleet = await converge(aws, wish, members)
   return { ...fleet, terminated, changed: fleet.changed || terminated.length > 0 }
+}
+
+/** As in Ansible, the oldest go first. */
+async function countAnywhere(aws: Aws, wish: Wish, selector: Filter[], count: number) {
+  const { tags } = wish.blueprint
+  const matching = await select(aws, selector)
+  const meant = namesOnlyAKey(selector) ? carryingTags(matching, tags) : matching
+  const surplus = meant.toReversed().slice(count)
+  refuseIgnoredTags(surplus, tags)
+  const kept = matching.filter((each) => !surplus.includes(each))
+  if (kept.length > count) {
+    const { message, hint } = sparedByKey(kept.length - count)
+    aws.task.warn(message, hint)
+  }
+  // Those that only share a key with the task's own are counted, but must not be given its tags or its settings.
+  const members = existing(wish.onlyAtLaunch ? kept : kept.filter((each) => meant.includes(each)))
+  return { members: [...members, ...(await launchAnew(aws, wish, count - kept.length))], surplus }
+}
+
+/** The highest ordinals go first, and only once the others are known to be launchable. */
+async function countInStack(aws: Aws, stack: Ownership, wish: Wish, selector: Filter[], count: number) {
+  const matching = await select(aws, [...selector, ...exactly({ [`tag:${TAG.stack}`]: stack.stack })])
+  const slotOf = (instance: Instance) => tagOf(instance, TAG.slot) ?? ''
+  const ranked = (namesOnlyAKey(selector) ? carryingTags(matching, wish.blueprint.tags) : matching)
+    .filter((each) => isOurs(aws, each))
+    .sort((a, b) => ordinalOf(slotOf(a)) - ordinalOf(slotOf(b)))
+  const isTwin = (each: Instance) => ranked.find((other) => slotOf(other) === slotOf(each)) !== each
+  const kept = ranked.filter((each) => !isTwin(each)).slice(0, count)
+  const slots = new Set(kept.map(slotOf))
+  const name = countedName(aws.task, wish.blueprint, selector)
+  for (let ordinal = 1; slots.size < count; ordinal++) slots.add(slotAt(name, ordinal))
+  const members = await launchInSlots(aws, stack, wish, [...slots])
+  const staying = new Set([...kept, ...members.map(({ instance }) => instance)].map(instances.idOf))
+  return { members, surplus: ranked.filter((each) => !staying.has(instances.idOf(each))) }
 }
 
 /** Gives the instances their settings and their power state. */
@@ -103,6 +121,8 @@ export async function converge(
   for (const { instance, launched } of converges ? members : []) {
     const details = launched ? [] : driftOf(instance, blueprint.request)
     if (details.length > 0) note(aws, instances, instance, { action: 'drift', name: instanceName(instance), details })
+    const { KeyName = instance.KeyName } = blueprint.request
+    if (KeyName !== instance.KeyName) aws.task.cloud.instances.keepFormerKey(instance, aws.ec2.region)
   }
   const updated = updates.map(({ instance }) => instance)
   const powered = await power(aws, updated, goal, await isAddressDue(aws, blueprint, updated))

@@ -4,7 +4,7 @@ import { securityGroups } from '../../../aws/kinds/security-group.ts'
 import { subnets } from '../../../aws/kinds/subnet.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Aws } from '../aws-module.ts'
-import { findNamed } from '../named.ts'
+import { findNamed, plannedToBuildOn } from '../named.ts'
 import { isPlaceholder, placeholderId } from '../placeholders.ts'
 
 /** The default VPC's subnet in a zone, or in the first zone by name. */
@@ -37,8 +37,9 @@ export function groupIds(aws: Aws, groups: readonly string[], vpcId: string | un
   async function idOf(name: string) {
     const [found] = await aws.ec2.shared(`group ${vpcId} ${name}`, (ec2) => groupsNamed({ ec2 }, name, vpcId))
     if (found) return securityGroups.idOf(found)
-    const planned = aws.task.check && (aws.ec2.created.has(name) || isPlaceholder(vpcId))
-    if (planned) return placeholderId('sg')
+    const planned = plannedToBuildOn(aws, securityGroups).findLast(({ GroupName }) => GroupName === name)
+    if (planned) return securityGroups.idOf(planned)
+    if (aws.task.check && (aws.ec2.created.has(name) || isPlaceholder(vpcId))) return placeholderId('sg')
     throw new MusterError(`there is no security group named "${name}" in ${vpcId ?? aws.ec2.region}`, {
       hint: "A group must be in the VPC of the instance's subnet.",
     })

@@ -1,13 +1,13 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { refusedWith } from '../../../aws/errors.ts'
-import { instances, isLive, oldestFirst, terminate } from '../../../aws/kinds/instance.ts'
+import { endedEarly, instances, isLive, oldestFirst, terminate } from '../../../aws/kinds/instance.ts'
 import type { Sighting } from '../../../aws/poller.ts'
 import { stackOf, type Tags, tagOf } from '../../../aws/tags.ts'
+import { TaskFailure } from '../../../core/errors.ts'
 import { TAG } from '../../../core/ownership.ts'
 import type { Aws } from '../aws-module.ts'
 import type { Resolved } from './blueprint.ts'
 import { runInstances } from './run-instances.ts'
-import { diedAtLaunch } from './settle.ts'
 import { clientToken } from './slots.ts'
 
 export interface Vacancy {
@@ -32,20 +32,35 @@ export function holderOf({ instances: seen }: Sighting, stack: string, slot: str
   return [...seen.values()].filter(holds).sort(oldestFirst)[0]
 }
 
+/** One is spent each time that the slot is filled. */
+const MOST_GENERATIONS = 1000
+/** Replays of old launches whose instances have dropped out of the listings. Each might have been a real launch. */
+const MOST_VANISHED = 20
+
 /**
  * Fills a slot that looks empty, exactly once. Every run derives the same tokens, so a launch that is already under way
  * is answered with its instance. A token outlives its instance by a day, so generations are tried from 0 upwards.
  */
 export async function occupy(aws: Aws, vacancy: Vacancy): Promise<Occupant> {
   const spent = new Set(vacancy.dead.map(({ ClientToken }) => ClientToken))
-  for (let generation = 0; ; generation++) {
+  const vanished: string[] = []
+  for (let generation = 0; generation < MOST_GENERATIONS && vanished.length < MOST_VANISHED; generation++) {
     const token = clientToken(vacancy.stack, vacancy.slot, generation)
-    const occupant = spent.has(token) ? undefined : await tryToken(aws, vacancy, token)
+    const occupant = spent.has(token) ? undefined : await tryToken(aws, vacancy, token, vanished)
     if (occupant) return occupant
   }
+  const why =
+    vanished.length < MOST_VANISHED
+      ? `its slot has been filled ${MOST_GENERATIONS} times within a day`
+      : `EC2 answered with ${vanished.length} instances that it does not list`
+  throw new TaskFailure(
+    `gave up launching ${vacancy.name}: ${why}`,
+    { instance_ids: vanished },
+    { hint: 'Try again tomorrow, when EC2 has forgotten those launches, or use another name.' },
+  )
 }
 
-async function tryToken(aws: Aws, vacancy: Vacancy, token: string): Promise<Occupant | undefined> {
+async function tryToken(aws: Aws, vacancy: Vacancy, token: string, vanished: string[]): Promise<Occupant | undefined> {
   const { name, tags, resolved, dead } = vacancy
   let reply: Instance | undefined
   try {
@@ -55,7 +70,9 @@ async function tryToken(aws: Aws, vacancy: Vacancy, token: string): Promise<Occu
     if (!refusedWith(error, 'IdempotentInstanceTerminated')) throw error
   }
   if (!reply || !isLive(reply) || dead.some(({ InstanceId }) => InstanceId === reply.InstanceId)) return undefined
-  return aws.task.check ? { instance: reply, launched: true } : confirm(aws, vacancy, reply)
+  const occupant = aws.task.check ? { instance: reply, launched: true } : await confirm(aws, vacancy, reply)
+  if (!occupant) vanished.push(instances.idOf(reply))
+  return occupant
 }
 
 /** The token was used with other parameters: by a launch that is not listed yet, or by one that is long gone. */
@@ -69,7 +86,7 @@ async function adoptHolder({ ec2 }: Aws, { stack, slot }: Vacancy): Promise<Occu
 }
 
 /** A replayed reply may describe an instance that has since gone, so only a listing is believed. */
-async function confirm(aws: Aws, { stack, slot }: Vacancy, reply: Instance): Promise<Occupant | undefined> {
+async function confirm(aws: Aws, { stack, slot, name }: Vacancy, reply: Instance): Promise<Occupant | undefined> {
   const { ec2, task } = aws
   // An instance takes an hour to drop out of listings, so one that is minutes old is far more likely just late.
   const recent = Date.now() - (reply.LaunchTime?.getTime() ?? 0) < 10 * 60_000
@@ -83,10 +100,20 @@ async function confirm(aws: Aws, { stack, slot }: Vacancy, reply: Instance): Pro
       return waitedMs > (recent ? 6 : 1) * ec2.lagMs ? { holder: holderOf(seen, stack, slot) } : undefined
     },
   })
-  if (own && !isLive(own) && own.StateReason?.Code && !/UserInitiated/.test(own.StateReason.Code)) {
-    throw diedAtLaunch(own)
+  if (holder) {
+    // A token holds only within its zone, so a run that chose another subnet may have filled the slot first.
+    if (own && isLive(own) && holder !== own) await terminate(ec2, [own])
+    return { instance: holder, launched: holder === own }
   }
-  // A token holds only within its zone, so a run that chose another subnet may have filled the slot first.
-  if (own && isLive(own) && holder !== own) await terminate(ec2, [own])
-  return holder && { instance: holder, launched: holder === own }
+  // Whatever became of a new instance, launching again could go the same way without end.
+  if (own && !isLive(own) && recent) throw endedEarly(own)
+  if (own ? isLive(own) : recent) throw unconfirmed(name, instances.idOf(reply), own !== undefined)
+  return undefined
+}
+
+function unconfirmed(name: string, id: string, listed: boolean): TaskFailure {
+  const [what, hint] = listed
+    ? [`its tag ${TAG.slot} is not what muster gave it`, "Something else changes muster's tags. Stop that first."]
+    : ['EC2 does not list it as part of the stack', 'Run again, which launches no second one, or raise MUSTER_EC2_LAG.']
+  return new TaskFailure(`${name} was launched as ${id}, but ${what}`, { instance_ids: [id] }, { hint })
 }

@@ -8,11 +8,12 @@ import { type Arguments, anything, boolean, integer, listOf, oneOf, record, refu
 import { atMostOne } from '../../read-arguments.ts'
 import { tags } from '../shared-params.ts'
 import type { Blueprint } from './blueprint.ts'
-import { howMany, profileOf } from './ec2-instance-params.ts'
+import { howMany } from './counts.ts'
+import { profileOf } from './ec2-instance-params.ts'
 
 const volumeParams = {
   device_name: text().required(),
-  volume_size: integer(),
+  volume_size: integer().strict(),
   volume_type: text().aliases('device_type'),
   iops: integer(),
   snapshot: text(),

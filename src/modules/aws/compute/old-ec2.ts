@@ -7,6 +7,7 @@ import type { TaskContext } from '../../module.ts'
 import { atMostOne, ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import type { Blueprint } from './blueprint.ts'
+import { doubtNullCount } from './counts.ts'
 import { converge, existing, keepCount, launchAnew, launchInSlots, type Wish } from './fleet.ts'
 import { type Args, blueprintOf, params } from './old-ec2-params.ts'
 import { oldInstanceFields } from './old-results.ts'
@@ -86,6 +87,7 @@ const stateSelector = ({ instance_ids, instance_tags }: Args): Filter[] => [
 function prepare(args: Args, task: TaskContext): { blueprint: Blueprint; slots?: string[] } {
   atMostOne(args, 'exact_count', 'count')
   atMostOne(args, 'exact_count', 'instance_ids')
+  doubtNullCount(task, args, 'ec2')
   if (args.count_tag && args.exact_count === undefined) task.warn('count_tag counts nothing without exact_count')
   if (args.state === 'present' && args.instance_ids?.length) {
     throw new ParameterError('instance_ids', 'instance_ids needs a state other than present, which launches')

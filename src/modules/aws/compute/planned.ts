@@ -48,6 +48,7 @@ export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }
   }
   aws.task.cloud.instances.learn(instance, { planned: true })
   rememberPlanned(aws, instances, instance)
+  aws.stack?.foresee(instance)
   return instance
 }
 

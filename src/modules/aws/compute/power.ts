@@ -2,8 +2,8 @@ import type { Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances, stateOf, terminate } from '../../../aws/kinds/instance.ts'
 import { chunks } from '../../../core/lists.ts'
 import type { Aws } from '../aws-module.ts'
-import { note, refuseIfForeign, refuseUnlessOurs } from '../lifecycle.ts'
-import { placeholderAddress } from '../placeholders.ts'
+import { isOurs, note, refuseIfForeign, refuseUnlessOurs } from '../lifecycle.ts'
+import { isPlaceholder, placeholderAddress } from '../placeholders.ts'
 import { settle } from './settle.ts'
 
 export interface Goal {
@@ -35,9 +35,10 @@ const batches = (some: readonly Instance[]) => chunks(some.map(instances.idOf), 
 export async function power(aws: Aws, found: readonly Instance[], goal: Goal, addressDue = false): Promise<Powered> {
   const { state, wait, seconds } = goal
   const restart = state === 'rebooted' || state === 'restarted'
-  const toStop = restart || state === 'stopped' ? inState(found, 'pending', 'running') : []
+  const running = restart || state === 'stopped' ? inState(found, 'pending', 'running') : []
+  const toStop = withinLimit(aws, running, restart ? 'restarted' : 'stopped')
   const toStart = restart
-    ? found
+    ? found.filter((each) => toStop.includes(each) || !running.includes(each))
     : state === 'running' || state === 'started'
       ? inState(found, 'stopping', 'stopped')
       : []
@@ -62,6 +63,7 @@ export async function power(aws: Aws, found: readonly Instance[], goal: Goal, ad
 
   const until = AWAITED[state]
   const isUnsettled = (each: Instance) => {
+    if (running.includes(each) && !toStop.includes(each)) return false
     if (switched.includes(each) || stateOf(each) === 'pending') return true
     if (stateOf(each) !== 'running') return state === 'stopped' && stateOf(each) === 'stopping'
     return state === 'started' || (addressDue && !each.PublicIpAddress && isJustLaunched(each))
@@ -72,7 +74,7 @@ export async function power(aws: Aws, found: readonly Instance[], goal: Goal, ad
   const all = found.map((each) => latest.get(each.InstanceId) ?? each)
   const started = new Set(toStart.map(instances.idOf))
   for (const instance of all) {
-    aws.task.cloud.instances.learn(instance, { booting: started.has(instances.idOf(instance)) })
+    aws.task.cloud.instances.learn(instance, { ec2: aws.ec2, booting: started.has(instances.idOf(instance)) })
     if (aws.ec2.created.has(instances.idOf(instance))) aws.task.cloud.instances.announce(instance)
   }
   return outcome(all)
@@ -80,7 +82,7 @@ export async function power(aws: Aws, found: readonly Instance[], goal: Goal, ad
 
 /** An instance that would be started has no public address yet, and cannot be asked anything. */
 function foresee({ task }: Aws, found: Instance, starts: boolean, addressDue: boolean): Instance {
-  const planned = starts && stateOf(found) !== 'running'
+  const planned = starts && stateOf(found) !== 'running' && !task.dryRun
   const instance = planned && addressDue ? { ...found, PublicIpAddress: placeholderAddress() } : found
   task.cloud.instances.learn(instance, { planned })
   return instance
@@ -88,9 +90,23 @@ function foresee({ task }: Aws, found: Instance, starts: boolean, addressDue: bo
 
 const isJustLaunched = ({ LaunchTime }: Instance) => Date.now() - (LaunchTime?.getTime() ?? 0) < 2 * 60_000
 
-export async function destroy(aws: Aws, victims: readonly Instance[], { wait, seconds }: Omit<Goal, 'state'>) {
-  for (const victim of victims) refuseUnlessOurs(aws, instances, victim, 'terminate it')
-  for (const each of victims) note(aws, instances, each, { action: 'remove', name: instanceName(each), details: [] })
-  if (!aws.task.check) await terminate(aws.ec2, victims)
-  return wait ? settle(aws, victims, { until: 'terminated', seconds }) : [...victims]
+/** `--limit` is about the stack's hosts, so it does not bound what a task does to other instances, or to its own launch. */
+export function withinLimit(aws: Aws, all: readonly Instance[], verb: string): Instance[] {
+  const isNew = ({ InstanceId = '' }: Instance) => aws.ec2.created.has(InstanceId) || isPlaceholder(InstanceId)
+  const bounded = new Set(all.filter((each) => isOurs(aws, each) && !isNew(each)))
+  const allowed = new Set(aws.stack?.withinLimit([...bounded], verb) ?? all)
+  return all.filter((each) => allowed.has(each) || !bounded.has(each))
+}
+
+/** Gives those that it terminated. */
+export async function destroy(aws: Aws, meant: readonly Instance[], { wait, seconds }: Omit<Goal, 'state'>) {
+  for (const victim of meant) refuseUnlessOurs(aws, instances, victim, 'terminate it')
+  const victims = withinLimit(aws, meant, 'terminated')
+  const steps = victims.map((each) =>
+    note(aws, instances, each, { action: 'remove', name: instanceName(each), details: [] }),
+  )
+  if (aws.task.check || victims.length === 0) return victims
+  aws.stack?.announceRemoval(steps)
+  await terminate(aws.ec2, victims)
+  return wait ? settle(aws, victims, { until: 'terminated', seconds }) : victims
 }

@@ -5,7 +5,7 @@ import { type Change, update } from '../lifecycle.ts'
 import { isPlaceholder } from '../placeholders.ts'
 import { type Blueprint, groupsOf } from './blueprint.ts'
 import { groupIds } from './lookups.ts'
-import { power } from './power.ts'
+import { power, withinLimit } from './power.ts'
 
 type Attribute = Omit<ModifyInstanceAttributeRequest, 'InstanceId'>
 
@@ -78,6 +78,8 @@ async function groupChanges(aws: Aws, instance: Instance, { request }: Blueprint
     return []
   }
   const what = `groups: ${found.map(({ GroupName }) => GroupName).join(', ')} -> ${wanted.join(', ')}`
+  const SecurityGroups = Groups.map((GroupId) => ({ GroupId }))
+  if (aws.task.check) aws.stack?.foresee({ ...instance, SecurityGroups, NetworkInterfaces: [] })
   return [{ what, apply: () => modify(aws, instance, { Groups }) }]
 }
 
@@ -152,7 +154,7 @@ function hardwareChanges(aws: Aws, instance: Instance, { request }: Blueprint, s
       await power(aws, stopped.instances, { state: 'running', wait: true, seconds }, Boolean(instance.PublicIpAddress))
     }
   }
-  return [
+  const changes = [
     ...changeIf('type', instance.InstanceType, request.InstanceType, (Value) =>
       whileStopped({ InstanceType: { Value } }),
     ),
@@ -160,4 +162,5 @@ function hardwareChanges(aws: Aws, instance: Instance, { request }: Blueprint, s
       whileStopped({ EbsOptimized: { Value } }),
     ),
   ]
+  return changes.length > 0 && withinLimit(aws, [instance], 'resized').length > 0 ? changes : []
 }

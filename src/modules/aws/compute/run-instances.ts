@@ -23,22 +23,22 @@ export async function runInstances(
 ): Promise<Instance[]> {
   if (aws.task.check) return Array.from({ length: count }, () => plannedInstance(aws, resolved, tags))
   const { request } = resolved
-  const input: RunInstancesRequest = {
-    ...request,
-    ClientToken: token ?? request.ClientToken,
-    MinCount: count,
-    MaxCount: count,
-    TagSpecifications: tagSpecifications(aws, request, tags),
-  }
+  const input = { ...launchInput(aws, request, tags, count), ClientToken: token ?? request.ClientToken }
   try {
     const { Instances = [] } = await aws.ec2.call('RunInstances', input)
     for (const instance of Instances) aws.ec2.created.add(instances.idOf(instance))
     return Instances
   } catch (error) {
-    const what = [name, request.InstanceType && `(${request.InstanceType})`].filter(Boolean).join(' ')
-    if (error instanceof Ec2Error) error.message = `cannot launch ${what}: ${error.reason} (${error.code})`
+    if (error instanceof Ec2Error) error.message = cannotLaunch(name, request, `${error.reason} (${error.code})`)
     throw error
   }
+}
+
+export const cannotLaunch = (name: string, { InstanceType }: Request, why: string): string =>
+  `cannot launch ${name}${InstanceType ? ` (${InstanceType})` : ''}: ${why}`
+
+export function launchInput(aws: Aws, request: Request, tags: Tags, count: number): RunInstancesRequest {
+  return { ...request, MinCount: count, MaxCount: count, TagSpecifications: tagSpecifications(aws, request, tags) }
 }
 
 function tagSpecifications({ stack }: Aws, request: Request, tags: Tags): TagSpecification[] | undefined {

@@ -18,13 +18,14 @@ export async function describe(aws: Aws, filters: Filter[]): Promise<Instance[]>
   })
   // A launch that did not wait had no public address yet; this is where the playbook learns it.
   const isKnown = (each: Instance) => (aws.stack ? isOurs(aws, each) : ec2.created.has(instances.idOf(each)))
-  for (const instance of found.filter(isLive).filter(isKnown)) task.cloud.instances.learn(instance)
+  for (const instance of found.filter(isLive).filter(isKnown)) task.cloud.instances.learn(instance, { ec2 })
   return [...found, ...plannedMatching(aws, filters)]
 }
 
 /** The live instances that match, oldest first. */
 export async function select(aws: Aws, filters: Filter[]): Promise<Instance[]> {
-  return (await describe(aws, filters)).filter(isLive).sort(oldestFirst)
+  const found = await describe(aws, filters)
+  return found.filter((each) => isLive(each) && !aws.stack?.hasEnded(instances.idOf(each))).sort(oldestFirst)
 }
 
 /** In a stack, its own instances hide others' that happen to match too. */

@@ -57,3 +57,23 @@ export function refuseIgnoredTags(victims: readonly Instance[], tags: Tags | und
     )
   }
 }
+
+/** Filters by which an instance is singled out, and not merely placed or classed. */
+const IDENTIFYING =
+  /^(tag:|tag-value$|instance-id$|reservation-id$|client-token$|network-interface\.)|(address|dns-name)$/
+
+/** Every instance has a Name of some kind, so such a selector says next to nothing about which ones are meant. */
+export function namesOnlyAKey(filters: readonly Filter[]): boolean {
+  const isBareKey = (filter: Filter) =>
+    filter.Name === 'tag-key' || (/^tag:/.test(filter.Name ?? '') && !narrows(filter))
+  return filters.some(isBareKey) && !filters.some((filter) => IDENTIFYING.test(filter.Name ?? '') && narrows(filter))
+}
+
+/** Those that the task could have launched, judged by its tags. None if it gives no tags. */
+export const carryingTags = (found: readonly Instance[], tags: Tags | undefined): Instance[] =>
+  tags?.size ? found.filter((each) => [...tags].every(([key, value]) => tagOf(each, key) === value)) : []
+
+export const sparedByKey = (count: number) => ({
+  message: `${count === 1 ? '1 instance stays' : `${count} instances stay`}, because this task selects by a tag's key alone`,
+  hint: "Select by the tag's value too. A key alone terminates only instances that carry all the tags that the task gives.",
+})

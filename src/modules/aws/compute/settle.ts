@@ -1,5 +1,5 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instanceName, instances, isLive, stateOf } from '../../../aws/kinds/instance.ts'
+import { endedEarly, instances, isLive, stateOf } from '../../../aws/kinds/instance.ts'
 import type { Sighting } from '../../../aws/poller.ts'
 import { stackOf } from '../../../aws/tags.ts'
 import { TaskFailure } from '../../../core/errors.ts'
@@ -11,13 +11,6 @@ export interface Settling {
   readonly seconds: number
   /** A public address can turn up a little after `running`. */
   readonly addressDue?: boolean | undefined
-}
-
-export function diedAtLaunch(instance: Instance): TaskFailure {
-  const [id, reason] = [instances.idOf(instance), instance.StateReason?.Message || instance.StateReason?.Code]
-  return new TaskFailure(`${instanceName(instance)} (${id}) was terminated: ${reason || 'EC2 gave no reason'}`, {
-    instance_ids: [id],
-  })
 }
 
 /** Waits for instances to reach a state, and returns them as they then are. */
@@ -37,7 +30,11 @@ export async function settle(
     if (!instance) return until === 'terminated' && waitedMs > ec2.lagMs
     latest.set(id, instance)
     task.cloud.instances.announce(instance)
-    if (until !== 'terminated' && !isLive(instance)) throw diedAtLaunch(instance)
+    if (until !== 'terminated' && !isLive(instance)) throw endedEarly(instance)
+    // A listing may still show the state from before a start, but not for long.
+    if ((until === 'running' || until === 'healthy') && stateOf(instance) === 'stopped' && waitedMs > 2 * ec2.lagMs) {
+      throw endedEarly(instance)
+    }
     return until === 'healthy' ? seen.healthy.has(id) : stateOf(instance) === until
   }
 

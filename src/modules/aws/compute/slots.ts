@@ -3,7 +3,7 @@ import type { Cloud } from '../../../aws/cloud.ts'
 import { toText } from '../../../core/python/text.ts'
 import { shortHash } from '../../../core/short-hash.ts'
 import type { TaskContext } from '../../module.ts'
-import { slotTag } from '../create.ts'
+import { LONGEST_PLAIN_SLOT, slotTag } from '../create.ts'
 import { type Blueprint, subnetIdOf } from './blueprint.ts'
 
 interface Ledger {
@@ -66,7 +66,12 @@ export function countedName(task: TaskContext, { tags }: Blueprint, selector: re
   return `${tags?.get('Name') || task.name}@${shortHash(terms.join(), 6)}`
 }
 
-export const slotAt = (name: string, ordinal: number): string => slotTag(`${name}#${ordinal}`)
+/** The slot exactly as its tag holds it. A long name is cut short, so that the ordinal is never lost. */
+export function slotAt(name: string, ordinal: number): string {
+  const whole = slotTag(`${name}#${ordinal}`)
+  if (whole.length <= LONGEST_PLAIN_SLOT) return whole
+  return slotTag(`${name.slice(0, 150)}~${shortHash(name, 12)}#${ordinal}`)
+}
 
 export const ordinalOf = (slot = ''): number => Number(/#(\d+)(~\w+)?$/.exec(slot)?.[1] ?? 0)
 

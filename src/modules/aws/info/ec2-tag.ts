@@ -50,7 +50,7 @@ export const ec2Tag = awsModule({
     const before = userTagsOf(resource)
     const wanted = wantedTags(args, before)
     const { changes } = retag(aws, id, before, { tags: wanted, purgeTags: true })
-    const changed = changes.length > 0 && (isPlaceholder(id) || mayTag(aws, id, resource))
+    const changed = changes.length > 0 && ((aws.task.check && isPlaceholder(id)) || mayTag(aws, id, resource))
     if (changed) {
       const details = changes.map(({ what }) => what)
       aws.stack?.note({ action: 'change', kind: 'tags', name: id, id, region: aws.ec2.region, details })

@@ -7,7 +7,7 @@ import type { Tagged } from '../../../aws/tags.ts'
 import { unlessEmpty } from '../../../core/lists.ts'
 import { listOf, text } from '../../params.ts'
 import type { Aws } from '../aws-module.ts'
-import { planned } from '../named.ts'
+import { plannedToBuildOn } from '../named.ts'
 import { isPlaceholder } from '../placeholders.ts'
 import { resourceFields } from '../results.ts'
 
@@ -27,5 +27,5 @@ export async function listResources<T extends Tagged>(
   if (unmade.length === 0) return found
   aws.task.warn('this task asks about something that does not exist yet, so its result cannot be known in advance')
   const isAskedFor = (resource: T) => Object.values(resource).some((value) => unmade.includes(value))
-  return [...found, ...planned(aws, kind).filter(isAskedFor)]
+  return [...found, ...plannedToBuildOn(aws, kind).filter(isAskedFor)]
 }

@@ -9,7 +9,7 @@ import type { Aws } from '../aws-module.ts'
 import { canonicalBlock } from '../cidr.ts'
 import type { Adjustment } from '../converge.ts'
 import { refuseIfForeign, refuseUnlessOurs } from '../lifecycle.ts'
-import { planned } from '../named.ts'
+import { plannedToBuildOn } from '../named.ts'
 
 /** What a route table is to serve. */
 export interface Associations {
@@ -31,7 +31,7 @@ const namesOf = (subnet: Subnet) =>
 export async function resolveSubnets(aws: Aws, vpcId: string, names: readonly string[]): Promise<Subnet[]> {
   if (names.length === 0) return []
   const listed = await subnets.list(aws.ec2, exactly({ 'vpc-id': vpcId }))
-  const inVpc = [...listed, ...planned(aws, subnets)].filter(({ VpcId }) => VpcId === vpcId)
+  const inVpc = [...listed, ...plannedToBuildOn(aws, subnets)].filter(({ VpcId }) => VpcId === vpcId)
   return names.map((name) => {
     const [match, second] = inVpc.filter((subnet) => namesOf(subnet).includes(canonicalBlock(name) ?? name))
     if (!match) {

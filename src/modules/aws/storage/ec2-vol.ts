@@ -57,9 +57,9 @@ export const ec2Vol = awsModule({
       refuseIfForeign(aws, instances, place.instance, 'attach a volume to it')
     }
     // The volume in the way is not the one that the task describes, so it is left just as it is.
-    const described = found === meant || !(args.id || args.name)
+    const described = found === meant
     const { changed, resource } = await converge(aws, volumes, found, {
-      name: args.name ?? (found && args.id ? nameOf(volumes, found) : slot),
+      name: found && (args.id || !described) ? nameOf(volumes, found) : (args.name ?? slot),
       tags: described ? tagsFor(aws, args, found) : undefined,
       purgeTags: args.purge_tags && args.tags !== undefined,
       adjustments: (volume) => (described ? volumeAdjustments(aws, args, volume, place) : []),

@@ -8,7 +8,7 @@ export const volumeParams = {
   device_name: text().describe('/dev/sdf by default, and /dev/xvdf for Windows.'),
   delete_on_termination: boolean().describe('False by default. If false is written out, `down` keeps the volume too.'),
   zone: text().aliases('availability_zone', 'aws_zone', 'ec2_zone'),
-  volume_size: integer(),
+  volume_size: integer().strict(),
   volume_type: oneOf('standard', 'gp2', 'gp3', 'io1', 'io2', 'st1', 'sc1').describe('`standard` for a new volume.'),
   iops: integer(),
   throughput: integer(),

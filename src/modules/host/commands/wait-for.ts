@@ -1,3 +1,4 @@
+import { unlessItEnds } from '../../../connection/instance-end.ts'
 import { pollUntil } from '../../../connection/poll.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { compileRegex, type PyRegex } from '../../../core/python/regex.ts'
@@ -103,10 +104,11 @@ function checkArguments({ port, path, state, exclude_hosts }: Args): void {
   if (port && (port < 0 || port > 65535)) throw fail(`port must be between 1 and 65535, not ${port}`)
 }
 
+const isOpening = ({ state }: Args) => state === 'started' || state === 'present'
+
 /** The first login to a new instance waits until it is really ready, so a fixed delay only wastes time. */
-function delayIsNeedless({ host, port, state }: Args, task: TaskContext): boolean {
-  const opening = state === 'started' || state === 'present'
-  return task.mode === 'up' && opening && port === 22 && task.instances.at(host)?.loggedIn === false
+function delayIsNeedless(args: Args, task: TaskContext): boolean {
+  return task.mode === 'up' && isOpening(args) && args.port === 22 && task.instances.at(args.host)?.loggedIn === false
 }
 
 async function waitUntil(condition: Condition, args: Args, task: TaskContext, start: number): Promise<string> {
@@ -121,7 +123,10 @@ async function waitUntil(condition: Condition, args: Args, task: TaskContext, st
   // The delay counts towards the time-out, but one try always runs to its end, so as to say how far it got.
   const left = args.timeout - (Date.now() - start) / 1000
   const timeoutSeconds = Math.max(left, secondsForOneTry(args) + 0.5)
-  const met = await pollUntil(attempt, { timeoutSeconds, longestSleepSeconds: args.sleep, signal: task.signal })
+  const awaited = args.port && isOpening(args) ? task.instances.at(args.host) : undefined
+  const met = await unlessItEnds(awaited, task.signal, (signal) =>
+    pollUntil(attempt, { timeoutSeconds, longestSleepSeconds: args.sleep, signal }),
+  )
   if (met) return met.text
   const hint = progress ?? (args.port ? `No answer came. ${USUAL_CAUSES['no route']}` : undefined)
   throw new TaskFailure(

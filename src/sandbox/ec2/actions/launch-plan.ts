@@ -17,11 +17,14 @@ export type LaunchPlan = ReturnType<typeof planLaunch>
 
 const MOST_USER_DATA_BYTES = 16 * 1024
 
-/** Judges by the form of the name, so that types newer than this code launch too. */
+/** Judged by the form of the name, so that types newer than this code launch too. */
+const INSTANCE_TYPE = /^[a-z][a-z-]*\d[a-z0-9-]*\.(nano|micro|small|medium|large|\d*xlarge|metal(-\d+xl)?)$/
+
+export const zonesOffering = ({ zones, world }: Region, type: string): string[] =>
+  INSTANCE_TYPE.test(type) ? zones.slice(world.faults.unoffered?.includes(type) ? 1 : 0) : []
+
 export function architectureOf(type: string): 'arm64' | 'x86_64' {
-  if (!/^[a-z][a-z-]*\d[a-z0-9-]*\.(nano|micro|small|medium|large|\d*xlarge|metal(-\d+xl)?)$/.test(type)) {
-    throw invalidValue(`Invalid value '${type}' for InstanceType.`)
-  }
+  if (!INSTANCE_TYPE.test(type)) throw invalidValue(`Invalid value '${type}' for InstanceType.`)
   return /^(a1|[a-z]+\d+g)/.test(type) ? 'arm64' : 'x86_64'
 }
 
@@ -152,6 +155,11 @@ export function planLaunch(region: Region, request: Launch, count: number) {
     ...(spot ? (['spot-instances-request'] as const) : []),
   ]
   const zone = zoneOf(region, request.Placement ?? {})
+  const interfaces = interfaceSpecifications(region, request).map((each) => planInterface(region, each, zone, count))
+  const placedIn = interfaces[0]?.subnet.AvailabilityZone ?? ''
+  if (!zonesOffering(region, type).includes(placedIn)) {
+    throw new ApiError('Unsupported', `The instance type ${type} is not offered in ${placedIn}.`)
+  }
   return {
     request,
     image,
@@ -161,7 +169,7 @@ export function planLaunch(region: Region, request: Launch, count: number) {
     tags: new Map(types.map((each) => [each, tagsFor(request, each, types)])),
     authorizedKey: request.KeyName ? keyPairNamed(region, request.KeyName).PublicKey : undefined,
     profile: request.IamInstanceProfile && profileOf(region, request.IamInstanceProfile),
-    interfaces: interfaceSpecifications(region, request).map((each) => planInterface(region, each, zone, count)),
+    interfaces,
     volumes: planVolumes(image, request.BlockDeviceMappings),
   }
 }

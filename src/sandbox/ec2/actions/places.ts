@@ -1,6 +1,8 @@
+import type { _InstanceType } from '@aws-sdk/client-ec2'
 import { invalidValue } from '../errors.ts'
 import { applyFilters } from '../filters.ts'
 import type { Handlers } from './handlers.ts'
+import { zonesOffering } from './launch-plan.ts'
 import { zoneId, zoneOf } from './lookups.ts'
 
 /** Those that every account has. The sandbox also serves any other that a request is signed for. */
@@ -51,5 +53,19 @@ export const placeActions = {
         Messages: [],
       }))
     return { AvailabilityZones: applyFilters(zones, Filters, ZONE_FILTERS) }
+  },
+
+  /** The sandbox has no list of types, so it answers only for those that a filter names. */
+  DescribeInstanceTypeOfferings(region, { LocationType = 'region', Filters }) {
+    const types = Filters?.find(({ Name }) => Name === 'instance-type')?.Values
+    if (!types) throw invalidValue('The sandbox needs the filter instance-type')
+    const offerings = types.flatMap((type) => {
+      const places = zonesOffering(region, type).map((zone) =>
+        LocationType === 'region' ? region.name : LocationType === 'availability-zone' ? zone : zoneId(region, zone),
+      )
+      return [...new Set(places)].map((Location) => ({ InstanceType: type as _InstanceType, LocationType, Location }))
+    })
+    const paths = { 'instance-type': 'InstanceType', location: 'Location' }
+    return { InstanceTypeOfferings: applyFilters(offerings, Filters, paths) }
   },
 } satisfies Handlers

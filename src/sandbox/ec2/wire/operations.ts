@@ -41,6 +41,7 @@ export {
   DescribeInstanceAttribute$,
   DescribeInstanceStatus$,
   DescribeInstances$,
+  DescribeInstanceTypeOfferings$,
   DescribeInternetGateways$,
   DescribeKeyPairs$,
   DescribeNetworkInterfaces$,

@@ -1,0 +1,49 @@
+import type { Instance } from '@aws-sdk/client-ec2'
+import type { Position } from '../core/errors.ts'
+import type { Step } from '../core/ownership.ts'
+import type { Access } from './client.ts'
+
+/** One task's part in deciding what `--replace` terminates. Tasks that overlap, as a loop's items do, decide together. */
+export interface Turn {
+  /** Whether the user asked for replacements at all. */
+  readonly replacing: boolean
+  /** Call it once the new instances are known to be launchable. True if no task beside it failed, and the user agrees. */
+  mayReplace(steps: readonly Step[]): Promise<boolean>
+  /** The task has nothing to replace, or has failed. Only the first word of a task counts. */
+  pass(outcome: 'ok' | 'failed'): void
+}
+
+/** The stack that a run works for, as the modules see it. `muster run` has none. */
+export interface Ownership {
+  readonly stack: string
+  /** For every resource that is created, beside its slot. */
+  readonly tags: Readonly<Record<string, string>>
+  /** Whatever the stack owns and no step mentions is an orphan. */
+  note(step: Step): void
+  /** A task that failed may not have mentioned all that it stands for, even if the playbook calls that a success. */
+  noteFailure(module: string, at: Position): void
+  /** Throws if a resource with this origin shows that the stack's derived name stands for something else. */
+  checkOrigin(origin: string | undefined): void
+  /** Call it as a task starts, before anything is awaited. */
+  takeTurn(): Turn
+  /** Those of the stack's instances that `--limit` lets the run act on. It tells the user of the others. */
+  withinLimit(instances: readonly Instance[], verb: string): Instance[]
+  /** Lists what a task is about to remove because the file says so. */
+  announceRemoval(steps: readonly Step[]): void
+  /** Under `plan`, whether an earlier task would have terminated the instance. */
+  hasEnded(id: string): boolean
+  /** Under `plan`, an instance as the run would leave it. */
+  foresee(instance: Instance): void
+  /** The tags that name the host of the instance with this Name, where that is known before the launch. */
+  hostTags(name: string): ReadonlyMap<string, string>
+  /** Records a task that Ansible is about to run, since the stack cannot see what it makes. `access` is an AWS task's. */
+  noteHandOver(task: string, access: Access | undefined): Promise<void>
+  /** The private keys that the stack generated, by the key pair's name. */
+  readonly keys: {
+    read(region: string, name: string): string | undefined
+    /** Keeps the first key that is offered, and returns the one that it kept. */
+    save(region: string, name: string, privateKey: string): string
+    forget(region: string, name: string): void
+    path(region: string, name: string): string
+  }
+}
