@@ -19,7 +19,12 @@ export interface Tool {
   version?: string
 }
 
-export const muster: Tool = { name: 'muster', command: [process.execPath, resolve('bin/run.js'), 'run'] }
+export const muster: Tool = {
+  name: 'muster',
+  command: [process.execPath, resolve('bin/run.js'), 'run'],
+  // Its compiled form outlasts each run's home, as the peers' .pyc files do.
+  env: { XDG_CACHE_HOME: join(scratch, 'cache') },
+}
 
 function peer(name: string, program: string, env: Record<string, string> = {}): Tool | undefined {
   const { status, stdout } = spawnSync(program, ['--version'], {

@@ -1,13 +1,14 @@
-// Loads a bundle from dist/, and keeps V8's compiled form beside it, as Python does with .pyc files.
+// Loads a bundle from dist/, and keeps V8's compiled form of it for the next run, as Python does with .pyc files.
 // That halves start-up. Node does it for itself only from version 22.
-const { readFileSync, renameSync, writeFileSync } = require('node:fs')
+const { readFileSync } = require('node:fs')
 const { createRequire } = require('node:module')
 const { dirname, join } = require('node:path')
 const { Script } = require('node:vm')
+const { cacheEntry } = require('./compile-cache.js')
 
 const loaded = new Map()
 
-/** The compiled form is only a shortcut, so a folder that can't be read or written is no error. */
+/** The compiled form is only a shortcut, so a cache that can't be read or written is no error. */
 function quietly(work) {
   try {
     return work()
@@ -16,27 +17,16 @@ function quietly(work) {
   }
 }
 
-/** A cache file is a line that lists the commands that have added their functions to it, then V8's data. */
-function readCache(file) {
-  const bytes = readFileSync(file)
-  const lineEnd = bytes.indexOf('\n')
-  return { commands: bytes.toString('utf8', 0, lineEnd).split(' '), cachedData: bytes.subarray(lineEnd + 1) }
-}
-
-function writeCache(file, commands, script) {
-  const draft = `${file}.${process.pid}`
-  writeFileSync(draft, Buffer.concat([Buffer.from(`${commands.join(' ')}\n`), script.createCachedData()]))
-  renameSync(draft, file)
-}
-
 function compile(filename) {
-  const cacheFile = `${filename}.${process.versions.v8}-${process.arch}.cache`
-  const { commands = [], cachedData } = quietly(() => readCache(cacheFile)) ?? {}
-  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData })
+  const source = readFileSync(filename)
+  const entry = quietly(() => cacheEntry(filename, source))
+  const { commands = [], cachedData } = quietly(() => entry?.read()) ?? {}
+  const script = new Script(source.toString(), { filename, cachedData })
+  // V8 compiles a function at its first call, so each command has its own to add.
   const known = script.cachedDataRejected ? [] : commands
   const command = process.argv.includes('--help') ? 'help' : (/^[a-z]+$/.exec(process.argv[2])?.[0] ?? 'help')
   if (!known.includes(command)) {
-    process.once('exit', (status) => status === 0 && quietly(() => writeCache(cacheFile, [...known, command], script)))
+    process.once('exit', (status) => status === 0 && quietly(() => entry?.write([...known, command], script)))
   }
   return script
 }

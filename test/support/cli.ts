@@ -7,6 +7,9 @@ import { fileURLToPath } from 'node:url'
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 export const BIN = join(ROOT, 'bin/run.js')
 
+/** Shared by all runs: with a new home each, every one would compile muster and store megabytes. */
+const COMPILE_CACHE = join(ROOT, 'node_modules/.cache')
+
 const scratch = mkdtempSync(join(tmpdir(), 'muster-test-'))
 process.once('exit', () => rmSync(scratch, { recursive: true, force: true }))
 
@@ -27,6 +30,7 @@ export function isolatedEnvironment() {
   return {
     PATH: process.env.PATH,
     HOME: folder(),
+    XDG_CACHE_HOME: COMPILE_CACHE,
     LC_ALL: 'C.UTF-8',
     NO_COLOR: '1',
     AWS_ENDPOINT_URL: 'http://127.0.0.1:1',
