@@ -44,12 +44,14 @@ const ruleParams = {
 
 export const rules = () => listOf(record(ruleParams).map(expand)).map((lists) => lists.flat())
 
+const LAST_PORT = 65535
 const PROTOCOLS: Record<string, string> = { all: '-1', 1: 'icmp', 6: 'tcp', 17: 'udp', 58: 'icmpv6' }
 const protocolOf = (written = '-1') => PROTOCOLS[written.toLowerCase()] ?? written.toLowerCase()
 const hasPorts = (protocol: string) => /^(tcp|udp|icmp|icmpv6)$/.test(protocol)
 
 function expand(given: Arguments<typeof ruleParams>, name: string): Rule[] {
   const protocol = protocolOf(given.proto)
+  refuseContradictions(given, protocol, name)
   const sources = [
     ...(given.cidr_ip ?? []).map((cidr) => ({ via: 'ipv4' as const, peer: network(cidr, name) })),
     ...(given.cidr_ipv6 ?? []).map((cidr) => ({ via: 'ipv6' as const, peer: network(cidr, name) })),
@@ -69,6 +71,24 @@ function expand(given: Arguments<typeof ruleParams>, name: string): Rule[] {
   )
 }
 
+const WAYS_TO_GIVE_PORTS = [['ports'], ['from_port', 'to_port'], ['icmp_type', 'icmp_code']] as const
+
+/** Ports with `proto: all` pass, though they mean nothing: old playbooks had to give some. */
+function refuseContradictions(given: Arguments<typeof ruleParams>, protocol: string, name: string): void {
+  const [one, other] = WAYS_TO_GIVE_PORTS.flatMap((keys) => keys.find((key) => given[key] !== undefined) ?? [])
+  if (other) {
+    const hint = 'Give ports, or from_port and to_port, or icmp_type and icmp_code.'
+    throw new ParameterError(name, `a rule cannot have both ${one} and ${other}`, hint)
+  }
+  if (one?.startsWith('icmp') && !protocol.startsWith('icmp')) {
+    const hint = 'Add proto: icmp or proto: icmpv6 to the rule. Without a proto it is tcp.'
+    throw new ParameterError(name, `${one} is for ICMP, and this rule's proto is ${given.proto}`, hint)
+  }
+  if (one === 'icmp_code') {
+    throw new ParameterError(name, 'icmp_code needs an icmp_type', 'Each type has its own codes, so give both.')
+  }
+}
+
 /** `ACCOUNT/sg-ID/NAME` names a group of another account. */
 function groupPeer(written: string) {
   const [, account, id] = /^([^/]+)\/(sg-\w+)(\/.*)?$/.exec(written) ?? []
@@ -81,7 +101,8 @@ function rangesOf(given: Arguments<typeof ruleParams>, protocol: string, name: s
     return given.ports.map((range) => {
       const [, from, to = from] = /^\s*(-?\d+)\s*(?:-\s*(-?\d+))?\s*$/.exec(range) ?? []
       if (from === undefined) throw new ParameterError(name, `"${range}" is not a port or a range such as 8000-8080`)
-      return [Number(from), Number(to)]
+      const ends = [Number(from), Number(to)]
+      return protocol.startsWith('icmp') ? ends : ends.sort((a, b) => a - b)
     })
   }
   const [from, to] = [given.from_port ?? given.icmp_type, given.to_port ?? given.icmp_code]
@@ -89,7 +110,10 @@ function rangesOf(given: Arguments<typeof ruleParams>, protocol: string, name: s
   if (from === undefined || to === undefined) {
     throw new ParameterError(name, `a ${protocol} rule needs ports, or from_port and to_port`)
   }
-  return [from === -1 ? [0, 65535] : [from, to]]
+  if (from !== -1) return [[from, to]]
+  if (to === -1 || to === LAST_PORT) return [[0, LAST_PORT]]
+  const hint = `For the ports up to ${to}, write from_port: 0.`
+  throw new ParameterError(name, `from_port -1 means every port, and to_port is ${to}`, hint)
 }
 
 /** EC2 stores a range without its host bits, so a rule must be compared that way. */

@@ -48,7 +48,7 @@ test('ec2_security_group converges on its rules, however they are spelt', async 
   ]
   const respelt = [
     { proto: 6, from_port: 22, to_port: 22, cidr_ip: '10.0.0.0/8,192.0.2.1/32' },
-    { proto: 'tcp', ports: '80-81', cidr_ip: [['10.0.0.0/8'], '192.0.2.1/32'] },
+    { proto: 'tcp', ports: '81-80', from_port: null, cidr_ip: [['10.0.0.0/8'], '192.0.2.1/32'] },
     { proto: -1, group_id: '{{ r.group_id }}' },
     { proto: 'icmp', from_port: 8, to_port: -1, cidr_ipv6: '2001:db8::/32' },
   ]
@@ -70,6 +70,15 @@ test('ec2_security_group converges on its rules, however they are spelt', async 
       "r.ip_permissions | map(attribute='ip_ranges') | list == [[{'cidr_ip': '10.0.0.0/8', 'description': 'home'}]]",
       'r.ip_permissions_egress == []',
     ),
+    ...Object.entries({
+      "this rule's proto is tcp": { icmp_type: 3, icmp_code: 4 },
+      "this rule's proto is all": { proto: 'all', icmp_type: 8 },
+      'icmp_code needs an icmp_type': { proto: 'icmp', icmp_code: 4 },
+      'both ports and from_port': { ports: [80], from_port: 22, to_port: 22 },
+      'both ports and icmp_type': { proto: 'icmp', ports: [8], icmp_type: 3 },
+      'both to_port and icmp_type': { proto: 'icmp', icmp_type: 3, to_port: 4 },
+      'from_port -1 means every port': { from_port: -1, to_port: 22 },
+    }).map(([words, rule]) => refused(group({ rules: [{ ...rule, cidr_ip: "{{ '0.0.0.0/0' }}" }] }), words)),
     ...['10.0.0.1', '10/8', '10.1/16', '010.0.0.0/8'].map((range) =>
       refused(group({ rules: [{ ports: [22], cidr_ip: `{{ '${range}' }}` }] }), 'not an address range'),
     ),
