@@ -30,9 +30,46 @@ function entriesIn(key: string, name: string): Entry[] {
   })
 }
 
+const isHashed = ({ options }: Entry) => options.startsWith('|')
+const sameKey = (one: Entry, other: Entry) => one.blob === other.blob && one.marker === other.marker
+
+/** The names and patterns that a line lists, without those that it excludes. */
+const namesOf = (entry: Entry): string[] =>
+  (isHashed(entry) ? [] : entry.options.toLowerCase().split(',')).filter((name) => !name.startsWith('!'))
+
+const listsOnly = (entry: Entry, names: readonly string[]) => namesOf(entry).every((name) => names.includes(name))
+
+/** An authority or a revocation for a wider pattern is another statement, which may be withdrawn on its own. */
+const holdsFor = (entry: Entry, name: string) =>
+  entry.marker && !isHashed(entry) ? namesOf(entry).includes(name) : namesHost(entry.options, name)
+
+/** A host has one key of each type, but any number of authorities and of revoked keys. */
+function isReplaced(entry: Entry, added: readonly Entry[], given: readonly Entry[]): boolean {
+  if (entry.marker) return false
+  if (given.some((other) => sameKey(entry, other))) {
+    return added.some((other) => sameKey(entry, other) && listsOnly(entry, namesOf(other)))
+  }
+  return added.some(({ type, marker }) => type === entry.type && !marker)
+}
+
+function isUnwanted(entry: Entry, given: readonly Entry[]): boolean {
+  if (given.length === 0) return !entry.marker
+  return given.some((other) => sameKey(entry, other) && (!entry.marker || listsOnly(entry, namesOf(other))))
+}
+
+/** The names on a line are one machine's, and go together. A wildcard stands for other machines too, which keep their key. */
+function withoutHost(entry: Entry, name: string): string {
+  const servesOthers = !entry.marker && namesOf(entry).some((each) => each !== name && /[*?]/.test(each))
+  return servesOthers ? spellKeyLine({ ...entry, options: `${entry.options},!${name}` }) : ''
+}
+
 export const knownHosts = hostModule({
   name: 'known_hosts',
   summary: "Add or remove a host's keys in a known_hosts file.",
+  notes: [
+    'A new key replaces the old one of its type, for all the names on that line. `@cert-authority` and `@revoked` lines are only added, or removed by their `key`.',
+    'A line with a wildcard stays for its other hosts, and gains `!NAME`. Ansible removes it.',
+  ],
   params: {
     name: text().required().aliases('host').describe('With a port other than 22, `[host]:port`.'),
     key: text().describe('Lines as ssh-keyscan prints them. Without it, `absent` removes all keys of the host.'),
@@ -51,15 +88,21 @@ export const knownHosts = hostModule({
       throw new ParameterError('key', 'No key specified when adding a host')
     }
     const rows = linesWithEnds(textOf(file)).map((line) => ({ line, entry: parseEntry(line) }))
-    const own = rows.flatMap(({ entry }) => (entry && namesHost(entry.options, name) ? [entry] : []))
-    const same = (one: Entry) => (other: Entry) => one.blob === other.blob && one.marker === other.marker
-    const added = state === 'present' ? given.filter((entry) => !own.some(same(entry))) : []
-    const replaced = (entry: Entry) => added.some(({ type, marker }) => type === entry.type && marker === entry.marker)
-    const removed = (entry: Entry) => (given.length > 0 ? given.some(same(entry)) : !entry.marker)
-    const gone = own.filter(state === 'present' ? (entry) => replaced(entry) && !given.some(same(entry)) : removed)
+    const found = rows.flatMap(({ entry }) => entry ?? [])
+    const own = found.filter((entry) => namesHost(entry.options, name))
+    const isThere = (entry: Entry) =>
+      (hash_host ? [name] : [name, ...namesOf(entry)]).every((each) =>
+        found.some((other) => sameKey(entry, other) && holdsFor(other, each)),
+      )
+    const added = state === 'present' ? given.filter((entry) => !isThere(entry)) : []
+    const gone = own.filter((entry) =>
+      state === 'present' ? isReplaced(entry, added, given) : isUnwanted(entry, given),
+    )
     const fields = { ...wanted, key, path: file.path, ...(file.status && statusFields(file.status)) }
     if (added.length + gone.length === 0) return { changes: [], fields }
-    const kept = rows.flatMap(({ line, entry }) => (entry && gone.includes(entry) ? [] : [withFinalNewline(line)]))
+    const kept = rows.map(({ line, entry }) =>
+      entry && gone.includes(entry) ? withoutHost(entry, name) : withFinalNewline(line),
+    )
     const spelt = added.map(
       (entry) => entry.marker + spellKeyLine(hash_host ? { ...entry, options: hashedName(name) } : entry),
     )

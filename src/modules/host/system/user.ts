@@ -55,6 +55,10 @@ export const user = hostModule({
     if (found.account && !found.shadow && wanted.password !== undefined && wanted.state === 'present') {
       throw new MusterError(`cannot read the password of ${wanted.name}`, { hint: 'The task needs become: true.' })
     }
+    if (found.key && !found.key.hasPrivateHalf && !wanted.force && wanted.state === 'present') {
+      const message = `the private key ${found.key.file} is missing, and none is made, since that would overwrite the rest of the pair`
+      host.task.warn(message, 'Add force: true to replace it, or choose another ssh_key_file.')
+    }
     return { ...found, check: host.task.check }
   },
 

@@ -71,6 +71,17 @@ tasks:
     thorough: true
   - name: has protected that key
     shell: cd ~keeper; stat -c '%a %U %n' .ssh .ssh/*; ssh-keygen -y -P 'open sesame' -f .ssh/id_ed25519 | cut -d' ' -f1,3-
+  - shell: echo 'ssh-rsa AAAA elsewhere' > ~keeper/.ssh/id_rsa.pub
+  - name: keeps a public key whose private half is elsewhere
+    user: {name: keeper, generate_ssh_key: true}
+    thorough: true
+  - shell: mkdir -p /home/heir/.ssh && echo inherited > /home/heir/.ssh/id_ed25519
+  - user: {name: heir, generate_ssh_key: true, ssh_key_type: ed25519}
+  - name: has kept that key, and the one in a home that a new user took over
+    shell: cat ~keeper/.ssh/id_rsa* ~heir/.ssh/*
+  - user: {name: heir, generate_ssh_key: true, ssh_key_type: ed25519, force: true}
+  - name: has replaced a key by force
+    shell: ssh-keygen -y -f ~heir/.ssh/id_ed25519 | cut -d' ' -f1; rm ~keeper/.ssh/id_rsa.pub
   - name: removes a user and the home
     user: {name: shop, state: absent, remove: true}
     thorough: true

@@ -52,4 +52,29 @@ tasks:
     known_hosts: {path: "{{ dir }}/hosts", name: git.test, key: "other.test {{ one }}"}
     differs:
       rc: muster runs no ssh-keygen.
-  - shell: rm -f {{ dir }}/hosts.old
+  - known_hosts: {path: "{{ dir }}/marked", name: "*.test", key: "@cert-authority *.test {{ one }}"}
+  - name: adds a second authority beside the first
+    known_hosts: {path: "{{ dir }}/marked", name: "*.test", key: "@cert-authority *.test {{ two }}"}
+    thorough: true
+  - known_hosts: {path: "{{ dir }}/marked", name: old.test, key: "@revoked old.test {{ one }}"}
+  - name: revokes a second key beside the first
+    known_hosts: {path: "{{ dir }}/marked", name: old.test, key: "@revoked old.test {{ two }}"}
+  - name: keeps an authority whose pattern only covers the host
+    known_hosts: {path: "{{ dir }}/marked", name: a.test, key: "@cert-authority a.test {{ one }}", state: absent}
+  - name: has all four lines
+    command: cat {{ dir }}/marked
+  - name: removes one authority of two
+    known_hosts: {path: "{{ dir }}/marked", name: "*.test", key: "@cert-authority *.test {{ one }}", state: absent}
+  - name: gives a known key one more name
+    known_hosts: {path: "{{ dir }}/hosts", name: git.test, key: "git.test,10.0.0.2 {{ two }}"}
+    thorough: true
+  - shell: echo '*.test {{ one }}' > {{ dir }}/wild
+  - known_hosts: {path: "{{ dir }}/wild", name: a.test, key: "a.test {{ two }}"}
+  - name: trusts only the new key for a host under a wildcard
+    shell: ssh-keygen -F a.test -f {{ dir }}/wild | grep -v '^#'
+  - name: still knows the wildcard's other hosts
+    shell: ssh-keygen -F b.test -f {{ dir }}/wild | grep -v '^#' | wc -l
+    differs:
+      stdout: {muster: "1", because: Ansible removes the wildcard's line.}
+      stdout_lines: Ansible removes the wildcard's line.
+  - shell: rm -f {{ dir }}/hosts.old {{ dir }}/wild

@@ -10,12 +10,18 @@ export function keyPath({ ssh_key_file, ssh_key_type }: WantedUser): Script {
   return /^[/~$]/.test(file) ? hostPath(file) : sh`"$home"/${file}`
 }
 
+/** Whether either half of `$key` is there, if only as a link to a disk that is not mounted. */
+export const KEY_EXISTS = sh`{ [ -e "$key" ] || [ -L "$key" ] || [ -e "$key.pub" ] || [ -L "$key.pub" ]; }`
+
 export function generateKey(wanted: WantedUser): Change {
   const { name, ssh_key_type, ssh_key_bits, ssh_key_comment, ssh_key_passphrase } = wanted
   // Without a terminal, ssh-keygen reads the passphrase from stdin, which keeps it off the command line.
   const keygen = ssh_key_passphrase ? sh`DISPLAY= SSH_ASKPASS_REQUIRE=never setsid -w ssh-keygen` : sh`ssh-keygen -N ''`
+  // A new account may take over a home, and its keys, that could not be looked at before the account was made.
+  const keepOld = !wanted.force && sh`if ${KEY_EXISTS}; then exit 0; fi`
   const script = sh`set -e
 entry=$(${findAccount(name)}); home=\${entry%:*}; home=\${home##*:}; key=${keyPath(wanted)}
+${keepOld}
 owner=$(id -u ${name}):$(id -g ${name})
 [ -d "$home" ] || { echo "cannot make an SSH key: the home $home does not exist" >&2; exit 1; }
 [ -d "\${key%/*}" ] || { mkdir -m 700 "\${key%/*}"; chown "$owner" "\${key%/*}"; }

@@ -3,7 +3,7 @@ import type { Host } from '../../host-module.ts'
 import { rowsOf } from '../../program-output.ts'
 import { survey } from '../../survey.ts'
 import { type Account, findAccount, findGroup, type Group, parseAccount, parseGroup } from './accounts.ts'
-import { keyPath } from './ssh-key.ts'
+import { KEY_EXISTS, keyPath } from './ssh-key.ts'
 import type { WantedUser } from './user-params.ts'
 
 /** Periods are in days, and -1 where none is set. */
@@ -16,6 +16,13 @@ export interface Shadow {
   readonly expires: number
 }
 
+interface UserKey {
+  readonly file: string
+  readonly publicKey: string
+  readonly fingerprint: string
+  readonly hasPrivateHalf: boolean
+}
+
 export interface UserState {
   readonly account?: Account | undefined
   readonly shadow?: Shadow | undefined
@@ -23,7 +30,7 @@ export interface UserState {
   readonly groups: readonly Group[]
   /** The home that is wanted, else the one that the user has. */
   readonly home: { readonly path: string; readonly exists: boolean }
-  readonly key?: { readonly file: string; readonly publicKey: string; readonly fingerprint: string } | undefined
+  readonly key?: UserKey | undefined
 }
 
 function parseShadow(row: string): Shadow | undefined {
@@ -46,7 +53,8 @@ export async function observeUser(host: Host, wanted: WantedUser): Promise<UserS
 printf %s "$home"; [ -e "$home" ]`,
     key:
       wanted.generate_ssh_key &&
-      sh`key=${keyPath(wanted)}; [ -e "$key" ] && { echo "$key"; ssh-keygen -l -f "$key" || echo; cat "$key.pub"; }`,
+      sh`key=${keyPath(wanted)}; ${KEY_EXISTS} && {
+echo "$key"; [ -e "$key" ] && ssh-keygen -l -f "$key" || echo; cat "$key.pub"; [ -e "$key" ]; }`,
   })
   const [file, fingerprint = '', publicKey = ''] = found.key.text.split('\n')
   return {
@@ -54,6 +62,6 @@ printf %s "$home"; [ -e "$home" ]`,
     shadow: parseShadow(found.shadow.text),
     groups: rowsOf(found.named.text + found.all.text).flatMap((row) => parseGroup(row) ?? []),
     home: { path: found.home.text, exists: found.home.ok },
-    key: file ? { file, fingerprint, publicKey } : undefined,
+    key: file ? { file, fingerprint, publicKey, hasPrivateHalf: found.key.ok } : undefined,
   }
 }
