@@ -2,15 +2,21 @@ import { Errors, run, settings } from '@oclif/core'
 import { COMMANDS } from '../../commands/index.ts'
 import { EXIT, MusterError, messageOf, problemOf } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
-import { renderProblem } from '../report/problem.ts'
-import { plain } from '../report/style.ts'
+import { announceLoss, exitAfterOutput, printProblem, setOutputIsResult } from './lost-output.ts'
 import { respell } from './respell.ts'
+import { flushed, guardStandardStreams, readerLeft, stderr, stdout } from './streams.ts'
 
 export { COMMANDS }
 
+/** These are run for what they do, which is worth more than what they print and must not stop half way. */
+const CHANGES_THINGS = /^(up|down|reap|run)$/
+
 export async function main(argv: string[]): Promise<never> {
-  // A reader that leaves, as `head` does, must not end a launch half way.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+  guardStandardStreams()
+  const [command = ''] = argv
+  setOutputIsResult(!CHANGES_THINGS.test(command) || argv.includes('--help') || argv.includes('-h'))
+  // A terminal that hangs up is one more failing stdout. A plan may have a report to write.
+  if (CHANGES_THINGS.test(command) || command === 'plan') process.on('SIGHUP', () => {})
   // What a dependency has to say to its developers is nothing that a user can act on.
   process.removeAllListeners('warning')
   settings.enableAutoTranspile = false
@@ -18,13 +24,15 @@ export async function main(argv: string[]): Promise<never> {
     await run(respell(argv), { root: `${import.meta.dirname}/..`, userPlugins: false, devPlugins: false })
   } catch (error) {
     const usage = error instanceof Errors.CLIError && new MusterError(usageMessage(error, argv))
-    process.stderr.write(`${renderProblem(problemOf(usage || error), plain)}\n`)
+    printProblem(problemOf(usage || error))
     process.exitCode = EXIT.badInput
   }
-  await Promise.all(
-    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
-  )
-  process.exit()
+  const failure = await flushed(stdout)
+  if (failure && !readerLeft(failure)) announceLoss(failure)
+  // Each may have been given what the other refused.
+  await flushed(stderr)
+  await flushed(stdout)
+  process.exit(exitAfterOutput(process.exitCode ?? EXIT.done))
 }
 
 function usageMessage(error: Error, [first = '', second]: string[]): string {

@@ -3,6 +3,8 @@ export interface OutputFlags {
   readonly json?: boolean | undefined
   /** Not a flag: the command wants live progress where there is a terminal for it. */
   readonly live?: boolean | undefined
+  /** Not a flag: scripts read the command's output as ansible-playbook's, so each host's failure has its own line. */
+  readonly linePerHost?: boolean | undefined
   readonly report?: string | undefined
 }
 

@@ -1,93 +1,77 @@
-import { appendFileSync, writeFileSync } from 'node:fs'
-import type { Config } from '../core/config.ts'
-import { type ExitCode, MusterError, messageOf } from '../core/errors.ts'
+import { appendFileSync, truncateSync, writeFileSync } from 'node:fs'
+import { codeOf, type ExitCode, MusterError, messageOf } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
 import { warningEvent } from '../core/events.ts'
-import { jsonReporter } from '../report/json.ts'
 import { junitReport } from '../report/junit.ts'
-import { renderProblem } from '../report/problem.ts'
 import { jsonReport, runRecorder } from '../report/run-record.ts'
-import { coloured, plain } from '../report/style.ts'
-import { type Lines, terminalReporter } from '../report/terminal.ts'
+import { plain } from '../report/style.ts'
+import { terminalReporter } from '../report/terminal.ts'
+import { exitAfterOutput } from './lost-output.ts'
 import type { OutputFlags } from './options.ts'
 
-export interface Screen {
-  /** Clears any live display for as long as somebody else needs the terminal. */
-  apart<T>(work: () => Promise<T>): Promise<T>
-}
+export { screenOutput } from './screen.ts'
 
-export interface Output extends Partial<Screen> {
+export interface Output {
+  /** Never throws: the work that it tells of must go on. */
   readonly emit: Emit
   close?(exit: ExitCode): void
 }
 
-const standardStreams: Lines = {
-  out: (text) => void process.stdout.write(`${text}\n`),
-  aside: (text) => void process.stderr.write(`${text}\n`),
-}
-
-function wantsColour({ env, stdout }: NodeJS.Process): boolean {
-  if (env.NO_COLOR || env.ANSIBLE_NOCOLOR) return false
-  if (env.FORCE_COLOR || env.ANSIBLE_FORCE_COLOR) {
-    return !/^(0|false|no)$/i.test(env.FORCE_COLOR || env.ANSIBLE_FORCE_COLOR || '')
-  }
-  return Boolean(stdout.isTTY) && !env.CI && env.TERM !== 'dumb'
-}
-
-export async function screenOutput(flags: OutputFlags, config: Config | undefined): Promise<Output> {
-  if (flags.json) {
-    const print = jsonReporter(standardStreams.out)
-    return {
-      emit(event) {
-        if (event.type === 'problem') standardStreams.aside(renderProblem(event.problem, plain))
-        print(event)
-      },
-    }
-  }
-  const options = {
-    style: wantsColour(process) ? coloured : plain,
-    verbosity: flags.verbosity ?? 0,
-    showSkipped: config?.displaySkippedHosts ?? true,
-    showOk: config?.displayOkHosts ?? true,
-    window: process.stdout.isTTY && !process.env.CI ? process.stdout : undefined,
-  }
-  const watched = flags.live && process.stdout.isTTY && process.stdout.columns > 0 && !process.env.CI
-  if (!watched || options.style === plain || options.verbosity > 0) {
-    return { emit: terminalReporter(standardStreams, options) }
-  }
-  const { liveReporter } = await import('../report/live/live.ts')
-  return liveReporter(process.stdout, standardStreams, options)
-}
-
 /** Fails at once if the file can't be written, and not after the run. */
 export function reportOutput(file: string): Output {
-  const write = (text: string) => {
+  const { record, emit } = runRecorder()
+  let gap: unknown
+  function write(text: () => string): void {
     try {
-      writeFileSync(file, text, { mode: 0o600 })
+      writeFileSync(file, text(), { mode: 0o600 })
     } catch (error) {
+      const noRoom = /^(ENOSPC|EDQUOT|EFBIG)$/.test(codeOf(error) ?? '')
+      if (noRoom) empty(file)
       throw new MusterError(`the report can't be written: ${messageOf(error)}`, {
-        hint: 'Give --report a file in a folder that exists.',
+        hint: `Give --report a file ${noRoom ? 'on a disk that has room' : 'in a folder that exists'}.`,
       })
     }
   }
-  write('')
-  const { record, emit } = runRecorder()
-  return { emit, close: (exit) => write(/\.xml$/i.test(file) ? junitReport(record) : jsonReport(record, exit)) }
+  write(() => '')
+  return {
+    emit(event) {
+      try {
+        emit(event)
+      } catch (error) {
+        gap ??= error
+      }
+    },
+    close(exit) {
+      write(() => (/\.xml$/i.test(file) ? junitReport(record) : jsonReport(record, exitAfterOutput(exit))))
+      if (gap) throw new MusterError(`the report is incomplete: ${messageOf(gap)}`)
+    },
+  }
+}
+
+/** Half a report could be taken for a whole one. */
+function empty(file: string): void {
+  try {
+    truncateSync(file)
+  } catch {
+    // A device has nothing to take back.
+  }
 }
 
 /** ansible.cfg's `log_path`. Like Ansible, muster runs on without it if it can't be written. */
 export function logOutput(file: string, flags: OutputFlags, warn: Emit): Output {
   let broken = false
-  const log = (text: string) => {
-    try {
-      if (!broken) {
-        appendFileSync(file, `${text.replace(/^(?=.)/gm, `${new Date().toISOString()} | `)}\n`, { mode: 0o600 })
-      }
-    } catch (error) {
-      broken = true
-      warn(warningEvent(`log_path can't be written: ${messageOf(error)}`))
-    }
-  }
+  const log = (text: string) =>
+    appendFileSync(file, `${text.replace(/^(?=.)/gm, `${new Date().toISOString()} | `)}\n`, { mode: 0o600 })
   const options = { style: plain, verbosity: flags.verbosity ?? 0, showSkipped: true, showOk: true, keepsVaults: true }
-  return { emit: terminalReporter({ out: log, aside: log }, options) }
+  const reporter = terminalReporter({ out: log, aside: log }, options)
+  return {
+    emit(event) {
+      try {
+        if (!broken) reporter.emit(event)
+      } catch (error) {
+        broken = true
+        warn(warningEvent(`log_path can't be written: ${messageOf(error)}`))
+      }
+    },
+  }
 }

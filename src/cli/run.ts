@@ -16,7 +16,7 @@ interface Flags extends RunFlags {
 }
 
 export const run = (files: readonly string[], flags: Flags) =>
-  withInvocation(flags, async (invocation) => {
+  withInvocation({ ...flags, linePerHost: true }, async (invocation) => {
     const { emit, signal, sandbox } = invocation
     const occasion = { mode: 'run', cloud: createCloud({ emit, signal, sandboxEndpoint: sandbox?.endpoint }) } as const
     const sources = files.map((file) => ({ file }))

@@ -1,8 +1,8 @@
-import type { Problem } from '../core/errors.ts'
-import type { Emit, Event, RunEvent } from '../core/events.ts'
+import type { Emit, RunEvent } from '../core/events.ts'
 import { isTrouble } from '../core/events.ts'
+import { explanationWording, type Finished, failureKinds } from './alike.ts'
 import { renderDifference } from './difference.ts'
-import { inert } from './inert.ts'
+import { foldFailures } from './fold.ts'
 import { itemLabel } from './item-label.ts'
 import { renderProblem, shortPath } from './problem.ts'
 import { safe, scrubPlain } from './scrub.ts'
@@ -10,6 +10,7 @@ import { renderStackEvent } from './stack.ts'
 import type { Style } from './style.ts'
 import { banner, recapLines, resultLine } from './task-lines.ts'
 import { renderTiming } from './timing.ts'
+import { wrap } from './wrap.ts'
 
 /** Takes whole lines, without the last line end. */
 export interface Lines {
@@ -29,13 +30,41 @@ export interface TerminalOptions {
   readonly window?: { readonly columns: number } | undefined
   /** Somebody else says which task a result belongs to. */
   readonly untitled?: boolean
+  /** Hosts and items that fail alike are listed under one error, in place of a line each. */
+  readonly foldsFailures?: boolean
 }
 
+export interface Reporter {
+  readonly emit: Emit
+  /** Prints what was held back until a task's end. */
+  flush(): void
+}
+
+/** These come in the midst of a task. */
+const WITHIN_TASK = /^(task-(finished|waiting|retrying)|item-finished|instance|problem)$/
+
 /** Prints a run as plain lines, laid out as `ansible-playbook` lays them out. */
-export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
+export function terminalReporter(lines: Lines, options: TerminalOptions): Reporter {
   const { style, verbosity, showSkipped, showOk } = options
   let titled: number | undefined
   const said = new Set<string>()
+  const wasExplained = failureKinds<true>()
+  const ignoring = () => lines.out(style.skipped('...ignoring'))
+  const folded = foldFailures({
+    explain(event) {
+      title(event)
+      explain(event)
+    },
+    result(event) {
+      title(event)
+      lines.out(resultLine(event, options))
+    },
+    others(event, text) {
+      title(event)
+      lines.out(style.failed(wrap(text, options.window?.columns || Number.POSITIVE_INFINITY)))
+    },
+    ignoring,
+  })
 
   function isNew(taskId: number, text: string): boolean {
     const key = `${taskId} ${text}`
@@ -51,27 +80,35 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
   }
 
   /** Fifty hosts that fail alike get one explanation. */
-  function explain(problem: Problem | undefined, taskId: number): void {
-    if (problem && isNew(taskId, problem.message)) lines.aside(renderProblem(problem, style))
+  function explain(event: Finished): void {
+    if (!event.problem || wasExplained(event, explanationWording(event), true)) return
+    lines.aside(renderProblem(event.problem, style))
   }
 
-  function finished(event: Extract<RunEvent, { type: 'item-finished' | 'task-finished' }>): void {
+  function finished(event: Finished): void {
     const { outcome } = event
+    if (options.foldsFailures && isTrouble(outcome)) {
+      // What ended a loop early is in none of its items.
+      if (event.type === 'task-finished' && event.looped) explain(event)
+      folded.add(event)
+      return
+    }
     if ((outcome === 'skipped' && !showSkipped) || (outcome === 'ok' && !showOk)) return
     title(event)
     for (const difference of outcome === 'changed' ? event.differences : []) {
       const text = renderDifference(difference, style)
       if (text) lines.out(text)
     }
-    if (isTrouble(outcome)) explain(event.problem, event.task.id)
+    if (isTrouble(outcome)) explain(event)
     const ofWholeLoop = event.type === 'task-finished' && event.looped
     if (!ofWholeLoop || outcome === 'skipped') {
       lines.out(resultLine(event, ofWholeLoop ? { ...options, verbosity: 0 } : options))
     }
-    if (event.type === 'task-finished' && event.excuse === 'ignored') lines.out(style.skipped('...ignoring'))
+    if (event.type === 'task-finished' && event.excuse === 'ignored') ignoring()
   }
 
-  return (event: Event) => {
+  const emit: Emit = (event) => {
+    if (!WITHIN_TASK.test(event.type)) folded.flush()
     switch (event.type) {
       case 'problem':
         return lines.aside(renderProblem(event.problem, style))
@@ -86,7 +123,7 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
       case 'task-started':
         return showSkipped && showOk ? title(event) : undefined
       case 'task-waiting': {
-        const text = `waiting: [${inert(event.host)}] ${safe(event.message)}`
+        const text = `waiting: [${safe(event.host)}] ${safe(event.message)}`
         if (isNew(event.task.id, text)) lines.aside(style.dim(text))
         return
       }
@@ -94,7 +131,7 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
         title(event)
         return lines.out(
           style.dim(
-            `FAILED - RETRYING: [${inert(event.host)}]: ${safe(event.task.name)} (${event.retriesLeft} retries left).`,
+            `FAILED - RETRYING: [${safe(event.host)}]: ${safe(event.task.name)} (${event.retriesLeft} retries left).`,
           ),
         )
       case 'item-finished':
@@ -102,7 +139,7 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
         return finished(event)
       case 'included': {
         const item = event.label === undefined ? '' : ` => (item=${itemLabel(event.label, false)})`
-        return lines.out(style.skipped(inert(`included: ${event.what} for ${event.hosts.join(', ')}${item}`)))
+        return lines.out(style.skipped(safe(`included: ${event.what} for ${event.hosts.join(', ')}${item}`)))
       }
       case 'timing':
         return lines.out(renderTiming(event, style))
@@ -112,4 +149,6 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Emit {
         return lines.out(renderStackEvent(scrubPlain(event), style, options.window?.columns || undefined))
     }
   }
+
+  return { emit, flush: folded.flush }
 }

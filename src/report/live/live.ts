@@ -14,14 +14,19 @@ export interface Terminal {
 
 export interface LiveReporter {
   readonly emit: Emit
-  apart<T>(work: () => Promise<T>): Promise<T>
   close(): void
+  apart<T>(work: () => Promise<T>): Promise<T>
 }
 
 const FRAME_MS = 100
 
 /** Leaves a line for each task, prints in full only what needs reading, and keeps a moving picture below. */
-export function liveReporter(terminal: Terminal, lines: Lines, options: TerminalOptions): LiveReporter {
+export function liveReporter(
+  terminal: Terminal,
+  lines: Lines,
+  options: TerminalOptions,
+  onError: (error: unknown) => void,
+): LiveReporter {
   const { style } = options
   const board = emptyBoard()
   let drawn = 0
@@ -40,7 +45,16 @@ export function liveReporter(terminal: Terminal, lines: Lines, options: Terminal
   }
   const out = above(lines.out)
   const inFull = terminalReporter({ out, aside: above(lines.aside) }, { ...options, untitled: true })
-  const timer = setInterval(() => lent || draw(picture(board, window())), FRAME_MS).unref()
+  const timer = setInterval(redraw, FRAME_MS).unref()
+
+  /** Nobody is there to catch what a timer throws, and the process would end. */
+  function redraw(): void {
+    try {
+      if (!lent) draw(picture(board, window()))
+    } catch (error) {
+      onError(error)
+    }
+  }
 
   /** Instances leave the picture together, as lines that stay, once all of them have come to rest. */
   function settleInstances(): void {
@@ -54,6 +68,7 @@ export function liveReporter(terminal: Terminal, lines: Lines, options: Terminal
 
   function emit(event: Event): void {
     const ended = update(board, event, performance.now())
+    if (event.type === 'play-started' || event.type === 'recap') inFull.flush()
     if (event.type === 'instance') {
       settleInstances()
     } else if (event.type === 'play-started') {
@@ -61,9 +76,11 @@ export function liveReporter(terminal: Terminal, lines: Lines, options: Terminal
     } else if (event.type === 'recap') {
       out(['', style.bold('PLAY RECAP'), ...briefRecap(event.hosts, style), ''].join('\n'))
     } else if (needsReading(event)) {
-      inFull(event)
+      inFull.emit(event)
     }
-    if (ended) out(endedLine(ended, window()))
+    if (!ended) return
+    inFull.flush()
+    out(endedLine(ended, window()))
   }
 
   return {
@@ -77,6 +94,7 @@ export function liveReporter(terminal: Terminal, lines: Lines, options: Terminal
     },
     close() {
       clearInterval(timer)
+      inFull.flush()
       draw([])
     },
   }

@@ -1,7 +1,6 @@
 import type { Outcome } from '../../core/events.ts'
 import { firstFew } from '../../core/lists.ts'
 import { duration } from '../duration.ts'
-import { inert } from '../inert.ts'
 import { safe } from '../scrub.ts'
 import type { Style } from '../style.ts'
 import type { Board, InstanceRow, TaskRow } from './board.ts'
@@ -50,10 +49,10 @@ function instanceLines(all: InstanceRow[], room: number, window: Window): string
 export function instanceLine(row: InstanceRow, nameWidth: number, window: Window): string {
   const { name, state, id, address, since, until } = row
   const { style, now, columns } = window
-  const cells = [fill(inert(name), nameWidth), state.padEnd(8), duration((until ?? now) - since).padStart(6)]
+  const cells = [fill(safe(name), nameWidth), state.padEnd(8), duration((until ?? now) - since).padStart(6)]
   const head = fit(`${until === undefined ? spinner(window) : '✓'} ${cells.join(' ')}`, columns)
   const details = [address, id].filter(Boolean).join('  ')
-  const tail = head.length + details.length + 2 <= columns ? `  ${inert(details)}` : ''
+  const tail = head.length + details.length + 2 <= columns ? `  ${safe(details)}` : ''
   return (until === undefined ? style.changed(head) : style.ok(head)) + style.dim(tail)
 }
 
@@ -73,7 +72,7 @@ function taskLines({ task, since, total, busy }: TaskRow, window: Window): strin
 /** Who, and then why. A task's only host goes without saying. */
 function holdingUp(busy: TaskRow['busy'], total: number): string[] {
   const reason = [...busy.values()].find((message) => message !== undefined)
-  const who = `waiting for ${inert(firstFew([...busy.keys()], 3))}`
+  const who = `waiting for ${safe(firstFew([...busy.keys()], 3))}`
   if (reason === undefined) return [who]
   const why = safe(reason).replace(/^for /, 'waiting for ')
   return total === 1 ? [why] : [who, why]
