@@ -48,7 +48,7 @@ export const exec = (words: readonly string[], afterDashes: readonly string[], f
       const [outcome, result] = await attempt(host, shell, command, stdout, invocation.signal)
       if (stdout) {
         await finished(stdout.end())
-        printer(process.stderr).end([result.stderr?.trimEnd(), result.msg].filter(Boolean).join('\n'))
+        await finished(printer(process.stderr).end([result.stderr?.trimEnd(), result.msg].filter(Boolean).join('\n')))
       } else {
         const report = { task, host: host.name, outcome, result: toDict(result), shown: true, differences: [] }
         invocation.emit({

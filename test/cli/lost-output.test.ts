@@ -59,11 +59,17 @@ test.each([
   expect(stderr).toContain('muster down site.yml')
 })
 
+test('what still waits in a full pipe when its reader leaves is given on stderr', async () => {
+  const { sh, named } = await shellProject(launch('web'), { debug: { msg: "{{ 'x' * 300000 }}" } })
+  const { exit, stderr } = await sh('muster up site.yml --report r.json | until [ -s r.json ]; do sleep 0.05; done')
+  expect([exit, stderr]).toEqual([0, expect.stringContaining((await named('web')).InstanceId)])
+})
+
 test('a failing stdout stops neither --down-on-failure nor down', async () => {
   const { sh, live, write } = await shellProject(launch('web'), { fail: { msg: 'broken' } })
   const failed = await sh('muster up site.yml --down-on-failure >/dev/full')
   expect([failed.exit, await live()]).toEqual([2, []])
-  expect(failed.stderr).toMatch(/broken.*To be removed.*No instance is running|broken.*To be removed.*has nothing/s)
+  expect(failed.stderr).toMatch(/broken.*To be removed.*has nothing/s)
   write('site.yml', play(launch('db')))
   expect((await sh('muster up site.yml >/dev/full 2>&1')).exit).toBe(0)
   const down = await sh('muster down site.yml --yes >/dev/full')
