@@ -1,7 +1,7 @@
 import { MusterError } from '../core/errors.ts'
 import type { Files } from '../core/files.ts'
 import { parseKeyValues } from '../core/key-value.ts'
-import { keepSecret } from '../core/secrets.ts'
+import { keepSecret, maskAlso } from '../core/secrets.ts'
 import type { Raw, Variables } from '../core/value.ts'
 import { variablesFrom } from '../core/yaml/variables.ts'
 
@@ -11,9 +11,9 @@ const WAYS =
 export function readExtraVars(given: readonly string[], files: Files): Variables {
   const all = new Map<string, Raw>(given.flatMap((text) => [...readOne(text, files)]))
   for (const [name, value] of all) {
-    if (typeof value === 'string' && /(^|_)(pass(word|wd|phrase)?|secret(_\w+)?|token)$/i.test(name)) {
-      keepSecret(value, 'vault')
-    }
+    if (!/(^|_)(pass(word|wd|phrase)?|secret(_\w+)?|token)$/i.test(name)) continue
+    if (typeof value === 'string') keepSecret(value, 'vault')
+    else if (typeof value === 'number' || typeof value === 'bigint') maskAlso(`${value}`, { kind: 'vault' })
   }
   return all
 }

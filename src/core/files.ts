@@ -1,8 +1,9 @@
+import { isUtf8 } from 'node:buffer'
 import { decodeText, FILE_LIMIT_MIB, readBytes } from './disk.ts'
 import { MusterError, type Problem } from './errors.ts'
-import { keepSecret, keepVaultStrings } from './secrets.ts'
+import { keepSecret, keepVaultTemplate, keepVaultValue } from './secrets.ts'
 import { neverQuote, rememberSource } from './source-lines.ts'
-import type { Raw, Variables } from './value.ts'
+import { authored, type Raw, Template, type Variables } from './value.ts'
 import { isVault, type Vault } from './vault.ts'
 import { loadYaml } from './yaml/load.ts'
 import { variablesFrom } from './yaml/variables.ts'
@@ -30,7 +31,10 @@ export function createFiles(vault: Vault, report: (problem: Problem) => void): F
   function bytes(path: string, limitMiB?: number): Buffer {
     const stored = readBytes(path, limitMiB)
     const content = decrypted(stored, path)
-    if (content !== stored) keepSecret(content.toString(), 'vault')
+    if (content === stored) return content
+    const text = content.toString()
+    keepSecret(text, 'vault')
+    if (isUtf8(content) && authored(text) instanceof Template) keepVaultTemplate(text)
     return content
   }
 
@@ -45,7 +49,8 @@ export function createFiles(vault: Vault, report: (problem: Problem) => void): F
     if (known?.stored.equals(stored)) return known.data
     const content = decrypted(stored, path)
     const data = parse(decodeText(content, path), path)
-    if (content !== stored) keepVaultStrings(data)
+    // The outermost keys are the names of variables.
+    if (content !== stored) keepVaultValue(data instanceof Map ? [...data.values()] : data)
     parsed.set(path, { stored, data })
     return data
   }

@@ -1,3 +1,4 @@
+import { outputLines } from '../core/derived-secrets.ts'
 import {
   hintForUnexpected,
   Interrupted,
@@ -9,7 +10,7 @@ import {
   Unreachable,
 } from '../core/errors.ts'
 import type { Difference, Outcome } from '../core/events.ts'
-import { splitLines, truthy } from '../core/python/text.ts'
+import { truthy } from '../core/python/text.ts'
 import { type Condition, type Dict, type Fields, toDict } from '../core/value.ts'
 import { holds, UndefinedError } from '../jinja/index.ts'
 import type { Scope } from '../jinja/scope.ts'
@@ -63,7 +64,7 @@ export function completed(fields: Fields): Dict {
   const result = toDict(fields)
   for (const stream of ['stdout', 'stderr']) {
     const text = result.get(stream)
-    if (typeof text === 'string' && !result.has(`${stream}_lines`)) result.set(`${stream}_lines`, splitLines(text))
+    if (typeof text === 'string' && !result.has(`${stream}_lines`)) result.set(`${stream}_lines`, outputLines(text))
   }
   if (!result.has('failed')) result.set('failed', (result.get('rc') ?? 0) !== 0)
   if (!result.has('changed')) result.set('changed', false)

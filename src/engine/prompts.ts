@@ -1,3 +1,4 @@
+import { keepDerived } from '../core/derived-secrets.ts'
 import { keepSecret } from '../core/secrets.ts'
 import { hashPassword } from '../jinja/index.ts'
 import type { Prompt } from '../playbook/model.ts'
@@ -17,6 +18,7 @@ export async function askPrompts(stage: Stage): Promise<void> {
     const answer = typed || (fallback ?? typed ?? 'None')
     const { encrypt, salt, saltSize } = prompt
     const value = encrypt ? hashPassword(answer, encrypt, { salt, saltSize }) : answer
+    keepDerived([answer], () => [value])
     stage.prompted = overlay(stage.prompted, new Map([[prompt.name, value]]))
   }
 }

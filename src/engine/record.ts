@@ -1,4 +1,5 @@
-import { keepVaultStrings } from '../core/secrets.ts'
+import { outputLines } from '../core/derived-secrets.ts'
+import { keepVaultValue } from '../core/secrets.ts'
 import type { Include, Task } from '../playbook/model.ts'
 import { type CallResult, outcomeOf } from './call-result.ts'
 import { notify } from './handlers.ts'
@@ -41,5 +42,8 @@ function storeFacts(run: Run, host: string, { sets, result }: CallResult): void 
 
 /** What a `no_log` task produced stays masked when later tasks pass it around. */
 function keepHidden({ result, sets }: CallResult): void {
-  keepVaultStrings([result.get('stdout') ?? null, result.get('content') ?? null, ...(sets?.variables.values() ?? [])])
+  keepVaultValue([result.get('stdout') ?? null, result.get('content') ?? null, ...(sets?.variables.values() ?? [])])
+  // The output was split into `stdout_lines` before it became a secret.
+  const stdout = result.get('stdout')
+  if (typeof stdout === 'string') outputLines(stdout)
 }

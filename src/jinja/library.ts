@@ -3,6 +3,7 @@ import type { Value } from '../core/value.ts'
 import { allFilters } from './filters/index.ts'
 import { testAsFilter } from './old-forms/values.ts'
 import type { Call, Routine } from './runtime/routine.ts'
+import { applying } from './runtime/secrecy.ts'
 import { orUndefined, Undefined, undefinedArgument } from './runtime/undefined.ts'
 import { TemplateSyntaxError } from './syntax/source.ts'
 import type { Span } from './syntax/tree.ts'
@@ -47,6 +48,8 @@ export function unknownRoutine(kind: RoutineKind, name: string, span: Span): Tem
 export function applyNamed(kind: RoutineKind, input: Value, call: Call): Value {
   const routine = findRoutine(kind, call.name)
   if (!routine) throw unknownRoutine(kind, call.name, call.site.span)
-  if (SEES_UNDEFINED.has(shortName(call.name))) return orUndefined(() => routine(input, call))
-  return input instanceof Undefined ? input : (undefinedArgument(call) ?? orUndefined(() => routine(input, call)))
+  const name = shortName(call.name)
+  const apply = () => applying(name, input, call, () => routine(input, call))
+  if (SEES_UNDEFINED.has(name)) return orUndefined(apply)
+  return input instanceof Undefined ? input : (undefinedArgument(call) ?? orUndefined(apply))
 }

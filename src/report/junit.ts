@@ -2,7 +2,7 @@ import { dumpJson } from '../core/python/json.ts'
 import { toText } from '../core/python/text.ts'
 import { inert } from './inert.ts'
 import type { RunRecord, TaskEnd } from './run-record.ts'
-import { safe, scrubResult } from './scrub.ts'
+import { safe, safeHost, scrubResult } from './scrub.ts'
 
 const escaped = (text: string) =>
   inert(text.toWellFormed()).replace(/[&<>"\n\t\ufffe\uffff]/g, (character) =>
@@ -29,7 +29,7 @@ function testCase(end: TaskEnd): string {
   const result = scrubResult(end.result)
   const kind = verdict(end)
   const message = toText(result.get('msg') ?? result.get('skip_reason') ?? outcome)
-  const attributes = { classname: host, name: safe(task.name), file: task.at.file, line: task.at.line }
+  const attributes = { classname: safeHost(host), name: safe(task.name), file: safe(task.at.file), line: task.at.line }
   return element('testcase', { ...attributes, time: (milliseconds / 1000).toFixed(3) }, [
     ...(kind ? [element(kind, { message })] : []),
     `<system-out>${escaped(`${outcome}${excuse ? ` (${excuse})` : ''}: ${dumpJson(result)}`)}</system-out>`,

@@ -15,7 +15,8 @@ export function shortPath(file: string): string {
 
 /** The place, the cause and the way out. */
 export function renderProblem(given: Problem, style: Style): string {
-  const { severity, message, at, hint } = scrubProblem(given)
+  const { severity, message, hint } = scrubProblem(given)
+  const { at } = given
   const paint = severity === 'error' ? style.failed : style.warn
   const place = at ? `${style.bold(`${safe(shortPath(at.file))}:${at.line}:${at.column}`)}  ` : ''
   const kind = severity === 'warning' || !at ? `${severity}: ` : ''

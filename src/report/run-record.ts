@@ -1,8 +1,8 @@
 import type { Emit, Event, RunEvent, TaskHeading } from '../core/events.ts'
-import { type Fields, toDict } from '../core/value.ts'
-import { reportData } from './event-data.ts'
+import type { Fields } from '../core/value.ts'
+import { recapData, reportData } from './event-data.ts'
 import { jsonText } from './json.ts'
-import { safe, scrubProblem } from './scrub.ts'
+import { safe, scrubPosition, scrubProblem } from './scrub.ts'
 
 export type TaskEnd = Extract<RunEvent, { type: 'task-finished' }>
 
@@ -41,12 +41,12 @@ export function jsonReport({ plays, problems, recap }: RunRecord, exit: number):
         name: safe(name),
         module,
         handler,
-        at: { ...at },
+        at: { ...scrubPosition(at) },
         hosts: ends.map(endData),
       })),
     })),
     problems: problems.map(scrubProblem).map(({ at, ...problem }) => ({ ...problem, at: at && { ...at } })),
-    recap: new Map([...recap].map(([host, counters]) => [host, toDict(counters)])),
+    recap: recapData(recap),
   }
   return `${jsonText(report, 2)}\n`
 }

@@ -4,7 +4,7 @@ import { dumpJson } from '../core/python/json.ts'
 import type { Dict } from '../core/value.ts'
 import { inert } from './inert.ts'
 import { itemLabel } from './item-label.ts'
-import { scrubResult } from './scrub.ts'
+import { safeHost, scrubResult } from './scrub.ts'
 import type { Style } from './style.ts'
 import type { TerminalOptions } from './terminal.ts'
 
@@ -45,7 +45,7 @@ function body(report: TaskReport, { verbosity, keepsVaults }: TerminalOptions): 
 export function resultLine(event: Finished, options: TerminalOptions): string {
   const { style, verbosity } = options
   const { outcome, host, delegate, shown } = event
-  const who = inert(delegate === undefined || delegate === host ? `[${host}]` : `[${host} -> ${delegate}]`)
+  const who = `[${(delegate === undefined || delegate === host ? [host] : [host, delegate]).map(safeHost).join(' -> ')}]`
   const item = event.type === 'item-finished' ? `(item=${itemLabel(event.label, event.labelled)})` : undefined
   if (isTrouble(outcome)) {
     const head = item ? `failed: ${who} ${item}` : `fatal: ${who}: ${outcome === 'failed' ? 'FAILED' : 'UNREACHABLE'}!`
@@ -67,6 +67,6 @@ export function recapLines(hosts: ReadonlyMap<string, Counters>, style: Style): 
         const cell = `${name}=${String(counters[name]).padEnd(4)}`
         return counters[name] > 0 ? paints[name](cell) : cell
       })
-      return `${worst(inert(host).padEnd(26))} : ${cells.join(' ')}`
+      return `${worst(safeHost(host).padEnd(26))} : ${cells.join(' ')}`
     })
 }

@@ -1,3 +1,4 @@
+import { keepDerived } from '../derived-secrets.ts'
 import { MusterError } from '../errors.ts'
 
 /** Python's `shlex.split`: words as a POSIX shell would see them, with nothing expanded. */
@@ -32,6 +33,8 @@ export function splitWords(text: string, { comments = false }: { comments?: bool
   }
   if (quote) throw new MusterError(`A ${quote} quote is never closed`, { hint: `Close it, or write \\${quote}.` })
   finish()
+  // Modules give these words back in `cmd` and in messages.
+  keepDerived([text], () => words)
   return words
 }
 

@@ -9,6 +9,7 @@ import { dictOf, wrongType } from '../runtime/convert.ts'
 import { type Frame, Site } from '../runtime/frame.ts'
 import { globalOf } from '../runtime/globals.ts'
 import { arithmetic, COMPARISONS, negate } from '../runtime/operators.ts'
+import { deriving, rearranging } from '../runtime/secrecy.ts'
 import { Blank, Undefined } from '../runtime/undefined.ts'
 import { placed } from '../syntax/source.ts'
 import type { Expr } from '../syntax/tree.ts'
@@ -61,11 +62,10 @@ function evaluatorOf(node: Expr, embedded: boolean): Evaluator {
     case 'slice': {
       const input = compile(node.input)
       const bounds = node.bounds.map((bound) => bound && compile(bound))
-      return (frame) =>
-        getSlice(
-          input(frame),
-          bounds.map((bound) => bound?.(frame)),
-        )
+      return (frame) => {
+        const [whole, limits] = [input(frame), bounds.map((bound) => bound?.(frame))]
+        return rearranging([whole], () => getSlice(whole, limits))
+      }
     }
     case 'not':
     case 'negative':
@@ -76,7 +76,10 @@ function evaluatorOf(node: Expr, embedded: boolean): Evaluator {
     }
     case 'arithmetic': {
       const [left, right] = [compile(node.left), compile(node.right)]
-      return (frame) => arithmetic(node.operator, left(frame), right(frame))
+      return (frame) => {
+        const [a, b] = [left(frame), right(frame)]
+        return (Array.isArray(a) ? rearranging : deriving)([a, b], () => arithmetic(node.operator, a, b))
+      }
     }
     case 'and':
     case 'or': {
@@ -118,7 +121,7 @@ function evaluatorOf(node: Expr, embedded: boolean): Evaluator {
 const positive = (value: Value) => (value instanceof Float ? value : (numeric(value) ?? wrongType('a number', value)))
 
 function concat(values: Value[]): string {
-  const text = values.reduce<string>((joined, value) => joined + toText(value), '')
+  const text = deriving(values, () => values.reduce<string>((joined, value) => joined + toText(value), ''))
   checkLimit('characters of generated text', text.length)
   return text
 }

@@ -4,9 +4,10 @@ import { equal, truthy } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { deeper } from '../limits.ts'
 import { itemsOf } from '../runtime/convert.ts'
-import { joinOutput } from '../runtime/finish.ts'
+import { joinOutput, outputText } from '../runtime/finish.ts'
 import type { Frame } from '../runtime/frame.ts'
 import { Callable, takes } from '../runtime/routine.ts'
+import { deriving, fallsApart } from '../runtime/secrecy.ts'
 import type { For } from '../syntax/tree.ts'
 import { compileExpression } from './expression.ts'
 import { assign, compileBody, outputOf, type Writer } from './statement.ts'
@@ -89,5 +90,12 @@ export function compileFor(node: For): Writer {
       }
     }
 
-  return (frame, output) => over(source(frame), 0)(frame, output)
+  return (frame, output) => {
+    const all = source(frame)
+    const before = output.length
+    const jump = over(all, 0)(frame, output)
+    // A loop over a secret's characters prints each of them apart, so it is the whole that must be masked.
+    if (fallsApart(all)) deriving([all, frame.source.text], () => output.slice(before).map(outputText).join(''))
+    return jump
+  }
 }

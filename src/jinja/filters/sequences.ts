@@ -25,6 +25,7 @@ import type { Site } from '../runtime/frame.ts'
 import { arithmetic } from '../runtime/operators.ts'
 import { Range } from '../runtime/range.ts'
 import { bare, type Call, type Routine, type Routines, takes } from '../runtime/routine.ts'
+import { deriving } from '../runtime/secrecy.ts'
 import { defined, isUndefined, Undefined } from '../runtime/undefined.ts'
 
 type Getter = (item: Value) => Value
@@ -129,12 +130,14 @@ export const SEQUENCE_FILTERS: Routines = {
   min: extreme(-1),
   max: extreme(1),
   reverse: bare((value) => (typeof value === 'string' ? reversed(value) : itemsOf(value).toReversed())),
-  join: takes('d? attribute?', (value, separator = '', attribute, { site }) =>
-    joinTexts(itemsOf(value).map(getter(attribute, site)).map(toText), toText(separator)),
-  ),
+  join: takes('d? attribute?', (value, separator = '', attribute, { site }) => {
+    const items = itemsOf(value).map(getter(attribute, site))
+    return deriving([items, separator], () => joinTexts(items.map(toText), toText(separator)))
+  }),
   sum: takes('attribute? start?', (value, attribute, start = 0, { site }) => {
     if (typeof start === 'string') throw new MusterError('sum does not add text', { hint: 'Use "| join".' })
-    return sum([start, ...itemsOf(value).map(getter(attribute, site))])
+    const terms = [start, ...itemsOf(value).map(getter(attribute, site))]
+    return Array.isArray(start) ? sum(terms) : deriving(terms, () => sum(terms))
   }),
   sort: takes('reverse? case_sensitive? attribute?', (value, reverse, caseSensitive, attribute, { site }) => {
     const paths = typeof attribute === 'string' ? attribute.split(',') : [attribute]

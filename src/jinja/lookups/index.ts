@@ -8,6 +8,7 @@ import { asText, flag, oneOf } from '../runtime/convert.ts'
 import { finish } from '../runtime/finish.ts'
 import { Frame, Run, Site } from '../runtime/frame.ts'
 import { type Call, takes } from '../runtime/routine.ts'
+import { deriving, inputsOf } from '../runtime/secrecy.ts'
 import { UndefinedError } from '../runtime/undefined.ts'
 import { expand } from '../runtime/variables.ts'
 import type { Scope } from '../scope.ts'
@@ -51,13 +52,17 @@ export const unknownLookup = (name: string): MusterError =>
       `muster runs no Python plugins. It has: ${lookupNames().sort().join(', ')}.`,
   })
 
+/** These make their result of their terms. The others pass items on, or read what a term only names. */
+const RESPELLING = new Set(['pipe', 'lines', 'password', 'sequence'])
+
 function lookupNamed(name: string, scope: Scope): Lookup {
   const added = scope.surroundings.lookups.get(shortName(name))
   const lookup = added
     ? takes('', (terms: Value[]) => added(terms.map(finish), scope))
     : entryOf(builtIn(), shortName(name))
-  if (lookup) return lookup
-  throw unknownLookup(name)
+  if (!lookup) throw unknownLookup(name)
+  if (!RESPELLING.has(shortName(name))) return lookup
+  return (terms, call) => deriving(inputsOf(terms, call), () => lookup(terms, call))
 }
 
 /** `lookup()`, which gives one value or joins several, and `query()`, which always gives a list. */

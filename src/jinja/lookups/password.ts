@@ -10,6 +10,7 @@ import { checkLimit } from '../limits.ts'
 import { hashPassword, newSalt } from '../password-hash.ts'
 import { asText, optional } from '../runtime/convert.ts'
 import { takes } from '../runtime/routine.ts'
+import { deriving } from '../runtime/secrecy.ts'
 import { integerOption, type Lookups, switchOption, withTermOptions } from './lookup.ts'
 
 const [LOWER, UPPER, DIGITS] = ['abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', '0123456789']
@@ -78,7 +79,7 @@ const password = takes(
     if (isKept) keepSecret(text, 'vault')
     const scheme = optional(encrypt, asText)
     const options = { salt: keptSalt ?? (scheme && newSalt(scheme)), ident: keptIdent ?? optional(ident, toText) }
-    const result = scheme ? hashPassword(text, scheme, options) : text
+    const result = scheme ? deriving([text], () => hashPassword(text, scheme, options)) : text
     const line = text + (options.salt ? ` salt=${options.salt}${options.ident ? ` ident=${options.ident}` : ''}` : '')
     if (isKept && !readOnly && line !== stored) save(path, line)
     return [result]

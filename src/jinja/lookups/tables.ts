@@ -6,6 +6,7 @@ import { compileRegex } from '../../core/python/regex.ts'
 import type { Value } from '../../core/value.ts'
 import { asText, oneOf, optional } from '../runtime/convert.ts'
 import { takes } from '../runtime/routine.ts'
+import { deriving } from '../runtime/secrecy.ts'
 import { readText } from './files.ts'
 import { integerOption, type Lookups, switchOption, withTermOptions } from './lookup.ts'
 
@@ -21,17 +22,15 @@ const csvfile = takes(
     encoding,
     { site },
   ): Value[] => {
-    const rows = parseCsv(
-      readText(file, site, optional(encoding, asText)),
-      delimiter === 'TAB' ? '\t' : asText(delimiter),
-    )
+    const text = readText(file, site, optional(encoding, asText))
+    const rows = parseCsv(text, delimiter === 'TAB' ? '\t' : asText(delimiter))
     const row = rows.find((fields) => fields.at(integerOption(keyColumn)) === key)
     if (!row) return fallback === null ? [] : [fallback]
     const field = row.at(integerOption(column))
     if (field === undefined) {
       throw new MusterError(`the row of "${key}" has no column ${column}`, { hint: 'Columns count from 0.' })
     }
-    return [field]
+    return deriving([text], () => [field])
   },
 )
 
@@ -53,16 +52,14 @@ const ini = takes(
   ): Value[] => {
     const isProperties = oneOf('type', type, ['ini', 'properties']) === 'properties'
     const options = { caseSensitive: switchOption(cased, false), allowNoValue: switchOption(noValue ?? none, false) }
-    const sections = parseIni(
-      (isProperties ? '[properties]\n' : '') + readText(file, site, optional(encoding, asText)),
-      options,
-    )
+    const text = readText(file, site, optional(encoding, asText))
+    const sections = parseIni((isProperties ? '[properties]\n' : '') + text, options)
     const section = sections.get(isProperties ? 'properties' : asText(name))
     if (!section) {
       throw new MusterError(`${file} has no section [${name}]`, { hint: didYouMean(asText(name), sections.keys()) })
     }
     const filled = (value: string | null) =>
-      value !== null && switchOption(fills, true) ? interpolate(value, section) : value
+      deriving([text], () => (value !== null && switchOption(fills, true) ? interpolate(value, section) : value))
     if (switchOption(re, false)) {
       return [...section].filter(([each]) => compileRegex(key).match(each)).map(([, value]) => filled(value))
     }

@@ -6,6 +6,7 @@ import { TimeDelta } from '../../core/python/timedelta.ts'
 import { Float, type Value } from '../../core/value.ts'
 import { Bytes } from '../runtime/bytes.ts'
 import { Callable, type Routines } from '../runtime/routine.ts'
+import { calling } from '../runtime/secrecy.ts'
 import { DICT_CHANGES, DICT_METHODS, LIST_CHANGES, LIST_METHODS } from './containers.ts'
 import { BYTES_METHODS, DATE_METHODS, FLOAT_METHODS, INTEGER_METHODS, TIMEDELTA_METHODS } from './scalars.ts'
 import { TEXT_METHODS } from './text.ts'
@@ -14,11 +15,11 @@ import { TEXT_METHODS } from './text.ts'
 export const isMutator = (name: string): boolean =>
   Object.hasOwn(LIST_CHANGES, name) || Object.hasOwn(DICT_CHANGES, name)
 
-function bound<Owner>(owner: Owner, methods: Routines<Owner>, name: string): Callable | undefined {
+function bound<Owner extends Value>(owner: Owner, methods: Routines<Owner>, name: string): Callable | undefined {
   const method = entryOf(methods, name)
   if (!method) return undefined
   return new Callable(name, (call) => {
-    if (call.site.frame.run.mutates || !isMutator(name)) return method(owner, call)
+    if (call.site.frame.run.mutates || !isMutator(name)) return calling(name, owner, call, () => method(owner, call))
     // The template was not seen to mutate, so it holds the stored variables themselves.
     throw new MusterError(`${name} cannot be called by a computed name`, { hint: `Write ".${name}(...)".` })
   })

@@ -8,6 +8,7 @@ import { Bytes } from './bytes.ts'
 import { LazyDict } from './lazy.ts'
 import { Range } from './range.ts'
 import { Callable } from './routine.ts'
+import { deriving } from './secrecy.ts'
 import { Blank } from './undefined.ts'
 
 class Omit extends PyObject {
@@ -72,7 +73,10 @@ export const finish = (value: Value): Value => settle(value, asData)
 /** What a template's pieces of output add up to. One piece keeps its type, and None is no piece at all. */
 export function joinOutput(output: readonly Value[]): Value {
   const pieces = output.filter((piece) => piece !== null)
-  if (pieces.length <= 1) return pieces[0] ?? null
+  return pieces.length <= 1 ? (pieces[0] ?? null) : deriving(pieces, () => joinPieces(pieces))
+}
+
+function joinPieces(pieces: readonly Value[]): string {
   let text = ''
   for (const piece of pieces) {
     text += outputText(piece)

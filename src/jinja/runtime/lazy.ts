@@ -7,6 +7,23 @@ export interface DictSource {
   get(key: Value): Value | undefined
 }
 
+let reads: Value[] | undefined
+
+/** Runs `work`, adding to `read` each key and value that it takes from a lazy dictionary. */
+export function watchingReads<Result>(read: Value[] | undefined, work: () => Result): Result {
+  const outer = reads
+  reads = read
+  try {
+    return work()
+  } finally {
+    reads = outer
+    if (outer && read) for (const value of read) outer.push(value)
+  }
+}
+
+/** What is read to work a value out is no business of whoever asked for that value. */
+const unwatched = <Result>(work: () => Result): Result => (reads ? watchingReads(undefined, work) : work())
+
 /** A dictionary whose values are worked out when read. Changes to it never reach its source. */
 export class LazyDict extends Map<Value, Value> {
   readonly #source: DictSource
@@ -22,8 +39,10 @@ export class LazyDict extends Map<Value, Value> {
   }
 
   override get(key: Value): Value | undefined {
-    if (super.has(key)) return super.get(key)
-    return this.#changedKeys?.has(key) === false ? undefined : this.#source.get(key)
+    if (this.#changedKeys?.has(key) === false) return undefined
+    const value = super.has(key) ? super.get(key) : unwatched(() => this.#source.get(key))
+    if (value !== undefined) reads?.push(key, value)
+    return value
   }
 
   override get size(): number {
@@ -91,13 +110,23 @@ export function mapLazily<Item>(dict: ReadonlyMap<Value, Item>, convert: (item: 
   })
 }
 
+const partlyDeferred = new WeakSet<readonly Value[]>()
+
 /** Has `list[index]` worked out when it is first read. */
 export function deferItem(list: Value[], index: number, work: () => Value): void {
   const settle = (value: Value) => {
     Object.defineProperty(list, index, { value, writable: true })
     return value
   }
-  Object.defineProperty(list, index, { get: () => settle(work()), set: settle, enumerable: true, configurable: true })
+  const get = () => settle(unwatched(work))
+  Object.defineProperty(list, index, { get, set: settle, enumerable: true, configurable: true })
+  partlyDeferred.add(list)
+}
+
+/** The list, with None for each item that has not been worked out yet. */
+export function settledItems(list: readonly Value[]): readonly Value[] {
+  if (!partlyDeferred.has(list)) return list
+  return Array.from(list.keys(), (index): Value => Object.getOwnPropertyDescriptor(list, index)?.value ?? null)
 }
 
 /** A deep copy that pays only for the dictionaries that are looked into. */

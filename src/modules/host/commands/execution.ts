@@ -1,6 +1,6 @@
 import type { Completed } from '../../../connection/connection.ts'
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
-import { splitLines } from '../../../core/python/text.ts'
+import { outputLines } from '../../../core/derived-secrets.ts'
 import type { Fields } from '../../../core/value.ts'
 import { path } from '../../params.ts'
 import { anyPathMatches } from '../words.ts'
@@ -35,7 +35,7 @@ export function guards({ chdir, creates, removes }: Guards): Script {
 }
 
 export function outputFields(stdout: string, stderr: string): Fields {
-  return { stdout, stdout_lines: splitLines(stdout), stderr, stderr_lines: splitLines(stderr) }
+  return { stdout, stdout_lines: outputLines(stdout), stderr, stderr_lines: outputLines(stderr) }
 }
 
 /** The result of `raw` and `script`, which keep their output as it came. */

@@ -1,5 +1,7 @@
 import { hostPath, sh } from '../../../connection/script.ts'
+import { keepDerived } from '../../../core/derived-secrets.ts'
 import { TaskFailure } from '../../../core/errors.ts'
+import { anySecrets } from '../../../core/secrets.ts'
 import { path } from '../../params.ts'
 import { unchanged } from '../decisions.ts'
 import { failureOf, hostModule } from '../host-module.ts'
@@ -23,6 +25,8 @@ printf '%s\0' "$path"; exec cat <"$path"`)
   decide(_, output) {
     const end = output.indexOf(0)
     const source = output.toString('utf8', 0, end)
-    return unchanged({ content: output.toString('base64', end + 1), encoding: 'base64', source })
+    const content = output.toString('base64', end + 1)
+    if (anySecrets()) keepDerived([output.toString('utf8', end + 1)], () => [content])
+    return unchanged({ content, encoding: 'base64', source })
   },
 })
