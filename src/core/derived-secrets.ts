@@ -1,7 +1,7 @@
 // Text carries no mark of where it came from. So whatever respells text says what went in and what came out,
 // and the parts of the outcome that the plain input does not account for become secrets too.
 import { splitLines } from './python/text.ts'
-import { findSecrets, maskAlso, maskPiece, type Secret, type SecretKind, SHORTEST } from './secrets.ts'
+import { findSecrets, holdsSecret, maskAlso, maskPiece, type Secret, type SecretKind, SHORTEST } from './secrets.ts'
 import type { Value } from './value.ts'
 
 /** A word, or one mark of punctuation. */
@@ -80,8 +80,8 @@ export function keepQuotedIn(message: string, sources: readonly string[]): void 
 
 /** Masks from now on whatever in `made` came from a secret in `sources`. It is asked for only if they hold one. */
 export function keepDerived(sources: readonly string[], made: () => readonly string[]): void {
+  if (!sources.some(holdsSecret)) return
   const input = partsOf(sources)
-  if (input.found.length === 0) return
   const results = made()
   const output = partsOf(results)
   const missing = missingFrom(output, input)

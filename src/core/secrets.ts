@@ -38,7 +38,7 @@ export const secrets = (): ReadonlyMap<string, SecretKind> => given
 
 export const anySecrets = (): boolean => !index.isEmpty
 
-const isDigit = (character = '') => character >= '0' && character <= '9'
+export const isDigit = (character = ''): boolean => character >= '0' && character <= '9'
 
 /** `vault` finds every secret, and `credential` only those that not even `debug` may show. */
 export function findSecrets(text: string, upTo: SecretKind = 'vault'): Match<Secret>[] {

@@ -9,7 +9,7 @@ import { dictOf, wrongType } from '../runtime/convert.ts'
 import { type Frame, Site } from '../runtime/frame.ts'
 import { globalOf } from '../runtime/globals.ts'
 import { arithmetic, COMPARISONS, negate } from '../runtime/operators.ts'
-import { deriving, rearranging } from '../runtime/secrecy.ts'
+import { deriving, joining, rearranging } from '../runtime/secrecy.ts'
 import { Blank, Undefined } from '../runtime/undefined.ts'
 import { placed } from '../syntax/source.ts'
 import type { Expr } from '../syntax/tree.ts'
@@ -121,7 +121,7 @@ function evaluatorOf(node: Expr, embedded: boolean): Evaluator {
 const positive = (value: Value) => (value instanceof Float ? value : (numeric(value) ?? wrongType('a number', value)))
 
 function concat(values: Value[]): string {
-  const text = deriving(values, () => values.reduce<string>((joined, value) => joined + toText(value), ''))
+  const text = joining(values, () => values.reduce<string>((joined, value) => joined + toText(value), ''))
   checkLimit('characters of generated text', text.length)
   return text
 }

@@ -8,7 +8,7 @@ import { Bytes } from './bytes.ts'
 import { LazyDict } from './lazy.ts'
 import { Range } from './range.ts'
 import { Callable } from './routine.ts'
-import { deriving } from './secrecy.ts'
+import { joining } from './secrecy.ts'
 import { Blank } from './undefined.ts'
 
 class Omit extends PyObject {
@@ -73,7 +73,7 @@ export const finish = (value: Value): Value => settle(value, asData)
 /** What a template's pieces of output add up to. One piece keeps its type, and None is no piece at all. */
 export function joinOutput(output: readonly Value[]): Value {
   const pieces = output.filter((piece) => piece !== null)
-  return pieces.length <= 1 ? (pieces[0] ?? null) : deriving(pieces, () => joinPieces(pieces))
+  return pieces.length <= 1 ? (pieces[0] ?? null) : joining(pieces, () => joinPieces(pieces))
 }
 
 function joinPieces(pieces: readonly Value[]): string {

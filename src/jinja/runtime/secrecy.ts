@@ -3,7 +3,7 @@ import { anyShredded, isShred, keepDerived, keepQuotedIn, shredsOf } from '../..
 import { MusterError } from '../../core/errors.ts'
 import { PyObject } from '../../core/python/objects.ts'
 import { toText } from '../../core/python/text.ts'
-import { anySecrets, holdsSecret, isFieldName, SHORTEST } from '../../core/secrets.ts'
+import { anySecrets, holdsSecret, isDigit, isFieldName, SHORTEST } from '../../core/secrets.ts'
 import type { Value } from '../../core/value.ts'
 import { Bytes } from './bytes.ts'
 import { LazyDict, settledItems, watchingReads } from './lazy.ts'
@@ -65,6 +65,22 @@ export function deriving<Result extends Value>(inputs: readonly Value[], work: (
     throw error
   }
 }
+
+/** Side by side, texts and integers stay as they are, unless a number runs into another. */
+function joinsIntact(pieces: readonly Value[]): boolean {
+  let last = ''
+  for (const piece of pieces) {
+    if (typeof piece !== 'string' && typeof piece !== 'number') return false
+    const text = `${piece}`
+    if (isDigit(last) && isDigit(text[0])) return false
+    last = text.at(-1) ?? last
+  }
+  return true
+}
+
+/** Runs a step that writes the pieces one after another. */
+export const joining = (pieces: readonly Value[], work: () => string): string =>
+  joinsIntact(pieces) ? work() : deriving(pieces, work)
 
 /** Whether a walk over the value gives pieces of a secret that are too short to be known again. */
 export const fallsApart = (value: Value): boolean =>
