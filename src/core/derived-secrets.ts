@@ -7,6 +7,7 @@ import type { Value } from './value.ts'
 /** A word, or one mark of punctuation. */
 const TOKEN = /[\p{L}\p{N}]+|\S/gu
 const isWord = (token: string) => /^[\p{L}\p{N}]/u.test(token)
+const isNumeral = (text: string) => /^\d+$/.test(text)
 const tokensOf = (text: string): string[] => text.toLowerCase().match(TOKEN) ?? []
 
 /** Texts taken apart into the secrets that stand in them, and what is between those. */
@@ -65,7 +66,10 @@ function keepQuoted(input: Parts, output: Parts): void {
   const lines = linesIn(output).filter((line) => line.length >= SHORTEST && !known.has(line))
   if (lines.length === 0) return
   const { derived, isPlain, isQuoted } = lineageOf(input.found, input.between)
+  const fromNumber = input.found.some(({ text }) => isNumeral(text))
   for (const line of lines.filter((each) => !isPlain(each))) {
+    // A series that starts from a secret number holds it unchanged, and still gives it away.
+    if (fromNumber && isNumeral(line)) maskAlso(line, derived)
     for (const text of [line, ...(line.match(TOKEN) ?? [])]) {
       if (text.length >= SHORTEST && !isPlain(text) && isQuoted(text)) maskAlso(text, derived)
     }
