@@ -132,5 +132,3 @@ export function keepVaultValue(data: Raw): void {
     maskAlso(toText(data), { kind: 'vault' })
   }
 }
-
-export const holdsSecret = (text: string): boolean => [...known.keys()].some((secret) => text.includes(secret))
