@@ -1,17 +1,17 @@
 import { missingModule } from '../check/missing-module.ts'
 import type { Connection, Shell } from '../connection/connection.ts'
 import { MusterError } from '../core/errors.ts'
-import type { Dict } from '../core/value.ts'
-import { type Scope, withVariables } from '../jinja/scope.ts'
+import { type Dict, Template } from '../core/value.ts'
+import type { Scope } from '../jinja/scope.ts'
 import type { Module, TaskContext } from '../modules/module.ts'
 import { findModule } from '../modules/registry.ts'
 import type { Task } from '../playbook/model.ts'
 import { resolveArguments, resolveEnvironment, writtenArguments } from './arguments.ts'
+import { delegateTarget } from './delegation.ts'
 import { NO_VARIABLES } from './frame.ts'
-import { booleanKeyword, textKeyword } from './keywords.ts'
+import { booleanKeyword, textKeyword, withKeywordsInForce } from './keywords.ts'
 import type { LoopItem } from './loop-items.ts'
 import type { Run } from './run-state.ts'
-import { scopeOf } from './scope.ts'
 import type { Place } from './settle.ts'
 import { type Target, targetOf } from './target.ts'
 
@@ -31,6 +31,9 @@ export interface Call {
   /** The context for one attempt. A time limit brings its own signal. */
   context(signal: AbortSignal): TaskContext
 }
+
+/** Tasks can read these as `ansible_connection`, `ansible_port` and `ansible_user`. */
+const MIRRORED_KEYWORDS = ['connection', 'port', 'remote_user'] as const
 
 function moduleOf({ stage: { run, roles }, step: task, frame }: Site, scope: Scope): Module {
   const name = textKeyword(task.action.module, scope) ?? ''
@@ -53,8 +56,10 @@ function once<T>(make: () => T): () => T {
 }
 
 /** The connection is worked out on first use: many tasks need none, and its settings may be undefined for them. */
-export function prepareCall(site: Site, scope: Scope, item: LoopItem | undefined): Call {
+export function prepareCall(site: Site, given: Scope, item: LoopItem | undefined): Call {
   const { stage, step, frame, heading, host } = site
+  const mayBeOmitted = MIRRORED_KEYWORDS.some((name) => frame.keywords[name] instanceof Template)
+  const scope = mayBeOmitted ? withKeywordsInForce(given) : given
   const { run } = stage
   const { options } = run
   const module = moduleOf(site, scope)
@@ -65,15 +70,11 @@ export function prepareCall(site: Site, scope: Scope, item: LoopItem | undefined
   const check = options.mode === 'plan' || (checkMode ?? options.check)
   const diff = booleanKeyword('diff', frame.keywords.diff, scope) ?? options.diff
   const quiet = () => booleanKeyword('no_log', frame.keywords.no_log, scope)
-  const target = once(() => {
-    if (delegate === undefined) return targetOf(stage, frame, host, scope)
-    return targetOf(
-      stage,
-      frame,
-      delegate,
-      withVariables(scopeOf(stage, frame, delegate), item?.variables ?? NO_VARIABLES),
-    )
-  })
+  const target = once(() =>
+    delegate === undefined
+      ? targetOf(stage, frame, host, given)
+      : delegateTarget(site, delegate, item?.variables ?? NO_VARIABLES),
+  )
   const connection = once(() => connectionTo(run, target()))
   const environment = once(() => resolveEnvironment(module, frame, scope))
   const invocation = {}
@@ -94,7 +95,7 @@ export function prepareCall(site: Site, scope: Scope, item: LoopItem | undefined
       return connection()
     },
     get delegated() {
-      return delegate === undefined ? undefined : { from: connectionTo(run, targetOf(stage, frame, host, scope)) }
+      return delegate === undefined ? undefined : { from: connectionTo(run, targetOf(stage, frame, host, given)) }
     },
     get become() {
       return target().become

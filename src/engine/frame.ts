@@ -1,6 +1,7 @@
 import { dirname } from 'node:path'
 import type { Condition, Raw, Variables } from '../core/value.ts'
-import type { Block, Keywords, Role, Settings } from '../playbook/model.ts'
+import { type Block, type Keywords, type Role, type Settings, withDependencies } from '../playbook/model.ts'
+import { overriding } from './keywords.ts'
 
 /** All that a step inherits from the play, roles, includes and blocks around it. */
 export interface Frame {
@@ -52,15 +53,29 @@ export function overlay(...maps: Variables[]): Variables {
   return filled.length > 1 ? new Map(filled.flatMap((map) => [...map])) : (filled[0] ?? NO_VARIABLES)
 }
 
+function inheritKeywords(outer: Keywords, own: Keywords): Keywords {
+  const keywords = { ...outer }
+  for (const [name, value] of Object.entries(own) as [keyof Keywords, Raw][]) {
+    // As in Ansible, `delegate_to: omit` means the host itself, whatever a block or role says.
+    keywords[name] = name === 'delegate_to' ? value : overriding(value, outer[name])
+  }
+  return keywords
+}
+
+function inheritDefaults(outer: Variables, own: Variables): Variables {
+  if (own.size === 0) return outer
+  return overlay(outer, new Map([...own].map(([module, given]) => [module, overriding(given, outer.get(module))])))
+}
+
 export function enter(frame: Frame, settings: Settings): Frame {
   return {
     ...frame,
-    keywords: { ...frame.keywords, ...settings.keywords },
+    keywords: inheritKeywords(frame.keywords, settings.keywords),
     vars: overlay(frame.vars, settings.vars),
     when: [...frame.when, ...settings.when],
     tags: [...frame.tags, ...settings.tags],
     environment: [...frame.environment, ...settings.environment],
-    moduleDefaults: overlay(frame.moduleDefaults, settings.moduleDefaults),
+    moduleDefaults: inheritDefaults(frame.moduleDefaults, settings.moduleDefaults),
     folder: dirname(settings.at.file),
   }
 }
@@ -69,12 +84,9 @@ export function enterBlock(frame: Frame, block: Block): Frame {
   return { ...enter(frame, block), parameters: overlay(frame.parameters, block.parameters ?? NO_VARIABLES) }
 }
 
-const dependenciesOf = (role: Role): Role[] =>
-  role.dependencies.flatMap((use) => [...dependenciesOf(use.role), use.role])
-
 /** A role's defaults or variables, over those of the roles that it depends on. */
 export function exported(role: Role, kind: 'defaults' | 'vars'): Variables {
-  return overlay(...[...dependenciesOf(role), role].map((each) => each[kind]))
+  return overlay(...withDependencies(role).map((each) => each[kind]))
 }
 
 export function enterRole(frame: Frame, role: Role, parameters: Variables): Frame {

@@ -4,11 +4,52 @@ import { asBoolean, asNumber, type Raw, Template, type Value } from '../core/val
 import { OMIT, resolve } from '../jinja/index.ts'
 import type { Scope } from '../jinja/scope.ts'
 
-/** A keyword's value, or `undefined` if it is absent, null or omitted. */
+/** A template that stands in front of another value, which counts if the template gives one of `givesWayOn`. */
+class Overriding extends Template {
+  readonly own: Template
+  readonly overridden: Raw
+  readonly givesWayOn: readonly Value[]
+
+  constructor(own: Template, overridden: Raw, givesWayOn: readonly Value[]) {
+    super(own.text, own.at)
+    this.own = own
+    this.overridden = overridden
+    this.givesWayOn = givesWayOn
+  }
+}
+
+/** `own`, unless it turns out to be `omit`. Only the readers below know to fall back. */
+export function overriding(own: Raw, overridden: Raw | undefined, givesWayOn: readonly Value[] = [OMIT]): Raw {
+  return own instanceof Template && overridden !== undefined ? new Overriding(own, overridden, givesWayOn) : own
+}
+
+function inForce(raw: Raw, scope: Scope): Value {
+  if (!(raw instanceof Overriding)) return resolve(raw, scope)
+  const value = inForce(raw.own, scope)
+  return raw.givesWayOn.includes(value) ? inForce(raw.overridden, scope) : value
+}
+
+/** A keyword's value, or `undefined` if it is absent, null, or omitted with nothing to inherit. */
 export function valueKeyword(raw: Raw | undefined, scope: Scope): Value | undefined {
   if (raw === undefined) return undefined
-  const value = resolve(raw, scope)
+  const value = inForce(raw, scope)
   return value === OMIT || value === null ? undefined : value
+}
+
+/** For variables that mirror keywords, such as `ansible_user`: each reads as the value that is in force. */
+export function withKeywordsInForce(scope: Scope): Scope {
+  function get(name: string): Raw | undefined {
+    const raw = scope.get(name)
+    if (!(raw instanceof Overriding)) return raw
+    try {
+      return inForce(raw, scope)
+    } catch (error) {
+      // The template that reads it meets the same error, and may have a default for it.
+      if (error instanceof MusterError) return raw
+      throw error
+    }
+  }
+  return { ...scope, get }
 }
 
 function typed<T>(wanted: string, read: (value: Value) => T | undefined) {

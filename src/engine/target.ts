@@ -1,10 +1,10 @@
 import type { Become, ConnectionSettings } from '../connection/connection.ts'
 import { withoutBuiltin } from '../core/builtin-names.ts'
-import { MusterError } from '../core/errors.ts'
 import { splitWords } from '../core/python/shlex.ts'
 import { keepSecret } from '../core/secrets.ts'
 import type { Scope } from '../jinja/scope.ts'
-import { rawSetting, type Setting } from './connection-variables.ts'
+import { missingConnection, type Setting, transportOf } from '../playbook/connection-settings.ts'
+import { rawSetting } from './connection-variables.ts'
 import type { Frame } from './frame.ts'
 import { booleanKeyword, numberKeyword, textKeyword } from './keywords.ts'
 import type { Stage } from './stage.ts'
@@ -15,8 +15,6 @@ export interface Target {
   readonly become: Become | undefined
 }
 
-const SSH_PLUGINS = new Set(['ssh', 'smart', 'paramiko', 'paramiko_ssh'])
-
 /** `scope` is that of `host`, which is the delegate where there is one. */
 export function targetOf({ run, play }: Stage, frame: Frame, host: string, scope: Scope): Target {
   const raw = (setting: Setting) => rawSetting(run, frame, scope, setting)
@@ -26,15 +24,12 @@ export function targetOf({ run, play }: Stage, frame: Frame, host: string, scope
     if (value !== undefined) keepSecret(value)
     return value
   }
-  const plugin = withoutBuiltin(text('connection') ?? 'ssh')
-  if (plugin !== 'local' && !SSH_PLUGINS.has(plugin)) {
-    throw new MusterError(`muster has no "${plugin}" connection`, {
-      hint: 'Use ssh or local. SSM and Instance Connect are reached over ssh with a ProxyCommand.',
-    })
-  }
+  const connection = text('connection') ?? 'ssh'
+  const transport = transportOf(connection)
+  if (!transport) throw missingConnection(connection)
   const ssh = run.options.systemSsh ? 'openssh' : 'ssh'
   const settings: ConnectionSettings = {
-    transport: plugin === 'local' ? 'local' : ssh,
+    transport: transport === 'local' ? 'local' : ssh,
     host,
     address: text('host') ?? host,
     port: numberKeyword('the port', raw('port'), scope),

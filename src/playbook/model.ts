@@ -164,6 +164,12 @@ export interface Role {
   readonly handlers: readonly Step[]
 }
 
+/** A role after all the roles that it depends on. */
+export const withDependencies = (role: Role): Role[] => [
+  ...role.dependencies.flatMap((use) => withDependencies(use.role)),
+  role,
+]
+
 /** `include_tasks` or `include_role`: loaded when it is reached. */
 export interface Include extends Settings {
   readonly kind: 'include'

@@ -1,0 +1,4 @@
+- raw: printenv BECAME
+  become_user: "{{ nothing }}"
+  register: seen
+- debug: {msg: "@@ {{ way }} {{ seen.stdout | trim }} @@"}

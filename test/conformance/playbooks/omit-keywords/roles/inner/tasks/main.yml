@@ -1,0 +1,2 @@
+- fail:
+  ignore_errors: "{{ nothing }}"
