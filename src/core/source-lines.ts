@@ -6,7 +6,7 @@ import { isVaultFile } from './vault.ts'
 const sources = new Map<string, string>()
 const vaultFiles = new Set<string>()
 
-/** Marks a file that was decrypted. */
+/** Marks a file that was decrypted, or whose lines may hold a password that nothing masks. */
 export function neverQuote(file: string): void {
   vaultFiles.add(resolve(file))
 }

@@ -1,10 +1,12 @@
 import { MusterError, messageOf, type Position, type Problem } from '../core/errors.ts'
 import { parseLiteral } from '../core/python/literal.ts'
 import { splitWords } from '../core/python/shlex.ts'
+import { neverQuote } from '../core/source-lines.ts'
 import { authored, type Raw, type Value } from '../core/value.ts'
 import { layouts } from '../core/yaml/positions.ts'
 import { hostStatements } from './address.ts'
 import type { Statement } from './statement.ts'
+import { type Mistake, yamlOnHostLine, yamlUnderChildren, yamlUnderVars } from './yaml-in-ini.ts'
 
 const SECTION = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:[#;].*)?$/
 
@@ -52,17 +54,29 @@ function childrenAfterTheirSections(statements: readonly Statement[]): Statement
     .map(({ statement }) => statement)
 }
 
-function readHost(line: string, group: string, at: Position): Statement[] {
+function readHost(line: string, group: string, at: Position, warn: Warn): Statement[] {
   const [host = '', ...pairs] = wordsOf(line, at)
-  if (host === '' || host === '---' || /^[^[]*=|[^:]:$/.test(host)) {
+  const noHost = host === '' || host === '---' || /^[^[]*=|[^:]:$/.test(host)
+  const strayWord = pairs.some((pair) => pair.indexOf('=') < 1)
+  reportYaml(yamlOnHostLine(host, pairs, group), at, noHost || strayWord ? undefined : warn)
+  if (noHost) {
     const hint = host.includes('=') ? `A group's variables go under [${group}:vars].` : 'Start the line with a host.'
     throw new MusterError('this is not the name of a host', { at, hint })
   }
-  if (pairs.some((pair) => pair.indexOf('=') < 1)) {
+  if (strayWord) {
     const hint = `Quote a value that has spaces. Put no spaces around =. A group's variables go under [${group}:vars].`
     throw new MusterError('everything after the host must be key=value', { at, hint })
   }
   return hostStatements(host, group, variablesOf(pairs, line, at), at)
+}
+
+/** A line that can be read as INI all the same is a warning, since Ansible runs with it. Any other is an error. */
+function reportYaml(mistake: Mistake | undefined, at: Position, warn: Warn | undefined): void {
+  if (!mistake) return
+  // A value that was never read as one can't have been masked.
+  neverQuote(at.file)
+  if (!warn) throw new MusterError(mistake.message, { at, hint: mistake.hint })
+  warn({ severity: 'warning', at, ...mistake })
 }
 
 function wordsOf(line: string, at: Position): string[] {
@@ -74,7 +88,9 @@ function wordsOf(line: string, at: Position): string[] {
 }
 
 function readVariable(line: string, name: string, at: Position, warn: Warn): Statement[] {
-  if (line.indexOf('=') < 1) {
+  const isPair = line.indexOf('=') > 0
+  reportYaml(yamlUnderVars(line), at, isPair ? warn : undefined)
+  if (!isPair) {
     throw new MusterError('a line under :vars must be key=value', { at, hint: `Hosts go under [${name}].` })
   }
   const text = line.slice(line.indexOf('=') + 1).trim()
@@ -88,6 +104,7 @@ function readVariable(line: string, name: string, at: Position, warn: Warn): Sta
 function readChild(line: string, parent: string, at: Position): Statement[] {
   const name = /^([^:\]\s]+)\s*(?:#.*)?$/.exec(line)?.[1]
   if (name !== undefined) return [{ kind: 'child', name, parent, at }]
+  reportYaml(yamlUnderChildren(line, parent), at, undefined)
   throw new MusterError('a line under :children must be the name of one group', { at })
 }
 
