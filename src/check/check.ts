@@ -2,7 +2,6 @@ import { join } from 'node:path'
 import { isFile } from '../core/disk.ts'
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import type { Raw, Variables } from '../core/value.ts'
-import type { Inventory } from '../inventory/inventory.ts'
 import { findModule } from '../modules/registry.ts'
 import { ansibleModuleName } from '../playbook/ansible-modules.ts'
 import type { Play, Playbook, Task } from '../playbook/model.ts'
@@ -14,37 +13,36 @@ import { keywordProblems, loopProblems } from './keywords.ts'
 import { lostAppends } from './lost-appends.ts'
 import { missingModule } from './missing-module.ts'
 import { readVarsFiles, templateFileProblems } from './named-files.ts'
+import { Rehearsal, type RunFacts } from './rehearsal/rehearsal.ts'
 import { conditionProblems, softened, templateProblems } from './templates.ts'
 import { LAUNCHERS, unstableNames } from './unstable-names.ts'
 import { type Surround, type Visit, type WalkOptions, walkPlay } from './walk.ts'
 
-export interface CheckOptions extends WalkOptions {
+export interface CheckOptions extends WalkOptions, RunFacts {
   readonly withAnsible: boolean
-  readonly mode: 'run' | 'up' | 'plan' | 'check'
-  /** If given, its variables are checked too. */
-  readonly inventory?: Inventory | undefined
-  /** `--limit`. */
-  readonly limit?: string | undefined
 }
 
 interface Checking extends CheckOptions {
   /** What `set_fact` and `vars_files` have defined so far. */
   readonly defined: Map<Raw, Raw>
   readonly seen: Set<Variables>
+  readonly rehearsal: Rehearsal
   /** A play so far may have added hosts or groups. */
   inventoryMayChange: boolean
 }
 
 /** Finds mistakes without reaching any host. Only one that is sure to fail the run is an error. */
 export function checkPlaybooks(playbooks: readonly Playbook[], options: CheckOptions): Problem[] {
-  const checking: Checking = { ...options, defined: new Map(), seen: new Set(), inventoryMayChange: false }
+  const rehearsal = new Rehearsal(options, (variables) => variableProblems(variables, checking))
+  const checking: Checking = { ...options, defined: new Map(), seen: new Set(), rehearsal, inventoryMayChange: false }
   const plays = playbooks.flatMap(({ plays }) => plays)
   const found = [...inventoryProblems(plays, checking), ...plays.flatMap((play) => playProblems(play, checking))]
   return inReadingOrder(distinct(found))
 }
 
 function playProblems(play: Play, checking: Checking): Problem[] {
-  const { layers, problems: inVarsFiles } = readVarsFiles(play, checking.loader.files)
+  const { layers: varsFiles, problems: inVarsFiles } = readVarsFiles(play, checking.loader.files)
+  const layers = varsFiles.filter((layer) => layer !== undefined)
   for (const [name, value] of layers.flatMap((layer) => [...layer])) checking.defined.set(name, value)
   const walked = walkPlay(play, checking, !checking.inventoryMayChange && hasNoHosts(play, checking))
   checking.inventoryMayChange ||= walked.visits.some(({ step }) => changesInventory(step))
@@ -54,6 +52,7 @@ function playProblems(play: Play, checking: Checking): Problem[] {
     ...inVarsFiles,
     ...[play.vars, ...layers].flatMap((variables) => variableProblems(variables, checking)),
     ...walked.visits.flatMap((visit) => stepProblems(visit, checking)),
+    ...checking.rehearsal.play(play, walked, varsFiles),
     ...walked.problems,
     ...unheardNotifications(walked),
   ]
@@ -111,10 +110,11 @@ function moduleProblems({ action: { module, at } }: Task, { doubtful, dynamic, p
   return [problemOf(missingModule(module, at), mayPass ? 'warning' : 'error')]
 }
 
-/** Variables are evaluated only when read, so nothing in them is sure to fail. */
-function variableProblems(variables: Variables, { seen }: Checking): Problem[] {
+/** Variables are evaluated only when read, so a mistake in one is a warning until the rehearsal finds a reader. */
+function variableProblems(variables: Variables, { seen, rehearsal }: Checking): Problem[] {
   if (seen.has(variables)) return []
   seen.add(variables)
+  rehearsal.suspicion.notice(variables)
   return [
     ...connectionNearMisses(variables),
     ...softened([...variables.values()].flatMap((value) => templateProblems(value))),

@@ -5,16 +5,20 @@ import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import type { Files } from '../core/files.ts'
 import { Template, type Variables } from '../core/value.ts'
 import { isVaultFile } from '../core/vault.ts'
-import type { Play, Task } from '../playbook/model.ts'
+import { FREE_FORM, type Play, type RoleUse, type Task } from '../playbook/model.ts'
 import { varsFileCandidates } from '../playbook/play.ts'
 import { templateProblems } from './templates.ts'
+import { unlessRefused } from './unless-refused.ts'
 import type { Surround } from './walk.ts'
 
-/** The `vars_files` whose names are literal. A missing one is a warning, since an earlier play may write it. */
-export function readVarsFiles(play: Play, files: Files): { layers: Variables[]; problems: Problem[] } {
-  const layers: Variables[] = []
+/**
+ * A layer for each entry of `vars_files`, unless its name is a template or it can't be read.
+ * A missing one is a warning, since an earlier play may write it.
+ */
+export function readVarsFiles(play: Play, files: Files): { layers: (Variables | undefined)[]; problems: Problem[] } {
+  const layers: (Variables | undefined)[] = play.varsFiles.map(() => undefined)
   const problems: Problem[] = []
-  for (const choices of play.varsFiles) {
+  for (const [index, choices] of play.varsFiles.entries()) {
     const names = [choices].flat()
     if (!names.every((name) => typeof name === 'string')) continue
     const candidates = names.flatMap((name) => varsFileCandidates(name, play.folder))
@@ -25,7 +29,7 @@ export function readVarsFiles(play: Play, files: Files): { layers: Variables[]; 
       hint: `Looked for: ${candidates.join(', ')}.`,
     }
     try {
-      if (file) layers.push(files.variables(file))
+      if (file) layers[index] = files.variables(file)
       else problems.push({ severity: 'warning', at, ...missing })
     } catch (error) {
       if (!(error instanceof MusterError)) throw error
@@ -35,12 +39,18 @@ export function readVarsFiles(play: Play, files: Files): { layers: Variables[]; 
   return { layers, problems }
 }
 
-/** Mistakes in the source of a `template` task. */
-export function templateFileProblems(
-  { action: { args, argumentTemplates }, at }: Task,
-  around: Surround,
-  files: Files,
-): Problem[] {
+/** A file that a task names, looked for as the run will. */
+function findNamed(name: string, kind: 'templates' | 'vars', { at }: Task, { settings, role, play }: Surround) {
+  const outerRoles = settings.flatMap((each) => ('role' in each ? (each as RoleUse).role.folder : [])).reverse()
+  return [role?.folder ?? [], outerRoles, dirname(at.file), play.folder]
+    .flat()
+    .flatMap((folder) => [join(folder, kind), folder].map((base) => expandPath(name, base, process.env)))
+    .find(isFile)
+}
+
+/** The source of a `template` task, if it is known and written in the usual syntax. It throws if it can't be read. */
+export function templateFileOf(task: Task, around: Surround, files: Files): Template | undefined {
+  const { args, argumentTemplates } = task.action
   const name = args.get('src')
   const ownDelimiters = [...args.keys()].some((key) => String(key).endsWith('_string'))
   if (
@@ -49,20 +59,28 @@ export function templateFileProblems(
     argumentTemplates.length > 0 ||
     around.moduleDefaults.has('template')
   ) {
-    return []
+    return undefined
   }
-  const file = [around.role?.folder ?? [], dirname(at.file), around.play.folder]
-    .flat()
-    .flatMap((folder) => [join(folder, 'templates'), folder].map((base) => expandPath(name, base, process.env)))
-    .find(isFile)
-  if (!file || isVaultFile(file)) return []
+  const file = findNamed(name, 'templates', task, around)
+  if (!file || isVaultFile(file)) return undefined
+  const text = files.text(file)
+  return text.startsWith('#jinja2:') ? undefined : new Template(text, { file, line: 1, column: 1, length: text.length })
+}
+
+export function templateFileProblems(task: Task, around: Surround, files: Files): Problem[] {
   try {
-    const text = files.text(file)
-    return text.startsWith('#jinja2:')
-      ? []
-      : templateProblems(new Template(text, { file, line: 1, column: 1, length: text.length }))
+    return templateProblems(templateFileOf(task, around, files))
   } catch (error) {
     if (error instanceof MusterError) return [problemOf(error, 'warning')]
     throw error
   }
+}
+
+/** What an `include_vars` task reads, if it names one file and nothing else. */
+export function includedVariables(task: Task, around: Surround, files: Files): Variables | undefined {
+  const { args, argumentTemplates } = task.action
+  const name = args.get('file') ?? args.get(FREE_FORM)
+  const more = args.size > 1 || argumentTemplates.length > 0 || around.moduleDefaults.has('include_vars')
+  const file = typeof name === 'string' && !more ? findNamed(name.trim(), 'vars', task, around) : undefined
+  return file === undefined ? undefined : unlessRefused(() => files.variables(file))
 }

@@ -1,6 +1,6 @@
 import type { Problem } from '../core/errors.ts'
 import { type Condition, type Raw, Template } from '../core/value.ts'
-import { inspect } from '../jinja/index.ts'
+import { type Inspection, inspect } from '../jinja/index.ts'
 
 export function templatesIn(raw: Raw | undefined): Template[] {
   if (raw instanceof Template) return [raw]
@@ -8,8 +8,16 @@ export function templatesIn(raw: Raw | undefined): Template[] {
   return raw instanceof Map ? [...raw.keys(), ...raw.values()].flatMap(templatesIn) : []
 }
 
+const inspections = new WeakMap<Template, Inspection>()
+
+export function inspected(template: Template): Inspection {
+  const inspection = inspections.get(template) ?? inspect(template)
+  inspections.set(template, inspection)
+  return inspection
+}
+
 export function templateProblems(...raws: (Raw | undefined)[]): Problem[] {
-  return raws.flatMap(templatesIn).flatMap((template) => inspect(template).problems)
+  return raws.flatMap(templatesIn).flatMap((template) => inspected(template).problems)
 }
 
 /** Each condition after the first is evaluated only if those before it let it be. */

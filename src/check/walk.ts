@@ -2,7 +2,16 @@ import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import { asBoolean, type Dict, type Raw, Template, type Variables } from '../core/value.ts'
 import { writtenText } from '../core/yaml/variables.ts'
 import { IncludeError, type Loader } from '../playbook/loader.ts'
-import type { Include, Keywords, Loop, Play, Role, Settings, Step } from '../playbook/model.ts'
+import {
+  type Include,
+  type Keywords,
+  type Loop,
+  type Play,
+  type Role,
+  type Settings,
+  type Step,
+  withDependencies,
+} from '../playbook/model.ts'
 
 /** What a step takes from the play, roles, blocks and includes around it. */
 export interface Surround {
@@ -10,12 +19,18 @@ export interface Surround {
   readonly role: Role | undefined
   /** It may be skipped, or its failure forgiven, so a mistake in it need not stop the run. */
   readonly doubtful: boolean
+  /** As `doubtful`, but being in a dynamic include is no reason by itself, and being in a repeated role is. */
+  readonly skippable: boolean
   readonly dynamic: boolean
   readonly handler: boolean
   readonly keywords: Keywords
   readonly tags: readonly Raw[]
   readonly moduleDefaults: ReadonlySet<string>
   readonly variables: readonly Variables[]
+  /** The same but for the play's own, apart by precedence. In each list, later ones win. */
+  readonly ranks: Readonly<Record<'parameters' | 'vars' | 'roleVars' | 'roleDefaults', readonly Variables[]>>
+  /** The play, and the roles, blocks and task that give the keywords, outermost first. */
+  readonly settings: readonly Settings[]
 }
 
 export interface Visit {
@@ -26,11 +41,17 @@ export interface Visit {
 }
 
 export interface Walked {
+  /** What the play gives all its steps. */
+  readonly top: Surround
   readonly visits: Visit[]
   /** Mistakes in files that are included at run time. */
   readonly problems: Problem[]
   /** Some role's name or parts are known only at run time. */
   partial: boolean
+  /** The includes whose content is known only at run time. */
+  readonly unfollowed: Set<Step>
+  /** The includes whose content has been visited already. */
+  readonly repeated: Set<Step>
 }
 
 export interface WalkOptions {
@@ -45,12 +66,14 @@ export function walkPlay(
   { loader, selects = (tags) => !tags.includes('never') }: WalkOptions,
   idle: boolean,
 ): Walked {
-  const walked: Walked = { visits: [], problems: [], partial: false }
+  const top = within(doubting(surroundOf(play), idle), play)
+  const walked: Walked = { top, visits: [], problems: [], partial: false, unfollowed: new Set(), repeated: new Set() }
   const followed = new Set<string>()
+  const used = new Set<string>()
   let mayHaveEnded = false
 
   function visit(step: Step, around: Surround): void {
-    const settled = within(around, step)
+    const settled = withParameters(within(around, step), parametersOf(step))
     const leaf = step.kind !== 'block' && step.kind !== 'role'
     const unselected = leaf && (settled.tags.some(isTemplate) || !selects(settled.tags.map(writtenText)))
     const outside = doubting(settled, mayHaveEnded || unselected)
@@ -59,7 +82,9 @@ export function walkPlay(
     if (step.kind === 'meta') {
       mayHaveEnded ||= step.action.startsWith('end_')
     } else if (step.kind === 'role') {
-      visitRole(step.role, { ...inside, variables: [...inside.variables, step.parameters] })
+      const skippable = inside.skippable || (used.has(step.role.identity) && !step.allowDuplicates)
+      used.add(step.role.identity)
+      visitRole(step.role, { ...inside, skippable, variables: [...inside.variables, step.parameters] })
     } else if (step.kind === 'include') {
       follow(step, inside)
     } else if (step.kind === 'block') {
@@ -74,19 +99,34 @@ export function walkPlay(
   }
 
   function visitRole(role: Role, around: Surround): void {
-    const inside = { ...around, role, variables: [role.defaults, ...around.variables, role.vars] }
+    const roles = withDependencies(role)
+    const ranks = {
+      ...around.ranks,
+      roleVars: [...around.ranks.roleVars, ...roles.map(({ vars }) => vars)],
+      roleDefaults: [...roles.map(({ defaults }) => defaults), ...around.ranks.roleDefaults, role.defaults],
+    }
+    const inside = { ...around, role, ranks, variables: [role.defaults, ...around.variables, role.vars] }
     visitAll([...role.dependencies, ...role.tasks], inside)
-    visitAll(role.handlers, { ...inside, doubtful: true, handler: true })
+    visitAll(role.handlers, { ...doubting(inside, true), handler: true })
   }
 
   function follow(include: Include, around: Surround): void {
     const { what, args, origin, apply, targetAt } = include
     if ([...args.values()].some(isTemplate)) {
       walked.partial ||= what === 'role'
+      walked.unfollowed.add(include)
       return
     }
-    const inside = { ...(apply ? within(around, apply) : around), doubtful: true, dynamic: true }
-    const isNew = (identity: string) => !followed.has(identity) && followed.add(identity)
+    const applied = apply ? within(around, apply) : around
+    // The include's own tags do not select the tasks in it.
+    const untagged = applied.tags.filter((tag) => !include.tags.includes(tag)).map(writtenText)
+    const varies = include.loop !== undefined || include.keywords.run_once !== undefined || !selects(untagged)
+    const inside = { ...doubting(applied, varies), doubtful: true, dynamic: true }
+    function isNew(identity: string): boolean {
+      if (followed.has(identity)) walked.repeated.add(include)
+      followed.add(identity)
+      return !walked.repeated.has(include)
+    }
     try {
       if (what === 'tasks') {
         const { file, steps } = loader.tasks(writtenText(args.get('file') ?? ''), origin)
@@ -98,6 +138,7 @@ export function walkPlay(
     } catch (error) {
       if (!(error instanceof MusterError)) throw error
       walked.partial ||= what === 'role'
+      walked.unfollowed.add(include)
       // An earlier task may write a missing file or install a missing role, but a file that is there will be read.
       const certain = error instanceof IncludeError && !around.doubtful
       for (const problem of error instanceof IncludeError ? error.problems : [problemOf(error)]) {
@@ -106,15 +147,16 @@ export function walkPlay(
     }
   }
 
-  const top = within(doubting(surroundOf(play), idle), play)
   visitAll([...play.preTasks, ...play.roles, ...play.tasks, ...play.postTasks], top)
-  visitAll(play.handlers, { ...top, doubtful: true, handler: true })
+  visitAll(play.handlers, { ...doubting(top, true), handler: true })
   return walked
 }
 
 function surroundOf(play: Play): Surround {
-  const inherited = { keywords: {}, tags: [], moduleDefaults: new Set<string>(), variables: [] }
-  return { play, role: undefined, doubtful: play.when.length > 0, dynamic: false, handler: false, ...inherited }
+  const inherited = { keywords: {}, tags: [], moduleDefaults: new Set<string>(), variables: [], settings: [] }
+  const doubtful = play.when.length > 0
+  const ranks = { parameters: [], vars: [], roleVars: [], roleDefaults: [] }
+  return { play, ranks, role: undefined, doubtful, skippable: doubtful, dynamic: false, handler: false, ...inherited }
 }
 
 function within(around: Surround, settings: Settings): Surround {
@@ -125,17 +167,30 @@ function within(around: Surround, settings: Settings): Surround {
     tags: [...around.tags, ...settings.tags],
     moduleDefaults: new Set([...around.moduleDefaults, ...settings.moduleDefaults.keys()]),
     variables: [...around.variables, settings.vars],
+    ranks: settings === around.play ? around.ranks : { ...around.ranks, vars: [...around.ranks.vars, settings.vars] },
+    settings: [...around.settings, settings],
   }
 }
 
+function parametersOf(step: Step): Variables | undefined {
+  if (step.kind === 'include') return step.vars
+  return 'parameters' in step ? step.parameters : undefined
+}
+
+function withParameters(around: Surround, parameters: Variables | undefined): Surround {
+  if (!parameters) return around
+  return { ...around, ranks: { ...around.ranks, parameters: [...around.ranks.parameters, parameters] } }
+}
+
 const isTemplate = (raw: Raw) => raw instanceof Template
-const doubting = (around: Surround, doubt: boolean): Surround => (doubt ? { ...around, doubtful: true } : around)
+const doubting = (around: Surround, doubt: boolean): Surround =>
+  doubt ? { ...around, doubtful: true, skippable: true } : around
 
 function mayBeSkipped(step: Step): boolean {
   return step.when.some((condition) => condition !== true) || ('loop' in step && mayBeEmpty(step.loop))
 }
 
-function mayBeEmpty(loop: Loop | undefined): boolean {
+export function mayBeEmpty(loop: Loop | undefined): boolean {
   if (!loop) return false
   if (!Array.isArray(loop.source) || !(loop.lookup === undefined || ['items', 'list'].includes(loop.lookup))) {
     return true

@@ -30,6 +30,9 @@ export interface Prepared {
   readonly loader: Loader
 }
 
+/** With one of these, a task that the files call for may never run. */
+const SPARING_FLAGS = new Set(['list-hosts', 'list-tasks', 'list-tags', 'retry-failed'])
+
 /** Reports every problem that can be seen in the files. If any is an error, it throws before anything is created. */
 export async function prepare(
   sources: readonly PlaybookSource[],
@@ -85,6 +88,18 @@ export async function prepare(
     inventory,
     selects,
     limit: flags.limit,
+    extraVars,
+    settings: {
+      connection: flags.connection ?? config.transport,
+      remote_user: flags.user ?? config.remoteUser,
+      become: flags.become || config.become,
+      become_method: flags['become-method'] ?? config.becomeMethod,
+      become_user: flags['become-user'] ?? config.becomeUser,
+    },
+    strategy: config.strategy,
+    gathering: config.gathering,
+    checkMode: flags.check,
+    mayRunNothing: Object.entries(flags).some(([flag, given]) => given && SPARING_FLAGS.has(flag)),
   })) {
     report(problem)
   }

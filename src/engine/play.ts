@@ -1,7 +1,7 @@
 import { allSettled } from '../core/all-settled.ts'
-import { MusterError } from '../core/errors.ts'
 import type { Scope } from '../jinja/scope.ts'
 import type { Play } from '../playbook/model.ts'
+import { runsInLockstep } from '../playbook/strategy.ts'
 import { gatherFacts } from './facts.ts'
 import { flushHandlers } from './handlers.ts'
 import { booleanKeyword, textKeyword } from './keywords.ts'
@@ -62,12 +62,7 @@ export function lossesTolerated({ options, hosts, targeted }: Run): boolean {
 }
 
 function isLockstep({ run, play }: Stage, scope: Scope): boolean {
-  const strategy = textKeyword(play.strategy, scope) ?? run.config.strategy
-  const [, kind] = /^(?:ansible\.builtin\.)?(?:mitogen_)?(linear|debug|free|host_pinned)$/.exec(strategy) ?? []
-  if (kind === undefined) {
-    throw new MusterError(`unknown strategy "${strategy}"`, { at: play.at, hint: 'Use linear, free or host_pinned.' })
-  }
-  return kind === 'linear' || kind === 'debug'
+  return runsInLockstep(textKeyword(play.strategy, scope) ?? run.config.strategy, play.at)
 }
 
 async function runBatch(stage: Stage, batch: string[], scope: Scope): Promise<void> {

@@ -41,6 +41,18 @@ export class Graph {
     return this.#change(statement, source) || this.hosts.size + this.groups.size > size
   }
 
+  copy(): Graph {
+    const copy = new Graph()
+    for (const { name, variables, source } of this.hosts.values()) copy.apply({ kind: 'host', name, variables }, source)
+    for (const { name, variables, priority, hosts, children } of this.groups.values()) {
+      copy.apply({ kind: 'group', name, variables })
+      copy.#group(name).priority = priority
+      for (const host of hosts) copy.apply({ kind: 'host', name: host.name, group: name })
+      for (const child of children) copy.apply({ kind: 'child', name: child.name, parent: name })
+    }
+    return copy
+  }
+
   #change(statement: Statement, source: string | undefined): boolean {
     const { name } = statement
     if (statement.kind === 'child') return this.#adopt(this.#group(statement.parent), this.#group(name), statement.at)

@@ -1,4 +1,5 @@
-import { firstBytes } from '../core/disk.ts'
+import { join } from 'node:path'
+import { firstBytes, isFolder } from '../core/disk.ts'
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import type { Files } from '../core/files.ts'
 import type { RawDict, Variables } from '../core/value.ts'
@@ -38,10 +39,24 @@ export class Inventory {
   readonly #added: Statement[] = []
   #reading: Source | undefined
   readonly #dynamicNames = new Set<string>()
+  /** A source was left out as `offline`, so there may be more hosts and variables. */
+  partial = false
 
   constructor(options: InventoryOptions) {
     this.#options = options
     this.#findLayers = layerFinder(options.files)
+  }
+
+  /** One to try changes on. It reads `group_vars` and `host_vars` for itself, since a run may yet write them. */
+  copy(): Inventory {
+    const copy = new Inventory(this.#options)
+    copy.#graph = this.#graph.copy()
+    copy.#folders = this.#folders
+    return copy
+  }
+
+  hasHostVars(playFolder: string): boolean {
+    return [...this.#folders, playFolder].some((folder) => isFolder(join(folder, 'host_vars')))
   }
 
   match(pattern: string | readonly string[]): Matched {
@@ -146,7 +161,10 @@ export class Inventory {
 
   async #read(source: Source): Promise<void> {
     const { files, report, offline } = this.#options
-    if (offline && source.kind === 'script') return
+    if (offline && source.kind === 'script') {
+      this.partial = true
+      return
+    }
     this.#reading = source
     try {
       const content = await readSource(source, files, report)
@@ -165,6 +183,7 @@ export class Inventory {
     const { plugins } = this.#options
     const name = String(config.get('plugin'))
     const plugin = plugins?.get(name) ?? plugins?.get(name.replace(/^.*\./, ''))
+    if (plugin && this.#options.offline) this.partial = true
     if (plugin) return this.#options.offline ? undefined : plugin(config, file, this)
     throw new MusterError(`muster has no inventory plugin "${name}"`, {
       at: valuePosition(config, 'plugin'),

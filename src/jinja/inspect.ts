@@ -12,6 +12,8 @@ import type { AnyNode, Span } from './syntax/tree.ts'
 
 export interface Inspection {
   readonly problems: Problem[]
+  /** False if a mistake fails it before any of it runs. */
+  readonly compiles: boolean
   readonly variables: ReadonlySet<string>
   /** Filters and lookups go by their names without a collection. */
   readonly filters: ReadonlySet<string>
@@ -20,7 +22,7 @@ export interface Inspection {
   readonly calls: ReadonlySet<string>
 }
 
-function parse(source: Template | Expression): readonly AnyNode[] {
+export function parse(source: Template | Expression): readonly AnyNode[] {
   const { text } = source
   if (source instanceof Template || isTemplatedCondition(text)) return parseTemplate(text, INLINE_DIALECT)
   return text.trim() === '' ? [] : [parseExpression(text)]
@@ -37,6 +39,7 @@ export function inspect(source: Template | Expression): Inspection {
   ]
   const report = (error: unknown, guarded: boolean, span?: Span) =>
     problems.push(problemOf(placed(error, source, span), guarded ? 'warning' : 'error'))
+  let compiles = false
   try {
     const found = survey(parse(source))
     for (const name of found.variables) if (!isGlobalName(name)) variables.add(name)
@@ -44,6 +47,7 @@ export function inspect(source: Template | Expression): Inspection {
       if (node.kind === 'filter') filters.add(shortName(node.name))
       if (!findRoutine(node.kind, node.name)) report(unknownRoutine(node.kind, node.name, node.nameSpan), guarded)
     }
+    compiles = problems.every(({ severity }) => severity === 'warning')
     for (const { node, guarded } of found.calls) {
       if (node.callee.kind === 'name') calls.add(node.callee.name)
       const [first] = node.args.positional
@@ -54,5 +58,5 @@ export function inspect(source: Template | Expression): Inspection {
   } catch (error) {
     report(error, false)
   }
-  return { problems, variables, filters, lookups, calls }
+  return { problems, compiles, variables, filters, lookups, calls }
 }

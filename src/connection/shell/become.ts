@@ -13,6 +13,11 @@ export interface Escalation {
 
 const SUDO_PROMPT = '[muster] password:'
 
+export const isBecomeMethod = (method: string) => ['sudo', 'su'].includes(withoutBuiltin(method))
+
+export const missingBecomeMethod = (method: string) =>
+  new MusterError(`become_method ${method} is not supported`, { hint: 'Use sudo or su.' })
+
 export function escalation(become: Become, shellWords: readonly string[]): Escalation {
   const method = withoutBuiltin(become.method)
   if (become.user.startsWith('-')) throw new MusterError(`"${become.user}" is not a user name`)
@@ -23,9 +28,7 @@ export function escalation(become: Become, shellWords: readonly string[]): Escal
     const prompt = /(^|\n)(?!su(do)?:)[^\n]*[:：] ?$/
     return { words: [...program, ...(flags ?? []), become.user, '-c', loginCommand(shellWords)], prompt }
   }
-  if (method !== 'sudo') {
-    throw new MusterError(`become_method ${become.method} is not supported`, { hint: 'Use sudo or su.' })
-  }
+  if (!isBecomeMethod(method)) throw missingBecomeMethod(become.method)
   // With -n, sudo would not ask for the password that there is.
   const given = (flags ?? ['-H']).filter((flag) => !['-n', '--non-interactive'].includes(flag))
   const asking = become.password ? ['-S', '-p', SUDO_PROMPT] : ['-n']

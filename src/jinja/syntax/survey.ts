@@ -8,7 +8,7 @@ export interface Survey {
   readonly variables: Set<string>
   /** Each filter and test, and whether an `if` may keep it from running. */
   readonly applications: { node: Application; guarded: boolean }[]
-  /** A call is also kept from running by `and`, `or` or an empty loop. */
+  /** A call is also kept from running by `and`, `or`, an empty loop or a macro that nobody calls. */
   readonly calls: { node: CallExpr; guarded: boolean }[]
   /** The attributes that it reads, and the quoted strings that may name one. */
   readonly attributes: Set<string>
@@ -46,14 +46,15 @@ function partsOf(node: AnyNode, place: Place): [parts: object, place: Place][] {
       return [[[node.bindings.map(([target, value]) => [value, target]), node.body], inside(place)]]
     case 'for':
       return [
-        [[node.source, node.otherwise], place],
+        [[node.source], place],
+        [[node.otherwise], { ...place, optional: true }],
         [[node.target, node.test, node.body], { ...inside(place, 'loop'), inLoop: true }],
       ]
     case 'block':
       return [[node, { ...inside(place, 'super'), inLoop: false }]]
     case 'macro': {
       const names = node.parameters.map(([name]) => name)
-      return [[node, { ...inside(place, ...names, 'varargs', 'kwargs', 'caller'), inLoop: false }]]
+      return [[node, { ...inside(place, ...names, 'varargs', 'kwargs', 'caller'), optional: true, inLoop: false }]]
     }
     default:
       return [[node, place]]

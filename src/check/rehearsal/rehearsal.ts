@@ -1,0 +1,213 @@
+import { MusterError, type Problem, problemOf } from '../../core/errors.ts'
+import { asBoolean, type Variables } from '../../core/value.ts'
+import { findModule } from '../../modules/registry.ts'
+import { generatedTask } from '../../playbook/generated.ts'
+import type { Include, Play, Task } from '../../playbook/model.ts'
+import { runsInLockstep } from '../../playbook/strategy.ts'
+import { includedVariables } from '../named-files.ts'
+import { softened, templateProblems } from '../templates.ts'
+import { LAUNCHERS } from '../unstable-names.ts'
+import { mayBeEmpty, type Surround, type Visit, type Walked, type WalkOptions } from '../walk.ts'
+import { additionOf, launchesSome, launchLoopedOver, loopVariables, stackCount, storedVariables } from './effects.ts'
+import { ExpectedHosts, type Host, type Selection, textsOf } from './hosts.ts'
+import type { GivenSettings } from './logins.ts'
+import { type Assignment, Precedence } from './precedence.ts'
+import { constantOf, mayBeOn, type Source, UNKNOWN } from './sources.ts'
+import { stepProblems } from './step-problems.ts'
+import { Suspicion } from './suspicion.ts'
+import type { Certainty } from './task-uses.ts'
+
+/** What the flags and ansible.cfg say of the run. */
+export interface RunFacts extends Selection {
+  readonly extraVars?: Variables | undefined
+  readonly settings?: GivenSettings | undefined
+  readonly strategy?: string | undefined
+  readonly gathering?: string | undefined
+  /** `--check`, under which a task may be skipped before it needs its host. */
+  readonly checkMode?: boolean | undefined
+  /** The command only lists, or picks its hosts later. */
+  readonly mayRunNothing?: boolean | undefined
+}
+
+interface Cast {
+  readonly hosts: readonly Host[]
+  /** The play has no other hosts. */
+  readonly complete: boolean
+  readonly sure: ReadonlySet<string>
+  /** The host in whose variables a task's arguments are worked out: the only one, or else one that is unknown. */
+  readonly lead: string
+  /** One of each kind of host. */
+  samples?: readonly Host[]
+}
+
+const NOBODY: ReadonlySet<string> = new Set()
+
+/**
+ * Goes through the plays in the run's order, and keeps track of which hosts and variables there will be. So it finds
+ * the tasks that read a broken variable, or need what muster lacks. Whatever it can't know makes an error a warning.
+ */
+export class Rehearsal {
+  readonly suspicion = new Suspicion()
+  readonly #options: RunFacts & WalkOptions
+  readonly #hosts: ExpectedHosts
+  readonly #precedence: Precedence
+  /** The registered results that are sure to hold an instance. */
+  readonly #launched = new Set<string>()
+  /** Checks variables that only the rehearsal comes across, such as the `group_vars` of an added host. */
+  readonly #inspect: (variables: Variables) => Problem[]
+  #firstFolder: string | undefined
+  #handlersStore = false
+
+  constructor(options: RunFacts & WalkOptions, inspect: (variables: Variables) => Problem[]) {
+    this.#options = options
+    this.#inspect = inspect
+    this.#hosts = new ExpectedHosts(options)
+    this.#precedence = new Precedence(this.#hosts, options.extraVars ?? new Map())
+    this.suspicion.notice([...(options.extraVars ?? []), ...Object.entries(options.settings ?? {})])
+  }
+
+  play(play: Play, walked: Walked, varsFiles: readonly (Variables | undefined)[]): Problem[] {
+    this.#precedence.enterPlay(play, walked, varsFiles)
+    const hostless = this.#precedence.sourcesOf(undefined, walked.top)
+    const cast = this.#cast(play, hostless)
+    const visits = [...this.#gathering(play, walked.top, hostless), ...walked.visits]
+    for (const { step } of [{ step: play }, ...visits]) {
+      this.suspicion.notice(Object.entries(step.keywords))
+      if ('role' in step) this.suspicion.notice([...step.role.defaults, ...step.role.vars])
+    }
+    // A handler may run at any flush, so what it does counts from the start.
+    const handlersFirst = visits.toSorted((a, b) => Number(b.inside.handler) - Number(a.inside.handler))
+    const problems = [
+      ...this.#strategyProblems(play, hostless),
+      ...this.#inventoryProblems(play, cast),
+      ...handlersFirst.flatMap((visit) => this.#step(visit, cast, walked)),
+    ]
+    if (this.#handlersStore) this.#precedence.forgetOrder()
+    this.#handlersStore = false
+    return softened(problems, this.#options.mayRunNothing ?? false)
+  }
+
+  #cast(play: Play, hostless: readonly Source[]): Cast {
+    const { hosts, complete } = this.#hosts.select(textsOf(constantOf(play.hosts, hostless)))
+    const sure = new Set(hosts.flatMap((host) => (host.sure ? host.name : [])))
+    return { hosts, complete, sure, lead: (hosts.length === 1 && hosts[0]?.name) || this.#hosts.stranger() }
+  }
+
+  /** The run stops at such a play even if it has no hosts. */
+  #strategyProblems(play: Play, hostless: readonly Source[]): Problem[] {
+    const strategy = play.strategy === undefined ? this.#options.strategy : constantOf(play.strategy, hostless)
+    try {
+      if (typeof strategy === 'string') runsInLockstep(strategy, play.keywordPositions?.get('strategy') ?? play.at)
+      return []
+    } catch (error) {
+      if (!(error instanceof MusterError)) throw error
+      const from = play.strategy === undefined ? 'It comes from ansible.cfg or ANSIBLE_STRATEGY. ' : ''
+      return [{ ...problemOf(error), hint: `${from}${error.hint}` }]
+    }
+  }
+
+  /** The inventory's own hosts have been looked at already, from the folder of the first play. */
+  #inventoryProblems({ folder }: Play, { hosts }: Cast): Problem[] {
+    this.#firstFolder ??= folder
+    return hosts
+      .filter(({ name }) => folder !== this.#firstFolder || this.#hosts.wasAdded(name))
+      .flatMap(({ name }) => {
+        const layers = this.#hosts.layersOf(name, folder)
+        if (!(layers instanceof MusterError)) return layers.flatMap(this.#inspect)
+        this.suspicion.raised = true
+        return problemOf(layers, 'warning')
+      })
+  }
+
+  /** The task that a play starts with by itself. */
+  #gathering(play: Play, top: Surround, hostless: readonly Source[]): Visit[] {
+    const { gathering, selects } = this.#options
+    const asked =
+      play.gatherFacts === undefined ? gathering !== 'explicit' : asBoolean(constantOf(play.gatherFacts, hostless))
+    if (asked === false) return []
+    const tags = play.tags.length === 0 ? ['always'] : textsOf([...play.tags])
+    const sure = asked && gathering !== 'smart' && tags && (selects?.(tags) ?? !tags.includes('never'))
+    const around = { ...top, skippable: top.skippable || !sure }
+    const step = generatedTask('setup', play.gatherArguments, { at: play.at, name: 'Gathering Facts', tags: [] })
+    return [{ step, outside: around, inside: around }]
+  }
+
+  #step({ step, outside, inside }: Visit, cast: Cast, { unfollowed, repeated }: Walked): Problem[] {
+    if (step.kind === 'meta' && step.action === 'refresh_inventory') this.#hosts.loseTrack()
+    if (step.kind === 'meta' && step.action === 'flush_handlers' && this.#handlersStore) this.#precedence.forgetOrder()
+    if (step.kind !== 'task' && step.kind !== 'include') return []
+    const sources = () => [...loopVariables(step), ...this.#precedence.sourcesOf(cast.lead, inside)]
+    const reached = !outside.skippable && step.when.every((condition) => condition === true)
+    const overInstances = step.kind === 'task' && reached && this.#loopsOverInstances(step, outside.play, sources)
+    const runs = !inside.skippable || overInstances
+    const problems = this.suspicion.raised
+      ? this.#onEachHost(step, inside, cast, { asked: !outside.skippable, reached, runs })
+      : []
+    if (step.register) this.#launched.delete(step.register)
+    if (unfollowed.has(step)) this.#mayDoAnything()
+    if (repeated.has(step)) this.#precedence.forgetOrder()
+    if (step.kind === 'task') {
+      // A stack file's `vars` are arguments of such a task.
+      if (overInstances && cast.sure.size > 0) problems.push(...templateProblems(step.action.args))
+      problems.push(...this.#carryOut(step, inside, cast, runs && cast.sure.size > 0, sources))
+    }
+    if (step.register) this.#store('set_fact', new Map([[step.register, UNKNOWN]]), cast, inside, false)
+    return problems
+  }
+
+  /** Whether a loop that looks as if it may be empty goes through instances that are sure to have been launched. */
+  #loopsOverInstances(task: Task, play: Play, sources: () => Source[]): boolean {
+    if (!mayBeEmpty(task.loop) || task.failedWhen.length > 0) return false
+    if (this.#launched.has(launchLoopedOver(task) ?? '')) return true
+    return task.action.module === 'add_host' && (stackCount(task, play, sources()) ?? 0) > 0
+  }
+
+  #onEachHost(step: Task | Include, around: Surround, cast: Cast, sure: Certainty) {
+    cast.samples ??= [
+      ...new Map(
+        cast.hosts.map((host) => [
+          [host.sure, this.#hosts.likeness(host.name, around.play.folder), this.#precedence.history(host.name)].join(),
+          host,
+        ]),
+      ).values(),
+    ]
+    const knowledge = { options: this.#options, hosts: this.#hosts, precedence: this.#precedence }
+    return stepProblems(step, around, cast.samples, sure, knowledge)
+  }
+
+  /** Takes note of what a task leaves behind. */
+  #carryOut(task: Task, around: Surround, cast: Cast, sure: boolean, sources: () => Source[]): Problem[] {
+    const { module } = task.action
+    const name = typeof module === 'string' ? findModule(module)?.name : undefined
+    if (typeof module !== 'string') this.#mayDoAnything()
+    else if (name === undefined || /_facts$|^getent$/.test(name)) this.#store('facts', undefined, cast, around, false)
+    else if (name === 'group_by') this.#hosts.loseTrack()
+    else if (name === 'set_fact') this.#store('set_fact', storedVariables(task, around, sources()), cast, around, sure)
+    else if (name === 'add_host') {
+      const addition = additionOf(task, around, sources())
+      this.suspicion.notice(addition.variables ?? [])
+      this.#hosts.add({ ...addition, sure })
+    } else if (name === 'include_vars') {
+      const variables = includedVariables(task, around, this.#options.loader.files)
+      this.#store('include_vars', variables, cast, around, sure)
+      return variables ? this.#inspect(variables) : []
+    } else if (LAUNCHERS.has(name) && task.register && sure) {
+      const real = !this.#options.checkMode && around.keywords.check_mode === undefined
+      if (real && launchesSome(task, sources())) this.#launched.add(task.register)
+    }
+    return []
+  }
+
+  #store(rank: Assignment['rank'], variables: Variables | undefined, cast: Cast, around: Surround, sure: boolean) {
+    this.#handlersStore ||= around.handler && rank !== 'facts'
+    const elsewhere = mayBeOn(around.keywords.delegate_facts)
+    this.suspicion.notice(variables ?? [])
+    const hosts = cast.complete && !elsewhere ? cast.hosts : undefined
+    this.#precedence.assign({ rank, variables, hosts, sureFor: sure && !elsewhere ? cast.sure : NOBODY })
+  }
+
+  #mayDoAnything(): void {
+    this.#hosts.loseTrack()
+    this.#precedence.assign({ rank: 'set_fact', variables: undefined, hosts: undefined, sureFor: NOBODY })
+  }
+}
