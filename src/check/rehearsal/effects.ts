@@ -17,7 +17,7 @@ const MOST_HOSTS = 100
 export function storedVariables(
   { action }: Task,
   { moduleDefaults }: Surround,
-  sources: readonly Source[],
+  sources: () => readonly Source[],
 ): Map<string, Raw> | undefined {
   const more = action.argumentTemplates.length > 0 || moduleDefaults.has('set_fact') || moduleDefaults.has('add_host')
   if (more || [...action.args.keys()].some((key) => key instanceof Template)) return undefined
@@ -25,7 +25,7 @@ export function storedVariables(
   for (const [key, raw] of action.args) {
     const name = String(key)
     // Only the way to a host is worth working out. Whatever else is stored is finished, and can hold no mistake.
-    const worked = name.startsWith('ansible_') ? constantOf(raw, sources) : undefined
+    const worked = name.startsWith('ansible_') ? constantOf(raw, sources()) : undefined
     const value = templatesIn(raw).length === 0 ? raw : worked === undefined ? UNKNOWN : worked
     if (value !== OMIT) variables.set(name, value)
   }
@@ -36,7 +36,7 @@ export function storedVariables(
 export function additionOf(task: Task, around: Surround, sources: readonly Source[]): Omit<Addition, 'sure'> {
   const argument = (keys: string[]) => keys.map((key) => task.action.args.get(key)).find((raw) => raw !== undefined)
   const worked = (raw: Raw | undefined) => textsOf(raw === undefined ? [] : constantOf(raw, sources))
-  const variables = storedVariables(task, around, sources)
+  const variables = storedVariables(task, around, () => sources)
   for (const key of [...NAME_KEYS, ...GROUP_KEYS]) variables?.delete(key)
   const groups = worked(argument(GROUP_KEYS))?.flatMap(splitAtCommas)
   const count = stackCount(task, around.play, sources)

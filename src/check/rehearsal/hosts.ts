@@ -33,6 +33,12 @@ export interface Addition {
 /** No real host has a space in its name. */
 const isUnnamed = (name: string) => name.includes(' ')
 
+/** Whether a host may be one of these, whose names are all known. */
+export function mayBeAmong(name: string, others: ReadonlySet<string>): boolean {
+  if (others.has(name) || isUnnamed(name)) return true
+  return LOCAL_NAMES.has(name) && [...LOCAL_NAMES].some((local) => others.has(local))
+}
+
 /** The inventory as the plays so far will have left it. */
 export class ExpectedHosts {
   readonly #selection: Selection
@@ -100,11 +106,6 @@ export class ExpectedHosts {
   /** A name for a host of which nothing is known. */
   stranger(): string {
     return `stranger ${++this.#strangers}`
-  }
-
-  /** Whether two names may stand for one host. */
-  mayBeSame(name: string, other: string): boolean {
-    return name === other || isUnnamed(name) || isUnnamed(other) || (LOCAL_NAMES.has(name) && LOCAL_NAMES.has(other))
   }
 
   /** A host's variables from the inventory, weakest first, or why they can't be read. */

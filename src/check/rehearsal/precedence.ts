@@ -2,7 +2,7 @@ import type { Variables } from '../../core/value.ts'
 import { CONNECTION_VARIABLES } from '../../playbook/connection-settings.ts'
 import { type Play, withDependencies } from '../../playbook/model.ts'
 import type { Surround, Walked } from '../walk.ts'
-import type { ExpectedHosts, Host } from './hosts.ts'
+import { type ExpectedHosts, mayBeAmong } from './hosts.ts'
 import { ANYTHING, known, type Source } from './sources.ts'
 
 /** What a task stores on its hosts. */
@@ -11,7 +11,7 @@ export interface Assignment {
   /** None if not even the names are known. */
   readonly variables: Variables | undefined
   /** None if it may reach any host. */
-  readonly hosts: readonly Host[] | undefined
+  readonly hosts: ReadonlySet<string> | undefined
   /** The hosts that are sure to get it. */
   readonly sureFor: ReadonlySet<string>
 }
@@ -20,6 +20,8 @@ const MAGIC = /^(?:inventory_|role_|ansible_play_)|^(?:groups|group_names|hostva
 const SETTINGS: ReadonlySet<string> = new Set(Object.values(CONNECTION_VARIABLES).flat())
 const FROM_MUSTER: Source = { maySet: (name) => MAGIC.test(name) }
 const GATHERED: Source = { maySet: (name) => name.startsWith('ansible_') && !SETTINGS.has(name) }
+
+const mayReach = ({ hosts }: Assignment, host: string) => !hosts || mayBeAmong(host, hosts)
 
 /** Puts the sources of a task's variables in the order in which the engine's `scopeOf` asks them. */
 export class Precedence {
@@ -68,7 +70,7 @@ export class Precedence {
 
   /** What tasks have stored on a host, as far as it tells that host from another. */
   history(host: string): string {
-    return this.#assignments.map((each) => (each.sureFor.has(host) ? 2 : Number(this.#mayReach(each, host)))).join('')
+    return this.#assignments.map((each) => (each.sureFor.has(host) ? 2 : Number(mayReach(each, host)))).join('')
   }
 
   /** With no host, those that a play's own keywords see. */
@@ -91,13 +93,9 @@ export class Precedence {
     ]
   }
 
-  #mayReach({ hosts, sureFor }: Assignment, host: string): boolean {
-    return !hosts || sureFor.has(host) || hosts.some(({ name }) => this.#hosts.mayBeSame(name, host))
-  }
-
   #stored(rank: Assignment['rank'], host: string): Source[] {
     return this.#assignments
-      .filter((assignment) => assignment.rank === rank && this.#mayReach(assignment, host))
+      .filter((assignment) => assignment.rank === rank && mayReach(assignment, host))
       .map(({ variables, sureFor }) => (variables ? { variables, sure: sureFor.has(host) } : ANYTHING))
   }
 }

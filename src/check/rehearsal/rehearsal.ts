@@ -31,8 +31,8 @@ export interface RunFacts extends Selection {
 
 interface Cast {
   readonly hosts: readonly Host[]
-  /** The play has no other hosts. */
-  readonly complete: boolean
+  /** Their names, if the play can have no other hosts. */
+  readonly all: ReadonlySet<string> | undefined
   readonly sure: ReadonlySet<string>
   /** The host in whose variables a task's arguments are worked out: the only one, or else one that is unknown. */
   readonly lead: string
@@ -90,7 +90,8 @@ export class Rehearsal {
   #cast(play: Play, hostless: readonly Source[]): Cast {
     const { hosts, complete } = this.#hosts.select(textsOf(constantOf(play.hosts, hostless)))
     const sure = new Set(hosts.flatMap((host) => (host.sure ? host.name : [])))
-    return { hosts, complete, sure, lead: (hosts.length === 1 && hosts[0]?.name) || this.#hosts.stranger() }
+    const all = complete ? new Set(hosts.map(({ name }) => name)) : undefined
+    return { hosts, all, sure, lead: (hosts.length === 1 && hosts[0]?.name) || this.#hosts.stranger() }
   }
 
   /** The run stops at such a play even if it has no hosts. */
@@ -182,7 +183,7 @@ export class Rehearsal {
     if (typeof module !== 'string') this.#mayDoAnything()
     else if (name === undefined || /_facts$|^getent$/.test(name)) this.#store('facts', undefined, cast, around, false)
     else if (name === 'group_by') this.#hosts.loseTrack()
-    else if (name === 'set_fact') this.#store('set_fact', storedVariables(task, around, sources()), cast, around, sure)
+    else if (name === 'set_fact') this.#store('set_fact', storedVariables(task, around, sources), cast, around, sure)
     else if (name === 'add_host') {
       const addition = additionOf(task, around, sources())
       this.suspicion.notice(addition.variables ?? [])
@@ -202,7 +203,7 @@ export class Rehearsal {
     this.#handlersStore ||= around.handler && rank !== 'facts'
     const elsewhere = mayBeOn(around.keywords.delegate_facts)
     this.suspicion.notice(variables ?? [])
-    const hosts = cast.complete && !elsewhere ? cast.hosts : undefined
+    const hosts = elsewhere ? undefined : cast.all
     this.#precedence.assign({ rank, variables, hosts, sureFor: sure && !elsewhere ? cast.sure : NOBODY })
   }
 
