@@ -86,6 +86,7 @@ describe('inspect', () => {
     )
     expect(found).toEqual({
       problems: [],
+      compiles: true,
       variables: new Set(['b', 'd', 'e']),
       filters: new Set(['random']),
       calls: new Set(['now', 'q']),
