@@ -30,7 +30,7 @@ export interface Ownership {
   withinLimit(instances: readonly Instance[], verb: string): Instance[]
   /** Lists what a task is about to remove because the file says so. */
   announceRemoval(steps: readonly Step[]): void
-  /** Under `plan`, whether an earlier task would have terminated the instance. */
+  /** Under `plan`, whether an earlier task would have terminated or removed the resource. */
   hasEnded(id: string): boolean
   /** Under `plan`, an instance as the run would leave it. */
   foresee(instance: Instance): void

@@ -50,9 +50,9 @@ export function createPoller(
     // Those who start together share the first round.
     await sleep(atLeast(lagMs / 100), ec2.signal)
     while (true) {
-      const round = [...watchers]
+      const [round, askedAt] = [[...watchers], performance.now()]
       await look(ec2, round).then(
-        (seen) => round.forEach((watcher) => void tell(watcher, seen)),
+        (seen) => round.forEach((watcher) => void tell(watcher, seen, askedAt)),
         (error) => ec2.signal.aborted || round.forEach((watcher) => void watcher.reject(error)),
       )
       // Quick at first, and never late by more than a tenth of the time already spent.
@@ -104,9 +104,10 @@ async function healthyAmong(ec2: Ec2, ids: readonly string[]): Promise<string[]>
     .flatMap(({ InstanceId = '', InstanceStatus }) => (InstanceStatus?.Status === 'ok' ? InstanceId : []))
 }
 
-function tell(watcher: Watcher, seen: Sighting): void {
+/** A slow reply shows how things stood when it was asked for, so the time that it took is no time waited. */
+function tell(watcher: Watcher, seen: Sighting, askedAt: number): void {
   try {
-    const verdict = watcher.decide(seen, performance.now() - watcher.since)
+    const verdict = watcher.decide(seen, askedAt - watcher.since)
     if (verdict !== undefined) watcher.resolve(verdict)
   } catch (error) {
     watcher.reject(error)

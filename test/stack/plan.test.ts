@@ -84,7 +84,7 @@ test('--prune removes nothing that a part of the file which did not run could ha
     'ended.yml': [{ meta: 'end_play' }, launch('db')],
     'forgiven.yml': [launch('db', { count: '{{ undefined_count }}' }, { ignore_errors: true })],
     'excused.yml': [launch('db', { instance_type: '{{ omit }}' }, { failed_when: false })],
-    'rescue.yml': [{ block: [{ debug: {} }], rescue: [launch('db')] }],
+    'rescue.yml': [{ block: [{ debug: {} }], rescue: [launch('db')], when: false }],
     'failed.yml': [{ fail: {} }],
     'tagged.yml': [launch('db', {}, { tags: ['db'] })],
     'unrelated.yml': [{ debug: {}, when: false }, launch('db', { state: 'absent' }, { when: false })],

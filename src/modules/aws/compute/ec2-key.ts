@@ -21,6 +21,7 @@ import { atMostOne, ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { create } from '../create.ts'
 import { isOurs, refuseUnlessOurs, remove, update } from '../lifecycle.ts'
+import { planned } from '../named.ts'
 import { tagParams } from '../shared-params.ts'
 import { nameInStack } from './key-name.ts'
 import { select } from './select.ts'
@@ -79,8 +80,14 @@ export const ec2Key = awsModule({
   },
 })
 
-async function find({ ec2 }: Aws, name: string) {
-  return (await keyPairs.list(ec2, exactly({ 'key-name': name }))).find(({ KeyName }) => KeyName === name)
+/** A pair that is only planned has no place in the state folder, so it carries its own private half. */
+type Pair = KeyPairInfo & { readonly plannedPrivateKey?: string | undefined }
+
+async function find(aws: Aws, name: string): Promise<Pair | undefined> {
+  const listed = await keyPairs.list(aws.ec2, exactly({ 'key-name': name }))
+  return [...listed, ...planned(aws, keyPairs)].find(
+    ({ KeyName, KeyPairId = '' }) => KeyName === name && !aws.stack?.hasEnded(KeyPairId),
+  )
 }
 
 async function discard(aws: Aws, pair: KeyPairInfo, name: string): Promise<void> {
@@ -107,13 +114,13 @@ async function differs(found: KeyPairInfo, { key_material, key_type }: Args): Pr
   return key_type !== undefined && found.KeyType !== undefined && found.KeyType !== key_type
 }
 
-async function reuse(aws: Aws, args: Args, found: KeyPairInfo) {
+async function reuse(aws: Aws, args: Args, found: Pair) {
   const { name, tags, purge_tags: purgeTags } = args
   const saved = isOurs(aws, found) && !args.key_material ? aws.stack?.keys.read(aws.ec2.region, name) : undefined
-  const privateKey = (await holdsPrivateKey(found, saved)) ? saved : undefined
+  const privateKey = found.plannedPrivateKey ?? ((await holdsPrivateKey(found, saved)) ? saved : undefined)
   if (aws.stack && isOurs(aws, found) && !privateKey && !args.key_material) await requireKeyFile(aws, args)
   const { changed, resource } = await update(aws, keyPairs, found, { name, tags, purgeTags })
-  const wrote = await writeKeyFile(aws, args, privateKey)
+  const wrote = !found.plannedPrivateKey && (await writeKeyFile(aws, args, privateKey))
   return { changed: changed || wrote, key: fieldsOf(aws, resource, args, privateKey), msg: 'key pair already exists' }
 }
 
@@ -138,7 +145,15 @@ async function make(aws: Aws, args: Args) {
       const input = { KeyName: name, PublicKeyMaterial: Buffer.from(material), TagSpecifications }
       return (await aws.ec2.call('ImportKeyPair', input)).KeyPairId
     },
-    planned: (KeyPairId, Tags) => ({ KeyPairId, KeyName: name, KeyType: key_type, KeyFingerprint: '', Tags }),
+    planned: (KeyPairId, Tags): Pair => ({
+      KeyPairId,
+      KeyName: name,
+      KeyType: key_type,
+      KeyFingerprint: '',
+      PublicKey: material,
+      Tags,
+      plannedPrivateKey: privateKey,
+    }),
   })
   if (!aws.task.check && !(await holdsKey(pair, material))) {
     const maker = stackOf(pair) ? `another run of the stack "${stackOf(pair)}"` : 'someone else'

@@ -8,6 +8,7 @@ import { ParameterError } from '../../read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { create } from '../create.ts'
 import { isOurs, remove, update } from '../lifecycle.ts'
+import { planned } from '../named.ts'
 import { resourceFields } from '../results.ts'
 import { tagParams } from '../shared-params.ts'
 import { INBOUND, OUTBOUND, ruleChanges } from './group-changes.ts'
@@ -69,7 +70,8 @@ export const ec2SecurityGroup = awsModule({
 
 /** Names are unique only within a VPC. With none given, it is the default VPC's group, or else the only one. */
 async function find(aws: Aws, name: string, vpcId: string | undefined): Promise<SecurityGroup | undefined> {
-  const named = await groupsNamed(aws, name, vpcId || undefined)
+  const isMeant = ({ GroupName, VpcId }: SecurityGroup) => GroupName === name && VpcId === (vpcId ?? '')
+  const named = [...(await groupsNamed(aws, name, vpcId || undefined)), ...planned(aws, securityGroups).filter(isMeant)]
   const usable = named.filter((group) => isOurs(aws, group))
   if (vpcId || named.length === 0 || (named.length === 1 && usable.length === 1)) return named[0]
   const defaultVpc = (await defaultSubnet(aws))?.VpcId

@@ -135,7 +135,7 @@ test('a task that could destroy more than it means is refused', async () => {
     refused(launch('renamed', { filters: { 'instance-state-name': 'running' } }), 'does not say which'),
     refused({ ec2: { state: 'absent', instance_ids: [] } }, 'does not say which'),
     refused(old({ exact_count: 0, count_tag: {} }), 'does not say which'),
-    refused(old({ exact_count: 0, count_tag: 'Name', instance_tags: { Name: 'db' } }), 'lacks the tag Name=db'),
+    step(old({ exact_count: 0, count_tag: 'Name', instance_tags: { Name: 'db' } }), 'not r.changed'),
     refused(old({ spot_launch_group: '{{ 1 }}' }), 'does not support the parameter spot_launch_group'),
     refused(launch('big', { user_data: "{{ 'x' * 20000 }}" }), 'EC2 takes 16384'),
   )

@@ -1,0 +1,196 @@
+// What can happen to a stack. The model is the list of groups that the user means to have.
+import { rmSync, writeFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import fc from 'fast-check'
+import { expect } from 'vitest'
+import { writes } from '../../support/stack.ts'
+import { type Group, groups, handleOf, STACK, values } from './files.ts'
+import * as rules from './rules.ts'
+import { LAG, type World } from './world.ts'
+
+export interface Model {
+  groups: Group[]
+}
+
+const shown = (value: unknown) =>
+  JSON.stringify(value).replace(/(.)\1{20,}/gu, (run, letter) => `${letter}×${run.length}`)
+
+function command<T>(name: string, given: fc.Arbitrary<T>, run: (given: T, model: Model, world: World) => unknown) {
+  return given.map((value) => ({
+    check: () => true,
+    run: async (model: Model, world: World) => void (await run(value, model, world)),
+    toString: () => `\n  ${name} ${shown(value)}`,
+  }))
+}
+
+const pick = <T>(items: T[], index: number): T | undefined => items[index % items.length]
+const index = fc.nat(5)
+const seldom = <T>(arbitrary: fc.Arbitrary<T>, oneIn: number) =>
+  fc.oneof({ weight: oneIn - 1, arbitrary: fc.constant(undefined) }, { weight: 1, arbitrary })
+
+const isFree = (model: Model, name: string) => model.groups.every((group) => group.name !== name)
+const setting = fc.oneof(
+  ...['name', 'count', 'count', 'type', 'type', 'image', 'key', 'key', 'ports'].map((key) =>
+    fc.tuple(fc.constant(key), values[key]),
+  ),
+)
+
+const change = command('change', fc.tuple(index, setting), ([at, [key, value]], model) => {
+  const target = pick(model.groups, at)
+  if (key === 'name' && !isFree(model, value)) return
+  model.groups = model.groups.map((group) => (group === target ? { ...group, [key]: value } : group))
+})
+
+const add = command('add', fc.tuple(index, groups), ([at, group], model) => {
+  if (isFree(model, group.name) && model.groups.length < 4)
+    model.groups = model.groups.toSpliced(at % (model.groups.length + 1), 0, group)
+})
+
+const drop = command('drop', index, (at, model) => {
+  model.groups = model.groups.filter((group) => group !== pick(model.groups, at))
+})
+
+const reorder = command('reorder', fc.boolean(), (reverse, model) => {
+  model.groups = reverse ? model.groups.toReversed() : [...model.groups.slice(1), ...model.groups.slice(0, 1)]
+})
+
+const FAULTS = {
+  lag: { lag: LAG / 2 },
+  flicker: { lag: LAG / 4, flicker: LAG / 4 },
+  'resource lag': { resourceLag: LAG / 2 },
+  'lost launch reply': { drop: { RunInstances: 1 } },
+  'lost replies': { drop: { ImportKeyPair: 1, CreateSecurityGroup: 1, TerminateInstances: 1, CreateTags: 1 } },
+  capacity: { capacity: ['t3.large', 't3.small'] },
+  unoffered: { unoffered: ['m5.large', 't3.small'] },
+  quota: { quota: 6 },
+  doomed: { doomed: ['t3.small'] },
+  'dead token': { deadTokenError: true },
+  'short pages': { shortPages: 2 },
+  'no launches': { denied: ['RunInstances'] },
+  'no terminations': { denied: ['TerminateInstances'] },
+  'older policy': { denied: ['DescribeInstanceTypeOfferings'] },
+}
+
+const trouble = fc.record({
+  fault: seldom(fc.constantFrom(...Object.keys(FAULTS)), 4),
+  stop: seldom(
+    fc.record({
+      how: fc.constantFrom('kill', 'kill', 'interrupt'),
+      atCall: fc.integer({ min: 1, max: 30 }),
+      moment: fc.constantFrom('before', 'after'),
+    }),
+    7,
+  ),
+})
+
+/** Runs a command through its trouble, and then checks what must always hold. */
+export async function attempt(world: World, model: Model, args: string[], { fault, stop }, slots = 0) {
+  const { ec2, muster } = world
+  const before = rules.snapshot(world)
+  ec2.setFaults(FAULTS[fault] ?? {})
+  const disarm = stop && ec2.atCall(stop.atCall, () => void muster[stop.how](), stop.moment)
+  const result = await world.run(args, model.groups)
+  disarm?.()
+  // Calls that were on their way are still carried out.
+  if (result.exit === null) await sleep(LAG * 1000)
+  ec2.setFaults({})
+  const problems = result.events.flatMap(
+    ({ message, result, outcome }) => message ?? (outcome === 'failed' ? result.msg : []),
+  )
+  world.log.push(`${args.join(' ')}: exit ${result.exit} ${shown([...new Set(problems)])}`)
+  rules.holdAlways(world, before, result, slots)
+  return result
+}
+
+const upFlags = fc.record({
+  replace: fc.boolean(),
+  prune: fc.boolean(),
+  downOnFailure: seldom(fc.constant(true), 6),
+  limit: seldom(fc.tuple(index, fc.constantFrom('host', 'group', 'all but')), 4),
+})
+
+function limitOf([at, how], { groups }: Model, { form }: World): string {
+  const name = pick(groups, at)?.name ?? 'web'
+  const group = form === 'playbook' ? handleOf(name) : name.replace(/[^\w-]/g, '') || 'web'
+  return { host: `${group}-1`, group, 'all but': `!${group}` }[how]
+}
+
+export async function runUp([flags, troubles], model: Model, world: World) {
+  const limit = flags.limit && limitOf(flags.limit, model, world)
+  const args = [
+    'site.yml',
+    '--stack',
+    STACK,
+    ...['replace', 'prune'].filter((flag) => flags[flag]).map((flag) => `--${flag}`),
+    ...(limit ? ['--limit', limit] : []),
+  ]
+  const isCalm = !troubles.fault && !troubles.stop
+  const [before, written] = [rules.snapshot(world), writes(world.ec2.calls)]
+  const plan = isCalm && (await attempt(world, model, ['plan', ...args], {}))
+  expect(writes(world.ec2.calls), "the plan's writes").toEqual(written)
+  const upArgs = ['up', ...args, '--yes', ...(flags.downOnFailure ? ['--down-on-failure'] : [])]
+  const up = await attempt(world, model, upArgs, troubles, rules.slotsOf(model.groups))
+  rules.endedOnlyAsAsked(world, before, model.groups, flags, limit)
+  if (up.exit === 0) rules.cameUpWhole(world, model.groups, up)
+  if (plan) rules.planForetold(world, before, plan, up)
+  if (plan && !flags.downOnFailure) rules.replacedOnlyWhatItCouldLaunch(world, before, plan)
+}
+
+const up = command('up', fc.tuple(upFlags, trouble), runUp)
+
+export async function runDown(troubles, model: Model, world: World) {
+  const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes'], troubles)
+  if (exit === 0 || (!troubles.fault && !troubles.stop))
+    expect({ exit, left: world.made() }).toEqual({ exit: 0, left: [] })
+}
+
+const down = command('down', trouble, runDown)
+
+const reap = command('reap', trouble, async (troubles, model, world) => {
+  const before = world.made()
+  await attempt(world, model, ['reap', '--yes'], troubles)
+  expect(world.made(), 'a stack with no expiry').toEqual(before)
+})
+
+const meddle = command(
+  'meddle',
+  fc.tuple(fc.constantFrom('terminate', 'stop', 'delete a key pair', 'wait a day'), index),
+  async ([what, at], _, world) => {
+    const { client, advance } = world.ec2
+    const [instance, pair] = [pick(world.instances(), at), pick(world.keyPairs(), at)]
+    if (what === 'wait a day') advance(25 * 3600)
+    if (what === 'terminate' && instance) await client.terminateInstances({ InstanceIds: [instance.id] })
+    if (what === 'stop' && instance) await client.stopInstances({ InstanceIds: [instance.id] })
+    if (what !== 'delete a key pair' || !pair) return
+    world.lostKeys.add(pair.key)
+    await client.deleteKeyPair({ KeyName: pair.name })
+  },
+)
+
+const loseState = command(
+  'state folder',
+  fc.constantFrom('lost', '', '\0\0\0', '[]', '{"login": 1, "groups": 2}'),
+  (damage, _, world) => {
+    if (damage !== 'lost') {
+      for (const path of world.stateFiles().filter((each) => !each.endsWith('.pem'))) writeFileSync(path, damage)
+      return
+    }
+    const had = world.usableKeys()
+    rmSync(world.stateHome, { recursive: true, force: true })
+    for (const key of had.filter((each) => !world.usableKeys().includes(each))) world.lostKeys.add(key)
+  },
+)
+
+const times = (count: number, each) => Array(count).fill(each)
+
+export const COMMANDS = [
+  ...times(8, up),
+  ...times(7, change),
+  ...times(2, add),
+  drop,
+  reorder,
+  down,
+  reap,
+  ...times(2, meddle),
+  loseState,
+]

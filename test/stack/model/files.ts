@@ -1,0 +1,121 @@
+// What the user has written: a list of groups, as a stack file or as a playbook.
+import fc from 'fast-check'
+import { IMAGE } from '../../support/ec2.ts'
+
+export const STACK = 's'
+
+export interface Group {
+  name: string
+  count: unknown
+  type: string
+  image: string
+  /** A file's name, or none for a generated key. */
+  key: string | undefined
+  ports: number[]
+}
+
+/** Mostly values that work, or few sequences would get far. */
+const mostly = (usual: unknown[], odd: unknown[]) =>
+  fc.oneof({ weight: 5, arbitrary: fc.constantFrom(...usual) }, { weight: 1, arbitrary: fc.constantFrom(...odd) })
+
+/** How a playbook launches the group of each name. A stack file refuses the odd names. */
+const STYLES = new Map([
+  ['web', 'count'],
+  ['db', 'exact_count'],
+  ['cache', 'old'],
+  ['web-1', 'rescued'],
+  ['queue', 'key only'],
+  ['batch', 'dry run first'],
+  ['n'.repeat(186), 'count'],
+  ['m'.repeat(199), 'exact_count'],
+  ['l'.repeat(245), 'count'],
+  ['x'.repeat(300), 'count'],
+  ['w*', 'exact_count'],
+  [' a b? [c] \\', 'old'],
+  [`${'é'.repeat(199)}🙂`, 'count'],
+])
+const NAMES = [...STYLES.keys()]
+
+export const values = {
+  name: mostly(NAMES.slice(0, 9), NAMES.slice(9)),
+  count: mostly(
+    [1, 2, 0, 3, '{{ 2 }}', "{{ '1' }}"],
+    ["{{ '' }}", "{{ '' | int }}", '{{ none }}', "{{ 'two' }}", '{{ 1.5 }}', '{{ 0 - 1 }}', '{{ unset }}'],
+  ),
+  type: mostly(['t3.micro', 't3.small', 't3.large', 'm5.large'], ['t3.smal', 't4g.small', "{{ '' }}", '{{ unset }}']),
+  image: mostly(['ubuntu-24.04', 'debian-12', IMAGE], ["{{ 'ubunto' }}", "{{ '' }}", "{{ 'ami-!' }}"]),
+  key: mostly([undefined, undefined, 'alice', 'bob'], ['./alice', 'missing']),
+  ports: fc.constantFrom([], [80], [80, 443]),
+}
+
+export const groups = fc.record(values) as fc.Arbitrary<Group>
+
+/** How many instances the group stands for, if its count is a whole number. */
+export function countOf({ count }: Group): number | undefined {
+  const digit = /^(?:\{\{ '?)?(\d)(?:'? \}\})?$/.exec(String(count))?.[1]
+  return digit === undefined ? undefined : Number(digit)
+}
+
+export const styleOf = ({ name }: Group) => STYLES.get(name)
+
+export function stackFile(all: Group[]) {
+  const instances = Object.fromEntries(all.map(({ name, ...settings }) => [name, { ...settings, user: 'ubuntu' }]))
+  return { stack: STACK, ssh_from: '10.0.0.0/8', wait: false, instances }
+}
+
+/** In a playbook, the name of the group's hosts and of its inventory group. */
+export const handleOf = (name: string) => `g${NAMES.indexOf(name)}`
+
+function launchOf(group: Group, key_name: string, firewall: string | undefined) {
+  const { name, count, type: instance_type, image } = group
+  const common = { instance_type, key_name }
+  const modern = { ...common, name, image_id: image, security_group: firewall ?? 'default', state: 'running' }
+  const old = {
+    ...common,
+    image,
+    exact_count: count,
+    group: firewall ?? 'default',
+    instance_tags: { Name: name },
+    wait: true,
+  }
+  const register = 'made'
+  switch (styleOf(group)) {
+    case 'old':
+      return [{ ec2: { ...old, count_tag: { Name: name } }, register }]
+    case 'key only':
+      return [{ ec2: { ...old, count_tag: 'Name' }, register }]
+    case 'exact_count':
+      return [{ ec2_instance: { ...modern, exact_count: count }, register }]
+    case 'rescued': {
+      const fallback = { ...modern, exact_count: count, instance_type: 't3.nano', availability_zone: 'us-east-1b' }
+      const first = { ...modern, exact_count: count, availability_zone: 'us-east-1a' }
+      return [{ block: [{ ec2_instance: first, register }], rescue: [{ ec2_instance: fallback, register }] }]
+    }
+    case 'dry run first':
+      return [
+        { ec2_instance: { ...modern, exact_count: 5, instance_type: 't3.nano' }, check_mode: true },
+        { ec2_instance: { ...modern, exact_count: count }, register },
+      ]
+    default:
+      return [{ ec2_instance: { ...modern, count }, register }]
+  }
+}
+
+export function playbook(all: Group[]) {
+  const tasks = all.flatMap((group) => {
+    const handle = handleOf(group.name)
+    // One group's pair is named for the group, so that a change of key is a change to a pair that is in use.
+    const pair = group.name === 'db' ? 'db' : (group.key ?? 'made')
+    const key = group.key ? { key_material: `{{ lookup('file', '${group.key}.pub') }}` } : { key_type: 'ed25519' }
+    const firewall = group.ports.length > 0 ? handle : undefined
+    const rules = [{ ports: group.ports, cidr_ip: '10.0.0.0/8' }]
+    const host = { name: `${handle}-{{ index + 1 }}`, groups: handle, ansible_host: '{{ item.address }}' }
+    return [
+      { ec2_key: { name: pair, ...key } },
+      ...(firewall ? [{ ec2_security_group: { name: firewall, description: 'd', rules } }] : []),
+      ...launchOf(group, pair, firewall),
+      { add_host: host, loop: '{{ made | instances }}', loop_control: { index_var: 'index' } },
+    ]
+  })
+  return [{ hosts: 'localhost', gather_facts: false, tasks: [{ ec2_key_info: {} }, ...tasks] }]
+}

@@ -1,0 +1,45 @@
+// Edits a stack's file as its users do, runs commands on it through faults and kills, and checks rules.ts at each step.
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { COMMANDS, runDown, runUp } from './commands.ts'
+import { groups } from './files.ts'
+import { warmMuster } from './runner.ts'
+import { type Form, openWorld } from './world.ts'
+
+const SEQUENCES = Number(process.env.MODEL_SEQUENCES ?? 24)
+const FIRST_SEED = Number(process.env.MODEL_SEED ?? 1)
+/** Commands mostly wait, so a few run side by side, each lane with a seed of its own. */
+const LANES: Form[] = ['stack file', 'playbook', 'stack file', 'playbook']
+
+const firstGroups = fc.uniqueArray(groups, { selector: ({ name }) => name, minLength: 1, maxLength: 3 })
+
+test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const))(
+  'nothing is destroyed or leaked that the user of a %s did not mean (seed %i)',
+  { timeout: 120_000 + SEQUENCES * 10_000 },
+  async ([form, seed]) => {
+    const muster = warmMuster()
+    let launches = 0
+    const steps = fc.commands(COMMANDS, { maxCommands: 14, size: 'max' })
+    const sequence = fc.asyncProperty(firstGroups, steps, async (first, commands) => {
+      const [model, real] = [{ groups: first }, await openWorld(muster, form)]
+      const bystanders = real.ec2.totals.launched
+      try {
+        await runUp([{}, {}], model, real)
+        await fc.asyncModelRun(() => ({ model, real }), commands)
+        await runDown({}, model, real)
+        expect(real.stateFiles().filter((path) => path.includes('/stacks/'))).toEqual([])
+        launches += real.ec2.totals.launched - bystanders
+      } catch (error) {
+        error.message += `\n${real.log.join('\n')}`
+        throw error
+      } finally {
+        await real.close()
+      }
+    })
+    const numRuns = Math.ceil(SEQUENCES / LANES.length)
+    await fc
+      .assert(sequence, { seed, numRuns, includeErrorInReport: true, endOnFailure: process.env.MODEL_SHRINK === '0' })
+      .finally(muster.kill)
+    expect(launches).toBeGreaterThan(0)
+  },
+)

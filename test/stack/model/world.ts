@@ -1,0 +1,100 @@
+// An account, a user's folder and a state folder, and the truth about them.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import sshpk from 'sshpk'
+import { folder } from '../../support/cli.ts'
+import { ONE_INSTANCE, openEc2, tagged, tagsOf } from '../../support/ec2.ts'
+import { publicKey } from '../../support/stack.ts'
+import { type Group, playbook, STACK, stackFile } from './files.ts'
+
+/** Seconds. Every fault's lag stays below it. */
+export const LAG = 0.06
+
+const KEYS = { 'alice.pub': publicKey(), 'bob.pub': publicKey() }
+
+export type Form = 'stack file' | 'playbook'
+
+export async function openWorld(muster, form: Form) {
+  const ec2 = await openEc2()
+  const [cwd, home] = [folder(KEYS), folder()]
+  const env = { ...ec2.env, HOME: home, MUSTER_EC2_LAG: `${LAG}`, MUSTER_EC2_RATES: '*=10000/10000' }
+  const stateHome = join(home, '.local/state/muster')
+
+  // They look as much like the stack's own as anything can.
+  const lookalike = { 'muster:stack': `${STACK}2`, 'muster:slot': 'web#1', 'muster:host': 'name=web-1' }
+  for (const tags of [{ Name: 'db' }, { Name: 'queue' }, { Name: `${STACK}-web-1` }, { Name: 'web', ...lookalike }]) {
+    await ec2.client.runInstances({ ...ONE_INSTANCE, ...tagged('instance', tags) })
+  }
+  await ec2.client.createKeyPair({ KeyName: 'theirs', KeyType: 'ed25519', ...tagged('key-pair', lookalike) })
+  const [region] = ec2.regions()
+  const bystanderIds = ec2.leftovers()
+  const everything = () => ec2.regions()[0].tables.flatMap((table) => table.all())
+
+  function stateFiles() {
+    const all = readdirSync(home, { recursive: true, withFileTypes: true })
+    return all
+      .filter((each) => each.isFile())
+      .map(({ parentPath, name }) => join(parentPath, name))
+      .filter((path) => path.startsWith(stateHome))
+  }
+
+  return {
+    ec2,
+    form,
+    muster,
+    stateHome,
+    stateFiles,
+    /** Public keys whose pair or private half the test itself took away. */
+    lostKeys: new Set<string>(),
+    log: [] as string[],
+
+    run(args: string[], groups: Group[]) {
+      writeFileSync(join(cwd, 'site.yml'), JSON.stringify(form === 'playbook' ? playbook(groups) : stackFile(groups)))
+      return muster.run(args, cwd, env)
+    },
+
+    /** The stack's live instances. */
+    instances: () =>
+      ec2
+        .regions()[0]
+        .instances.all()
+        .filter((each) => !/terminated|shutting/.test(each.state) && !bystanderIds.includes(each.id))
+        .map((each) => ({
+          id: each.id,
+          state: each.state,
+          tags: tagsOf(each),
+          keyName: each.KeyName,
+          key: blobOf(each.authorizedKey),
+        })),
+    /** The ids of all that is there and is not a bystander. */
+    made: () => ec2.leftovers().filter((id) => !bystanderIds.includes(id)),
+    keyPairs: () =>
+      region.keyPairs
+        .all()
+        .filter(({ id }) => !bystanderIds.includes(id))
+        .map((each) => ({ name: each.KeyName, key: blobOf(each.PublicKey) })),
+    /** The public halves of the private keys that are at hand. */
+    usableKeys: () => [
+      ...Object.values(KEYS).map(blobOf),
+      ...stateFiles()
+        .filter((path) => path.endsWith('.pem'))
+        .map((path) => blobOf(sshpk.parsePrivateKey(readFileSync(path)).toPublic().toString('ssh'))),
+    ],
+    bystanders: () =>
+      JSON.stringify(
+        everything()
+          .filter(({ id }) => bystanderIds.includes(id))
+          .map(({ id, state, Tags, InstanceType, epoch }) => ({ id, state, Tags, InstanceType, epoch })),
+      ),
+
+    async close() {
+      ec2.client.destroy()
+      await ec2.close()
+      for (const path of [cwd, home]) rmSync(path, { recursive: true, force: true })
+    },
+  }
+}
+
+const blobOf = (key = '') => key.split(' ')[1]
+
+export type World = Awaited<ReturnType<typeof openWorld>>
