@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events'
+import { interruptComputations } from '../core/computing/heed.ts'
 import { type Config, loadConfig } from '../core/config.ts'
 import { type Dialer, directDialer } from '../core/dialer.ts'
 import {
@@ -76,9 +77,12 @@ export async function withInvocation(
 function interruptSignal(): AbortSignal {
   const controller = new AbortController()
   setMaxListeners(0, controller.signal)
+  interruptComputations(controller)
+  // A computation may have heard the first signal, and aborted, before it gets here.
+  let signals = 0
   for (const name of ['SIGINT', 'SIGTERM'] as const) {
     process.on(name, () => {
-      if (controller.signal.aborted) process.exit(EXIT[name])
+      if (++signals > 1) process.exit(EXIT[name])
       controller.abort(new Interrupted(name))
     })
   }

@@ -1,3 +1,4 @@
+import { TimedOut } from '../core/computing/time-limit.ts'
 import { outputLines } from '../core/derived-secrets.ts'
 import {
   hintForUnexpected,
@@ -17,6 +18,7 @@ import type { Scope } from '../jinja/scope.ts'
 import type { ModuleResult } from '../modules/module.ts'
 import { ParameterError } from '../modules/read-arguments.ts'
 import type { Run } from './run-state.ts'
+import { failureOf } from './timeout.ts'
 import type { Placed } from './walk.ts'
 
 /** How one call of a module, or a whole loop of them, ended. */
@@ -86,6 +88,7 @@ export function skippedUnless(conditions: readonly Condition[], scope: Scope): C
 export function failedCall(run: Run, error: unknown, step: Placed['step']): CallResult {
   if (error instanceof Interrupted) throw error
   run.signal.throwIfAborted()
+  if (error instanceof TimedOut) return failedCall(run, failureOf(error), step)
   const msg = messageOf(error)
   const problem = explain(run, error, step)
   if (error instanceof Unreachable) return { result: toDict({ changed: false, msg, unreachable: true }), problem }

@@ -3,6 +3,7 @@ import type { Scope } from '../jinja/scope.ts'
 import type { Frame } from './frame.ts'
 import { label } from './keywords.ts'
 import type { Stage } from './stage.ts'
+import { unlessTooSlow } from './timeout.ts'
 import type { Placed } from './walk.ts'
 
 type Leaf = Placed['step']
@@ -30,7 +31,8 @@ export function announce(
   if (step.kind !== 'meta') run.unreached.delete(step)
   const task: TaskHeading = {
     id: run.tasksStarted,
-    name: stepName(step, frame, scope),
+    name:
+      unlessTooSlow({ stage: { run }, frame }, scope, () => stepName(step, frame, scope)) ?? actionName(step, scope),
     module: actionName(step, scope),
     handler: frame.inHandler,
     at: step.at,

@@ -1,3 +1,4 @@
+import { TimedOut } from '../core/computing/time-limit.ts'
 import { MusterError } from '../core/errors.ts'
 import { repr, toText } from '../core/python/text.ts'
 import { asBoolean, type Dict, toDict, type Value } from '../core/value.ts'
@@ -18,6 +19,7 @@ import { type Ending, type Place, reportEnding, settle } from './settle.ts'
 import type { Stage } from './stage.ts'
 import { runSteps } from './steps.ts'
 import { acrossHosts } from './task.ts'
+import { computeWithin, timeLimitIfKnown } from './timeout.ts'
 
 const DEEPEST = 1000
 
@@ -40,7 +42,7 @@ export async function runInclude(stage: Stage, step: Include, hosts: readonly st
   const endings: Ending[] = []
   for (const host of workers) {
     const place = { stage, step, frame, heading, host }
-    const { call, inclusions } = inclusionsOf(place)
+    const { call, inclusions } = await inclusionsOf(place)
     record(place, call, [host])
     if (outcomeOf(call.result) !== 'ok') endings.push(reportEnding(place, call))
     else for (const each of inclusions) join(groups, each, host)
@@ -74,39 +76,41 @@ function frameWithin(step: Include, around: Frame, item: LoopItem | undefined): 
   return step.apply ? enter(frame, step.apply) : frame
 }
 
-function inclusionsOf(place: Place<Include>): { call: CallResult; inclusions: Inclusion[] } {
+async function inclusionsOf(place: Place<Include>): Promise<{ call: CallResult; inclusions: Inclusion[] }> {
   const { stage, step, frame, host } = place
   const scope = scopeOf(stage, frame, host)
   const inclusions: Inclusion[] = []
-  function include(scope: Scope, item?: LoopItem): CallResult {
+  async function include(scope: Scope, item?: LoopItem): Promise<CallResult> {
     try {
-      const skipped = skippedUnless(frame.when, scope)
+      const limit = timeLimitIfKnown(place, scope)
+      const skipped = await computeWithin(limit, () => skippedUnless(frame.when, scope))
       if (skipped) return withKeywords(place, scope, skipped)
-      const args = resolve(step.args, scope) as Dict
+      const args = await computeWithin(limit, () => resolve(step.args, scope) as Dict)
       const include_args = new Map([...args].filter(([name]) => name !== 'file'))
       const call = withKeywords(place, scope, {
         result: toDict({ changed: false, include: args.get('file'), include_args }),
       })
-      const label = item && step.loop && !call.hidden ? labelOf(step.loop, item, scope) : undefined
+      const label = item && step.loop && !call.hidden ? labelOf(place, step.loop, item, scope) : undefined
       inclusions.push({ ...load(place, args, item), item, label })
       return call
     } catch (error) {
       if (error instanceof MusterError) error.at ??= step.targetAt
-      const neverRescued = !(error instanceof UndefinedError)
+      const neverRescued = !(error instanceof UndefinedError || error instanceof TimedOut)
       return withKeywords(place, scope, { ...failedCall(stage.run, error, step), neverRescued })
     }
   }
   const { loop } = step
-  if (!loop) return { call: include(scope), inclusions }
-  const items = itemsOrResult(place, loop, scope)
+  if (!loop) return { call: await include(scope), inclusions }
+  const items = await itemsOrResult(place, loop, scope)
   if (!Array.isArray(items)) return { call: items, inclusions }
   if (items.length === 0) return { call: withKeywords(place, scope, summarise([])), inclusions }
-  const calls = items.map((item) => {
+  const calls: CallResult[] = []
+  for (const item of items) {
     const itemScope = withVariables(scope, item.variables)
-    const call = include(itemScope, item)
-    if (outcomeOf(call.result) !== 'ok') return finishItem(place, loop, item, itemScope, call)
-    return { ...call, result: new Map([...call.result, ...item.variables]) }
-  })
+    const call = await include(itemScope, item)
+    if (outcomeOf(call.result) !== 'ok') calls.push(finishItem(place, loop, item, itemScope, call))
+    else calls.push({ ...call, result: new Map([...call.result, ...item.variables]) })
+  }
   return { call: summarise(calls), inclusions }
 }
 

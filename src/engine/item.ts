@@ -1,3 +1,4 @@
+import type { TimeLimit } from '../core/computing/time-limit.ts'
 import { MusterError } from '../core/errors.ts'
 import { isTrouble } from '../core/events.ts'
 import type { Raw } from '../core/value.ts'
@@ -9,6 +10,7 @@ import { type CallResult, failedCall, outcomeOf, skippedCall, skippedUnless } fr
 import { booleanKeyword, namesKeyword } from './keywords.ts'
 import type { LoopItem } from './loop-items.ts'
 import type { Place } from './settle.ts'
+import { computeWithin, timeLimitIfKnown } from './timeout.ts'
 
 /** A task, or one item of its loop: either ready to run, or already settled by its `when` or by an error. */
 export interface Planned {
@@ -16,22 +18,26 @@ export interface Planned {
   readonly item: LoopItem | undefined
   readonly call?: Call
   readonly settled?: CallResult
+  readonly limit?: TimeLimit | undefined
 }
 
-export function plan(site: Site, scope: Scope, item?: LoopItem): Planned {
+export async function plan(site: Site, scope: Scope, item?: LoopItem): Promise<Planned> {
   try {
-    const settled = skippedUnless(site.frame.when, scope)
-    return settled ? { scope, item, settled } : { scope, item, call: prepareCall(site, scope, item) }
+    const limit = timeLimitIfKnown(site, scope)
+    return await computeWithin(limit, () => {
+      const settled = skippedUnless(site.frame.when, scope)
+      return settled ? { scope, item, settled } : { scope, item, limit, call: prepareCall(site, scope, item) }
+    })
   } catch (error) {
     return { scope, item, settled: failedCall(site.stage.run, error, site.step) }
   }
 }
 
-export async function carryOut(site: Site, { scope, call, settled }: Planned, observed?: Promise<Observed>) {
+export async function carryOut(site: Site, { scope, call, settled, limit }: Planned, observed?: Promise<Observed>) {
   const { stage, step, frame } = site
   if (!call) return withKeywords(site, scope, settled ?? skippedCall({}))
   try {
-    const ended = await runCall(site, call, observed)
+    const ended = await runCall(site, call, { observed, limit })
     const { delegate, args, module } = call
     const outcome = outcomeOf(ended.result)
     if (outcome === 'skipped') stage.run.hosts.of(site.host).uncertain = true

@@ -3,12 +3,12 @@ import { type Scope, withVariables } from '../jinja/scope.ts'
 import type { Module, Observed } from '../modules/module.ts'
 import { findModule } from '../modules/registry.ts'
 import type { Loop } from '../playbook/model.ts'
-import { timeLimit } from './attempt.ts'
 import type { Site } from './call.ts'
 import { type CallResult, says } from './call-result.ts'
 import { carryOut, type Planned, plan } from './item.ts'
 import type { Finish } from './loop.ts'
 import type { LoopItem } from './loop-items.ts'
+import { timeLimit } from './timeout.ts'
 
 type Item = Planned & { readonly item: LoopItem }
 
@@ -24,15 +24,15 @@ export async function runTogether(site: Site, loop: Loop, scope: Scope, items: r
   const module = typeof step.action.module === 'string' ? findModule(step.action.module) : undefined
   const paced = loop.pause !== undefined || loop.breakWhen.length > 0 || frame.keywords.throttle !== undefined
   if (!module || items.length < 2 || paced || step.async !== undefined) return false
-  if (!module.overlap && !(module.observe && timeLimit(site, scope) <= 0)) return false
-  const planned = planAll(site, scope, items)
+  if (!module.overlap && !(module.observe && !timeLimit(site, scope))) return false
+  const planned = await planAll(site, scope, items)
   if (!planned) return false
   await (module.overlap ? overlap(site, planned, finish) : observeTogether(site, module, planned, finish))
   return true
 }
 
 /** Gives up as soon as an item reads the task's own `register`. */
-function planAll(site: Site, scope: Scope, items: readonly LoopItem[]): Item[] | undefined {
+async function planAll(site: Site, scope: Scope, items: readonly LoopItem[]): Promise<Item[] | undefined> {
   let readsItself = false
   const watched: Scope = {
     ...scope,
@@ -43,7 +43,7 @@ function planAll(site: Site, scope: Scope, items: readonly LoopItem[]): Item[] |
   }
   const planned: Item[] = []
   for (const item of items) {
-    planned.push({ ...plan(site, withVariables(watched, item.variables), item), item })
+    planned.push({ ...(await plan(site, withVariables(watched, item.variables), item)), item })
     if (readsItself) return undefined
   }
   return planned

@@ -12,27 +12,28 @@ import { label, numberKeyword, valueKeyword } from './keywords.ts'
 import { runTogether } from './look-ahead.ts'
 import { type LoopItem, loopItems } from './loop-items.ts'
 import { type Place, reportOf } from './settle.ts'
+import { computeWithin, timeLimitIfKnown, unlessTooSlow } from './timeout.ts'
 
 /** A loop's items, or the result that stands in for them if they can't be had. */
-export function itemsOrResult(place: Place, loop: Loop, scope: Scope): LoopItem[] | CallResult {
+export async function itemsOrResult(place: Place, loop: Loop, scope: Scope): Promise<LoopItem[] | CallResult> {
   try {
-    return loopItems(loop, scope)
+    return await computeWithin(timeLimitIfKnown(place, scope), () => loopItems(loop, scope))
   } catch (error) {
     // `when: things is defined` guards a loop over `things`.
-    return withKeywords(place, scope, guarded(place, scope) ?? failedCall(place.stage.run, error, place.step))
+    return withKeywords(place, scope, (await guarded(place, scope)) ?? failedCall(place.stage.run, error, place.step))
   }
 }
 
-function guarded({ frame }: Place, scope: Scope): CallResult | undefined {
+async function guarded(place: Place, scope: Scope): Promise<CallResult | undefined> {
   try {
-    return skippedUnless(frame.when, scope)
+    return await computeWithin(timeLimitIfKnown(place, scope), () => skippedUnless(place.frame.when, scope))
   } catch {
     return undefined
   }
 }
 
 export async function runLoop(site: Site, loop: Loop, scope: Scope): Promise<CallResult> {
-  const items = itemsOrResult(site, loop, scope)
+  const items = await itemsOrResult(site, loop, scope)
   if (!Array.isArray(items)) return items
   const calls: CallResult[] = []
   const finish = (item: LoopItem, itemScope: Scope, call: CallResult) => {
@@ -55,24 +56,28 @@ async function runInTurn(site: Site, loop: Loop, scope: Scope, items: readonly L
       await sleep((numberKeyword('pause', loop.pause, scope) ?? 0) * 1000, signal)
     }
     const itemScope = withVariables(carrying, item.variables)
-    const call = await carryOut(site, plan(site, itemScope, item))
+    const call = await carryOut(site, await plan(site, itemScope, item))
     finish(item, itemScope, call)
     const set = call.factsFor === undefined && !says(call.result, 'failed') ? call.sets?.variables : undefined
     for (const [name, value] of set ?? []) if (!site.stage.run.extraVars.has(name)) carried.set(name, value)
     if (site.step.register) carried.set(site.step.register, call.result)
     if (says(call.result, 'unreachable') && !call.forgiven) return
     const after = afterCall(site, itemScope, call)
-    if (loop.breakWhen.length > 0 && loop.breakWhen.every((condition) => holds(condition, after))) return
+    const breaks = () => loop.breakWhen.every((condition) => holds(condition, after))
+    if (loop.breakWhen.length > 0 && (await computeWithin(timeLimitIfKnown(site, itemScope), breaks))) return
   }
 }
 
-export function labelOf(loop: Loop, item: LoopItem, scope: Scope): Value {
+export function labelOf(place: Place, loop: Loop, item: LoopItem, scope: Scope): Value {
   if (loop.label === undefined) return item.value
-  try {
-    return valueKeyword(loop.label, scope) ?? null
-  } catch {
-    return label(loop.label, scope) ?? item.value
-  }
+  const shown = unlessTooSlow(place, scope, () => {
+    try {
+      return valueKeyword(loop.label, scope) ?? null
+    } catch {
+      return label(loop.label, scope)
+    }
+  })
+  return shown === undefined ? item.value : shown
 }
 
 export function finishItem(place: Place, loop: Loop, item: LoopItem, scope: Scope, call: CallResult): CallResult {
@@ -80,7 +85,7 @@ export function finishItem(place: Place, loop: Loop, item: LoopItem, scope: Scop
   place.stage.run.emit({
     type: 'item-finished',
     ...reportOf(place, withItem),
-    label: call.hidden ? '(hidden)' : labelOf(loop, item, scope),
+    label: call.hidden ? '(hidden)' : labelOf(place, loop, item, scope),
     labelled: loop.label !== undefined,
   })
   return withItem

@@ -1,4 +1,5 @@
 import { allSettled } from '../core/all-settled.ts'
+import { interruptibly } from '../core/computing/heed.ts'
 import type { Scope } from '../jinja/scope.ts'
 import type { Play } from '../playbook/model.ts'
 import { runsInLockstep } from '../playbook/strategy.ts'
@@ -22,7 +23,7 @@ export async function runPlay(run: Run, play: Play): Promise<'go-on' | 'end-run'
   const announce = (hosts: readonly string[]) =>
     run.emit({ type: 'play-started', name: playName(stage, scope), hosts, check: run.options.check })
   stage.lockstep = isLockstep(stage, scope)
-  stage.hosts = selectHosts(stage, scope)
+  stage.hosts = await interruptibly(() => selectHosts(stage, scope))
   for (const host of stage.hosts) {
     if (run.hosts.of(host).trouble) stage.remove(host)
     if (host !== 'localhost') run.targeted.add(host)

@@ -54,7 +54,7 @@ async function runOnHost(site: Site): Promise<CallResult> {
   const { stage, step, frame, host } = site
   const scope = scopeOf(stage, frame, host)
   try {
-    return await (step.loop ? runLoop(site, step.loop, scope) : carryOut(site, plan(site, scope)))
+    return await (step.loop ? runLoop(site, step.loop, scope) : carryOut(site, await plan(site, scope)))
   } catch (error) {
     return withKeywords(site, scope, failedCall(stage.run, error, step))
   }

@@ -1,13 +1,14 @@
 import { readdirSync } from 'node:fs'
+import { matchesOf } from '../core/computing/matching.ts'
 import { isFile, isFolder } from '../core/disk.ts'
 
 function namesIn(folder: string, pattern: string): string[] {
   if (!/[*?[]/.test(pattern)) return [pattern]
   const picomatch: typeof import('picomatch') = require('picomatch')
-  const matches = picomatch(pattern.replaceAll('[!', '[^'), { nobrace: true, noextglob: true, nonegate: true })
+  const regex = picomatch.makeRe(pattern.replaceAll('[!', '[^'), { nobrace: true, noextglob: true, nonegate: true })
   return isFolder(folder || '.')
     ? readdirSync(folder || '.')
-        .filter((name) => matches(name))
+        .filter((name) => name === pattern || matchesOf(regex, name, 1).length > 0)
         .sort()
     : []
 }

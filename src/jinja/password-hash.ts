@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto'
 import { encrypt } from 'unixcrypt'
+import { computeElsewhere } from '../core/computing/elsewhere.ts'
+import { heed } from '../core/computing/heed.ts'
 import { entryOf } from '../core/entry-of.ts'
 import { MusterError } from '../core/errors.ts'
 import { Random } from '../core/python/random.ts'
@@ -20,10 +22,16 @@ interface Scheme {
 
 const ALPHABET = './0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz'
 
-const shaCrypt = (id: number, usualRounds: number): Scheme => ({
+/** `setting` is a hash up to the end of its salt. One that is over in a moment is not worth a thread. */
+export function shaCrypt(password: string, setting: string): string {
+  const quick = password.length <= 256 && Number(/rounds=(\d+)/.exec(setting)?.[1] ?? 5000) <= 10_000
+  return quick ? encrypt(password, setting) : computeElsewhere('shaCrypt', password, setting)
+}
+
+const shaScheme = (id: number, usualRounds: number): Scheme => ({
   saltSize: 16,
   rounds: [1000, usualRounds, 10_000_000],
-  hash: (password, salt, rounds) => encrypt(password, `$${id}$${rounds === 5000 ? '' : `rounds=${rounds}$`}${salt}`),
+  hash: (password, salt, rounds) => shaCrypt(password, `$${id}$${rounds === 5000 ? '' : `rounds=${rounds}$`}${salt}`),
 })
 
 /** The FreeBSD scheme, `$1$`. Apache's differs only in its mark. */
@@ -36,6 +44,7 @@ export function md5Crypt(password: string, salt: string, mark = '$1$'): string {
     .map((bit) => (bit === '1' ? Buffer.of(0) : key.subarray(0, 1)))
   let sum = md5(key, mark, salt, Buffer.alloc(key.length, md5(key, salt, key)), ...lengthBits)
   for (let round = 0; round < 1000; round++) {
+    heed()
     sum = md5(round % 2 ? key : sum, round % 3 ? salt : '', round % 7 ? key : '', round % 2 ? sum : key)
   }
   const groups = [[0, 6, 12], [1, 7, 13], [2, 8, 14], [3, 9, 15], [4, 10, 5], [11]].map((places) => {
@@ -49,13 +58,12 @@ function bcrypt(password: string, salt: string, rounds: number, ident = '2b'): s
   if (salt.length !== 22 || !/^2[aby]$/.test(ident)) {
     throw new MusterError('bcrypt needs a salt of 22 characters, and an ident of 2a, 2b or 2y')
   }
-  const { hashSync }: typeof import('bcryptjs') = require('bcryptjs')
-  return hashSync(password, `$${ident}$${String(rounds).padStart(2, '0')}$${salt}`)
+  return computeElsewhere('bcrypt', password, `$${ident}$${String(rounds).padStart(2, '0')}$${salt}`)
 }
 
 const SCHEMES: Readonly<Record<string, Scheme>> = {
-  sha512: shaCrypt(6, 656_000),
-  sha256: shaCrypt(5, 535_000),
+  sha512: shaScheme(6, 656_000),
+  sha256: shaScheme(5, 535_000),
   md5: { saltSize: 8, rounds: [1000, 1000, 1000], hash: (password, salt) => md5Crypt(password, salt) },
   bcrypt: { saltSize: 22, rounds: [4, 12, 20], hash: bcrypt },
 }

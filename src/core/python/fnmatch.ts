@@ -15,10 +15,15 @@ export function wildcard(pattern: string): RegExp {
   const source = pattern.replace(PIECE, (piece, outside?: string, inside?: string) => {
     if (outside !== undefined) return `[^${members(outside)}]`
     if (inside !== undefined) return `[${members(inside)}]`
-    if (piece.startsWith('*')) return '.*'
+    if (piece.startsWith('*')) return '*'
     return piece === '?' ? '.' : literal(piece)
   })
-  return new RegExp(`^${source}$`, 'su')
+  // The first fit of what lies between two stars is as good as any, and a lookahead never goes back to try another.
+  let group = 0
+  const steady = source.replace(/\*([^*]*)(?=\*)|\*/g, (_, between?: string) =>
+    between === undefined ? '.*' : `(?=(.*?${between}))\\${++group}`,
+  )
+  return new RegExp(`^${steady}$`, 'su')
 }
 
 /** The same with only `*` and `?`, where brackets are plain text. */

@@ -1,3 +1,4 @@
+import { heedNowAndThen } from '../computing/heed.ts'
 import { MusterError } from '../errors.ts'
 import { type Dict, Float, Opaque, type Value } from '../value.ts'
 import { integer } from './objects.ts'
@@ -57,6 +58,7 @@ export function parseJson(text: string): Value {
   }
 
   function value(depth: number): Value {
+    heedNowAndThen()
     if (depth > DEEPEST) fail(`no more than ${DEEPEST} levels of nesting`)
     if (peek() === '"') return string()
     if (take('[')) {
@@ -110,6 +112,7 @@ export function dumpJson(value: Value, { indent, sortKeys, ensureAscii = true, s
   }
 
   function write(item: Value, margin: string): string {
+    heedNowAndThen()
     if (typeof item === 'string') return string(item)
     if (typeof item !== 'object' || item === null) return String(item)
     if (item instanceof Float) return Number.isFinite(item.value) ? floatText(item.value) : String(item.value)

@@ -1,3 +1,4 @@
+import { heedNowAndThen } from '../computing/heed.ts'
 import { MusterError } from '../errors.ts'
 import type { Value } from '../value.ts'
 import { numeric, PyObject, Tuple } from './objects.ts'
@@ -5,6 +6,7 @@ import { compareText, equal, typeName } from './text.ts'
 
 /** Python's ordering: negative, zero or positive, and NaN where a float is. Unlike types have none. */
 export function compare(a: Value, b: Value): number {
+  heedNowAndThen()
   if (typeof a === 'string' && typeof b === 'string') return compareText(a, b)
   const [x, y] = [numeric(a), numeric(b)]
   if (x !== undefined && y !== undefined) return x < y ? -1 : x > y ? 1 : x >= y ? 0 : Number.NaN

@@ -1,3 +1,4 @@
+import { matchesOf } from '../computing/matching.ts'
 import { MusterError } from '../errors.ts'
 import { CONTROL_ESCAPES } from './escapes.ts'
 import { type Translation, translate } from './regex-syntax.ts'
@@ -50,26 +51,26 @@ export class PyRegex {
     return this.#first('fullMatch', text)
   }
 
-  *matches(text: string): Generator<PyMatch> {
-    for (const found of text.matchAll(this.#native('search', text))) yield this.#wrap(found)
+  matches(text: string, most = Number.POSITIVE_INFINITY): PyMatch[] {
+    return matchesOf(this.#native('search', text), text, most).map((found) => this.#wrap(found))
   }
 
   /** A `count` of 0 replaces every match. */
   sub(template: string, text: string, count = 0): { text: string; count: number } {
     const parts = this.#replacement(template)
-    let [result, from, made] = ['', 0, 0]
-    for (const match of count < 0 ? [] : this.matches(text)) {
+    const matches = count < 0 ? [] : this.matches(text, count || undefined)
+    let [result, from] = ['', 0]
+    for (const match of matches) {
       result += text.slice(from, match.start) + filled(parts, match)
       from = match.end
-      if (++made === count) break
     }
-    return { text: result + text.slice(from), count: made }
+    return { text: result + text.slice(from), count: matches.length }
   }
 
   /** Each match; or its one group; or the list of its groups. */
   findAll(text: string): (string | string[])[] {
     const count = this.groupCount
-    return Array.from(this.matches(text), (match) =>
+    return this.matches(text).map((match) =>
       count < 2
         ? (match.group(count) ?? '')
         : Array.from({ length: count }, (_, index) => match.group(index + 1) ?? ''),
@@ -90,12 +91,11 @@ export class PyRegex {
       }
       this.#compiled.set(anchoring + ascii, native)
     }
-    native.lastIndex = 0
     return native
   }
 
   #first(anchoring: Anchoring, text: string): PyMatch | undefined {
-    const found = this.#native(anchoring, text).exec(text)
+    const [found] = matchesOf(this.#native(anchoring, text), text, 1)
     return found ? this.#wrap(found) : undefined
   }
 

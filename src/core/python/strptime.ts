@@ -1,3 +1,4 @@
+import { matchesOf } from '../computing/matching.ts'
 import { MusterError } from '../errors.ts'
 import { DateTime, microsecondsOf, parseOffset } from './datetime.ts'
 import { MONTHS, SHORTHANDS, WEEKDAYS } from './strftime.ts'
@@ -42,7 +43,7 @@ function readFields(text: string, format: string): Map<string, string> | undefin
     letters.push(letter)
     return `(${pattern})`
   })
-  const found = new RegExp(`^${source}$`, 'i').exec(text)
+  const [found] = matchesOf(new RegExp(`^${source}$`, 'i'), text, 1)
   return found ? new Map(letters.map((letter, index) => [letter, found[index + 1]?.toLowerCase() ?? ''])) : undefined
 }
 

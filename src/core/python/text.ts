@@ -1,3 +1,4 @@
+import { heedNowAndThen } from '../computing/heed.ts'
 import { Float, Opaque, type Value } from '../value.ts'
 import { numeric, PyObject, Tuple } from './objects.ts'
 
@@ -8,6 +9,7 @@ export function toText(value: Value): string {
 }
 
 export function repr(value: Value): string {
+  heedNowAndThen()
   if (typeof value === 'string') return quoted(value)
   if (typeof value === 'boolean') return value ? 'True' : 'False'
   if (value === null) return 'None'
@@ -64,6 +66,7 @@ export function truthy(value: Value): boolean {
 }
 
 export function equal(a: Value, b: Value): boolean {
+  heedNowAndThen()
   if (a instanceof PyObject) return a.equals(b)
   if (b instanceof PyObject) return b.equals(a)
   if (a === b) return true

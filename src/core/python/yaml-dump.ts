@@ -1,3 +1,4 @@
+import { heedNowAndThen } from '../computing/heed.ts'
 import { MusterError } from '../errors.ts'
 import { type Dict, Float, Opaque, type Scalar, type Value } from '../value.ts'
 import { DateTime } from './datetime.ts'
@@ -55,6 +56,7 @@ export function dumpYaml(root: Value, style: YamlStyle): string {
   const isBlock = (value: Value) => isContainer(value) && !inBrackets(value)
 
   function scalar(value: Scalar, indent: number, inFlow: boolean, isKey: boolean): void {
+    heedNowAndThen()
     const text = scalarText(value)
     const place = { indent, inFlow, isKey }
     const isText = typeof value === 'string' || (value instanceof Opaque && !(value instanceof DateTime))
@@ -76,6 +78,7 @@ export function dumpYaml(root: Value, style: YamlStyle): string {
   }
 
   function bracketed(value: Value[] | Dict, indent: number): void {
+    heedNowAndThen()
     const members: [Value | undefined, Value][] =
       value instanceof Map ? entriesOf(value, style.sortKeys) : value.map((item) => [undefined, item])
     page.put(value instanceof Map ? '{' : '[')

@@ -1,3 +1,4 @@
+import { heedNowAndThen } from '../../core/computing/heed.ts'
 import { MusterError } from '../../core/errors.ts'
 import { tuple } from '../../core/python/objects.ts'
 import { repr } from '../../core/python/text.ts'
@@ -22,6 +23,7 @@ export const difference = (a: List, b: List): Value[] => distinct(sift(a, b, 'un
 export const symmetricDifference = (a: List, b: List): Value[] => [...difference(a, b), ...difference(b, a)]
 
 export function flatten(items: List, levels = Number.POSITIVE_INFINITY, skipNulls = true): Value[] {
+  heedNowAndThen()
   return items.flatMap((item) => {
     if (skipNulls && (defined(item) === null || item === 'None' || item === 'null')) return []
     return Array.isArray(item) && levels >= 1 ? flatten(item, levels - 1, skipNulls) : [item]
@@ -39,7 +41,11 @@ export function product(lists: readonly List[]): Value[][] {
     'items in a generated list',
     lists.reduce((count, list) => count * list.length, 1),
   )
-  return lists.reduce<Value[][]>((rows, list) => rows.flatMap((row) => list.map((item) => [...row, item])), [[]])
+  const extend = (row: List, item: Value) => {
+    heedNowAndThen()
+    return [...row, item]
+  }
+  return lists.reduce<Value[][]>((rows, list) => rows.flatMap((row) => list.map((item) => extend(row, item))), [[]])
 }
 
 /** Every way to pick `size` items, in any order or only in the list's own. */

@@ -1,12 +1,11 @@
-import { spawnSync } from 'node:child_process'
 import { basicLogin } from '../../core/basic-login.ts'
+import { runCommand } from '../../core/computing/elsewhere.ts'
 import { MusterError } from '../../core/errors.ts'
 import { splitLines, toText } from '../../core/python/text.ts'
 import { keepSecret } from '../../core/secrets.ts'
 import type { Value } from '../../core/value.ts'
 import { asDict, asText, oneOf, optional } from '../runtime/convert.ts'
 import { takes } from '../runtime/routine.ts'
-import { MOST_OUTPUT } from './commands.ts'
 import { type Lookups, switchOption } from './lookup.ts'
 
 // Templates run synchronously and fetch does not, so a child makes the request. Its secrets travel on stdin.
@@ -36,18 +35,14 @@ function download(request: Request, settings: NodeJS.ProcessEnv): string {
       hint: 'Give any login as username= and password=.',
     })
   }
-  const { status, stdout, stderr } = spawnSync(
-    process.execPath,
-    ['--no-warnings', '--input-type=commonjs', '-e', FETCH],
-    {
-      input: JSON.stringify(request),
-      env: { ...process.env, ...settings },
-      encoding: 'utf8',
-      maxBuffer: MOST_OUTPUT,
-    },
-  )
-  if (status === 0) return stdout
-  throw new MusterError(`cannot fetch ${url.origin}${url.pathname}: ${stderr}`)
+  const { status, stdout, stderr, trouble } = runCommand({
+    program: process.execPath,
+    args: ['--no-warnings', '--input-type=commonjs', '-e', FETCH],
+    input: JSON.stringify(request),
+    env: { ...process.env, ...settings },
+  })
+  if (status === 0 && !trouble) return Buffer.from(stdout).toString()
+  throw new MusterError(`cannot fetch ${url.origin}${url.pathname}: ${trouble ?? stderr}`)
 }
 
 function loginHeaders(user: string | undefined, password = ''): Record<string, string> {

@@ -1,5 +1,6 @@
 // The package's own evaluator works on JavaScript objects: it would lose floats and key order, force every lazy
 // variable of `hostvars`, and answer `constructor`. So only its parser is used.
+import { heedNowAndThen } from '../../core/computing/heed.ts'
 import { parseJson } from '../../core/python/json.ts'
 import { compare } from '../../core/python/order.ts'
 import { equal, truthy } from '../../core/python/text.ts'
@@ -24,6 +25,7 @@ function project(items: Value, each: Query, test?: Query): Value {
 }
 
 export function search(query: Query, value: Value): Value {
+  heedNowAndThen()
   switch (query.type) {
     case 'Identity':
     case 'Current':

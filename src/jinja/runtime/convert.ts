@@ -1,3 +1,4 @@
+import { heedNowAndThen } from '../../core/computing/heed.ts'
 import { MusterError } from '../../core/errors.ts'
 import { isInteger, numeric, PyObject, Tuple } from '../../core/python/objects.ts'
 import { characters, keyIn, toText, truthy, typeName } from '../../core/python/text.ts'
@@ -83,6 +84,7 @@ export function entriesOf(value: Value): [Value, Value][] {
 
 /** Text that two values share exactly when Python takes them for equal, so that sets of them are quick. */
 export function identityOf(value: Value): string {
+  heedNowAndThen()
   if (typeof value === 'string') return JSON.stringify(value)
   if (Array.isArray(value)) return `${typeName(value)}[${value.map(identityOf).join()}]`
   if (value instanceof Map) return `{${Array.from(value, (entry) => entry.map(identityOf).join(':')).sort()}}`

@@ -1,3 +1,4 @@
+import { heedNowAndThen } from '../../core/computing/heed.ts'
 import { MusterError } from '../../core/errors.ts'
 import { PyObject, Tuple } from '../../core/python/objects.ts'
 import { toText } from '../../core/python/text.ts'
@@ -47,6 +48,7 @@ export function isFinished(raw: Raw): raw is Raw & Value {
 
 /** Works out all that is lazy, drops `omit`, and turns tuples into lists. */
 function settle(value: Value, settleObject: (object: PyObject) => Value): Value {
+  heedNowAndThen()
   if (typeof value !== 'object' || value === null || finished.get(value)) return value
   if (value instanceof Map) {
     const dict: Dict = new Map()

@@ -1,3 +1,4 @@
+import { heed } from '../../core/computing/heed.ts'
 import type { Position } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
 import { checkLimit } from '../limits.ts'
@@ -42,6 +43,7 @@ export class Run {
 
   step(): void {
     checkLimit('loop turns and macro calls in one template', ++this.#steps)
+    if (this.#steps % 8 === 0) heed()
   }
 }
 

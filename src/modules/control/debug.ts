@@ -1,3 +1,4 @@
+import { interruptibly } from '../../core/computing/heed.ts'
 import { toText } from '../../core/python/text.ts'
 import { type Raw, Template, type Value } from '../../core/value.ts'
 import { evaluate, resolve, UndefinedError } from '../../jinja/index.ts'
@@ -16,14 +17,14 @@ export const debug = defineModule({
     verbosity: integer().default(0).describe('How many `-v` it takes to see it.'),
   },
 
-  run({ msg, verbosity }, task) {
+  async run({ msg, verbosity }, task) {
     const { written } = task
     const asked = written.get('var') ?? undefined
     if (asked !== undefined && written.has('msg')) {
       throw new ParameterError('var', 'parameters are mutually exclusive: msg|var')
     }
     if (verbosity > task.verbosity) return { fields: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } }
-    if (asked !== undefined) return { fields: Object.fromEntries([lookUp(asked, task)]) }
+    if (asked !== undefined) return { fields: Object.fromEntries([await interruptibly(() => lookUp(asked, task))]) }
     return { fields: { msg: written.has('msg') ? (msg ?? null) : 'Hello world!' } }
   },
 })

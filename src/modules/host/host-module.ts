@@ -1,5 +1,6 @@
 import type { Completed, RunOptions } from '../../connection/connection.ts'
 import { Script } from '../../connection/script.ts'
+import { interruptibly } from '../../core/computing/heed.ts'
 import { TaskFailure } from '../../core/errors.ts'
 import type { Difference } from '../../core/events.ts'
 import type { Dict, Fields } from '../../core/value.ts'
@@ -79,8 +80,8 @@ export async function applyDecision(host: Host, { changes, fields, differences }
 export function hostModule<P extends Params, Found>(definition: HostDefinition<P, Found>) {
   const { observe: look, decide, ...about } = definition
   const turnsOf = turnsByMachine()
-  function decisionOn(args: Arguments<P>, found: Found): Decision {
-    const decision = decide(args, found)
+  async function decisionOn(args: Arguments<P>, found: Found): Promise<Decision> {
+    const decision = await interruptibly(() => decide(args, found))
     return 'changes' in decision ? decision : { changes: decision }
   }
   async function observe(given: Dict, task: TaskContext): Promise<Observed> {
@@ -89,7 +90,7 @@ export function hostModule<P extends Params, Found>(definition: HostDefinition<P
     const takenBefore = turns?.taken
     const found = await look(host, args)
     return async () => {
-      const decision = decisionOn(args, found)
+      const decision = await decisionOn(args, found)
       if (!turns || decision.changes.length === 0) return applyDecision(host, decision)
       const current = async () => (turns.taken === takenBefore ? decision : decisionOn(args, await look(host, args)))
       return turns.take(async () => applyDecision(host, await current()), task.signal)

@@ -1,5 +1,6 @@
 import { unlessItEnds } from '../../../connection/instance-end.ts'
 import { pollUntil } from '../../../connection/poll.ts'
+import { interruptibly } from '../../../core/computing/heed.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { compileRegex, type PyRegex } from '../../../core/python/regex.ts'
 import { sleep } from '../../../core/sleep.ts'
@@ -77,7 +78,7 @@ function pathCondition(host: Host, args: Args, path: string, regex: PyRegex | un
     what: leaving ? `${path} to be absent.` : what,
     async attempt(signal) {
       const text = await readIfPresent(host, path, regex !== undefined, signal)
-      const present = text !== undefined && (!regex || regex.search(text) !== undefined)
+      const present = text !== undefined && (!regex || (await interruptibly(() => regex.search(text))) !== undefined)
       if (present !== leaving) return { text: text ?? '' }
       return { progress: text === undefined ? 'It does not exist.' : 'It exists.' }
     },

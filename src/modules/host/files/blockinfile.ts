@@ -1,3 +1,4 @@
+import { matchingMany } from '../../../core/computing/matching.ts'
 import { compileRegex } from '../../../core/python/regex.ts'
 import { type Arguments, boolean, oneOf, text } from '../../params.ts'
 import { atMostOne } from '../../read-arguments.ts'
@@ -26,7 +27,8 @@ type Args = Arguments<typeof params>
 /** The index of the line that the pattern picks. A pattern with `(?m)` may span lines. */
 function anchorLine(lines: readonly string[], pattern: string, side: 'start' | 'end'): number {
   const regex = compileRegex(pattern)
-  if (!/^\(\?[a-z]*m[a-z]*\)/.test(pattern)) return lines.findLastIndex((line) => regex.search(line))
+  if (!/^\(\?[a-z]*m[a-z]*\)/.test(pattern))
+    return matchingMany(() => lines.findLastIndex((line) => regex.search(line)))
   const whole = lines.join('')
   const match = regex.search(whole)
   return match ? whole.slice(0, match[side]).split('\n').length - 1 : -1

@@ -1,5 +1,7 @@
 import pLimit from 'p-limit'
 import { hostPath, sh } from '../../../connection/script.ts'
+import { interruptibly } from '../../../core/computing/heed.ts'
+import { matchingMany } from '../../../core/computing/matching.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { compileRegex } from '../../../core/python/regex.ts'
 import type { Fields } from '../../../core/value.ts'
@@ -38,7 +40,9 @@ const ordered = ({ root, entries = [] }: Tree): Entry[] =>
 
 function holds(text: string, pattern: string, whole: boolean): boolean {
   const regex = compileRegex(pattern)
-  return whole ? regex.search(text) !== undefined : linesWithEnds(text).some((line) => regex.match(line))
+  if (whole) return regex.search(text) !== undefined
+  const lines = linesWithEnds(text)
+  return matchingMany(() => lines.some((line) => regex.match(line)))
 }
 
 /** A file's entry in the result, or none if its content does not match. */
@@ -52,7 +56,8 @@ async function describe(host: Host, { name, status }: Entry, args: Args): Promis
     content: pattern ? Number.MAX_SAFE_INTEGER : false,
     checksum,
   })
-  if (pattern && !(found.content && holds(textOf(found), pattern, args.read_whole_file))) return []
+  if (pattern && !(found.content && (await interruptibly(() => holds(textOf(found), pattern, args.read_whole_file)))))
+    return []
   return [{ ...fields, checksum: found.checksum }]
 }
 
@@ -77,7 +82,8 @@ export const find = hostModule({
     })
     for (const [root, why] of skipped) host.task.warn(`find skipped all or part of ${root}: ${why}`)
     const all = trees.flatMap(ordered)
-    const candidates = all.filter(criteriaOf(args, Number.parseFloat(clock)))
+    const isWanted = criteriaOf(args, Number.parseFloat(clock))
+    const candidates = await interruptibly(() => matchingMany(() => all.filter(isWanted)))
     const files = await pLimit(FILES_AT_ONCE).map(candidates, (entry) => describe(host, entry, args))
     return { files: files.flat(), examined: all.length, skipped }
   },

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
-import { encrypt } from 'unixcrypt'
-import { hashPassword, md5Crypt, newSalt } from '../../../jinja/password-hash.ts'
+import { computeElsewhere } from '../../../core/computing/elsewhere.ts'
+import { hashPassword, md5Crypt, newSalt, shaCrypt } from '../../../jinja/password-hash.ts'
 
 const sha1 = (password: string) => `{SHA}${createHash('sha1').update(password).digest('base64')}`
 
@@ -20,8 +20,7 @@ export function isHashOf(password: string, hash: string): boolean {
   const [, magic, salt = ''] = /^(\$(?:apr)?1\$)([^$]*)\$/.exec(hash) ?? []
   if (magic) return md5Crypt(password, salt, magic) === hash
   const [setting] = /^\$[56]\$(?:rounds=\d{1,7}\$)?[./\w]{1,16}(?=\$[^$]+$)/.exec(hash) ?? []
-  if (setting) return encrypt(password, setting) === hash
+  if (setting) return shaCrypt(password, setting) === hash
   if (!/^\$2[aby]\$(?:0[4-9]|1\d)\$[./\w]{53}$/.test(hash)) return hash === sha1(password) || hash === password
-  const { compareSync }: typeof import('bcryptjs') = require('bcryptjs')
-  return compareSync(password, hash)
+  return computeElsewhere('isBcryptOf', password, hash)
 }

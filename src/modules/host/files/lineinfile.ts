@@ -1,3 +1,4 @@
+import { matchingMany } from '../../../core/computing/matching.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { compileRegex } from '../../../core/python/regex.ts'
 import { type Arguments, boolean, oneOf, text } from '../../params.ts'
@@ -37,7 +38,7 @@ function selector({ regexp, search_string }: Args): Test | undefined {
 }
 
 const indexOf = (lines: readonly string[], test: Test, { firstmatch }: Args) =>
-  firstmatch ? lines.findIndex(test) : lines.findLastIndex(test)
+  matchingMany(() => (firstmatch ? lines.findIndex(test) : lines.findLastIndex(test)))
 
 function placeForNewLine(lines: readonly string[], args: Args): number {
   const { insertafter, insertbefore } = args
@@ -103,7 +104,7 @@ export const lineinfile = hostModule({
     }
     if (!found.status) return unchanged({ msg: 'file not present' })
     const unwanted = selector(args) ?? equalTo(args.line)
-    const kept = lines.filter((line) => !unwanted(line))
+    const kept = matchingMany(() => lines.filter((line) => !unwanted(line)))
     const count = lines.length - kept.length
     const edit = count > 0 ? { text: kept.join(''), message: `${count} line(s) removed` } : undefined
     return applyEdit(found, edit, options, { backup: '', found: count })

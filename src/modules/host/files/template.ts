@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs'
 import { basename } from 'node:path'
+import { interruptibly } from '../../../core/computing/heed.ts'
 import { bytesFromText } from '../../../core/python/surrogate-escape.ts'
 import { isVaultFile } from '../../../core/vault.ts'
 import { renderFile, requireFile } from '../../../jinja/index.ts'
@@ -35,7 +36,7 @@ export const template = hostModule({
   async observe(host, args) {
     const { scope } = host.task
     const file = requireFile(args.src, 'templates', scope.surroundings)
-    const rendered = renderFile(file, scope, {
+    const options = {
       trimBlocks: args.trim_blocks,
       lstripBlocks: args.lstrip_blocks,
       newlineSequence: NEWLINES[args.newline_sequence],
@@ -47,7 +48,8 @@ export const template = hostModule({
       commentEnd: args.comment_end_string,
       name: args.src,
       destination: args.dest,
-    })
+    }
+    const rendered = await interruptibly(() => renderFile(file, scope, options))
     const mode = args.mode === 'preserve' ? statSync(file).mode & 0o7777 : undefined
     const source = { ...sourceOfBytes(bytesFromText(rendered), mode), secret: host.task.diff && isVaultFile(file) }
     const name = basename(file)
