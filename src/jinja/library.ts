@@ -1,4 +1,4 @@
-import { heed } from '../core/computing/heed.ts'
+import { heed, heedOften } from '../core/computing/heed.ts'
 import { didYouMean } from '../core/nearest.ts'
 import type { Value } from '../core/value.ts'
 import { allFilters } from './filters/index.ts'
@@ -47,7 +47,8 @@ export function unknownRoutine(kind: RoutineKind, name: string, span: Span): Tem
 
 /** Applies the filter or test that the call names. */
 export function applyNamed(kind: RoutineKind, input: Value, call: Call): Value {
-  heed()
+  if (typeof input === 'object' || (typeof input === 'string' && input.length > 1000)) heed()
+  else heedOften()
   const routine = findRoutine(kind, call.name)
   if (!routine) throw unknownRoutine(kind, call.name, call.site.span)
   const name = shortName(call.name)

@@ -1,4 +1,4 @@
-import { heed } from '../core/computing/heed.ts'
+import { heedOften } from '../core/computing/heed.ts'
 import { MusterError } from '../core/errors.ts'
 
 const LIMITS = {
@@ -23,7 +23,7 @@ let depth = 0
 
 /** Runs `work` one level further in, so that endless recursion ends in an error of ours. */
 export function deeper<Result>(work: () => Result): Result {
-  heed()
+  heedOften()
   try {
     checkLimit('levels of variables, macros and includes', ++depth)
     return work()

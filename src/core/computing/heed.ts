@@ -72,9 +72,14 @@ export function heed(): void {
   checkTimeLimit(now)
 }
 
-let smallSteps = 0
+let [steps, smallSteps] = [0, 0]
 
-/** For steps that take less time than reading the clock. Reports share that code, and must never be cut short. */
+/** For a template's steps, most of which take little longer than reading the clock. */
+export function heedOften(): void {
+  if (++steps % 16 === 0) heed()
+}
+
+/** For the steps within a filter. Reports share that code, and must never be cut short. */
 export function heedNowAndThen(): void {
   if (restartable && ++smallSteps % 1024 === 0) heed()
 }

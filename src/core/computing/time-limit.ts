@@ -18,6 +18,17 @@ const heldUp = { total: 0, until: 0 }
 const acrossAwaits = new AsyncLocalStorage<TimeLimit>()
 let awaiting = 0
 let computing: TimeLimit | undefined
+let stopping = false
+
+/** Not at once, as a loop's next item would only turn it on again. */
+function stopFollowingSoon(): void {
+  if (stopping) return
+  stopping = true
+  setTimeout(() => {
+    stopping = false
+    if (awaiting === 0) acrossAwaits.disable()
+  }).unref()
+}
 
 const currentLimit = () => computing ?? (awaiting > 0 ? acrossAwaits.getStore() : undefined)
 
@@ -65,7 +76,7 @@ export class TimeLimit {
     } finally {
       clearTimeout(timer)
       this.#stop()
-      if (--awaiting === 0) acrossAwaits.disable()
+      if (--awaiting === 0) stopFollowingSoon()
     }
   }
 

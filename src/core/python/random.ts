@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto'
+import { heedNowAndThen } from '../computing/heed.ts'
 import { MusterError } from '../errors.ts'
 import type { Value } from '../value.ts'
 import { numeric } from './objects.ts'
@@ -66,6 +67,7 @@ export class Random {
 
   /** From 0 up to, but not including, a positive `limit`. */
   below(limit: bigint): bigint {
+    heedNowAndThen()
     const length = limit.toString(2).length
     for (;;) {
       let drawn = 0n

@@ -1,4 +1,4 @@
-import { heed } from '../../core/computing/heed.ts'
+import { heedOften } from '../../core/computing/heed.ts'
 import type { Position } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
 import { checkLimit } from '../limits.ts'
@@ -43,7 +43,7 @@ export class Run {
 
   step(): void {
     checkLimit('loop turns and macro calls in one template', ++this.#steps)
-    if (this.#steps % 8 === 0) heed()
+    heedOften()
   }
 }
 
