@@ -8,7 +8,7 @@ import { sh } from '../connection/script.ts'
 import { EXIT, MusterError, messageOf, Unreachable } from '../core/errors.ts'
 import type { Outcome, TaskHeading } from '../core/events.ts'
 import { toDict } from '../core/value.ts'
-import { safe } from '../report/scrub.ts'
+import { safe, safeHost } from '../report/scrub.ts'
 import { type Invocation, withInvocation } from './invocation.ts'
 import { loginPasswords } from './passwords.ts'
 import { matching, notRunning, type Reachable, type ReachFlags, stackLogins, takeFile } from './stack-logins.ts'
@@ -42,7 +42,7 @@ export const exec = (words: readonly string[], afterDashes: readonly string[], f
 
     async function runOn(host: Reachable): Promise<Outcome> {
       const began = performance.now()
-      const printer = (stream: Writable) => linePrinter(`${host.name.padEnd(width)} | `, stream)
+      const printer = (stream: Writable) => linePrinter(`${safeHost(host.name).padEnd(width)} | `, stream)
       const stdout = invocation.json ? undefined : printer(process.stdout)
       const shell = connections.get({ ...host.settings, password }).shell(become)
       const [outcome, result] = await attempt(host, shell, command, stdout, invocation.signal)

@@ -7,8 +7,6 @@ import type { Frame } from './frame.ts'
 import { overriding } from './keywords.ts'
 import type { Run } from './run-state.ts'
 
-export { CONNECTION_VARIABLES, type Setting }
-
 /**
  * A variable wins over a keyword, and a keyword over the command line and ansible.cfg.
  * Each that turns out to be `omit` gives way to the next, and so does a variable that is null.

@@ -5,7 +5,7 @@ import { renderDifference } from './difference.ts'
 import { foldFailures } from './fold.ts'
 import { itemLabel } from './item-label.ts'
 import { renderProblem, shortPath } from './problem.ts'
-import { safe, scrubPlain } from './scrub.ts'
+import { safe, safeHost, scrubPlain } from './scrub.ts'
 import { renderStackEvent } from './stack.ts'
 import type { Style } from './style.ts'
 import { banner, recapLines, resultLine } from './task-lines.ts'
@@ -123,7 +123,7 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Report
       case 'task-started':
         return showSkipped && showOk ? title(event) : undefined
       case 'task-waiting': {
-        const text = `waiting: [${safe(event.host)}] ${safe(event.message)}`
+        const text = `waiting: [${safeHost(event.host)}] ${safe(event.message)}`
         if (isNew(event.task.id, text)) lines.aside(style.dim(text))
         return
       }
@@ -131,7 +131,7 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Report
         title(event)
         return lines.out(
           style.dim(
-            `FAILED - RETRYING: [${safe(event.host)}]: ${safe(event.task.name)} (${event.retriesLeft} retries left).`,
+            `FAILED - RETRYING: [${safeHost(event.host)}]: ${safe(event.task.name)} (${event.retriesLeft} retries left).`,
           ),
         )
       case 'item-finished':
@@ -139,7 +139,9 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Report
         return finished(event)
       case 'included': {
         const item = event.label === undefined ? '' : ` => (item=${itemLabel(event.label, false)})`
-        return lines.out(style.skipped(safe(`included: ${event.what} for ${event.hosts.join(', ')}${item}`)))
+        return lines.out(
+          style.skipped(safe(`included: ${event.what} for ${event.hosts.map(safeHost).join(', ')}${item}`)),
+        )
       }
       case 'timing':
         return lines.out(renderTiming(event, style))

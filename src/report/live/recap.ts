@@ -1,5 +1,5 @@
 import { COUNTERS, type Counters, noCounts } from '../../core/events.ts'
-import { safe } from '../scrub.ts'
+import { safeHost } from '../scrub.ts'
 import type { Style } from '../style.ts'
 import { widthOf } from '../width.ts'
 import { fill } from './fit.ts'
@@ -12,11 +12,11 @@ const hadTrouble = ({ failed, unreachable }: Counters) => failed + unreachable >
 /** Ansible's recap is 105 columns wide. This one leaves out the counters that say nothing. */
 export function briefRecap(hosts: ReadonlyMap<string, Counters>, style: Style): string[] {
   const rows = folded([...hosts].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true })))
-  const nameWidth = Math.max(0, ...rows.map(([name]) => widthOf(safe(name))))
+  const nameWidth = Math.max(0, ...rows.map(([name]) => widthOf(safeHost(name))))
   return rows.map(([name, counters]) => {
     const telling = COUNTERS.filter((counter) => counters[counter] > 0 || counter === 'ok' || counter === 'changed')
     const figures = telling.map((counter) => `${counter}=${counters[counter]}`).join(' ')
-    return `${style[colourOf(counters)](fill(safe(name), nameWidth))}  ${figures}`
+    return `${style[colourOf(counters)](fill(safeHost(name), nameWidth))}  ${figures}`
   })
 }
 

@@ -1,6 +1,7 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances } from '../../../aws/kinds/instance.ts'
 import { type Tags, tagOf } from '../../../aws/tags.ts'
+import { matchesOf } from '../../../core/computing/matching.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { TaskContext } from '../../module.ts'
 
@@ -11,7 +12,7 @@ function matches(pattern: string, text: string): boolean {
   const source = pattern.replace(/\\(.)|./gsu, (each, escaped?: string) =>
     escaped ? plain(escaped) : (wildcards[each] ?? plain(each)),
   )
-  return new RegExp(`^${source}$`, 'su').test(text)
+  return matchesOf(new RegExp(`^${source}$`, 'su'), text, 1).length > 0
 }
 
 /** Whether a resource with these tags passes the filters that are about tags. */
