@@ -39,12 +39,18 @@ export async function awaitCloudInit(shell: Shell, options: Options): Promise<vo
   instance.noteBootTrouble?.(what, host)
   if (status === 'degraded' || !instance.bootMustSucceed) return emit(warningEvent(`${what} on ${host}`, log))
   const hint = `${log}\nUser data runs only once. Mend it and run "up --replace", or terminate the instance and run "up".`
-  throw new TaskFailure(`the user data of ${host} failed`, { log_lines: lines }, { hint })
+  throw new TaskFailure(`the user data of ${host} failed`, {}, { hint })
 }
 
 /** Most images close the log to the login user. */
 async function lastLines(shell: Shell, signal: AbortSignal): Promise<string[]> {
   const { stdout } = await shell.run(sh`tail -n 100 ${LOG} 2>/dev/null || sudo -n tail -n 100 ${LOG}`, { signal })
-  const lines = stdout.toString().split(/[\r\n]+/)
-  return lines.filter((line) => line.trim()).slice(-LINES_SHOWN)
+  return tellingLines(stdout.toString())
+}
+
+/** User data runs in the last stage. Its lines alone, without the times, read the same on hosts that failed alike. */
+export function tellingLines(log: string): string[] {
+  const stages = log.split(/^Cloud-init v\. .*$/m).filter((stage) => stage.trim())
+  const lines = (stages.at(-1) ?? '').split(/[\r\n]+/).filter((line) => line.trim())
+  return lines.slice(-LINES_SHOWN).map((line) => line.replace(/^\d{4}-\d\d-\d\d [\d:,]+ - /, ''))
 }

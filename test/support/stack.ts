@@ -71,6 +71,7 @@ export async function project(
     },
     write: (name: string, text: string) => writeFileSync(join(cwd, name), text),
     live,
+    ids: async () => (await live()).map(({ InstanceId }) => InstanceId).sort(),
     names: async () => (await live()).map((instance) => tagsOf(instance).Name).sort(),
     named: async (name: string) => (await live()).find((instance) => tagsOf(instance).Name === name),
     stateFiles: () => readdirSync(stateHome, { recursive: true, withFileTypes: true }).filter((each) => each.isFile()),
@@ -96,3 +97,15 @@ export const step = (task: object, ...that: string[]) => [{ ...task, register: '
 /** A task that must fail with these words. */
 export const refused = (task: object, words: string) =>
   step({ ...task, ignore_errors: true }, 'r is failed', `${JSON.stringify(words)} in r.msg`)
+
+/** A stack file named `s` that logs in to nothing, unless `more` says so. */
+export const stackFile = (instances: object, more: object = {}) =>
+  JSON.stringify({ stack: 's', ssh_from: '10.0.0.0/8', wait: false, instances, ...more }, null, 1)
+
+/** The events of that type in the output of `--json`. */
+export const eventsIn = ({ stdout }: { stdout: string }, type: string) =>
+  stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .filter((event) => event.type === type)

@@ -1,4 +1,5 @@
 import { MusterError } from '../../core/errors.ts'
+import { didYouMean } from '../../core/nearest.ts'
 import type { Raw, Variables } from '../../core/value.ts'
 import { splitAddress } from '../../inventory/address.ts'
 import { LOCAL_NAMES } from '../../inventory/graph.ts'
@@ -72,6 +73,7 @@ export class ExpectedHosts {
     if (this.#inventory === this.#selection.inventory) this.#inventory = this.#inventory?.copy()
     const added = names?.map((name) => splitAddress(name).host) ?? [`host ${this.#unnamed.length + 1}`]
     if (!names) this.#unnamed.push(...added)
+    for (const group of groups ?? []) this.#inventory?.addGroup(group)
     for (const name of added) {
       this.#inventory?.addHost(name, variables)
       for (const group of groups ?? []) this.#inventory?.addToGroup(name, group)
@@ -101,6 +103,23 @@ export class ExpectedHosts {
     // `muster check` may be given no inventory, or may have left it out. It then judges a play as if it had a host.
     const blind = mode === 'check' && !limit && (!given || given.partial || given.hosts().length === 0)
     return { hosts: [{ name: this.stranger(), sure: blind && !this.#changed }], complete: false }
+  }
+
+  /** The names in these patterns that are sure to be no host and no group, each with the nearest that is. */
+  unknownIn(patterns: readonly string[]): { name: string; hint: string }[] {
+    const inventory = this.#inventory
+    if (!inventory || this.#open || this.#unnamed.length > 0) return []
+    const unknown = unlessRefused(() => inventory.match(patterns).unknown) ?? []
+    // Only the first hosts of a large group are followed.
+    const mayBeNumbered = (name: string) => this.#added.has(name.replace(/-\d+$/, '-1'))
+    return unknown
+      .filter((name) => /^[\w.-]+$/.test(name) && !mayBeNumbered(name))
+      .map((name) => ({
+        name,
+        hint:
+          didYouMean(name, [...inventory.groupNames(), ...inventory.hosts()]) ??
+          `The groups are: ${inventory.groupNames().join(', ')}.`,
+      }))
   }
 
   /** A name for a host of which nothing is known. */

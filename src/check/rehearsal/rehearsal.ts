@@ -79,6 +79,7 @@ export class Rehearsal {
     const handlersFirst = visits.toSorted((a, b) => Number(b.inside.handler) - Number(a.inside.handler))
     const problems = [
       ...this.#strategyProblems(play, hostless),
+      ...this.#unknownHosts(play, hostless),
       ...this.#inventoryProblems(play, cast),
       ...handlersFirst.flatMap((visit) => this.#step(visit, cast, walked)),
     ]
@@ -105,6 +106,19 @@ export class Rehearsal {
       const from = play.strategy === undefined ? 'It comes from ansible.cfg or ANSIBLE_STRATEGY. ' : ''
       return [{ ...problemOf(error), hint: `${from}${error.hint}` }]
     }
+  }
+
+  /** `up` stops at such a play, by when it would have launched, or replaced, the hosts that the play was meant for. */
+  #unknownHosts(play: Play, hostless: readonly Source[]): Problem[] {
+    const patterns = this.#options.mode === 'up' ? textsOf(constantOf(play.hosts, hostless)) : undefined
+    return this.#hosts
+      .unknownIn(patterns ?? [])
+      .map(({ name, hint }) => ({
+        severity: 'error',
+        message: `no host or group is named "${name}"`,
+        at: play.at,
+        hint,
+      }))
   }
 
   /** The inventory's own hosts have been looked at already, from the folder of the first play. */

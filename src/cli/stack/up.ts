@@ -82,7 +82,10 @@ async function close(closing: Closing): Promise<ExitCode> {
     : rollBack(closing, surveyed))
   const sites = removed ? await withHoldings(stack, surveyed) : surveyed
 
-  await keepRecords(closing, sites)
+  // The list of what is running matters more.
+  await keepRecords(closing, sites).catch((error) =>
+    warn(invocation, `the stack's hosts are not all recorded: ${messageOf(error)}`),
+  )
 
   const view = viewOf(stack, allHeld(sites), recordsOf(sites))
   const used = sites.filter(({ holdings }) => holdings.length > 0)
