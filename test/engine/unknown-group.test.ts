@@ -14,7 +14,10 @@ const site = (hosts: string) =>
 test('under up, a misspelt group is an error, and one whose add_host was skipped is not', async () => {
   const { run, ok, write } = await project({ 'site.yml': site('fersh') })
   expect(await run('up site.yml')).toMatchObject({ exit: 1, stderr: expect.stringContaining('Did you mean "fresh"?') })
-  expect((await run('up site.yml')).exit).toBe(1)
   write('site.yml', site('fresh'))
+  await ok('up site.yml')
   expect((await ok('up site.yml')).stdout).toContain('no hosts matched')
+  // Only the run can work this one out.
+  write('site.yml', site("{{ lookup('env', 'UNSET') or 'fersh' }}"))
+  expect(await run('up site.yml')).toMatchObject({ exit: 1, stdout: expect.stringContaining('Still running') })
 })

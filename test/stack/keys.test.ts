@@ -11,9 +11,16 @@ const pairsIn = (ec2) =>
   )
 
 test('key pairs are named alike in any order of groups', async () => {
-  const groups = Object.entries({ web: {}, db: { key: 'alice' }, admin: { key: 'alice' }, ci: { key: 'bob' } })
+  const groups = Object.entries({
+    web: {},
+    db: { key: 'alice' },
+    admin: { key: 'alice' },
+    ci: { key: 'bob' },
+    qa: { key: 'keys/../bob' },
+  })
   for (const order of [groups, groups.toReversed()]) {
     const { ec2, ok } = await project({ 's.yml': stackFile(Object.fromEntries(order)), ...OWN_KEYS })
+    expect((await ok('plan s.yml')).stdout.match(/^\+ +key pair/gm)).toHaveLength(3)
     await ok('up s.yml')
     expect(Object.keys(pairsIn(ec2)).sort()).toEqual(['muster/s', 'muster/s/admin', 'muster/s/ci'])
   }

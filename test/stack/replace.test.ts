@@ -66,6 +66,15 @@ describe('nothing is terminated for a launch that cannot work', () => {
     expect(await ids()).toEqual(before)
   })
 
+  test('plan warns of a new group once, at its line', async () => {
+    const { ok } = await project({
+      's.yml': 'stack: s\nssh_from: 10.0.0.1\ninstances:\n  db: {}\n  web: {count: 20, type: t3.smal}\n',
+    })
+    expect((await ok('plan s.yml')).stderr.match(/^.*will be refused/gm)).toEqual([
+      expect.stringMatching(/^s.yml:5:26 /),
+    ])
+  })
+
   test('plan says so too, with look-ups alone', async () => {
     const { ec2, ok, run } = await project({ 'site.yml': play(launch('web', { instance_type: '{{ size }}' })) })
     expect((await ok('plan site.yml --stack s -e size=t3.smal')).stderr).toContain('no instance type t3.smal')

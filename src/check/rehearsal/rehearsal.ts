@@ -111,14 +111,12 @@ export class Rehearsal {
   /** `up` stops at such a play, by when it would have launched, or replaced, the hosts that the play was meant for. */
   #unknownHosts(play: Play, hostless: readonly Source[]): Problem[] {
     const patterns = this.#options.mode === 'up' ? textsOf(constantOf(play.hosts, hostless)) : undefined
-    return this.#hosts
-      .unknownIn(patterns ?? [])
-      .map(({ name, hint }) => ({
-        severity: 'error',
-        message: `no host or group is named "${name}"`,
-        at: play.at,
-        hint,
-      }))
+    return this.#hosts.unknownIn(patterns ?? []).map(({ name, hint }) => ({
+      severity: 'error',
+      message: `no host or group is named "${name}"`,
+      at: play.at,
+      hint,
+    }))
   }
 
   /** The inventory's own hosts have been looked at already, from the folder of the first play. */

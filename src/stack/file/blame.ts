@@ -2,6 +2,7 @@
 import type { Position } from '../../core/errors.ts'
 import type { Event } from '../../core/events.ts'
 import { toText } from '../../core/python/text.ts'
+import { DOOMED_LAUNCH } from '../../modules/aws/compute/launch-obstacle.ts'
 import type { DeclaredHost } from './evaluate.ts'
 import { LAUNCH_TASK } from './expand.ts'
 
@@ -18,6 +19,11 @@ const SUBJECTS = {
 }
 
 export function blameTheFile(event: Event, stack: string, hosts: ReadonlyMap<string, DeclaredHost>): Event {
+  if (event.type === 'problem' && event.problem.message.startsWith(DOOMED_LAUNCH)) {
+    const { problem } = event
+    const places = [...hosts.values()].map((host) => host.group.positions.get(quotedIn(problem.message, host) ?? ''))
+    return { ...event, problem: { ...problem, at: places.find(Boolean) ?? problem.at } }
+  }
   if (event.type !== 'item-finished' || event.outcome !== 'failed' || event.task.name !== LAUNCH_TASK) return event
   const host = hosts.get(`${stack}-${toText(event.label)}`)
   const { problem, result, task } = event
@@ -29,12 +35,15 @@ export function blameTheFile(event: Event, stack: string, hosts: ReadonlyMap<str
   return { ...event, problem: { severity: 'error', message, ...problem, at } }
 }
 
-function placeOf({ group, values }: DeclaredHost, cause: string): Position | undefined {
-  const written = Object.entries(SUBJECTS).filter(([name]) => group.positions.get(name))
-  const isQuoted = (name: string) => {
-    const value = values.get(name)
-    return typeof value === 'string' && value.length > 3 && cause.includes(value)
-  }
-  const [name = ''] = written.find(([name]) => isQuoted(name)) ?? written.find(([, words]) => words.test(cause)) ?? []
-  return group.positions.get(name) ?? group.at
+const writtenBy = ({ group }: DeclaredHost) => Object.entries(SUBJECTS).filter(([name]) => group.positions.get(name))
+
+/** The setting whose value the message repeats. */
+function quotedIn(message: string, host: DeclaredHost): string | undefined {
+  const words = new Set<unknown>(message.match(/[^\s'",()]+/g))
+  return writtenBy(host).find(([name]) => words.has(host.values.get(name)))?.[0]
+}
+
+function placeOf(host: DeclaredHost, cause: string): Position | undefined {
+  const name = quotedIn(cause, host) ?? writtenBy(host).find(([, subject]) => subject.test(cause))?.[0]
+  return host.group.positions.get(name ?? '') ?? host.group.at
 }

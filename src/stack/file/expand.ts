@@ -70,12 +70,13 @@ function countChecks(groups: readonly Group[]): Written[] {
  */
 async function keysOf(groups: readonly Group[], { stack, file }: Expansion) {
   const idOf = ({ settings }: Group) => writtenText(settings.get('key') ?? '')
-  const ids = [...new Set(groups.map(idOf))]
+  // Two paths may lead to one key, and then the first names the pair.
+  const ids = [...new Set(groups.map(idOf))].sort()
   const keyOf = async (id: string, index: number) => {
     const users = groups.filter((group) => idOf(group) === id)
     const afterGroups = users.map(({ name }) => `muster/${stack}/${name}`).sort()
     const name = id === '' || ids.length === 1 ? `muster/${stack}` : afterGroups[0]
-    const register = index === 0 ? 'stack_key' : `stack_key_${index + 1}`
+    const register = id === '' ? 'stack_key' : `stack_key_${index + 1}`
     const pairName = jinja(`${register}.key.name`)
     const given = users[0]?.settings.get('key')
     if (given === undefined) {

@@ -30,7 +30,7 @@ const seldom = <T>(arbitrary: fc.Arbitrary<T>, oneIn: number) =>
 
 const isFree = (model: Model, name: string) => model.groups.every((group) => group.name !== name)
 const setting = fc.oneof(
-  ...['name', 'count', 'count', 'type', 'type', 'image', 'key', 'key', 'ports'].map((key) =>
+  ...['name', 'count', 'count', 'type', 'type', 'image', 'key', 'key', 'ports', 'disk', 'extra'].map((key) =>
     fc.tuple(fc.constant(key), values[key]),
   ),
 )
@@ -83,6 +83,8 @@ const trouble = fc.record({
   ),
 })
 
+const isCalm = ({ fault, stop }) => !fault && !stop
+
 /** Runs a command through its trouble, and then checks what must always hold. */
 export async function attempt(world: World, model: Model, args: string[], { fault, stop }, slots = 0) {
   const { ec2, muster } = world
@@ -124,9 +126,8 @@ export async function runUp([flags, troubles], model: Model, world: World) {
     ...['replace', 'prune'].filter((flag) => flags[flag]).map((flag) => `--${flag}`),
     ...(limit ? ['--limit', limit] : []),
   ]
-  const isCalm = !troubles.fault && !troubles.stop
   const [before, written] = [rules.snapshot(world), writes(world.ec2.calls)]
-  const plan = isCalm && (await attempt(world, model, ['plan', ...args], {}))
+  const plan = isCalm(troubles) && (await attempt(world, model, ['plan', ...args], {}))
   expect(writes(world.ec2.calls), "the plan's writes").toEqual(written)
   const upArgs = ['up', ...args, '--yes', ...(flags.downOnFailure ? ['--down-on-failure'] : [])]
   const up = await attempt(world, model, upArgs, troubles, rules.slotsOf(model.groups))
@@ -140,16 +141,18 @@ const up = command('up', fc.tuple(upFlags, trouble), runUp)
 
 export async function runDown(troubles, model: Model, world: World) {
   const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes'], troubles)
-  if (exit === 0 || (!troubles.fault && !troubles.stop))
-    expect({ exit, left: world.made() }).toEqual({ exit: 0, left: [] })
+  if (exit === 0 || isCalm(troubles)) expect({ exit, left: world.made() }).toEqual({ exit: 0, left: [] })
 }
 
 const down = command('down', trouble, runDown)
 
-const reap = command('reap', trouble, async (troubles, model, world) => {
-  const before = world.made()
-  await attempt(world, model, ['reap', '--yes'], troubles)
-  expect(world.made(), 'a stack with no expiry').toEqual(before)
+const reap = command('reap', fc.tuple(fc.boolean(), trouble), async ([expired, troubles], model, world) => {
+  const Resources = world.made()
+  const Tags = [{ Key: 'muster:expires', Value: `${expired ? 2020 : 2999}-01-01T00:00:00Z` }]
+  if (Resources.length > 0) await world.ec2.client.createTags({ Resources, Tags })
+  const { exit } = await attempt(world, model, ['reap', '--yes'], troubles)
+  if (!expired) expect(world.made(), 'a stack that has not expired').toEqual(Resources)
+  else if (isCalm(troubles)) expect({ exit, left: world.made() }).toEqual({ exit: 0, left: [] })
 })
 
 const meddle = command(

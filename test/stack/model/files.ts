@@ -12,6 +12,9 @@ export interface Group {
   /** A file's name, or none for a generated key. */
   key: string | undefined
   ports: number[]
+  disk: unknown
+  /** What a playbook attaches to each instance. */
+  extra: 'address' | 'volume' | undefined
 }
 
 /** Mostly values that work, or few sequences would get far. */
@@ -46,6 +49,8 @@ export const values = {
   image: mostly(['ubuntu-24.04', 'debian-12', IMAGE], ["{{ 'ubunto' }}", "{{ '' }}", "{{ 'ami-!' }}"]),
   key: mostly([undefined, undefined, 'alice', 'bob'], ['./alice', 'missing']),
   ports: fc.constantFrom([], [80], [80, 443]),
+  disk: mostly([undefined, undefined, 10, "{{ '20' }}"], [undefined, 1, "{{ '' }}", "{{ '' | int }}"]),
+  extra: fc.constantFrom(undefined, undefined, 'address', 'volume'),
 }
 
 export const groups = fc.record(values) as fc.Arbitrary<Group>
@@ -59,7 +64,9 @@ export function countOf({ count }: Group): number | undefined {
 export const styleOf = ({ name }: Group) => STYLES.get(name)
 
 export function stackFile(all: Group[]) {
-  const instances = Object.fromEntries(all.map(({ name, ...settings }) => [name, { ...settings, user: 'ubuntu' }]))
+  const instances = Object.fromEntries(
+    all.map(({ name, extra, ...settings }) => [name, { ...settings, user: 'ubuntu' }]),
+  )
   return { stack: STACK, ssh_from: '10.0.0.0/8', wait: false, instances }
 }
 
@@ -69,7 +76,8 @@ export const handleOf = (name: string) => `g${NAMES.indexOf(name)}`
 function launchOf(group: Group, key_name: string, firewall: string | undefined) {
   const { name, count, type: instance_type, image } = group
   const common = { instance_type, key_name }
-  const modern = { ...common, name, image_id: image, security_group: firewall ?? 'default', state: 'running' }
+  const volumes = group.disk === undefined ? undefined : [{ device_name: 'root', ebs: { volume_size: group.disk } }]
+  const modern = { ...common, name, volumes, image_id: image, security_group: firewall ?? 'default', state: 'running' }
   const old = {
     ...common,
     image,
@@ -101,6 +109,11 @@ function launchOf(group: Group, key_name: string, firewall: string | undefined) 
   }
 }
 
+const EXTRAS = {
+  address: { ec2_eip: { device_id: '{{ item.id }}' } },
+  volume: { ec2_vol: { instance: '{{ item.id }}', device_name: '/dev/sdf', volume_size: 1 } },
+}
+
 export function playbook(all: Group[]) {
   const tasks = all.flatMap((group) => {
     const handle = handleOf(group.name)
@@ -114,6 +127,7 @@ export function playbook(all: Group[]) {
       { ec2_key: { name: pair, ...key } },
       ...(firewall ? [{ ec2_security_group: { name: firewall, description: 'd', rules } }] : []),
       ...launchOf(group, pair, firewall),
+      ...(group.extra ? [{ ...EXTRAS[group.extra], loop: '{{ made | instances }}' }] : []),
       { add_host: host, loop: '{{ made | instances }}', loop_control: { index_var: 'index' } },
     ]
   })

@@ -3,17 +3,16 @@ import { instanceName, instances, isLive } from '../../../aws/kinds/instance.ts'
 import type { Ownership } from '../../../aws/ownership.ts'
 import type { Sighting } from '../../../aws/poller.ts'
 import { MOST_TAGS, type Tags, tagOf } from '../../../aws/tags.ts'
-import { TaskFailure } from '../../../core/errors.ts'
 import { TAG } from '../../../core/ownership.ts'
 import type { Aws } from '../aws-module.ts'
 import { creationTags } from '../create.ts'
 import { note } from '../lifecycle.ts'
 import type { Blueprint, Resolved } from './blueprint.ts'
 import { launchRecord } from './drift.ts'
+import { DOOMED_LAUNCH, launchObstacle } from './launch-obstacle.ts'
 import { holderOf, type Occupant, occupy } from './occupy.ts'
 import { plannedMatching } from './planned.ts'
 import { retireDrifted } from './replace.ts'
-import { validateLaunch } from './validate-launch.ts'
 
 export interface Filling {
   readonly stack: Ownership
@@ -42,12 +41,12 @@ export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]>
   const held = holders.flatMap((holder) => holder ?? [])
   for (const holder of held) stack.checkOrigin(tagOf(holder, TAG.origin))
   const nameOf = (slot: string) => (slots.length === 1 && blueprint.tags?.get('Name')) || slot
-  const validate = async (slot: string) =>
-    validateLaunch(aws, await filling.resolve(), nameOf(slot), launchTags(aws, filling, slot))
+  const obstacleIn = async (slot: string) =>
+    launchObstacle(aws, await filling.resolve(), launchTags(aws, filling, slot))
   const replaced = await retireDrifted(aws, stack, {
     holders: held,
     request: blueprint.request,
-    validate: (holder) => validate(tagOf(holder, TAG.slot) ?? ''),
+    obstacleFor: (holder) => obstacleIn(tagOf(holder, TAG.slot) ?? ''),
     seconds: filling.seconds,
   })
   const dead = [...[...seen.instances.values()].filter((each) => !isLive(each)), ...replaced]
@@ -58,7 +57,8 @@ export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]>
   async function fill(slot: string, holder: Instance | undefined): Promise<Occupant> {
     if (holder && !replaced.includes(holder)) return { instance: holder, launched: false }
     // In a plan, the look-ups stand in for EC2's answer to the launch.
-    if (aws.task.mode === 'plan') await validate(slot).catch(asWarning)
+    const obstacle = aws.task.mode === 'plan' && (await obstacleIn(slot))
+    if (obstacle) aws.task.warn(`${DOOMED_LAUNCH}${obstacle}`)
     const occupant = await occupy(launcher, {
       stack: stack.stack,
       slot,
@@ -73,11 +73,6 @@ export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]>
       note(aws, instances, instance, { action: 'create', name: instanceName(instance), details })
     }
     return occupant
-  }
-
-  function asWarning(error: unknown): void {
-    if (!(error instanceof TaskFailure)) throw error
-    aws.task.warn(error.message)
   }
 
   const attempts = slots.map((slot, index) => fill(slot, holders[index]))

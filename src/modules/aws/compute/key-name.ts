@@ -7,6 +7,7 @@ import { tagOf } from '../../../aws/tags.ts'
 import { TAG } from '../../../core/ownership.ts'
 import { shortHash } from '../../../core/short-hash.ts'
 import type { Aws } from '../aws-module.ts'
+import { planned } from '../named.ts'
 
 interface WantedKey {
   readonly name: string
@@ -20,7 +21,7 @@ export async function nameInStack(aws: Aws, stack: Ownership, wanted: WantedKey)
   const { name, key_material: material, reuse = [] } = wanted
   const wire = material && (await parsePublicKey(material)).toBuffer('rfc4253').toString('base64')
   const longer = `${name}+${wire ? shortHash(wire, 8) : 'generated'}`
-  const owned = await listOwned(aws.ec2, keyPairs, stack.stack)
+  const owned = [...(await listOwned(aws.ec2, keyPairs, stack.stack)), ...planned(aws, keyPairs)]
   const holds = (pair: KeyPairInfo) => (material ? holdsKey(pair, material) : tagOf(pair, TAG.generated) !== undefined)
   const holders: string[] = []
   for (const pair of owned) if (await holds(pair)) holders.push(pair.KeyName ?? '')

@@ -2,30 +2,36 @@ import type { Instance } from '@aws-sdk/client-ec2'
 import { ignoring } from '../../../aws/errors.ts'
 import { instanceName, instances, terminate } from '../../../aws/kinds/instance.ts'
 import type { Ownership } from '../../../aws/ownership.ts'
-import { MusterError } from '../../../core/errors.ts'
+import { MusterError, TaskFailure } from '../../../core/errors.ts'
 import type { Step } from '../../../core/ownership.ts'
 import type { Aws } from '../aws-module.ts'
 import { isPlaceholder } from '../placeholders.ts'
 import type { Request } from './blueprint.ts'
 import { driftOf } from './drift.ts'
+import { cannotLaunch } from './run-instances.ts'
 import { settle } from './settle.ts'
 
 interface Replacement {
   readonly holders: readonly Instance[]
   readonly request: Request
-  /** Throws unless the instance that would take this one's place can be launched. */
-  validate(holder: Instance): Promise<void>
+  /** Why the instance that would take this one's place cannot be launched, if it cannot. */
+  obstacleFor(holder: Instance): Promise<string | undefined>
   readonly seconds: number
 }
 
 /** Under `--replace`, terminates the holders that have drifted, and returns them. */
 export async function retireDrifted(aws: Aws, stack: Ownership, replacement: Replacement): Promise<Instance[]> {
-  const { holders, request, validate, seconds } = replacement
+  const { holders, request, obstacleFor, seconds } = replacement
   if (!aws.turn?.replacing) return []
   const drifted = holders.filter((each) => !isPlaceholder(each.InstanceId) && driftOf(each, request).length > 0)
   const victims = stack.withinLimit(drifted, 'replaced')
   if (victims.length === 0) return []
-  for (const victim of victims) await validate(victim)
+  for (const victim of victims) {
+    const message = await obstacleFor(victim)
+    if (message === undefined) continue
+    const hint = 'Nothing was terminated for it.'
+    throw new TaskFailure(cannotLaunch(instanceName(victim), request, message), { error: { message } }, { hint })
+  }
   await Promise.all(victims.map((victim) => refuseIfProtected(aws, victim)))
   const steps = victims.map(
     (victim): Step => ({

@@ -6,28 +6,24 @@ import { findImage } from '../../../aws/images.ts'
 import { keyPairs } from '../../../aws/kinds/key-pair.ts'
 import { securityGroups } from '../../../aws/kinds/security-group.ts'
 import { LONGEST_TAG_KEY, LONGEST_TAG_VALUE, MOST_TAGS, type Tags } from '../../../aws/tags.ts'
-import { TaskFailure } from '../../../core/errors.ts'
 import { isReservedTag } from '../../../core/ownership.ts'
 import type { Aws } from '../aws-module.ts'
 import { findNamed, planned } from '../named.ts'
 import { groupsOf, type Resolved } from './blueprint.ts'
-import { cannotLaunch, launchInput } from './run-instances.ts'
+import { launchInput } from './run-instances.ts'
+
+export const DOOMED_LAUNCH = 'this launch will be refused: '
 
 /** The instance that is to be replaced may be the very thing that is in the way. */
 const FREED_BY_TERMINATION = /\.InUse$|^InsufficientFreeAddresses|(Instance|Vcpu|Volume)LimitExceeded$|CountExceeded$/
 
-/** Throws if the launch is sure to be refused. A plan makes only the look-ups, as it may send no DryRun. */
-export async function validateLaunch(aws: Aws, resolved: Resolved, name: string, tags: Tags): Promise<void> {
-  const { request } = resolved
-  const alike = JSON.stringify([request, [...tags].filter(([key]) => key !== 'Name' && !isReservedTag(key))])
-  const obstacle =
-    tagObstacle(tags) ?? (await aws.ec2.shared(`launch ${alike}`, (ec2) => obstacleTo({ ...aws, ec2 }, resolved, tags)))
-  if (obstacle === undefined) return
-  const hint = aws.turn?.replacing ? 'Nothing was terminated for it.' : undefined
-  throw new TaskFailure(cannotLaunch(name, request, obstacle), { error: { message: obstacle } }, { hint })
+/** Why the launch is sure to be refused, if it is. A plan makes only the look-ups, as it may send no DryRun. */
+export async function launchObstacle(aws: Aws, resolved: Resolved, tags: Tags): Promise<string | undefined> {
+  const alike = JSON.stringify([resolved.request, [...tags].filter(([key]) => key !== 'Name' && !isReservedTag(key))])
+  return tagObstacle(tags) ?? aws.ec2.shared(`launch ${alike}`, (ec2) => askEc2({ ...aws, ec2 }, resolved, tags))
 }
 
-async function obstacleTo(aws: Aws, resolved: Resolved, tags: Tags): Promise<string | undefined> {
+async function askEc2(aws: Aws, resolved: Resolved, tags: Tags): Promise<string | undefined> {
   const looks = [typeObstacle, imageObstacle, keyObstacle, groupObstacle]
   // A look-up that the credentials may not make is done without.
   const found = await Promise.all(looks.map((look) => look(aws, resolved).catch(unlessDenied)))
