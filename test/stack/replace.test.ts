@@ -191,3 +191,23 @@ test("a stack file's hosts are recorded by the launch, and what has no room only
   write('s.yml', stackFile({ web: {}, full: { tags: { ...tags, t0: undefined } } }))
   expect((await ok('up s.yml')).stderr).toContain('the host of s-full-1 is not recorded in full')
 })
+
+test("plan hands a replaced instance's address and volume to the new one, as up does", async () => {
+  const id = '{{ one.instance_ids[0] }}'
+  const { ec2, ok } = await project({
+    'site.yml': play(
+      launch('one', { instance_type: '{{ size }}' }, { register: 'one' }),
+      { ec2_eip: { device_id: id } },
+      { ec2_vol: { instance: id, volume_size: 1 } },
+    ),
+  })
+  await ok('up site.yml --stack s -e size=t3.micro')
+  const [{ rows }] = eventsIn(await ok('plan site.yml --stack s -e size=t3.small --replace --json'), 'plan')
+  expect(rows.map(({ action, kind }) => `${action} ${kind}`)).toEqual([
+    'replace instance',
+    'change address',
+    'change volume',
+  ])
+  await ok('up site.yml --stack s -e size=t3.small --replace --yes')
+  expect([ec2.calls.AllocateAddress, ec2.calls.CreateVolume]).toEqual([1, 1])
+})

@@ -137,7 +137,9 @@ const deviceFields = ({ device_id, private_ip_address }: Args) => ({
 
 function association(aws: Aws, args: Args, address: Address, instance: Instance | undefined): Adjustment[] {
   if (!args.device_id || isAt(address, args)) return []
-  if (address.AssociationId && !args.allow_reassociation) {
+  // Under `plan`, the instance that has it now may be one that an earlier task would have replaced.
+  const isTaken = address.AssociationId && !aws.stack?.hasEnded(address.InstanceId ?? '')
+  if (isTaken && !args.allow_reassociation) {
     throw new MusterError(`${address.PublicIp} is in use by ${address.InstanceId || address.NetworkInterfaceId}`, {
       hint: 'Set allow_reassociation to move it.',
     })

@@ -50,7 +50,7 @@ export const ec2Vol = awsModule({
         : givenSlot
     const find = async () =>
       (await findGiven(aws, args, zone)) ?? (args.id || args.name ? undefined : findInSlot(aws, volumes, slot))
-    const meant = await find()
+    const meant = afterTerminations(aws, await find())
     const occupant = place && (await occupantOf(aws, args, place, meant))
     const found = occupant ?? meant
     if (place && !(found && attachmentTo(found, place))) {
@@ -79,6 +79,14 @@ export const ec2Vol = awsModule({
 async function oldList({ ec2 }: Aws, instance: string | undefined) {
   const found = await volumes.list(ec2, exactly(instance ? { 'attachment.instance-id': instance } : {}))
   return found.map(volumeFields).map((volume) => ({ ...volume, attachment_set: volume.attachment_set[0] ?? {} }))
+}
+
+/** Under `plan`, a volume as it would be once the instances that earlier tasks end are gone. */
+function afterTerminations({ stack }: Aws, volume: Volume | undefined): Volume | undefined {
+  const ending = volume?.Attachments?.filter(({ InstanceId = '' }) => stack?.hasEnded(InstanceId)) ?? []
+  if (!volume || ending.length === 0) return volume
+  if (ending.some(({ DeleteOnTermination }) => DeleteOnTermination)) return undefined
+  return { ...volume, Attachments: volume.Attachments?.filter((each) => !ending.includes(each)) }
 }
 
 /** Another run may have begun to create or attach it. */
