@@ -163,7 +163,7 @@ write_files:
         'cloud-init status --wait; cd /etc/app; stat -c "%a %n" *; cat it*',
       )
       const complaint = 'user data: the sandbox does not apply packages'
-      expect(stdout).toBe(`status: error\n${complaint}\n604 a b\n604 it's $HOME\nhello`)
+      expect(stdout).toBe(`status: degraded done\n${complaint}\n604 a b\n604 it's $HOME\nhello`)
       expect((await home.status()).troubles).toEqual([`${InstanceId}: ${complaint}`])
     })
   })

@@ -42,6 +42,12 @@ interface Cast {
 
 const NOBODY: ReadonlySet<string> = new Set()
 
+/** A regular expression may take any time, so it is left to the run. */
+function patternsOf(play: Play, hostless: readonly Source[]): string[] | undefined {
+  const patterns = textsOf(constantOf(play.hosts, hostless))
+  return patterns?.some((pattern) => pattern.includes('~')) ? undefined : patterns
+}
+
 /**
  * Goes through the plays in the run's order, and keeps track of which hosts and variables there will be. So it finds
  * the tasks that read a broken variable, or need what muster lacks. Whatever it can't know makes an error a warning.
@@ -89,7 +95,7 @@ export class Rehearsal {
   }
 
   #cast(play: Play, hostless: readonly Source[]): Cast {
-    const { hosts, complete } = this.#hosts.select(textsOf(constantOf(play.hosts, hostless)))
+    const { hosts, complete } = this.#hosts.select(patternsOf(play, hostless))
     const sure = new Set(hosts.flatMap((host) => (host.sure ? host.name : [])))
     const all = complete ? new Set(hosts.map(({ name }) => name)) : undefined
     return { hosts, all, sure, lead: (hosts.length === 1 && hosts[0]?.name) || this.#hosts.stranger() }
@@ -110,7 +116,7 @@ export class Rehearsal {
 
   /** `up` stops at such a play, by when it would have launched, or replaced, the hosts that the play was meant for. */
   #unknownHosts(play: Play, hostless: readonly Source[]): Problem[] {
-    const patterns = this.#options.mode === 'up' ? textsOf(constantOf(play.hosts, hostless)) : undefined
+    const patterns = this.#options.mode === 'up' ? patternsOf(play, hostless) : undefined
     return this.#hosts.unknownIn(patterns ?? []).map(({ name, hint }) => ({
       severity: 'error',
       message: `no host or group is named "${name}"`,

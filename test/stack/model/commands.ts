@@ -4,12 +4,14 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import fc from 'fast-check'
 import { expect } from 'vitest'
 import { writes } from '../../support/stack.ts'
-import { type Group, groups, handleOf, STACK, values } from './files.ts'
+import { type Group, groups, handleOf, STACK, settings } from './files.ts'
 import * as rules from './rules.ts'
 import { LAG, type World } from './world.ts'
 
 export interface Model {
   groups: Group[]
+  /** The groups of the last `up` that worked. */
+  lastGood: Group[]
 }
 
 const shown = (value: unknown) =>
@@ -29,13 +31,8 @@ const seldom = <T>(arbitrary: fc.Arbitrary<T>, oneIn: number) =>
   fc.oneof({ weight: oneIn - 1, arbitrary: fc.constant(undefined) }, { weight: 1, arbitrary })
 
 const isFree = (model: Model, name: string) => model.groups.every((group) => group.name !== name)
-const setting = fc.oneof(
-  ...['name', 'count', 'count', 'type', 'type', 'image', 'key', 'key', 'ports', 'disk', 'extra'].map((key) =>
-    fc.tuple(fc.constant(key), values[key]),
-  ),
-)
 
-const change = command('change', fc.tuple(index, setting), ([at, [key, value]], model) => {
+const change = command('change', fc.tuple(index, settings), ([at, [key, value]], model) => {
   const target = pick(model.groups, at)
   if (key === 'name' && !isFree(model, value)) return
   model.groups = model.groups.map((group) => (group === target ? { ...group, [key]: value } : group))
@@ -100,6 +97,9 @@ export async function attempt(world: World, model: Model, args: string[], { faul
     ({ message, result, outcome }) => message ?? (outcome === 'failed' ? result.msg : []),
   )
   world.log.push(`${args.join(' ')}: exit ${result.exit} ${shown([...new Set(problems)])}`)
+  world.tally(`${args[0]}: ${result.exit === null ? 'killed' : `exit ${result.exit}`}`)
+  world.tally(`${args[0]}: instances ended`, rules.endedSince(before, world).length)
+  world.tally('instances launched', ec2.totals.launched - before.launched)
   rules.holdAlways(world, before, result, slots)
   return result
 }
@@ -107,6 +107,7 @@ export async function attempt(world: World, model: Model, args: string[], { faul
 const upFlags = fc.record({
   replace: fc.boolean(),
   prune: fc.boolean(),
+  undoesMistake: fc.constantFrom(true, true, true, false),
   downOnFailure: seldom(fc.constant(true), 6),
   limit: seldom(fc.tuple(index, fc.constantFrom('host', 'group', 'all but')), 4),
 })
@@ -133,6 +134,9 @@ export async function runUp([flags, troubles], model: Model, world: World) {
   const up = await attempt(world, model, upArgs, troubles, rules.slotsOf(model.groups))
   rules.endedOnlyAsAsked(world, before, model.groups, flags, limit)
   if (up.exit === 0) rules.cameUpWhole(world, model.groups, up)
+  if (up.exit === 0) model.lastGood = model.groups
+  // Or one mistake would spoil the rest of the sequence.
+  else if (flags.undoesMistake) model.groups = model.lastGood
   if (plan) rules.planForetold(world, before, plan, up)
   if (plan && !flags.downOnFailure) rules.replacedOnlyWhatItCouldLaunch(world, before, plan)
 }
@@ -188,7 +192,7 @@ const times = (count: number, each) => Array(count).fill(each)
 
 export const COMMANDS = [
   ...times(8, up),
-  ...times(7, change),
+  ...times(9, change),
   ...times(2, add),
   drop,
   reorder,

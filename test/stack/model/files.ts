@@ -17,10 +17,6 @@ export interface Group {
   extra: 'address' | 'volume' | undefined
 }
 
-/** Mostly values that work, or few sequences would get far. */
-const mostly = (usual: unknown[], odd: unknown[]) =>
-  fc.oneof({ weight: 5, arbitrary: fc.constantFrom(...usual) }, { weight: 1, arbitrary: fc.constantFrom(...odd) })
-
 /** How a playbook launches the group of each name. A stack file refuses the odd names. */
 const STYLES = new Map([
   ['web', 'count'],
@@ -39,21 +35,51 @@ const STYLES = new Map([
 ])
 const NAMES = [...STYLES.keys()]
 
-export const values = {
-  name: mostly(NAMES.slice(0, 9), NAMES.slice(9)),
-  count: mostly(
+/** For each setting, values that work and values that may not. */
+const CHOICES = {
+  name: [NAMES.slice(0, 9), NAMES.slice(9)],
+  count: [
     [1, 2, 0, 3, '{{ 2 }}', "{{ '1' }}"],
     ["{{ '' }}", "{{ '' | int }}", '{{ none }}', "{{ 'two' }}", '{{ 1.5 }}', '{{ 0 - 1 }}', '{{ unset }}'],
-  ),
-  type: mostly(['t3.micro', 't3.small', 't3.large', 'm5.large'], ['t3.smal', 't4g.small', "{{ '' }}", '{{ unset }}']),
-  image: mostly(['ubuntu-24.04', 'debian-12', IMAGE], ["{{ 'ubunto' }}", "{{ '' }}", "{{ 'ami-!' }}"]),
-  key: mostly([undefined, undefined, 'alice', 'bob'], ['./alice', 'missing']),
-  ports: fc.constantFrom([], [80], [80, 443]),
-  disk: mostly([undefined, undefined, 10, "{{ '20' }}"], [undefined, 1, "{{ '' }}", "{{ '' | int }}"]),
-  extra: fc.constantFrom(undefined, undefined, 'address', 'volume'),
+  ],
+  type: [
+    ['t3.micro', 't3.small', 't3.large', 'm5.large'],
+    ['t3.smal', 't4g.small', "{{ '' }}", '{{ unset }}'],
+  ],
+  image: [
+    ['ubuntu-24.04', 'debian-12', IMAGE],
+    ["{{ 'ubunto' }}", "{{ '' }}", "{{ 'ami-!' }}"],
+  ],
+  key: [[undefined, 'alice', 'bob', './alice'], ['missing']],
+  ports: [[[], [80], [80, 443]], [['eighty']]],
+  disk: [
+    [undefined, 10, "{{ '20' }}"],
+    [1, "{{ '' }}", "{{ '' | int }}"],
+  ],
+  extra: [[undefined, 'address', 'volume'], [undefined]],
 }
 
-export const groups = fc.record(values) as fc.Arbitrary<Group>
+const anyOf = (values: unknown[]) => fc.constantFrom(...values)
+
+/** A group that works, since a sequence that starts with a mistake never has a stack to harm. */
+export const groups = fc.record(
+  Object.fromEntries(Object.entries(CHOICES).map(([key, [usual]]) => [key, anyOf(usual)])),
+) as fc.Arbitrary<Group>
+
+/** A setting and its new value, which is odd one time in three. */
+export const settings = anyOf([
+  ...Object.keys(CHOICES),
+  'name',
+  'count',
+  'count',
+  'type',
+  'type',
+  'image',
+  'key',
+]).chain((key) => {
+  const [usual, odd] = CHOICES[key].map(anyOf)
+  return fc.tuple(fc.constant(key), fc.oneof(usual, usual, odd))
+})
 
 /** How many instances the group stands for, if its count is a whole number. */
 export function countOf({ count }: Group): number | undefined {

@@ -18,17 +18,15 @@ test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const
   { timeout: 120_000 + SEQUENCES * 10_000 },
   async ([form, seed]) => {
     const muster = warmMuster()
-    let launches = 0
-    const steps = fc.commands(COMMANDS, { maxCommands: 14, size: 'max' })
+    const totals = {}
+    const steps = fc.commands(COMMANDS, { maxCommands: 18, size: 'max' })
     const sequence = fc.asyncProperty(firstGroups, steps, async (first, commands) => {
-      const [model, real] = [{ groups: first }, await openWorld(muster, form)]
-      const bystanders = real.ec2.totals.launched
+      const [model, real] = [{ groups: first, lastGood: first }, await openWorld(muster, form, totals)]
       try {
         await runUp([{}, {}], model, real)
         await fc.asyncModelRun(() => ({ model, real }), commands)
         await runDown({}, model, real)
         expect(real.stateFiles().filter((path) => path.includes('/stacks/'))).toEqual([])
-        launches += real.ec2.totals.launched - bystanders
       } catch (error) {
         error.message += `\n${real.log.join('\n')}`
         throw error
@@ -38,8 +36,16 @@ test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const
     })
     const numRuns = Math.ceil(SEQUENCES / LANES.length)
     await fc
-      .assert(sequence, { seed, numRuns, includeErrorInReport: true, endOnFailure: process.env.MODEL_SHRINK === '0' })
+      .assert(sequence, {
+        seed,
+        numRuns,
+        unbiased: true,
+        includeErrorInReport: true,
+        endOnFailure: process.env.MODEL_SHRINK === '0',
+      })
       .finally(muster.kill)
-    expect(launches).toBeGreaterThan(0)
+    console.log(`${form}, seed ${seed}:`, Object.fromEntries(Object.entries(totals).sort()))
+    // Sequences that never got that far would prove nothing.
+    expect(Object.keys(totals)).toEqual(expect.arrayContaining(['up: exit 0', 'down: instances ended']))
   },
 )

@@ -15,7 +15,7 @@ export type Snapshot = ReturnType<typeof snapshot>
 
 const idsOf = (some: { id: string }[]) => some.map(({ id }) => id)
 const without = (these: string[], those: string[]) => these.filter((id) => !those.includes(id)).sort()
-const endedSince = (before: Snapshot, world: World) =>
+export const endedSince = (before: Snapshot, world: World) =>
   before.instances.filter(({ id }) => !idsOf(world.instances()).includes(id))
 
 /** The most that a file can launch. A null count means one in a playbook, and a rescue has slots of its own. */

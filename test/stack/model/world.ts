@@ -14,7 +14,7 @@ const KEYS = { 'alice.pub': publicKey(), 'bob.pub': publicKey() }
 
 export type Form = 'stack file' | 'playbook'
 
-export async function openWorld(muster, form: Form) {
+export async function openWorld(muster, form: Form, totals: Record<string, number>) {
   const ec2 = await openEc2()
   const [cwd, home] = [folder(KEYS), folder()]
   const env = { ...ec2.env, HOME: home, MUSTER_EC2_LAG: `${LAG}`, MUSTER_EC2_RATES: '*=10000/10000' }
@@ -47,6 +47,9 @@ export async function openWorld(muster, form: Form) {
     /** Public keys whose pair or private half the test itself took away. */
     lostKeys: new Set<string>(),
     log: [] as string[],
+    tally(what: string, count = 1) {
+      if (count > 0) totals[what] = (totals[what] ?? 0) + count
+    },
 
     run(args: string[], groups: Group[]) {
       writeFileSync(join(cwd, 'site.yml'), JSON.stringify(form === 'playbook' ? playbook(groups) : stackFile(groups)))
