@@ -32,11 +32,14 @@ const seldom = <T>(arbitrary: fc.Arbitrary<T>, oneIn: number) =>
 
 const isFree = (model: Model, name: string) => model.groups.every((group) => group.name !== name)
 
-const change = command('change', fc.tuple(index, settings), ([at, [key, value]], model) => {
+function edit([at, [key, value]], model: Model) {
   const target = pick(model.groups, at)
   if (key === 'name' && !isFree(model, value)) return
   model.groups = model.groups.map((group) => (group === target ? { ...group, [key]: value } : group))
-})
+}
+
+const edits = fc.tuple(index, settings)
+const change = command('change', edits, edit)
 
 const add = command('add', fc.tuple(index, groups), ([at, group], model) => {
   if (isFree(model, group.name) && model.groups.length < 4)
@@ -143,6 +146,16 @@ export async function runUp([flags, troubles], model: Model, world: World) {
 
 const up = command('up', fc.tuple(upFlags, trouble), runUp)
 
+/** The riskiest thing that users do, which the other commands would seldom add up to. */
+const insist = command(
+  'change, then up --replace --prune',
+  fc.tuple(edits, upFlags, trouble),
+  ([change, flags, troubles], model, world) => {
+    edit(change, model)
+    return runUp([{ ...flags, replace: true, prune: true }, troubles], model, world)
+  },
+)
+
 export async function runDown(troubles, model: Model, world: World) {
   const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes'], troubles)
   if (exit === 0 || isCalm(troubles)) expect({ exit, left: world.made() }).toEqual({ exit: 0, left: [] })
@@ -191,8 +204,9 @@ const loseState = command(
 const times = (count: number, each) => Array(count).fill(each)
 
 export const COMMANDS = [
-  ...times(8, up),
-  ...times(9, change),
+  ...times(6, up),
+  ...times(5, insist),
+  ...times(6, change),
   ...times(2, add),
   drop,
   reorder,
