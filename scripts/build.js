@@ -66,7 +66,7 @@ const bundles = await Promise.all([
   build({ ...loadable, entryPoints: { muster: 'src/cli/main.ts' }, plugins: [loadWhenNeeded] }),
   build({ ...loadable, entryPoints: Object.entries(APART).map(([out, { entry }]) => ({ in: entry, out })) }),
   build({ ...common, entryPoints: { sandbox: 'src/sandbox/main.ts' }, format: 'esm', banner: { js: commonJsGlobals } }),
-  build({ ...common, entryPoints: { thread: 'src/core/computing/thread-main.ts' }, outExtension: { '.js': '.cjs' } }),
+  build({ ...common, entryPoints: { thread: 'src/computing/thread-main.ts' }, outExtension: { '.js': '.cjs' } }),
 ])
 const sources = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))
 writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, sources))

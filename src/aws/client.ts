@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { MusterError, messageOf } from '../core/errors.ts'
-import { keepSecret } from '../core/secrets.ts'
+import { keepSecret } from '../secrets/secrets.ts'
 import type { Action } from './actions.ts'
 import { Ec2Error, NoAnswer } from './errors.ts'
 

@@ -1,6 +1,6 @@
 import type { Instance } from '@aws-sdk/client-ec2'
+import type { KnownInstance, KnownInstances, Login } from '../connection/known-instances.ts'
 import type { Emit } from '../core/events.ts'
-import type { KnownInstance, KnownInstances, Login } from '../core/instances.ts'
 import type { Ec2 } from './ec2.ts'
 import { watchForEnd } from './instance-end.ts'
 import { addressesOf, instanceName, stateOf } from './kinds/instance.ts'

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein'
 import type { Position, Problem } from '../core/errors.ts'
 import type { Raw } from '../core/value.ts'
-import { keyPosition } from '../core/yaml/positions.ts'
+import { keyPosition } from '../yaml/positions.ts'
 
 const PREFIX = 'ansible_'
 

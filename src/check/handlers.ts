@@ -1,7 +1,7 @@
 import type { Problem } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
 import { type Raw, Template } from '../core/value.ts'
-import { writtenText } from '../core/yaml/variables.ts'
+import { writtenText } from '../yaml/variables.ts'
 import type { Walked } from './walk.ts'
 
 /** It is a warning because a task that changes nothing notifies nobody. */

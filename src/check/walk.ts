@@ -1,6 +1,5 @@
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import { asBoolean, type Dict, type Raw, Template, type Variables } from '../core/value.ts'
-import { writtenText } from '../core/yaml/variables.ts'
 import { IncludeError, type Loader } from '../playbook/loader.ts'
 import {
   type Include,
@@ -12,6 +11,7 @@ import {
   type Step,
   withDependencies,
 } from '../playbook/model.ts'
+import { writtenText } from '../yaml/variables.ts'
 
 /** What a step takes from the play, roles, blocks and includes around it. */
 export interface Surround {

@@ -1,9 +1,9 @@
 import { MusterError } from '../core/errors.ts'
-import type { Files } from '../core/files.ts'
-import { parseKeyValues } from '../core/key-value.ts'
-import { keepSecret, maskAlso } from '../core/secrets.ts'
 import type { Raw, Variables } from '../core/value.ts'
-import { variablesFrom } from '../core/yaml/variables.ts'
+import { keepSecret, maskAlso } from '../secrets/secrets.ts'
+import { parseKeyValues } from '../words/key-value.ts'
+import type { Files } from '../yaml/files.ts'
+import { variablesFrom } from '../yaml/variables.ts'
 
 const WAYS =
   'Give -e name=value, -e \'{"name": "value"}\' or -e @FILE. Quote a value with spaces twice: -e "name=\'a b\'".'

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { isFolder } from '../core/disk.ts'
 import { MusterError } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
-import { quoteWord } from '../core/python/shlex.ts'
+import { quoteWord } from '../words/shell-words.ts'
 
 export const templateNames = (root: string): string[] => readdirSync(join(root, 'templates')).sort()
 

@@ -1,6 +1,6 @@
+import type { Login } from '../connection/known-instances.ts'
 import { parseSshArguments } from '../connection/ssh/arguments.ts'
-import type { Login } from '../core/instances.ts'
-import { quoteWord } from '../core/python/shlex.ts'
+import { quoteWord } from '../words/shell-words.ts'
 
 export interface Exported extends Login {
   readonly groups: readonly string[]

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events'
-import { interruptComputations } from '../core/computing/heed.ts'
-import { type Config, loadConfig } from '../core/config.ts'
+import { interruptComputations } from '../computing/heed.ts'
+import { type Config, loadConfig } from '../config/config.ts'
 import { type Dialer, directDialer } from '../core/dialer.ts'
 import {
   AlreadyReported,
@@ -13,7 +13,7 @@ import {
 } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
 import type { Prompter } from '../core/prompt.ts'
-import { keepSecret } from '../core/secrets.ts'
+import { keepSecret } from '../secrets/secrets.ts'
 import type { SandboxPlace } from '../stack/state.ts'
 import type { OutputFlags } from './options.ts'
 import { logOutput, type Output, reportOutput, screenOutput } from './outputs.ts'

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { stateHome } from '../config/state-home.ts'
 import { MusterError } from '../core/errors.ts'
-import { writePrivateFile } from '../core/private-file.ts'
 import { shortHash } from '../core/short-hash.ts'
-import { stateHome } from '../core/state-home.ts'
 import type { RunResult } from '../engine/run.ts'
+import { writePrivateFile } from '../secrets/private-file.ts'
 import type { Prepared } from './prepare.ts'
 
 const FORMAT = 1

@@ -1,5 +1,5 @@
-import { readPasswordFile } from '../core/password-file.ts'
-import { keepSecret } from '../core/secrets.ts'
+import { keepSecret } from '../secrets/secrets.ts'
+import { readPasswordFile } from '../vault/password-file.ts'
 import type { Invocation } from './invocation.ts'
 import type { RunFlags } from './options.ts'
 

@@ -1,6 +1,6 @@
 import { createCloud } from '../aws/cloud.ts'
 import { EXIT } from '../core/errors.ts'
-import { listing } from '../engine/listing.ts'
+import { listing } from '../engine/plays/listing.ts'
 import { execute } from './execute.ts'
 import { withInvocation } from './invocation.ts'
 import type { RunFlags } from './options.ts'

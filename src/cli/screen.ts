@@ -1,4 +1,4 @@
-import type { Config } from '../core/config.ts'
+import type { Config } from '../config/config.ts'
 import { messageOf } from '../core/errors.ts'
 import type { Emit, Event } from '../core/events.ts'
 import { jsonReporter } from '../report/json.ts'

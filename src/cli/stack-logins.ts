@@ -1,10 +1,10 @@
 import type { ConnectionSettings } from '../connection/connection.ts'
 import type { ConnectionsOptions } from '../connection/connections.ts'
 import { MusterError } from '../core/errors.ts'
-import { splitWords } from '../core/python/shlex.ts'
 import { matchMembers } from '../inventory/members.ts'
 import { limitTerms } from '../inventory/patterns.ts'
 import { type StackHost, stackHosts } from '../stack/hosts.ts'
+import { splitWords } from '../words/shell-words.ts'
 import type { Invocation } from './invocation.ts'
 import type { RunFlags } from './options.ts'
 

@@ -1,8 +1,8 @@
 import { TaskFailure } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
 import { warningEvent } from '../core/events.ts'
-import type { KnownInstance } from '../core/instances.ts'
 import type { Shell } from './connection.ts'
+import type { KnownInstance } from './known-instances.ts'
 import { LoginFailure } from './link.ts'
 import { sh } from './script.ts'
 

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream'
-import type { Login } from '../core/instances.ts'
+import type { Login } from './known-instances.ts'
 import type { Script } from './script.ts'
 
 export interface ConnectionSettings extends Login {

@@ -1,9 +1,9 @@
 import type { Dialer } from '../core/dialer.ts'
 import type { Emit } from '../core/events.ts'
-import type { KnownInstances } from '../core/instances.ts'
 import type { Prompter } from '../core/prompt.ts'
 import type { ConnectionSettings, Connections } from './connection.ts'
 import { HostConnection } from './host-connection.ts'
+import type { KnownInstances } from './known-instances.ts'
 import { localLink } from './local.ts'
 import type { SshNetwork } from './ssh/network.ts'
 

@@ -1,5 +1,5 @@
-import type { KnownInstance } from '../core/instances.ts'
 import { onAbort } from './abort.ts'
+import type { KnownInstance } from './known-instances.ts'
 
 /** Gives a wait a signal that also aborts when the instance ends, since its address will then never answer. */
 export async function unlessItEnds<T>(

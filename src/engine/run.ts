@@ -2,9 +2,9 @@ import { Interrupted, MusterError, type Problem } from '../core/errors.ts'
 import type { Counters } from '../core/events.ts'
 import { authored } from '../core/value.ts'
 import type { Include, Task } from '../playbook/model.ts'
-import { HostRecords } from './host-records.ts'
-import { lossesTolerated, runPlay } from './play.ts'
+import { lossesTolerated, runPlay } from './plays/play.ts'
 import type { Run, RunRequest } from './run-state.ts'
+import { HostRecords } from './variables/host-records.ts'
 
 export interface RunResult {
   /** Hosts on which a task failed and was not rescued or ignored. */

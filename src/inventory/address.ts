@@ -1,6 +1,6 @@
 import { MusterError, type Position } from '../core/errors.ts'
 import type { Variables } from '../core/value.ts'
-import { copyKeyPositions } from '../core/yaml/positions.ts'
+import { copyKeyPositions } from '../yaml/positions.ts'
 import type { Statement } from './statement.ts'
 
 const RANGE_LIMIT = 100_000

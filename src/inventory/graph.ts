@@ -1,7 +1,7 @@
 import { MusterError, type Position } from '../core/errors.ts'
-import { equal } from '../core/python/text.ts'
 import { asNumber, type Raw, type Value, type Variables } from '../core/value.ts'
-import { copyKeyPositions } from '../core/yaml/positions.ts'
+import { equal } from '../python/text.ts'
+import { copyKeyPositions } from '../yaml/positions.ts'
 import type { Statement } from './statement.ts'
 
 export const LOCAL_NAMES: ReadonlySet<string> = new Set(['localhost', '127.0.0.1', '::1'])

@@ -1,10 +1,10 @@
 import { join } from 'node:path'
 import { isFolder } from '../core/disk.ts'
-import type { Files } from '../core/files.ts'
-import { mergeRaw } from '../core/merge.ts'
 import type { Raw, Variables } from '../core/value.ts'
-import { DATA_EXTENSIONS, variableFiles } from '../core/variable-files.ts'
+import type { Files } from '../yaml/files.ts'
+import { DATA_EXTENSIONS, variableFiles } from '../yaml/variable-files.ts'
 import type { Graph, Host } from './graph.ts'
+import { mergeRaw } from './merge.ts'
 
 export type LayerFinder = (host: Host, graph: Graph, folders: readonly string[]) => Variables[]
 

@@ -1,7 +1,7 @@
 import { isIPv6 } from 'node:net'
 import { decodeText, readBytes } from '../core/disk.ts'
-import { hasWildcard, wildcard } from '../core/python/fnmatch.ts'
-import { compileRegex } from '../core/python/regex.ts'
+import { hasWildcard, wildcard } from '../python/fnmatch.ts'
+import { compileRegex } from '../python/regex.ts'
 import type { Graph } from './graph.ts'
 
 export interface Matched {

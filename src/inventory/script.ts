@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { codeOf, MusterError, messageOf } from '../core/errors.ts'
-import { parseJson } from '../core/python/json.ts'
-import { toText } from '../core/python/text.ts'
 import type { Dict, Value } from '../core/value.ts'
-import { variablesFrom } from '../core/yaml/variables.ts'
+import { parseJson } from '../python/json.ts'
+import { toText } from '../python/text.ts'
+import { variablesFrom } from '../yaml/variables.ts'
 import type { Statement } from './statement.ts'
 
 const OUTPUT_LIMIT = 256 * 2 ** 20

@@ -1,8 +1,8 @@
 import { MusterError, type Position, type Problem } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
 import type { Raw, RawDict, Variables } from '../core/value.ts'
-import { keyPosition } from '../core/yaml/positions.ts'
-import { variablesFrom, writtenText } from '../core/yaml/variables.ts'
+import { keyPosition } from '../yaml/positions.ts'
+import { variablesFrom, writtenText } from '../yaml/variables.ts'
 import { hostStatements } from './address.ts'
 import type { Statement } from './statement.ts'
 

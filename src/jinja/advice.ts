@@ -1,6 +1,6 @@
 import { didYouMean, nearest } from '../core/nearest.ts'
-import { typeName } from '../core/python/text.ts'
 import type { Dict, Value } from '../core/value.ts'
+import { typeName } from '../python/text.ts'
 
 const MOST_LISTED = 20
 

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs'
-import { matchesOf } from '../core/computing/matching.ts'
+import { matchesOf } from '../computing/matching.ts'
 import { isFile, isFolder } from '../core/disk.ts'
 
 function namesIn(folder: string, pattern: string): string[] {

@@ -1,4 +1,4 @@
-import { heed, heedOften } from '../core/computing/heed.ts'
+import { heed, heedOften } from '../computing/heed.ts'
 import { didYouMean } from '../core/nearest.ts'
 import type { Value } from '../core/value.ts'
 import { allFilters } from './filters/index.ts'

@@ -1,4 +1,4 @@
-import { heedOften } from '../core/computing/heed.ts'
+import { heedOften } from '../computing/heed.ts'
 import { MusterError } from '../core/errors.ts'
 
 const LIMITS = {

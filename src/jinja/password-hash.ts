@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto'
 import { encrypt } from 'unixcrypt'
-import { computeElsewhere } from '../core/computing/elsewhere.ts'
-import { heed } from '../core/computing/heed.ts'
+import { computeElsewhere } from '../computing/elsewhere.ts'
+import { heed } from '../computing/heed.ts'
 import { entryOf } from '../core/entry-of.ts'
 import { MusterError } from '../core/errors.ts'
-import { Random } from '../core/python/random.ts'
+import { Random } from '../python/random.ts'
 
 export interface HashOptions {
   readonly salt?: string | undefined

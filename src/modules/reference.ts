@@ -1,6 +1,6 @@
-import type { Module } from './module.ts'
-import type { Declaration, Params } from './params.ts'
 import { families } from './registry.ts'
+import type { Module } from './sdk/module.ts'
+import type { Declaration, Params } from './sdk/params.ts'
 
 /** One parameter as the reference shows it. A nested one is named by its path. */
 interface Entry {

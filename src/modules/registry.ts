@@ -1,18 +1,22 @@
 import { awsModules } from './aws/index.ts'
 import { controlModules } from './control/index.ts'
 import { commandModules } from './host/commands/index.ts'
+import { databaseModules } from './host/databases/index.ts'
 import { fileModules } from './host/files/index.ts'
+import { netModules } from './host/net/index.ts'
 import { packageModules } from './host/packages/index.ts'
 import { systemModules } from './host/system/index.ts'
 import { kubernetesModules } from './kubernetes/index.ts'
-import type { Module } from './module.ts'
+import type { Module } from './sdk/module.ts'
 
 export const families: ReadonlyMap<string, readonly Module[]> = new Map([
   ['Control', controlModules],
   ['Commands', commandModules],
   ['Files', fileModules],
+  ['Net', netModules],
   ['Packages', packageModules],
   ['System', systemModules],
+  ['Databases', databaseModules],
   ['AWS', awsModules],
   ['Kubernetes', kubernetesModules],
 ])

@@ -1,6 +1,6 @@
 import type { Raw, RawDict } from '../core/value.ts'
-import { keyPosition } from '../core/yaml/positions.ts'
-import { writtenText } from '../core/yaml/variables.ts'
+import { keyPosition } from '../yaml/positions.ts'
+import { writtenText } from '../yaml/variables.ts'
 import type { Context } from './context.ts'
 import { generatedTask } from './generated.ts'
 import type { Task } from './model.ts'

@@ -1,7 +1,7 @@
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
-import type { Files } from '../core/files.ts'
 import { didYouMean } from '../core/nearest.ts'
 import type { Raw, Variables } from '../core/value.ts'
+import type { Files } from '../yaml/files.ts'
 import type { Entry, Field } from './entry.ts'
 import type { Origin } from './model.ts'
 

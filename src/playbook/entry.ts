@@ -1,7 +1,7 @@
 import { MusterError, type Position } from '../core/errors.ts'
 import { asBoolean, type Raw, Sealed, Template } from '../core/value.ts'
-import { keyPosition, positionOf, valuePosition } from '../core/yaml/positions.ts'
-import { writtenText } from '../core/yaml/variables.ts'
+import { keyPosition, positionOf, valuePosition } from '../yaml/positions.ts'
+import { writtenText } from '../yaml/variables.ts'
 
 /** One key and its value, each with its place. An item of a list is a field too, named after the list. */
 export interface Field {

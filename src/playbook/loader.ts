@@ -1,6 +1,6 @@
 import { MusterError, type Problem } from '../core/errors.ts'
-import type { Files } from '../core/files.ts'
 import type { Dict, Raw } from '../core/value.ts'
+import type { Files } from '../yaml/files.ts'
 import { attempt, type Context, type LoaderOptions } from './context.ts'
 import { firstFile, taskFileCandidates } from './imports.ts'
 import { readTaskFile } from './includes.ts'

@@ -1,7 +1,7 @@
 // Every form that Ansible once took and now refuses. Each is rewritten to today's, with one warning for each form.
 import type { Position } from '../core/errors.ts'
 import { asBoolean, type Raw, type RawDict, Template } from '../core/value.ts'
-import { keyPosition, valuePosition } from '../core/yaml/positions.ts'
+import { keyPosition, valuePosition } from '../yaml/positions.ts'
 import type { Context } from './context.ts'
 import { booleanOf, type Entry, type Field, itemsOf } from './entry.ts'
 import { IDLE_ARGUMENTS } from './idle-arguments.ts'

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { expandPath } from '../core/config-file.ts'
+import { expandPath } from '../config/config-file.ts'
 import { isFile } from '../core/disk.ts'
 import { MusterError } from '../core/errors.ts'
 import { asNumber, type Raw, type Variables } from '../core/value.ts'

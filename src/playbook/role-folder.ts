@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { expandPath } from '../core/config-file.ts'
+import { expandPath } from '../config/config-file.ts'
 import { isFolder } from '../core/disk.ts'
 import { MusterError, type Position } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'

@@ -1,6 +1,6 @@
 import { splitAtCommas } from '../core/lists.ts'
 import { type Condition, type Raw, Template, type Variables } from '../core/value.ts'
-import { variablesFrom } from '../core/yaml/variables.ts'
+import { variablesFrom } from '../yaml/variables.ts'
 import { attempt, type Context, readEach } from './context.ts'
 import { Entry, type Field, itemsOf, leavesOf, textOf, wrongKind } from './entry.ts'
 import type { Keywords, Settings, Task } from './model.ts'

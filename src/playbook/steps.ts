@@ -1,6 +1,6 @@
 import { MusterError } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
-import { writtenText } from '../core/yaml/variables.ts'
+import { writtenText } from '../yaml/variables.ts'
 import { directiveOf, takeAction } from './action.ts'
 import { attempt, type Context, knowing, readEach, refuseLeftovers } from './context.ts'
 import { Entry, type Field, leavesOf, listOf, textOf } from './entry.ts'

@@ -1,7 +1,7 @@
 // Whether two failures say the same, but for the name, id or address of who had them.
 import type { RunEvent } from '../core/events.ts'
-import { toText } from '../core/python/text.ts'
 import type { Value } from '../core/value.ts'
+import { toText } from '../python/text.ts'
 
 export type Finished = Extract<RunEvent, { type: 'item-finished' | 'task-finished' }>
 

@@ -1,4 +1,4 @@
-import { unicodeEscape } from '../core/python/json.ts'
+import { unicodeEscape } from '../python/json.ts'
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g

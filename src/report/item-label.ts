@@ -1,5 +1,5 @@
-import { toText } from '../core/python/text.ts'
 import type { Value } from '../core/value.ts'
+import { toText } from '../python/text.ts'
 import { inert } from './inert.ts'
 import { maskValue } from './mask.ts'
 

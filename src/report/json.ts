@@ -1,6 +1,6 @@
 import type { Emit } from '../core/events.ts'
-import { dumpJson } from '../core/python/json.ts'
 import { type Fields, Float, toDict, type Value } from '../core/value.ts'
+import { dumpJson } from '../python/json.ts'
 import { eventData, FORMAT_VERSION } from './event-data.ts'
 import { inert } from './inert.ts'
 

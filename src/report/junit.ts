@@ -1,5 +1,5 @@
-import { dumpJson } from '../core/python/json.ts'
-import { toText } from '../core/python/text.ts'
+import { dumpJson } from '../python/json.ts'
+import { toText } from '../python/text.ts'
 import { inert } from './inert.ts'
 import type { RunRecord, TaskEnd } from './run-record.ts'
 import { safe, safeHost, scrubResult } from './scrub.ts'

@@ -1,7 +1,7 @@
-import { anyShredded, isShred, shredsOf } from '../core/derived-secrets.ts'
-import { toText } from '../core/python/text.ts'
-import { findSecrets, isFieldName, type SecretKind } from '../core/secrets.ts'
 import type { Dict, Value } from '../core/value.ts'
+import { toText } from '../python/text.ts'
+import { anyShredded, isShred, shredsOf } from '../secrets/derived-secrets.ts'
+import { findSecrets, isFieldName, type SecretKind } from '../secrets/secrets.ts'
 
 const MASK = '********'
 const PRIVATE_KEY = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|.*)/gs

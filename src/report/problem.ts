@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from 'node:path'
 import type { Position, Problem } from '../core/errors.ts'
-import { sourceLine } from '../core/source-lines.ts'
+import { sourceLine } from '../yaml/source-lines.ts'
 import { safe, scrubProblem } from './scrub.ts'
 import type { Style } from './style.ts'
 

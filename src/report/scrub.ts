@@ -1,7 +1,7 @@
 import type { Position, Problem } from '../core/errors.ts'
 import type { Difference, Event, TaskHeading } from '../core/events.ts'
-import type { SecretKind } from '../core/secrets.ts'
 import type { Dict } from '../core/value.ts'
+import type { SecretKind } from '../secrets/secrets.ts'
 import { inert } from './inert.ts'
 import { maskText, maskValue, numbering } from './mask.ts'
 

@@ -1,7 +1,7 @@
 import type { Counters, RunEvent, TaskReport } from '../core/events.ts'
 import { COUNTERS, isTrouble } from '../core/events.ts'
-import { dumpJson } from '../core/python/json.ts'
 import type { Dict } from '../core/value.ts'
+import { dumpJson } from '../python/json.ts'
 import { inert } from './inert.ts'
 import { itemLabel } from './item-label.ts'
 import { safeHost, scrubResult } from './scrub.ts'

@@ -1,7 +1,7 @@
 import { chmodSync, closeSync, mkdirSync, openSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { stateHome } from '../config/state-home.ts'
 import { MusterError, messageOf } from '../core/errors.ts'
-import { stateHome } from '../core/state-home.ts'
 
 export const SOCKET_NAME = 'control.sock'
 

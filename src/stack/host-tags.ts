@@ -1,7 +1,7 @@
 // What an instance's tags say of its host, so that any machine knows it.
 import { type Tagged, tagOf } from '../aws/tags.ts'
 import { TAG } from '../core/ownership.ts'
-import { holdsSecret } from '../core/secrets.ts'
+import { holdsSecret } from '../secrets/secrets.ts'
 import { packWords, unpackWords } from './tagging.ts'
 
 export interface HostIdentity {

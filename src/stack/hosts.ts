@@ -1,6 +1,6 @@
 import { instances, isLive } from '../aws/kinds/instance.ts'
 import { createRegistry } from '../aws/known-instances.ts'
-import type { KnownInstances, Login } from '../core/instances.ts'
+import type { KnownInstances, Login } from '../connection/known-instances.ts'
 import type { HostRow } from '../core/stack-events.ts'
 import { ofKind } from './holdings.ts'
 import { doubtAbout } from './sites.ts'

@@ -3,10 +3,10 @@ import { realpathSync } from 'node:fs'
 import { basename, dirname, relative, resolve } from 'node:path'
 import { exists } from '../core/disk.ts'
 import { MusterError } from '../core/errors.ts'
-import { repr } from '../core/python/text.ts'
-import { secrets } from '../core/secrets.ts'
 import { shortHash } from '../core/short-hash.ts'
 import { type Raw, Sealed, Template, type Variables } from '../core/value.ts'
+import { repr } from '../python/text.ts'
+import { secrets } from '../secrets/secrets.ts'
 
 export interface Inputs {
   readonly inventories: readonly string[]

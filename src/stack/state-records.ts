@@ -1,5 +1,5 @@
 // The state folder's records. Whatever is damaged in one counts as missing.
-import type { Login } from '../core/instances.ts'
+import type { Login } from '../connection/known-instances.ts'
 
 /** A region that `up` used, and what its tasks said about reaching it. Never a credential. */
 export interface Visit {

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
+import { stateHome } from '../config/state-home.ts'
 import { codeOf, MusterError, messageOf } from '../core/errors.ts'
 import { type Emit, warningEvent } from '../core/events.ts'
-import { writePrivateFile } from '../core/private-file.ts'
 import { shortHash } from '../core/short-hash.ts'
-import { stateHome } from '../core/state-home.ts'
+import { writePrivateFile } from '../secrets/private-file.ts'
 import { type HostRecord, readHostRecord, readVisit, type Visit } from './state-records.ts'
 
 const FORMAT = 1

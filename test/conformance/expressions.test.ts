@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chai, describe, expect, test } from 'vitest'
 import { MusterError } from '../../src/core/errors.ts'
-import { dumpJson, parseJson } from '../../src/core/python/json.ts'
 import { Template } from '../../src/core/value.ts'
 import { resolve } from '../../src/jinja/index.ts'
+import { dumpJson, parseJson } from '../../src/python/json.ts'
 import { scopeOf } from '../jinja/scope.ts'
 
 // Each .jsonl file holds templates, with the results that ansible-core 2.20.3 gave for them over vars.yml.

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { COMMANDS } from '../../commands/index.ts'
 import manifest from '../../package.json'
 import { respell } from '../../src/cli/respell.ts'
-import { splitWords } from '../../src/core/python/shlex.ts'
+import { splitWords } from '../../src/words/shell-words.ts'
 import { PAGES } from './pages.ts'
 
 /** A line to type must be whole. One that a sentence mentions may leave out its arguments. */

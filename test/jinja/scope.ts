@@ -1,8 +1,8 @@
 import { readBytes } from '../../src/core/disk.ts'
-import { dumpJson } from '../../src/core/python/json.ts'
 import { Template } from '../../src/core/value.ts'
-import { loadYaml } from '../../src/core/yaml/load.ts'
 import { resolve } from '../../src/jinja/index.ts'
+import { dumpJson } from '../../src/python/json.ts'
+import { loadYaml } from '../../src/yaml/load.ts'
 
 /** A scope over variables written in YAML. Those named in `fromHosts` count as not authored. */
 export function scopeOf(yaml = '{}', { folder = '/nonexistent', readOnly = false, fromHosts = [] } = {}) {

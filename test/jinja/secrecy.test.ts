@@ -6,12 +6,12 @@ import { beforeEach, describe, expect, test, vi } from 'vitest'
 async function fresh() {
   vi.resetModules()
   const [secrets, { maskValue }, { scopeOf, written }, { resolve }, { toText }, { loadYaml }] = await Promise.all([
-    import('../../src/core/secrets.ts'),
+    import('../../src/secrets/secrets.ts'),
     import('../../src/report/mask.ts'),
     import('./scope.ts'),
     import('../../src/jinja/index.ts'),
-    import('../../src/core/python/text.ts'),
-    import('../../src/core/yaml/load.ts'),
+    import('../../src/python/text.ts'),
+    import('../../src/yaml/load.ts'),
   ])
   const evaluate = (template, yaml) => resolve(written(template), scopeOf(yaml, { folder: '/' }))
   const masked = (value, upTo?) => toText(maskValue(value, upTo))

@@ -1,9 +1,9 @@
 import { join, relative } from 'node:path'
-import { createFiles } from '../../src/core/files.ts'
 import { Template } from '../../src/core/value.ts'
-import { createVault } from '../../src/core/vault.ts'
 import { findModule } from '../../src/modules/registry.ts'
 import { createLoader } from '../../src/playbook/loader.ts'
+import { createVault } from '../../src/vault/vault.ts'
+import { createFiles } from '../../src/yaml/files.ts'
 import { folder } from '../support/cli.ts'
 
 /** Loads site.yml from a new folder that holds the given files. */

@@ -3,8 +3,8 @@ import { isBecomeMethod, missingBecomeMethod } from '../../connection/shell/beco
 import { type MusterError, type Problem, problemOf } from '../../core/errors.ts'
 import { asBoolean, authored, type Value } from '../../core/value.ts'
 import { OMIT } from '../../jinja/index.ts'
-import type { Module } from '../../modules/module.ts'
 import { families } from '../../modules/registry.ts'
+import type { Module } from '../../modules/sdk/module.ts'
 import {
   CONNECTION_VARIABLES,
   missingConnection,

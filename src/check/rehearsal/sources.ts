@@ -1,8 +1,8 @@
 import { MusterError, type Position } from '../../core/errors.ts'
 import { asBoolean, type Raw, Sealed, type Template, type Value, type Variables } from '../../core/value.ts'
-import { keyPosition } from '../../core/yaml/positions.ts'
 import { resolve } from '../../jinja/index.ts'
 import { scopeWithoutHosts } from '../../jinja/scope.ts'
+import { keyPosition } from '../../yaml/positions.ts'
 import { inspected, templatesIn } from '../templates.ts'
 import { unlessRefused } from '../unless-refused.ts'
 

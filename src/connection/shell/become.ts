@@ -1,6 +1,6 @@
 import { withoutBuiltin } from '../../core/builtin-names.ts'
 import { MusterError } from '../../core/errors.ts'
-import { splitWords } from '../../core/python/shlex.ts'
+import { splitWords } from '../../words/shell-words.ts'
 import type { Become } from '../connection.ts'
 import { loginCommand } from './login-command.ts'
 

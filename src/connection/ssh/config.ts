@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os'
 import pLimit from 'p-limit'
-import type { Login } from '../../core/instances.ts'
+import type { Login } from '../known-instances.ts'
 import { ADDING_UP, type Options, parseSshArguments } from './arguments.ts'
 import { type ConfigFiles, readConfigFiles } from './config-files.ts'
 import { askSshProgram, hasSshProgram, homeArguments } from './program.ts'

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import type { KnownInstance } from '../../core/instances.ts'
+import type { KnownInstance } from '../known-instances.ts'
 import { LoginFailure } from '../link.ts'
 import { quote } from '../script.ts'
 import type { KnownHosts } from './known-hosts.ts'

@@ -1,6 +1,6 @@
 // The first field of a line in known_hosts.
 import { createHmac, randomBytes } from 'node:crypto'
-import { simpleWildcard } from '../../core/python/fnmatch.ts'
+import { simpleWildcard } from '../../python/fnmatch.ts'
 
 export function hashedName(name: string, salt = randomBytes(20).toString('base64')): string {
   return `|1|${salt}|${createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64')}`

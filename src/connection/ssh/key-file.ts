@@ -2,7 +2,7 @@ import { createPrivateKey, type KeyObject } from 'node:crypto'
 import { existsSync, readFileSync } from 'node:fs'
 import ssh2, { type ParsedKey } from 'ssh2'
 import { codeOf, MusterError, messageOf } from '../../core/errors.ts'
-import { keepSecret } from '../../core/secrets.ts'
+import { keepSecret } from '../../secrets/secrets.ts'
 import { MAGIC, openSshHeader } from './openssh-header.ts'
 import type { Ask } from './questions.ts'
 

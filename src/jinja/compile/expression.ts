@@ -1,6 +1,6 @@
-import { numeric, tuple } from '../../core/python/objects.ts'
-import { toText, truthy } from '../../core/python/text.ts'
 import { Float, type Value } from '../../core/value.ts'
+import { numeric, tuple } from '../../python/objects.ts'
+import { toText, truthy } from '../../python/text.ts'
 import { checkLimit } from '../limits.ts'
 import { embeddedTemplate } from '../old-forms/conditions.ts'
 import { python2Order } from '../old-forms/old-playbook.ts'

@@ -1,7 +1,7 @@
 import { entryOf } from '../../core/entry-of.ts'
 import { MusterError } from '../../core/errors.ts'
-import { equal, truthy } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
+import { equal, truthy } from '../../python/text.ts'
 import { deeper } from '../limits.ts'
 import { itemsOf } from '../runtime/convert.ts'
 import { joinOutput, outputText } from '../runtime/finish.ts'

@@ -1,6 +1,6 @@
 import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
-import { tuple } from '../../core/python/objects.ts'
+import { tuple } from '../../python/objects.ts'
 import { deeper } from '../limits.ts'
 import { joinOutput } from '../runtime/finish.ts'
 import type { Frame } from '../runtime/frame.ts'

@@ -1,6 +1,6 @@
 import { MusterError } from '../../core/errors.ts'
-import { truthy } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
+import { truthy } from '../../python/text.ts'
 import { itemsOf, wrongType } from '../runtime/convert.ts'
 import { joinOutput } from '../runtime/finish.ts'
 import type { Frame } from '../runtime/frame.ts'

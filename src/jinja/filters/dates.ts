@@ -1,5 +1,5 @@
-import { DateTime, strftime } from '../../core/python/datetime.ts'
-import { strptime } from '../../core/python/strptime.ts'
+import { DateTime, strftime } from '../../python/datetime.ts'
+import { strptime } from '../../python/strptime.ts'
 import { asText, flag, wrongType } from '../runtime/convert.ts'
 import { type Routines, takes } from '../runtime/routine.ts'
 import { parseReal } from './numbers.ts'

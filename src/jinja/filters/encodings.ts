@@ -1,7 +1,7 @@
 import { createHash, getHashes } from 'node:crypto'
 import { MusterError } from '../../core/errors.ts'
-import { toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
+import { toText } from '../../python/text.ts'
 import { hashPassword } from '../password-hash.ts'
 import { Bytes, decode, encode } from '../runtime/bytes.ts'
 import { asInteger, asText, flag, optional } from '../runtime/convert.ts'

@@ -1,7 +1,7 @@
 // The address filters of the ansible.utils collection.
 import { MusterError } from '../../core/errors.ts'
-import { toText, truthy } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
+import { toText, truthy } from '../../python/text.ts'
 import { type Network, parseNetwork } from '../network/network.ts'
 import { nthAddress, queryNamed, usableAt } from '../network/queries.ts'
 import { asList, oneOf, wrongType } from '../runtime/convert.ts'

@@ -1,8 +1,8 @@
 import { MusterError } from '../../core/errors.ts'
-import { tuple } from '../../core/python/objects.ts'
-import { compileRegex, escapeRegex, type PyRegex } from '../../core/python/regex.ts'
-import { toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
+import { tuple } from '../../python/objects.ts'
+import { compileRegex, escapeRegex, type PyRegex } from '../../python/regex.ts'
+import { toText } from '../../python/text.ts'
 import { asInteger, asText, flag, oneOf } from '../runtime/convert.ts'
 import { type Routines, takes } from '../runtime/routine.ts'
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { createVault, sealVault, VAULT_HEADER } from '../../core/vault.ts'
+import { createVault, sealVault, VAULT_HEADER } from '../../vault/vault.ts'
 import { asText, optional } from '../runtime/convert.ts'
 import { type Routines, takes } from '../runtime/routine.ts'
 

@@ -1,6 +1,6 @@
 import { MusterError } from '../../core/errors.ts'
-import { toText } from '../../core/python/text.ts'
 import { toDict, type Value } from '../../core/value.ts'
+import { toText } from '../../python/text.ts'
 import { asDict, asInteger, asText, entriesOf, flag, isIterable, oneOf, optional } from '../runtime/convert.ts'
 import { bare, type Routines, takes } from '../runtime/routine.ts'
 import { isUndefined } from '../runtime/undefined.ts'

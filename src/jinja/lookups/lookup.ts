@@ -1,7 +1,7 @@
 import { MusterError } from '../../core/errors.ts'
-import { parseKeyValues } from '../../core/key-value.ts'
-import { toText } from '../../core/python/text.ts'
 import { asBoolean, type Value } from '../../core/value.ts'
+import { toText } from '../../python/text.ts'
+import { parseKeyValues } from '../../words/key-value.ts'
 import { parseInteger } from '../filters/numbers.ts'
 import type { Call, Routine } from '../runtime/routine.ts'
 

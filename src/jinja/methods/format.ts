@@ -1,8 +1,8 @@
 import { MusterError } from '../../core/errors.ts'
-import { formatValue } from '../../core/python/format-spec.ts'
-import { asciiRepr } from '../../core/python/percent-format.ts'
-import { repr, toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
+import { formatValue } from '../../python/format-spec.ts'
+import { asciiRepr } from '../../python/percent-format.ts'
+import { repr, toText } from '../../python/text.ts'
 import { getAttribute, getItem } from '../runtime/access.ts'
 import type { Site } from '../runtime/frame.ts'
 

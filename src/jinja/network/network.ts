@@ -1,6 +1,6 @@
 import { isIPv4, isIPv6 } from 'node:net'
-import { isInteger } from '../../core/python/objects.ts'
 import type { Value } from '../../core/value.ts'
+import { isInteger } from '../../python/objects.ts'
 
 const ipaddr = (): typeof import('ipaddr.js') => require('ipaddr.js')
 

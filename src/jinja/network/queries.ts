@@ -1,8 +1,8 @@
 import { entryOf } from '../../core/entry-of.ts'
 import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
-import { integer } from '../../core/python/objects.ts'
 import type { Value } from '../../core/value.ts'
+import { integer } from '../../python/objects.ts'
 import { Network, parseNetwork } from './network.ts'
 
 /** `written` is the address as it was given, tidied. No answer is None. */

@@ -1,8 +1,8 @@
 // Old ways to write a condition, and templates inside expressions. Each still works, with a warning.
 import { MusterError } from '../../core/errors.ts'
-import { parseLiteral } from '../../core/python/literal.ts'
-import { truthy, typeName } from '../../core/python/text.ts'
 import { asBoolean, type Expression, type Value } from '../../core/value.ts'
+import { parseLiteral } from '../../python/literal.ts'
+import { truthy, typeName } from '../../python/text.ts'
 import type { Evaluator } from '../compile/expression.ts'
 import { compileBody, outputOf } from '../compile/statement.ts'
 import { renderInline } from '../render.ts'

@@ -1,8 +1,9 @@
 // Where old releases and 2.20 both give a result, but not the same one. The old one is right only for a playbook
 // that 2.20 cannot load, so nothing here touches any other.
-import { parseLiteral } from '../../core/python/literal.ts'
-import { numeric } from '../../core/python/objects.ts'
+
 import { type Raw, Template, type Value } from '../../core/value.ts'
+import { parseLiteral } from '../../python/literal.ts'
+import { numeric } from '../../python/objects.ts'
 import type { Site } from '../runtime/frame.ts'
 import type { Scope } from '../scope.ts'
 import { warnOfOldForm } from './values.ts'

@@ -1,8 +1,8 @@
 // What older releases of Ansible accepted and 2.20 refuses. Each form still works, with a warning.
 
 import { entryOf } from '../../core/entry-of.ts'
-import { pairsIn } from '../../core/python/objects.ts'
 import type { Value } from '../../core/value.ts'
+import { pairsIn } from '../../python/objects.ts'
 import type { Site } from '../runtime/frame.ts'
 import { contains } from '../runtime/operators.ts'
 import { Range } from '../runtime/range.ts'

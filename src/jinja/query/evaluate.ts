@@ -1,10 +1,10 @@
 // The package's own evaluator works on JavaScript objects: it would lose floats and key order, force every lazy
 // variable of `hostvars`, and answer `constructor`. So only its parser is used.
-import { heedNowAndThen } from '../../core/computing/heed.ts'
-import { parseJson } from '../../core/python/json.ts'
-import { compare } from '../../core/python/order.ts'
-import { equal, truthy } from '../../core/python/text.ts'
+import { heedNowAndThen } from '../../computing/heed.ts'
 import type { Value } from '../../core/value.ts'
+import { parseJson } from '../../python/json.ts'
+import { compare } from '../../python/order.ts'
+import { equal, truthy } from '../../python/text.ts'
 import { getSlice } from '../runtime/access.ts'
 import { callFunction, typeOf } from './functions.ts'
 import type { Query } from './tree.ts'

@@ -1,6 +1,6 @@
-import { isInteger, numeric, PyObject, Tuple, tuple } from '../../core/python/objects.ts'
-import { characters, keyIn } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
+import { isInteger, numeric, PyObject, Tuple, tuple } from '../../python/objects.ts'
+import { characters, keyIn } from '../../python/text.ts'
 import { methodOf } from '../methods/index.ts'
 import { oldMethod } from '../old-forms/values.ts'
 import { asInteger, optional, wrongType } from './convert.ts'

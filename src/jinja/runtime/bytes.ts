@@ -1,7 +1,7 @@
 import { MusterError } from '../../core/errors.ts'
-import { PyObject } from '../../core/python/objects.ts'
-import { bytesFromText, textFromBytes } from '../../core/python/surrogate-escape.ts'
 import type { Value } from '../../core/value.ts'
+import { PyObject } from '../../python/objects.ts'
+import { bytesFromText, textFromBytes } from '../../python/surrogate-escape.ts'
 
 const ENCODINGS: ReadonlyMap<string, 'utf8' | 'utf16le' | 'latin1' | 'ascii'> = new Map([
   ['utf8', 'utf8'],

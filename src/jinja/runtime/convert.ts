@@ -1,8 +1,8 @@
-import { heedNowAndThen } from '../../core/computing/heed.ts'
+import { heedNowAndThen } from '../../computing/heed.ts'
 import { MusterError } from '../../core/errors.ts'
-import { isInteger, numeric, PyObject, Tuple } from '../../core/python/objects.ts'
-import { characters, keyIn, toText, truthy, typeName } from '../../core/python/text.ts'
 import { type Dict, Float, type Value } from '../../core/value.ts'
+import { isInteger, numeric, PyObject, Tuple } from '../../python/objects.ts'
+import { characters, keyIn, toText, truthy, typeName } from '../../python/text.ts'
 import { Range } from './range.ts'
 import { defined } from './undefined.ts'
 

@@ -1,4 +1,4 @@
-import { heedOften } from '../../core/computing/heed.ts'
+import { heedOften } from '../../computing/heed.ts'
 import type { Position } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
 import { checkLimit } from '../limits.ts'

@@ -1,5 +1,5 @@
-import { Tuple } from '../../core/python/objects.ts'
 import type { Dict, Value } from '../../core/value.ts'
+import { Tuple } from '../../python/objects.ts'
 
 export interface DictSource {
   keys(): Iterable<Value>

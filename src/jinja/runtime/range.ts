@@ -1,6 +1,6 @@
 import { MusterError } from '../../core/errors.ts'
-import { PyObject } from '../../core/python/objects.ts'
 import type { Value } from '../../core/value.ts'
+import { PyObject } from '../../python/objects.ts'
 import { checkLimit } from '../limits.ts'
 
 export class Range extends PyObject {

@@ -1,7 +1,7 @@
 import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
-import { PyObject } from '../../core/python/objects.ts'
 import type { Value } from '../../core/value.ts'
+import { PyObject } from '../../python/objects.ts'
 import type { Site } from './frame.ts'
 
 export interface Call {

@@ -1,10 +1,11 @@
 // Every step of a template that can respell a value runs through here, so that what it makes of a secret is masked.
-import { anyShredded, isShred, keepDerived, keepQuotedIn, shredsOf } from '../../core/derived-secrets.ts'
+
 import { MusterError } from '../../core/errors.ts'
-import { PyObject } from '../../core/python/objects.ts'
-import { toText } from '../../core/python/text.ts'
-import { anySecrets, holdsSecret, isDigit, isFieldName, SHORTEST } from '../../core/secrets.ts'
 import type { Value } from '../../core/value.ts'
+import { PyObject } from '../../python/objects.ts'
+import { toText } from '../../python/text.ts'
+import { anyShredded, isShred, keepDerived, keepQuotedIn, shredsOf } from '../../secrets/derived-secrets.ts'
+import { anySecrets, holdsSecret, isDigit, isFieldName, SHORTEST } from '../../secrets/secrets.ts'
 import { Bytes } from './bytes.ts'
 import { LazyDict, settledItems, watchingReads } from './lazy.ts'
 import type { Call } from './routine.ts'

@@ -1,5 +1,5 @@
 import { didYouMean } from '../../core/nearest.ts'
-import { parseLiteral } from '../../core/python/literal.ts'
+import { parseLiteral } from '../../python/literal.ts'
 import { TemplateSyntaxError } from './source.ts'
 
 /** The settings that change how a template's text is read. */

@@ -1,5 +1,5 @@
-import { integer } from '../../core/python/objects.ts'
 import { Float, type Scalar } from '../../core/value.ts'
+import { integer } from '../../python/objects.ts'
 import { TemplateSyntaxError } from './source.ts'
 import type { TokenStream } from './token-stream.ts'
 import type { Arguments, Arithmetic, Comparison, Expr } from './tree.ts'

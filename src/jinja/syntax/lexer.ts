@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/errors.ts'
-import { decodeEscapes } from '../../core/python/escapes.ts'
-import { escapeRegex } from '../../core/python/regex.ts'
+import { decodeEscapes } from '../../python/escapes.ts'
+import { escapeRegex } from '../../python/regex.ts'
 import type { Dialect } from './dialect.ts'
 import { TemplateSyntaxError } from './source.ts'
 import type { Span } from './tree.ts'

@@ -1,5 +1,5 @@
 import { MusterError, type Position } from '../../core/errors.ts'
-import { positionWithin } from '../../core/yaml/positions.ts'
+import { positionWithin } from '../../yaml/positions.ts'
 import type { Span } from './tree.ts'
 
 /** A template's text, and where it was written: in a scalar at `at`, or as the whole of `file`. */

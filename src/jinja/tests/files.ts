@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { exists, isFile, isFolder, isLink } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
-import { isVaultFile } from '../../core/vault.ts'
+import { isVaultFile } from '../../vault/vault.ts'
 import { asText } from '../runtime/convert.ts'
 import { bare, type Routines, takes } from '../runtime/routine.ts'
 

@@ -1,5 +1,5 @@
-import { truthy } from '../../core/python/text.ts'
 import type { Dict, Value } from '../../core/value.ts'
+import { truthy } from '../../python/text.ts'
 import { wrongType } from '../runtime/convert.ts'
 import { bare, type Routines } from '../runtime/routine.ts'
 

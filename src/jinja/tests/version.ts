@@ -1,9 +1,9 @@
 import { entryOf } from '../../core/entry-of.ts'
 import { MusterError } from '../../core/errors.ts'
-import { integer } from '../../core/python/objects.ts'
-import { compare } from '../../core/python/order.ts'
-import { toText, truthy } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
+import { integer } from '../../python/objects.ts'
+import { compare } from '../../python/order.ts'
+import { toText, truthy } from '../../python/text.ts'
 import { flag, oneOf } from '../runtime/convert.ts'
 import { type Routines, takes } from '../runtime/routine.ts'
 

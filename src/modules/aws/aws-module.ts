@@ -2,8 +2,8 @@ import type { Access } from '../../aws/client.ts'
 import type { Ec2 } from '../../aws/ec2.ts'
 import type { Ownership, Turn } from '../../aws/ownership.ts'
 import type { Fields } from '../../core/value.ts'
-import { type About, defineModule, type Module, type TaskContext } from '../module.ts'
-import { type Arguments, boolean, type Params, path, refused, text } from '../params.ts'
+import { type About, defineModule, type Module, type TaskContext } from '../sdk/module.ts'
+import { type Arguments, boolean, type Params, path, refused, text } from '../sdk/params.ts'
 import { isPlaceholder } from './placeholders.ts'
 
 /** What an AWS module works with. */

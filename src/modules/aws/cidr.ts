@@ -1,6 +1,6 @@
 import type * as Addresses from 'ipaddr.js'
-import { text } from '../params.ts'
-import { ParameterError } from '../read-arguments.ts'
+import { text } from '../sdk/params.ts'
+import { ParameterError } from '../sdk/read-arguments.ts'
 
 /** A block as EC2 stores it, with its host bits cleared; `undefined` if the text is not a block. */
 export function canonicalBlock(written: string): string | undefined {

@@ -1,4 +1,4 @@
-import type { Module } from '../module.ts'
+import type { Module } from '../sdk/module.ts'
 import { computeModules } from './compute/index.ts'
 import { infoModules } from './info/index.ts'
 import { networkModules } from './network/index.ts'

@@ -1,10 +1,10 @@
 import type { Filter } from '@aws-sdk/client-ec2'
 import type { Tags } from '../../aws/tags.ts'
 import { isReservedTag } from '../../core/ownership.ts'
-import { toText } from '../../core/python/text.ts'
 import type { Dict, Value } from '../../core/value.ts'
-import { boolean, dictionary } from '../params.ts'
-import { ParameterError } from '../read-arguments.ts'
+import { toText } from '../../python/text.ts'
+import { boolean, dictionary } from '../sdk/params.ts'
+import { ParameterError } from '../sdk/read-arguments.ts'
 
 function readTags(given: Dict, name: string): Tags {
   const tags = new Map([...given].map(([key, value]) => [toText(key), value === null ? '' : toText(value)]))

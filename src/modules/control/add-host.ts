@@ -1,10 +1,10 @@
 import { MusterError } from '../../core/errors.ts'
-import { toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { splitAddress } from '../../inventory/address.ts'
-import type { Module } from '../module.ts'
-import { listOf, text } from '../params.ts'
-import { ParameterError, splitArguments } from '../read-arguments.ts'
+import { toText } from '../../python/text.ts'
+import type { Module } from '../sdk/module.ts'
+import { listOf, text } from '../sdk/params.ts'
+import { ParameterError, splitArguments } from '../sdk/read-arguments.ts'
 
 const params = {
   name: text().aliases('host', 'hostname').describe('A name or an address, perhaps with `:port`. Required.'),

@@ -1,12 +1,12 @@
-import { interruptibly } from '../../core/computing/heed.ts'
+import { interruptibly } from '../../computing/heed.ts'
 import { MusterError, type Position } from '../../core/errors.ts'
 import { type Condition, type Raw, Template } from '../../core/value.ts'
-import { valuePosition } from '../../core/yaml/positions.ts'
 import { holds } from '../../jinja/index.ts'
 import type { Scope } from '../../jinja/scope.ts'
-import { defineModule } from '../module.ts'
-import { anything, boolean } from '../params.ts'
-import { ParameterError } from '../read-arguments.ts'
+import { valuePosition } from '../../yaml/positions.ts'
+import { defineModule } from '../sdk/module.ts'
+import { anything, boolean } from '../sdk/params.ts'
+import { ParameterError } from '../sdk/read-arguments.ts'
 
 export const assert = defineModule({
   name: 'assert',

@@ -1,9 +1,9 @@
 import type { Completed } from '../../connection/connection.ts'
 import { TaskFailure } from '../../core/errors.ts'
 import type { Fields } from '../../core/value.ts'
-import { withoutFinalNewlines } from '../host/file-text.ts'
-import { defineModule, type ModuleResult } from '../module.ts'
-import { oneOf, text } from '../params.ts'
+import { withoutFinalNewlines } from '../host/shared/file-text.ts'
+import { defineModule, type ModuleResult } from '../sdk/module.ts'
+import { oneOf, text } from '../sdk/params.ts'
 import { jobFolder, jobStatus, removeJob } from './job-folder.ts'
 
 export const asyncStatus = defineModule({

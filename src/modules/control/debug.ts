@@ -1,10 +1,10 @@
-import { interruptibly } from '../../core/computing/heed.ts'
-import { toText } from '../../core/python/text.ts'
+import { interruptibly } from '../../computing/heed.ts'
 import { type Raw, Template, type Value } from '../../core/value.ts'
 import { evaluate, resolve, UndefinedError } from '../../jinja/index.ts'
-import { defineModule, type TaskContext } from '../module.ts'
-import { anything, integer, text } from '../params.ts'
-import { ParameterError } from '../read-arguments.ts'
+import { toText } from '../../python/text.ts'
+import { defineModule, type TaskContext } from '../sdk/module.ts'
+import { anything, integer, text } from '../sdk/params.ts'
+import { ParameterError } from '../sdk/read-arguments.ts'
 
 export const debug = defineModule({
   name: 'debug',

@@ -1,5 +1,5 @@
-import { defineModule } from '../module.ts'
-import { anything } from '../params.ts'
+import { defineModule } from '../sdk/module.ts'
+import { anything } from '../sdk/params.ts'
 
 export const fail = defineModule({
   name: 'fail',

@@ -1,5 +1,5 @@
-import { defineModule } from '../module.ts'
-import { listOf, text } from '../params.ts'
+import { defineModule } from '../sdk/module.ts'
+import { listOf, text } from '../sdk/params.ts'
 
 export const groupBy = defineModule({
   name: 'group_by',

@@ -2,13 +2,13 @@ import { readdirSync } from 'node:fs'
 import { extname, join, resolve } from 'node:path'
 import { isFolder } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
-import { mergeRaw } from '../../core/merge.ts'
-import { compileRegex } from '../../core/python/regex.ts'
 import { type Raw, Sealed, Template, type Value } from '../../core/value.ts'
+import { mergeRaw } from '../../inventory/merge.ts'
 import { requireFile } from '../../jinja/index.ts'
-import { defineModule, type TaskContext } from '../module.ts'
-import { type Arguments, boolean, integer, listOf, oneOf, path, text } from '../params.ts'
-import { atMostOne, ParameterError } from '../read-arguments.ts'
+import { compileRegex } from '../../python/regex.ts'
+import { defineModule, type TaskContext } from '../sdk/module.ts'
+import { type Arguments, boolean, integer, listOf, oneOf, path, text } from '../sdk/params.ts'
+import { atMostOne, ParameterError } from '../sdk/read-arguments.ts'
 
 const params = {
   file: path(),

@@ -1,4 +1,4 @@
-import type { Module } from '../module.ts'
+import type { Module } from '../sdk/module.ts'
 import { addHost } from './add-host.ts'
 import { assert } from './assert.ts'
 import { asyncStatus } from './async-status.ts'

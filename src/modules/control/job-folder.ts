@@ -1,10 +1,10 @@
 import type { Completed, Shell } from '../../connection/connection.ts'
 import { hostPath, type Script, sh } from '../../connection/script.ts'
 import { MusterError, TaskFailure } from '../../core/errors.ts'
-import { toText } from '../../core/python/text.ts'
 import { resolve } from '../../jinja/index.ts'
 import type { Scope } from '../../jinja/scope.ts'
-import { failureOf } from '../host/host-module.ts'
+import { toText } from '../../python/text.ts'
+import { failureOf } from '../sdk/host-module.ts'
 
 /** Where a detached command keeps its output on the host, so that even a later run can ask for it. */
 export function jobFolder(scope: Scope, id: string): string {

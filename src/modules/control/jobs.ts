@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto'
 import type { Completed } from '../../connection/connection.ts'
-import type { ModuleResult } from '../module.ts'
+import type { ModuleResult } from '../sdk/module.ts'
 
 export const newJobId = (): string => `j${randomInt(1e11, 1e12)}.${process.pid}`
 

@@ -1,10 +1,10 @@
 import { MusterError } from '../../core/errors.ts'
-import { toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
 import { oldFact } from '../../jinja/index.ts'
-import type { Module } from '../module.ts'
-import { boolean } from '../params.ts'
-import { ParameterError, splitArguments } from '../read-arguments.ts'
+import { toText } from '../../python/text.ts'
+import type { Module } from '../sdk/module.ts'
+import { boolean } from '../sdk/params.ts'
+import { ParameterError, splitArguments } from '../sdk/read-arguments.ts'
 
 const params = { cacheable: boolean().default(false).describe('Also store the variables in `ansible_facts`.') }
 

@@ -1,10 +1,10 @@
 import { TaskFailure } from '../../core/errors.ts'
-import { toText } from '../../core/python/text.ts'
 import { asBoolean, type Dict, type Value } from '../../core/value.ts'
 import { OMIT, resolve } from '../../jinja/index.ts'
-import { defineModule } from '../module.ts'
-import { anything, boolean, dictionary, integer, listOf, number, type Param } from '../params.ts'
-import { ParameterError } from '../read-arguments.ts'
+import { toText } from '../../python/text.ts'
+import { defineModule } from '../sdk/module.ts'
+import { anything, boolean, dictionary, integer, listOf, number, type Param } from '../sdk/params.ts'
+import { ParameterError } from '../sdk/read-arguments.ts'
 
 export const validateArgumentSpec = defineModule({
   name: 'validate_argument_spec',

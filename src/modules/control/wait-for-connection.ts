@@ -1,8 +1,8 @@
 import { TaskFailure, Unreachable } from '../../core/errors.ts'
 import { sleep } from '../../core/sleep.ts'
 import { secondsSince } from '../host/commands/clock.ts'
-import { defineModule } from '../module.ts'
-import { number } from '../params.ts'
+import { defineModule } from '../sdk/module.ts'
+import { number } from '../sdk/params.ts'
 
 export const waitForConnection = defineModule({
   name: 'wait_for_connection',

@@ -1,7 +1,7 @@
 import type { Become, ConnectionSettings } from '../../connection/connection.ts'
-import { dumpJson } from '../../core/python/json.ts'
-import { quoteWord } from '../../core/python/shlex.ts'
 import { type Dict, type Fields, type Plain, toValue, type Value } from '../../core/value.ts'
+import { dumpJson } from '../../python/json.ts'
+import { quoteWord } from '../../words/shell-words.ts'
 
 /** Ansible evaluates no text that is marked like this, so a value that holds `{{` stays data. */
 function untemplated(value: Value): Value {

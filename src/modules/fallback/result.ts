@@ -1,9 +1,9 @@
 import { MusterError, Unreachable } from '../../core/errors.ts'
 import type { Difference } from '../../core/events.ts'
-import { dumpJson, parseJson } from '../../core/python/json.ts'
-import { toText } from '../../core/python/text.ts'
 import type { Value } from '../../core/value.ts'
-import type { ModuleResult } from '../module.ts'
+import { dumpJson, parseJson } from '../../python/json.ts'
+import { toText } from '../../python/text.ts'
+import type { ModuleResult } from '../sdk/module.ts'
 import type { Returned } from './run-ansible.ts'
 
 /** Ansible's own bookkeeping, and its echo of the arguments, which may hold secrets. */

@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { codeOf, MusterError } from '../../core/errors.ts'
-import { toText } from '../../core/python/text.ts'
 import type { Dict } from '../../core/value.ts'
 import { resolve } from '../../jinja/index.ts'
-import type { TaskContext } from '../module.ts'
+import { toText } from '../../python/text.ts'
+import type { TaskContext } from '../sdk/module.ts'
 import { CALLBACK, taskFile, variablesFile } from './hand-over.ts'
 
 export interface Handed {

@@ -1,7 +1,7 @@
 import { pollUntil } from '../../connection/poll.ts'
 import { TaskFailure } from '../../core/errors.ts'
 import type { Fields, Value } from '../../core/value.ts'
-import type { TaskContext } from '../module.ts'
+import type { TaskContext } from '../sdk/module.ts'
 import { findAccess } from './access.ts'
 import { apiClient } from './api.ts'
 import { without } from './data.ts'

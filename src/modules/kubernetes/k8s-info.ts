@@ -1,5 +1,5 @@
 import { MusterError } from '../../core/errors.ts'
-import { defineModule } from '../module.ts'
+import { defineModule } from '../sdk/module.ts'
 import { accessParams, queryParams } from './params.ts'
 
 export const k8sInfo = defineModule({

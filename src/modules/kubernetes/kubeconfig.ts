@@ -3,7 +3,7 @@ import { delimiter, dirname } from 'node:path'
 import { pathFrom } from '../../core/disk.ts'
 import { MusterError, messageOf } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
-import { parseYamlData } from '../../core/yaml/load.ts'
+import { parseYamlData } from '../../yaml/load.ts'
 import { at, listAt, textAt } from './data.ts'
 
 /** Part of a kubeconfig, with the folder that its paths start from. */

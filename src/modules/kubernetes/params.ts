@@ -1,4 +1,15 @@
-import { type Arguments, anything, boolean, integer, listOf, oneOf, path, record, refused, text } from '../params.ts'
+import {
+  type Arguments,
+  anything,
+  boolean,
+  integer,
+  listOf,
+  oneOf,
+  path,
+  record,
+  refused,
+  text,
+} from '../sdk/params.ts'
 
 const NO_PROXY = 'Give the API server as `host`, for example through a tunnel.'
 

@@ -4,7 +4,7 @@ import { didYouMean } from '../../core/nearest.ts'
 import { canonicalBlock } from '../../modules/aws/cidr.ts'
 import { howMany } from '../../modules/aws/compute/counts.ts'
 import { tags } from '../../modules/aws/shared-params.ts'
-import { anything, boolean, dictionary, integer, listOf, Param, path, record, text } from '../../modules/params.ts'
+import { anything, boolean, dictionary, integer, listOf, Param, path, record, text } from '../../modules/sdk/params.ts'
 import { chosenName } from '../name.ts'
 
 const size = () =>

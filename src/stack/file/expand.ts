@@ -1,5 +1,5 @@
 import { authored, type Raw, Template } from '../../core/value.ts'
-import { writtenText } from '../../core/yaml/variables.ts'
+import { writtenText } from '../../yaml/variables.ts'
 import { ownKey } from './own-key.ts'
 import type { Group, StackFile } from './read.ts'
 import { from, type Written } from './write.ts'

@@ -3,10 +3,10 @@ import { publicKeyOf } from '../../aws/key-material.ts'
 import { openSshHeader } from '../../connection/ssh/openssh-header.ts'
 import { isFile, pathFrom, readBytes } from '../../core/disk.ts'
 import { MusterError, type Position } from '../../core/errors.ts'
-import { quoteWord } from '../../core/python/shlex.ts'
-import { repr } from '../../core/python/text.ts'
 import { type Raw, Template } from '../../core/value.ts'
-import { writtenText } from '../../core/yaml/variables.ts'
+import { repr } from '../../python/text.ts'
+import { quoteWord } from '../../words/shell-words.ts'
+import { writtenText } from '../../yaml/variables.ts'
 
 /** The private key file that a stack file names, and what gives its public half where `stack_key_file` is that path. */
 export async function ownKey(

@@ -1,5 +1,5 @@
 import type { Json } from '../../core/value.ts'
-import type { Declaration, Params } from '../../modules/params.ts'
+import type { Declaration, Params } from '../../modules/sdk/params.ts'
 import { LITERAL_ONLY, stackFileParams } from './declaration.ts'
 
 type Schema = { [key: string]: Json }

@@ -1,9 +1,9 @@
 import { MusterError, type Position, type Problem, problemOf } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
 import { type Raw, type RawDict, Sealed, Template, type Value } from '../../core/value.ts'
-import { keyPosition, positionOf, valuePosition } from '../../core/yaml/positions.ts'
-import { writtenText } from '../../core/yaml/variables.ts'
-import type { Param, Params } from '../../modules/params.ts'
+import type { Param, Params } from '../../modules/sdk/params.ts'
+import { keyPosition, positionOf, valuePosition } from '../../yaml/positions.ts'
+import { writtenText } from '../../yaml/variables.ts'
 import { LITERAL_ONLY, stackFileParams } from './declaration.ts'
 
 const GROUP_NAME = /^[A-Za-z_][\w-]*$/

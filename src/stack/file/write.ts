@@ -1,7 +1,7 @@
 import { Document, Pair, Scalar, YAMLMap, YAMLSeq } from 'yaml'
 import type { Position } from '../../core/errors.ts'
 import { Float, Opaque, type Raw, Sealed, Template } from '../../core/value.ts'
-import { layouts } from '../../core/yaml/positions.ts'
+import { layouts } from '../../yaml/positions.ts'
 
 /** Part of a playbook that is being written. `undefined` properties are left out. */
 export type Written = Raw | undefined | readonly Written[] | Map<Raw, Written> | { readonly [key: string]: Written }

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { parseMode } from '../../../src/modules/host/file-mode.ts'
+import { parseMode } from '../../../src/modules/host/shared/file-mode.ts'
 
 it.each([
   [0o644, 0o600, false, 0o644],

@@ -1,8 +1,8 @@
 import { Template } from '../../../core/value.ts'
 import { OMIT, resolve } from '../../../jinja/index.ts'
-import type { TaskContext } from '../../module.ts'
-import { integer } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
+import type { TaskContext } from '../../sdk/module.ts'
+import { integer } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
 
 const MOST_INSTANCES = 100_000
 

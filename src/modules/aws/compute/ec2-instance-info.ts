@@ -1,7 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/filters.ts'
 import { unlessEmpty } from '../../../core/lists.ts'
-import { integer, listOf, oneOf, text } from '../../params.ts'
+import { integer, listOf, oneOf, text } from '../../sdk/params.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { isPlaceholder } from '../placeholders.ts'
 import { resourceFields, snakeCase } from '../results.ts'

@@ -1,7 +1,7 @@
 import type { IpPermission } from '@aws-sdk/client-ec2'
-import { toText } from '../../../core/python/text.ts'
-import { type Arguments, anything, integer, listOf, record, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
+import { toText } from '../../../python/text.ts'
+import { type Arguments, anything, integer, listOf, record, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
 import { canonicalBlock } from '../cidr.ts'
 
 /** One protocol, one range of ports, one peer. */

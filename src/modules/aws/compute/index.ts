@@ -1,4 +1,4 @@
-import type { Module } from '../../module.ts'
+import type { Module } from '../../sdk/module.ts'
 import { ec2Instance } from './ec2-instance.ts'
 import { ec2InstanceInfo } from './ec2-instance-info.ts'
 import { ec2Key } from './ec2-key.ts'

@@ -1,9 +1,9 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances } from '../../../aws/kinds/instance.ts'
 import { type Tags, tagOf } from '../../../aws/tags.ts'
-import { matchesOf } from '../../../core/computing/matching.ts'
+import { matchesOf } from '../../../computing/matching.ts'
 import { MusterError } from '../../../core/errors.ts'
-import type { TaskContext } from '../../module.ts'
+import type { TaskContext } from '../../sdk/module.ts'
 
 /** EC2's matching: `*` and `?` are wildcards, and a backslash makes the next character plain. */
 function matches(pattern: string, text: string): boolean {

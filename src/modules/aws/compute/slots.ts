@@ -1,8 +1,8 @@
 import type { Filter } from '@aws-sdk/client-ec2'
 import type { Cloud } from '../../../aws/cloud.ts'
-import { toText } from '../../../core/python/text.ts'
 import { shortHash } from '../../../core/short-hash.ts'
-import type { TaskContext } from '../../module.ts'
+import { toText } from '../../../python/text.ts'
+import type { TaskContext } from '../../sdk/module.ts'
 import { LONGEST_PLAIN_SLOT, slotTag } from '../create.ts'
 import { type Blueprint, subnetIdOf } from './blueprint.ts'
 

@@ -1,6 +1,6 @@
 import { CANONICAL } from '../../../aws/images.ts'
 import { MusterError } from '../../../core/errors.ts'
-import { oneOf, text } from '../../params.ts'
+import { oneOf, text } from '../../sdk/params.ts'
 import { awsModule } from '../aws-module.ts'
 import { findImages } from './ec2-ami-info.ts'
 

@@ -1,7 +1,7 @@
 import { exactly } from '../../../aws/filters.ts'
 import { keyPairs } from '../../../aws/kinds/key-pair.ts'
 import { unlessEmpty } from '../../../core/lists.ts'
-import { boolean } from '../../params.ts'
+import { boolean } from '../../sdk/params.ts'
 import { awsModule } from '../aws-module.ts'
 import { filters } from '../shared-params.ts'
 import { idsParam, listedFields, listResources } from './listing.ts'

@@ -1,5 +1,5 @@
 import { tagsOf } from '../../../aws/tags.ts'
-import { text } from '../../params.ts'
+import { text } from '../../sdk/params.ts'
 import { awsModule } from '../aws-module.ts'
 import { refuseEmpty } from '../identity.ts'
 import { tagsOn } from './ec2-tag.ts'

@@ -1,5 +1,5 @@
 import { internetGateways } from '../../../aws/kinds/internet-gateway.ts'
-import { boolean } from '../../params.ts'
+import { boolean } from '../../sdk/params.ts'
 import { awsModule } from '../aws-module.ts'
 import { snakeCase } from '../results.ts'
 import { filters } from '../shared-params.ts'

@@ -1,4 +1,4 @@
-import type { Module } from '../../module.ts'
+import type { Module } from '../../sdk/module.ts'
 import { awsAzInfo } from './aws-az-info.ts'
 import { awsCallerInfo } from './aws-caller-info.ts'
 import { awsRegionInfo } from './aws-region-info.ts'

@@ -1,9 +1,9 @@
 // Variables and groups that the user's expressions make from what is known of a host.
 import { MusterError } from '../../../core/errors.ts'
-import { toText, typeName } from '../../../core/python/text.ts'
 import { authored, type Value } from '../../../core/value.ts'
 import { evaluate, holds, resolve } from '../../../jinja/index.ts'
 import type { Scope } from '../../../jinja/scope.ts'
+import { toText, typeName } from '../../../python/text.ts'
 import type { Settings } from './settings.ts'
 
 type KeyedGroup = Settings['keyed_groups'][number]

@@ -1,9 +1,9 @@
 import { tagOf } from '../../../aws/tags.ts'
 import { entryOf } from '../../../core/entry-of.ts'
-import { toText } from '../../../core/python/text.ts'
 import { Template } from '../../../core/value.ts'
 import { evaluate, resolve } from '../../../jinja/index.ts'
 import { type Scope, withVariables } from '../../../jinja/scope.ts'
+import { toText } from '../../../python/text.ts'
 import type { Found } from './search.ts'
 import type { Settings } from './settings.ts'
 

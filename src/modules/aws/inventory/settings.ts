@@ -1,10 +1,10 @@
 import { MusterError } from '../../../core/errors.ts'
 import { type Dict, type Raw, type RawDict, Template } from '../../../core/value.ts'
-import { keyPosition, positionOf } from '../../../core/yaml/positions.ts'
 import { resolve } from '../../../jinja/index.ts'
 import type { Scope } from '../../../jinja/scope.ts'
-import { anything, boolean, dictionary, listOf, record, refused, text } from '../../params.ts'
-import { ParameterError, readArgument, readArguments } from '../../read-arguments.ts'
+import { keyPosition, positionOf } from '../../../yaml/positions.ts'
+import { anything, boolean, dictionary, listOf, record, refused, text } from '../../sdk/params.ts'
+import { ParameterError, readArgument, readArguments } from '../../sdk/read-arguments.ts'
 import { accessParams } from '../aws-module.ts'
 import { filters } from '../shared-params.ts'
 

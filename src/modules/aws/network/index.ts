@@ -1,4 +1,4 @@
-import type { Module } from '../../module.ts'
+import type { Module } from '../../sdk/module.ts'
 import { ec2Eip } from './ec2-eip.ts'
 import { ec2VpcIgw } from './ec2-vpc-igw.ts'
 import { ec2VpcNet } from './ec2-vpc-net.ts'

@@ -1,4 +1,4 @@
-import { type Arguments, boolean, integer, oneOf, text } from '../../params.ts'
+import { type Arguments, boolean, integer, oneOf, text } from '../../sdk/params.ts'
 import { tagParams } from '../shared-params.ts'
 
 export const volumeParams = {

@@ -1,5 +1,5 @@
-import { strftime } from '../../../core/python/datetime.ts'
-import { padded } from '../../../core/python/strftime.ts'
+import { strftime } from '../../../python/datetime.ts'
+import { padded } from '../../../python/strftime.ts'
 
 /** As Python prints a local `datetime`. */
 export const timeText = (time: Date): string =>

@@ -1,9 +1,9 @@
 import { TaskFailure } from '../../../core/errors.ts'
-import { splitWords } from '../../../core/python/shlex.ts'
-import { defineModule } from '../../module.ts'
-import { boolean, listOf, path, text } from '../../params.ts'
-import { atMostOne } from '../../read-arguments.ts'
-import { expandedWord } from '../words.ts'
+import { splitWords } from '../../../words/shell-words.ts'
+import { defineModule } from '../../sdk/module.ts'
+import { boolean, listOf, path, text } from '../../sdk/params.ts'
+import { atMostOne } from '../../sdk/read-arguments.ts'
+import { expandedWord } from '../shared/words.ts'
 import { commandParams, runCommand } from './run-command.ts'
 
 export const command = defineModule({

@@ -1,9 +1,9 @@
 import type { Completed } from '../../../connection/connection.ts'
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
-import { outputLines } from '../../../core/derived-secrets.ts'
 import type { Fields } from '../../../core/value.ts'
-import { path } from '../../params.ts'
-import { anyPathMatches } from '../words.ts'
+import { outputLines } from '../../../secrets/derived-secrets.ts'
+import { path } from '../../sdk/params.ts'
+import { anyPathMatches } from '../shared/words.ts'
 
 export const guardParams = {
   chdir: path().describe('The folder to run in.'),

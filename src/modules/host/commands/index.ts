@@ -1,4 +1,4 @@
-import type { Module } from '../../module.ts'
+import type { Module } from '../../sdk/module.ts'
 import { command } from './command.ts'
 import { pause } from './pause.ts'
 import { ping } from './ping.ts'

@@ -1,9 +1,9 @@
-import { toText } from '../../../core/python/text.ts'
 import { sleep } from '../../../core/sleep.ts'
 import { Float } from '../../../core/value.ts'
-import { defineModule, type TaskContext } from '../../module.ts'
-import { boolean, number, text } from '../../params.ts'
-import { atMostOne } from '../../read-arguments.ts'
+import { toText } from '../../../python/text.ts'
+import { defineModule, type TaskContext } from '../../sdk/module.ts'
+import { boolean, number, text } from '../../sdk/params.ts'
+import { atMostOne } from '../../sdk/read-arguments.ts'
 import { timeText } from './clock.ts'
 
 async function ask(prompt: string | undefined, echo: boolean, task: TaskContext): Promise<string> {

@@ -1,8 +1,8 @@
 import { sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { text } from '../../params.ts'
-import { unchanged } from '../decisions.ts'
-import { hostModule } from '../host-module.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { text } from '../../sdk/params.ts'
+import { unchanged } from '../shared/decisions.ts'
 
 export const ping = hostModule({
   name: 'ping',

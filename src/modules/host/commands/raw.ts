@@ -1,6 +1,6 @@
 import { hostPath, sh } from '../../../connection/script.ts'
-import { defineModule } from '../../module.ts'
-import { path, text } from '../../params.ts'
+import { defineModule } from '../../sdk/module.ts'
+import { path, text } from '../../sdk/params.ts'
 import { verbatimResult } from './execution.ts'
 
 export const raw = defineModule({

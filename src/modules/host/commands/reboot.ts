@@ -3,9 +3,9 @@ import { pollUntil } from '../../../connection/poll.ts'
 import { type Script, sh } from '../../../connection/script.ts'
 import { messageOf, TaskFailure, Unreachable } from '../../../core/errors.ts'
 import { sleep } from '../../../core/sleep.ts'
-import { defineModule, type TaskContext } from '../../module.ts'
-import { type Arguments, integer, listOf, text } from '../../params.ts'
-import { hostOf } from '../host-module.ts'
+import { hostOf } from '../../sdk/host-module.ts'
+import { defineModule, type TaskContext } from '../../sdk/module.ts'
+import { type Arguments, integer, listOf, text } from '../../sdk/params.ts'
 import { secondsSince, timeText } from './clock.ts'
 
 const params = {

@@ -1,13 +1,13 @@
 import { basename } from 'node:path'
 import { lines, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { splitWords } from '../../../core/python/shlex.ts'
 import { requireFile } from '../../../jinja/index.ts'
-import { defineModule } from '../../module.ts'
-import { boolean, text } from '../../params.ts'
-import { SKIPPED_IN_CHECK_MODE } from '../decisions.ts'
+import { splitWords } from '../../../words/shell-words.ts'
+import { defineModule } from '../../sdk/module.ts'
+import { boolean, text } from '../../sdk/params.ts'
 import { sourceOfFile } from '../files/source.ts'
-import { streamOf } from '../write-file.ts'
+import { SKIPPED_IN_CHECK_MODE } from '../shared/decisions.ts'
+import { streamOf } from '../shared/write-file.ts'
 import { guardParams, guards, reasonForStop, verbatimResult } from './execution.ts'
 
 const FIRST_WORD = /^\s*((?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)(.*)$/s

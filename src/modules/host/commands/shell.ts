@@ -1,7 +1,7 @@
 import { hostPath } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { defineModule } from '../../module.ts'
-import { path, text } from '../../params.ts'
+import { defineModule } from '../../sdk/module.ts'
+import { path, text } from '../../sdk/params.ts'
 import { commandParams, runCommand } from './run-command.ts'
 
 export const shell = defineModule({

@@ -2,8 +2,8 @@ import type { Probe } from '../../../connection/probe.ts'
 import { probePort } from '../../../connection/probe.ts'
 import { hostPath, NO_SUCH_PROGRAM, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import type { PyRegex } from '../../../core/python/regex.ts'
-import type { Host } from '../host-module.ts'
+import type { PyRegex } from '../../../python/regex.ts'
+import type { Host } from '../../sdk/host-module.ts'
 
 export interface Port {
   readonly host: string

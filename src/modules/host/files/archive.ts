@@ -1,9 +1,9 @@
 import { type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { type Arguments, boolean, listOf, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import type { Host } from '../host-module.ts'
-import { literalPath } from '../observe-path.ts'
+import type { Host } from '../../sdk/host-module.ts'
+import { type Arguments, boolean, listOf, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { literalPath } from '../shared/observe-path.ts'
 
 // With these, the trial unpacking would write outside its own folder.
 const ESCAPING_OPTION = /^(-[A-Za-z]*[PC]|-d|-:|--(abs|dir|to-com))/

@@ -1,11 +1,11 @@
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
-import { path, refused } from '../../params.ts'
-import { quietly, withFields } from '../decisions.ts'
-import { ensureAttributes, settingsFor, wantsAttributes } from '../file-attributes.ts'
-import type { Decision } from '../host-module.ts'
-import type { FoundPath } from '../observe-path.ts'
-import { ensureContent, type WriteOptions, writeParams } from '../write-file.ts'
+import type { Decision } from '../../sdk/host-module.ts'
+import { path, refused } from '../../sdk/params.ts'
+import { quietly, withFields } from '../shared/decisions.ts'
+import { ensureAttributes, settingsFor, wantsAttributes } from '../shared/file-attributes.ts'
+import type { FoundPath } from '../shared/observe-path.ts'
+import { ensureContent, type WriteOptions, writeParams } from '../shared/write-file.ts'
 
 /** What the modules that edit a file in place share. */
 export const editParams = {

@@ -1,9 +1,9 @@
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { stateOf, statusFields } from '../file-status.ts'
-import type { Host } from '../host-module.ts'
-import { type FoundPath, literalPath } from '../observe-path.ts'
-import { expandedWord } from '../words.ts'
+import type { Host } from '../../sdk/host-module.ts'
+import { stateOf, statusFields } from '../shared/file-status.ts'
+import { type FoundPath, literalPath } from '../shared/observe-path.ts'
+import { expandedWord } from '../shared/words.ts'
 
 /** What a link is to lead to. */
 export interface LinkSource {

@@ -1,7 +1,8 @@
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { type Arguments, boolean, oneOf, path } from '../../params.ts'
-import { combine, withFields } from '../decisions.ts'
+import { applyChanges, type Change, type Decision, type Host, hostModule } from '../../sdk/host-module.ts'
+import { type Arguments, boolean, oneOf, path } from '../../sdk/params.ts'
+import { combine, withFields } from '../shared/decisions.ts'
 import {
   attributeParams,
   changeThenDescribe,
@@ -9,13 +10,12 @@ import {
   setAttributes,
   settingsForNew,
   wantsAttributes,
-} from '../file-attributes.ts'
-import { attributeDifference } from '../file-difference.ts'
-import { stateOf, statusFields } from '../file-status.ts'
-import { applyChanges, type Change, type Decision, type Host, hostModule } from '../host-module.ts'
-import { listTree } from '../list-tree.ts'
-import { type FoundPath, literalPath, observePath } from '../observe-path.ts'
-import { ensureAbsent, makeFolders } from '../write-file.ts'
+} from '../shared/file-attributes.ts'
+import { attributeDifference } from '../shared/file-difference.ts'
+import { stateOf, statusFields } from '../shared/file-status.ts'
+import { listTree } from '../shared/list-tree.ts'
+import { type FoundPath, literalPath, observePath } from '../shared/observe-path.ts'
+import { ensureAbsent, makeFolders } from '../shared/write-file.ts'
 import { hardLink, observeLinkSource, symbolicLink } from './file-link.ts'
 import { observeTimes, setTimes, type Times, timeParams, timesDiffer } from './file-times.ts'
 import { attributeScripts, inBatches, statusesIn } from './tree-attributes.ts'

@@ -1,10 +1,10 @@
 import { posix } from 'node:path'
-import { wildcard } from '../../../core/python/fnmatch.ts'
-import { compileRegex } from '../../../core/python/regex.ts'
-import { type Arguments, boolean, listOf, oneOf, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { modeParam } from '../file-attributes.ts'
-import type { Entry } from '../list-tree.ts'
+import { wildcard } from '../../../python/fnmatch.ts'
+import { compileRegex } from '../../../python/regex.ts'
+import { type Arguments, boolean, listOf, oneOf, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { modeParam } from '../shared/file-attributes.ts'
+import type { Entry } from '../shared/list-tree.ts'
 
 /** A number with a unit, which gives a test: at least that much, or with a minus sign, at most. */
 const bound = (units: Record<string, number>) =>

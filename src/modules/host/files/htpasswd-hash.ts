@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { computeElsewhere } from '../../../core/computing/elsewhere.ts'
+import { computeElsewhere } from '../../../computing/elsewhere.ts'
 import { hashPassword, md5Crypt, newSalt, shaCrypt } from '../../../jinja/password-hash.ts'
 
 const sha1 = (password: string) => `{SHA}${createHash('sha1').update(password).digest('base64')}`

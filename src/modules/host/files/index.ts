@@ -1,12 +1,10 @@
-import type { Module } from '../../module.ts'
+import type { Module } from '../../sdk/module.ts'
 import { assemble } from './assemble.ts'
 import { blockinfile } from './blockinfile.ts'
 import { copy } from './copy.ts'
 import { fetch } from './fetch.ts'
 import { file } from './file.ts'
 import { find } from './find.ts'
-import { getUrl } from './get-url.ts'
-import { git } from './git.ts'
 import { htpasswd } from './htpasswd.ts'
 import { iniFile } from './ini-file.ts'
 import { lineinfile } from './lineinfile.ts'
@@ -17,7 +15,6 @@ import { synchronize } from './synchronize.ts'
 import { tempfile } from './tempfile.ts'
 import { template } from './template.ts'
 import { unarchive } from './unarchive.ts'
-import { uri } from './uri.ts'
 
 export const fileModules: readonly Module[] = [
   file,
@@ -34,9 +31,6 @@ export const fileModules: readonly Module[] = [
   slurp,
   fetch,
   tempfile,
-  getUrl,
-  uri,
   unarchive,
   synchronize,
-  git,
 ]

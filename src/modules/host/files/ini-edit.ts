@@ -1,4 +1,4 @@
-import { compileRegex, escapeRegex } from '../../../core/python/regex.ts'
+import { compileRegex, escapeRegex } from '../../../python/regex.ts'
 
 export interface IniOptions {
   readonly exclusive: boolean

@@ -1,9 +1,9 @@
 import { TaskFailure } from '../../../core/errors.ts'
-import { compileRegex } from '../../../core/python/regex.ts'
-import { text } from '../../params.ts'
-import { unchanged } from '../decisions.ts'
-import { hostModule } from '../host-module.ts'
-import { observeFile, textOf } from '../observe-path.ts'
+import { compileRegex } from '../../../python/regex.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { text } from '../../sdk/params.ts'
+import { unchanged } from '../shared/decisions.ts'
+import { observeFile, textOf } from '../shared/observe-path.ts'
 import { applyEdit, editParams, refuseDirectory } from './edit.ts'
 
 /** The part of the text that lies after the one pattern and before the other. */

@@ -1,10 +1,10 @@
 import { hostPath, sh } from '../../../connection/script.ts'
-import { keepDerived } from '../../../core/derived-secrets.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { anySecrets } from '../../../core/secrets.ts'
-import { path } from '../../params.ts'
-import { unchanged } from '../decisions.ts'
-import { failureOf, hostModule } from '../host-module.ts'
+import { keepDerived } from '../../../secrets/derived-secrets.ts'
+import { anySecrets } from '../../../secrets/secrets.ts'
+import { failureOf, hostModule } from '../../sdk/host-module.ts'
+import { path } from '../../sdk/params.ts'
+import { unchanged } from '../shared/decisions.ts'
 
 export const slurp = hostModule({
   name: 'slurp',

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from 'n
 import { join } from 'node:path'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Surroundings } from '../../../jinja/scope.ts'
-import type { Host } from '../host-module.ts'
-import { inside, listTree } from '../list-tree.ts'
-import { literalPath, observePath } from '../observe-path.ts'
+import type { Host } from '../../sdk/host-module.ts'
+import { inside, listTree } from '../shared/list-tree.ts'
+import { literalPath, observePath } from '../shared/observe-path.ts'
 import { type Source, sourceOfFile, sourceOnHost } from './source.ts'
 
 /** One entry of a folder that is to be copied. Each folder comes before what it holds. */

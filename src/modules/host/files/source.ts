@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto'
 import { createReadStream, readFileSync, statSync } from 'node:fs'
 import { pathFrom } from '../../../core/disk.ts'
-import { isVaultFile } from '../../../core/vault.ts'
 import type { Surroundings } from '../../../jinja/scope.ts'
-import type { FoundPath } from '../observe-path.ts'
-import type { Content } from '../write-file.ts'
+import { isVaultFile } from '../../../vault/vault.ts'
+import type { FoundPath } from '../shared/observe-path.ts'
+import type { Content } from '../shared/write-file.ts'
 
 /** Something to be copied, wherever it is now. */
 export interface Source {

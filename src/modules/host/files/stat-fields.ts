@@ -1,8 +1,8 @@
-import { integer } from '../../../core/python/objects.ts'
 import { type Fields, Float } from '../../../core/value.ts'
-import { oneOf } from '../../params.ts'
-import type { FileStatus } from '../file-status.ts'
-import { ALGORITHMS } from '../observe-path.ts'
+import { integer } from '../../../python/objects.ts'
+import { oneOf } from '../../sdk/params.ts'
+import type { FileStatus } from '../shared/file-status.ts'
+import { ALGORITHMS } from '../shared/observe-path.ts'
 
 export const algorithmParam = oneOf(...ALGORITHMS)
   .default('sha1')

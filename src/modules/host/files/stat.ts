@@ -1,9 +1,9 @@
 import { hostPath, lines, sh } from '../../../connection/script.ts'
 import type { Fields } from '../../../core/value.ts'
-import { type Arguments, boolean, path } from '../../params.ts'
-import { unchanged } from '../decisions.ts'
-import { hostModule } from '../host-module.ts'
-import { observePath } from '../observe-path.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { type Arguments, boolean, path } from '../../sdk/params.ts'
+import { unchanged } from '../shared/decisions.ts'
+import { observePath } from '../shared/observe-path.ts'
 import { algorithmParam, statFields } from './stat-fields.ts'
 
 const params = {

@@ -1,10 +1,10 @@
 import type { Completed } from '../../../connection/connection.ts'
 import { hostPath, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { quoteWord } from '../../../core/python/shlex.ts'
 import { findFile } from '../../../jinja/index.ts'
-import { defineModule, type TaskContext } from '../../module.ts'
-import { type Arguments, boolean, integer, listOf, oneOf, path, refused, text } from '../../params.ts'
+import { quoteWord } from '../../../words/shell-words.ts'
+import { defineModule, type TaskContext } from '../../sdk/module.ts'
+import { type Arguments, boolean, integer, listOf, oneOf, path, refused, text } from '../../sdk/params.ts'
 import { rsyncThrough, THE_HOST } from './rsync.ts'
 import { controllerPath } from './source.ts'
 

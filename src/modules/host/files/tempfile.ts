@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto'
 import { hostPath, sh } from '../../../connection/script.ts'
-import { defineModule } from '../../module.ts'
-import { oneOf, path, text } from '../../params.ts'
-import { SKIPPED_IN_CHECK_MODE } from '../decisions.ts'
-import { DEFINE_STAT, parseStatus, readStatus, statusFields } from '../file-status.ts'
-import { hostOf } from '../host-module.ts'
+import { hostOf } from '../../sdk/host-module.ts'
+import { defineModule } from '../../sdk/module.ts'
+import { oneOf, path, text } from '../../sdk/params.ts'
+import { SKIPPED_IN_CHECK_MODE } from '../shared/decisions.ts'
+import { DEFINE_STAT, parseStatus, readStatus, statusFields } from '../shared/file-status.ts'
 
 export const tempfile = defineModule({
   name: 'tempfile',

@@ -1,11 +1,11 @@
 import { lines, type Script } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { chunks } from '../../../core/lists.ts'
-import { type Attributes, type Settings, setAttributes, settingsFor } from '../file-attributes.ts'
-import type { FileStatus } from '../file-status.ts'
-import type { Host } from '../host-module.ts'
-import { inside, listTree, type Tree } from '../list-tree.ts'
-import { literalPath, observePath } from '../observe-path.ts'
+import type { Host } from '../../sdk/host-module.ts'
+import { type Attributes, type Settings, setAttributes, settingsFor } from '../shared/file-attributes.ts'
+import type { FileStatus } from '../shared/file-status.ts'
+import { inside, listTree, type Tree } from '../shared/list-tree.ts'
+import { literalPath, observePath } from '../shared/observe-path.ts'
 
 export type Statuses = Map<string, FileStatus>
 

@@ -1,9 +1,9 @@
 import { sh } from '../../../connection/script.ts'
-import type { Attributes } from '../file-attributes.ts'
-import type { FileStatus } from '../file-status.ts'
-import { failureOf, type Host } from '../host-module.ts'
-import { type Entry, listTree } from '../list-tree.ts'
-import { literalPath, observePath } from '../observe-path.ts'
+import { failureOf, type Host } from '../../sdk/host-module.ts'
+import type { Attributes } from '../shared/file-attributes.ts'
+import type { FileStatus } from '../shared/file-status.ts'
+import { type Entry, listTree } from '../shared/list-tree.ts'
+import { literalPath, observePath } from '../shared/observe-path.ts'
 import type { Archive } from './archive.ts'
 
 // A mode that no archive has. If unpacking changes it, the archive has an entry for its own root.

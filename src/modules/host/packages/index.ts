@@ -1,11 +1,9 @@
-import type { Module } from '../../module.ts'
+import type { Module } from '../../sdk/module.ts'
 import { apt } from './apt.ts'
 import { aptKey } from './apt-key.ts'
 import { aptRepository } from './apt-repository.ts'
 import { debconf } from './debconf.ts'
 import { dnf } from './dnf.ts'
-import { mysqlDb } from './mysql-db.ts'
-import { mysqlUser } from './mysql-user.ts'
 import { npm } from './npm.ts'
 import { anyPackage } from './package.ts'
 import { packageFacts } from './package-facts.ts'
@@ -15,5 +13,5 @@ import { yumRepository } from './yum-repository.ts'
 
 export const packageModules: readonly Module[] = [
   ...[anyPackage, packageFacts, apt, aptKey, aptRepository, debconf],
-  ...[dnf, yumRepository, rpmKey, pip, npm, mysqlDb, mysqlUser],
+  ...[dnf, yumRepository, rpmKey, pip, npm],
 ]

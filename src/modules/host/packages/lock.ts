@@ -2,10 +2,10 @@ import type { Completed, RunOptions } from '../../../connection/connection.ts'
 import { lines, type Script } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { sleep } from '../../../core/sleep.ts'
-import { integer } from '../../params.ts'
-import type { Host } from '../host-module.ts'
-import { type Change, failureOf } from '../host-module.ts'
-import { PLAIN_LANGUAGE, SYSTEM_PATH } from '../survey.ts'
+import type { Host } from '../../sdk/host-module.ts'
+import { type Change, failureOf } from '../../sdk/host-module.ts'
+import { integer } from '../../sdk/params.ts'
+import { PLAIN_LANGUAGE, SYSTEM_PATH } from '../shared/survey.ts'
 
 /** The updates that a new instance runs at first boot often take several minutes. */
 export const LOCK_SECONDS = 600

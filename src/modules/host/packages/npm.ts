@@ -1,9 +1,9 @@
 import { hostPath, lines, option, type Script, sh, type Word } from '../../../connection/script.ts'
-import { splitWords } from '../../../core/python/shlex.ts'
-import { type Arguments, boolean, oneOf, path, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { hostModule } from '../host-module.ts'
-import { needs, survey } from '../survey.ts'
+import { splitWords } from '../../../words/shell-words.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { type Arguments, boolean, oneOf, path, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { needs, survey } from '../shared/survey.ts'
 
 const params = {
   name: text().describe('Without it, what package.json asks for.'),

@@ -1,11 +1,11 @@
 import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { type Dict, type Fields, toValue } from '../../../core/value.ts'
-import { defineModule } from '../../module.ts'
-import { listOf, oneOf } from '../../params.ts'
-import { hostOf } from '../host-module.ts'
-import { rowsOf } from '../program-output.ts'
-import { has, survey } from '../survey.ts'
+import { hostOf } from '../../sdk/host-module.ts'
+import { defineModule } from '../../sdk/module.ts'
+import { listOf, oneOf } from '../../sdk/params.ts'
+import { rowsOf } from '../shared/program-output.ts'
+import { has, survey } from '../shared/survey.ts'
 import { LIST_DEBIAN_PACKAGES, parseDebianPackages } from './apt/installed.ts'
 
 type Described = Fields & { readonly name: string }

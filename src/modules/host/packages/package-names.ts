@@ -1,7 +1,7 @@
 import { splitAtCommas } from '../../../core/lists.ts'
-import { toText } from '../../../core/python/text.ts'
-import { anything, listOf, type Param } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
+import { toText } from '../../../python/text.ts'
+import { anything, listOf, type Param } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
 
 /** A list of packages, in which lists may nest and any text may hold several with commas between them. */
 export function packageNames(): Param<string[] | undefined> {

@@ -1,10 +1,10 @@
 import { hostPath, lines, option, type Script, sh } from '../../../connection/script.ts'
-import { splitWords } from '../../../core/python/shlex.ts'
-import { defineModule } from '../../module.ts'
-import { type Arguments, boolean, listOf, oneOf, path, text } from '../../params.ts'
-import { atMostOne, ParameterError } from '../../read-arguments.ts'
-import { failureOf, type Host, hostOf } from '../host-module.ts'
-import { has, survey } from '../survey.ts'
+import { splitWords } from '../../../words/shell-words.ts'
+import { failureOf, type Host, hostOf } from '../../sdk/host-module.ts'
+import { defineModule } from '../../sdk/module.ts'
+import { type Arguments, boolean, listOf, oneOf, path, text } from '../../sdk/params.ts'
+import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
+import { has, survey } from '../shared/survey.ts'
 import { isInstalled, parseFrozen, rejoin, withVersion } from './python/requirements.ts'
 
 const params = {

@@ -1,7 +1,7 @@
 import { hostPath, sh } from '../../../connection/script.ts'
-import { failureOf, type Host } from '../host-module.ts'
-import { isUrl } from '../http/exchange.ts'
-import { download } from '../http/fetch-url.ts'
+import { failureOf, type Host } from '../../sdk/host-module.ts'
+import { isUrl } from '../net/http/exchange.ts'
+import { download } from '../net/http/fetch-url.ts'
 
 /** A small file, from a URL or from a path on the host. */
 export async function readSource(host: Host, source: string, validate_certs: boolean): Promise<Buffer> {

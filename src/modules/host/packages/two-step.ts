@@ -1,8 +1,8 @@
 import type { Dict } from '../../../core/value.ts'
-import type { About, Module, ModuleResult, TaskContext } from '../../module.ts'
-import type { Arguments, Params } from '../../params.ts'
-import { readArguments } from '../../read-arguments.ts'
-import { type Host, hostOf } from '../host-module.ts'
+import { type Host, hostOf } from '../../sdk/host-module.ts'
+import type { About, Module, ModuleResult, TaskContext } from '../../sdk/module.ts'
+import type { Arguments, Params } from '../../sdk/params.ts'
+import { readArguments } from '../../sdk/read-arguments.ts'
 
 interface Definition<P extends Params, Found> extends About<P> {
   /** Reads the host's state in one round trip, and changes nothing. */

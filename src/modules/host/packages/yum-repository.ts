@@ -1,11 +1,11 @@
-import { boolean, listOf, oneOf, type Param, path, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { quietly, withFields } from '../decisions.ts'
-import { attributeParams } from '../file-attributes.ts'
-import { hostModule } from '../host-module.ts'
-import { observeFile, textOf } from '../observe-path.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { boolean, listOf, oneOf, type Param, path, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { quietly, withFields } from '../shared/decisions.ts'
+import { attributeParams } from '../shared/file-attributes.ts'
+import { observeFile, textOf } from '../shared/observe-path.ts'
+import { ensureAbsent, ensureContent } from '../shared/write-file.ts'
 import { oneLine } from '../system/one-line.ts'
-import { ensureAbsent, ensureContent } from '../write-file.ts'
 
 type Setting = Param<string | undefined>
 

@@ -1,8 +1,8 @@
 import { hostPath, lines, sh, type Word } from '../../../connection/script.ts'
-import { integer, listOf, oneOf, path, record, refused, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { hostModule } from '../host-module.ts'
-import { needs, PLAIN_LANGUAGE, SYSTEM_PATH, survey } from '../survey.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { integer, listOf, oneOf, path, record, refused, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { needs, PLAIN_LANGUAGE, SYSTEM_PATH, survey } from '../shared/survey.ts'
 
 /** Reads `--display`, as Debian's program and Red Hat's write it. */
 export function parseDisplay(text: string) {

@@ -1,11 +1,11 @@
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
-import { splitWords } from '../../../core/python/shlex.ts'
-import { boolean, oneOf, path, refused, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { hostModule } from '../host-module.ts'
-import { pairsOf } from '../program-output.ts'
-import { needs, PLAIN_LANGUAGE, SYSTEM_PATH, survey } from '../survey.ts'
+import { splitWords } from '../../../words/shell-words.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { boolean, oneOf, path, refused, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { pairsOf } from '../shared/program-output.ts'
+import { needs, PLAIN_LANGUAGE, SYSTEM_PATH, survey } from '../shared/survey.ts'
 
 /** Each with the command that makes one without asking. */
 const MAKERS = {

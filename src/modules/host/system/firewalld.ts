@@ -1,8 +1,8 @@
 import { type Script, sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { hostModule } from '../host-module.ts'
-import { type Answer, needs, survey } from '../survey.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { type Answer, needs, survey } from '../shared/survey.ts'
 import { type FirewalldArguments, firewalldParams, type Setting, settingOf } from './firewall/zone-settings.ts'
 
 type Layer = 'runtime' | 'permanent' | 'offline'

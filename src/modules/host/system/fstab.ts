@@ -1,5 +1,5 @@
-import { linesWithEnds, withFinalNewline } from '../file-text.ts'
-import { wordsOf } from '../program-output.ts'
+import { linesWithEnds, withFinalNewline } from '../shared/file-text.ts'
+import { wordsOf } from '../shared/program-output.ts'
 
 export interface FstabEntry {
   readonly src: string

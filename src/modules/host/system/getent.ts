@@ -1,11 +1,11 @@
 import { option, sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Value } from '../../../core/value.ts'
-import { boolean, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { unchanged } from '../decisions.ts'
-import { failureOf, hostModule } from '../host-module.ts'
-import { rowsOf, wordsOf } from '../program-output.ts'
+import { failureOf, hostModule } from '../../sdk/host-module.ts'
+import { boolean, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { unchanged } from '../shared/decisions.ts'
+import { rowsOf, wordsOf } from '../shared/program-output.ts'
 
 const NO_SUCH_KEY = 2
 const WITH_COLONS = ['passwd', 'shadow', 'group', 'gshadow']

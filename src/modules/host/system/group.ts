@@ -1,7 +1,7 @@
 import { option, sh } from '../../../connection/script.ts'
-import { boolean, integer, oneOf, refused } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { type Host, hostModule } from '../host-module.ts'
+import { type Host, hostModule } from '../../sdk/host-module.ts'
+import { boolean, integer, oneOf, refused } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
 import { accountChange, accountName, findGroup, loginDefault, parseGroup } from './accounts/accounts.ts'
 
 const lookUp = async (host: Host, name: string) => parseGroup((await host.run(findGroup(name))).stdout.toString())

@@ -1,8 +1,8 @@
 import { sh } from '../../../connection/script.ts'
-import { oneOf, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { hostModule } from '../host-module.ts'
-import { survey } from '../survey.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { oneOf, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { survey } from '../shared/survey.ts'
 
 export const hostname = hostModule({
   name: 'hostname',

@@ -1,4 +1,4 @@
-import type { Module } from '../../module.ts'
+import type { Module } from '../../sdk/module.ts'
 import { alternatives } from './alternatives.ts'
 import { authorizedKey } from './authorized-key.ts'
 import { cron } from './cron.ts'

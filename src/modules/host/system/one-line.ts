@@ -1,5 +1,5 @@
-import { text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
+import { text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
 
 /** Text for a file in which a line break would start another entry. */
 export const oneLine = () =>

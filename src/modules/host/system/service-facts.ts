@@ -1,9 +1,9 @@
 import { sh } from '../../../connection/script.ts'
 import { toDict, type Value } from '../../../core/value.ts'
-import { defineModule } from '../../module.ts'
-import { hostOf } from '../host-module.ts'
-import { rowsOf, wordsOf } from '../program-output.ts'
-import { has, survey } from '../survey.ts'
+import { hostOf } from '../../sdk/host-module.ts'
+import { defineModule } from '../../sdk/module.ts'
+import { rowsOf, wordsOf } from '../shared/program-output.ts'
+import { has, survey } from '../shared/survey.ts'
 
 const listing = (what: string) =>
   sh`[ -d /run/systemd/system ] && systemctl ${what} --all --type=service --plain --no-legend --no-pager`

@@ -1,8 +1,8 @@
 import { type Script, sh } from '../../../connection/script.ts'
-import { boolean, integer, oneOf, refused, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { hostModule } from '../host-module.ts'
-import { survey } from '../survey.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { boolean, integer, oneOf, refused, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { survey } from '../shared/survey.ts'
 import { decideInitScript, initScriptQuestions, parseInitScript } from './services/init-script.ts'
 import { decideUnit, parseUnit, STATES, unitQuestions } from './services/unit.ts'
 

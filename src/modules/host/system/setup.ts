@@ -1,7 +1,7 @@
-import { wildcard } from '../../../core/python/fnmatch.ts'
-import { defineModule } from '../../module.ts'
-import { boolean, integer, listOf, path, text } from '../../params.ts'
-import { hostOf } from '../host-module.ts'
+import { wildcard } from '../../../python/fnmatch.ts'
+import { hostOf } from '../../sdk/host-module.ts'
+import { defineModule } from '../../sdk/module.ts'
+import { boolean, integer, listOf, path, text } from '../../sdk/params.ts'
 import { chooseCollectors, gatherFacts } from './facts/gather.ts'
 
 export const setup = defineModule({

@@ -1,9 +1,9 @@
 import { sh } from '../../../connection/script.ts'
-import { hasWildcard } from '../../../core/python/fnmatch.ts'
-import { boolean, oneOf, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { hostModule } from '../host-module.ts'
-import { needs, survey } from '../survey.ts'
+import { hasWildcard } from '../../../python/fnmatch.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { boolean, oneOf, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { needs, survey } from '../shared/survey.ts'
 import { decideUnit, parseUnit, STATES, systemctl, unitQuestions } from './services/unit.ts'
 
 const systemd = hostModule({

@@ -1,8 +1,8 @@
 import { lines, sh } from '../../../connection/script.ts'
-import { refused, text } from '../../params.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { hostModule } from '../host-module.ts'
-import { survey } from '../survey.ts'
+import { hostModule } from '../../sdk/host-module.ts'
+import { refused, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { survey } from '../shared/survey.ts'
 
 const ZONES = '/usr/share/zoneinfo'
 

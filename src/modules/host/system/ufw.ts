@@ -1,8 +1,8 @@
 import { lines, sh } from '../../../connection/script.ts'
-import { ParameterError } from '../../read-arguments.ts'
-import { type Change, hostModule } from '../host-module.ts'
-import { pairsOf, rowsOf } from '../program-output.ts'
-import { needs, PLAIN_LANGUAGE, SYSTEM_PATH, survey } from '../survey.ts'
+import { type Change, hostModule } from '../../sdk/host-module.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { pairsOf, rowsOf } from '../shared/program-output.ts'
+import { needs, PLAIN_LANGUAGE, SYSTEM_PATH, survey } from '../shared/survey.ts'
 import { ruleWords, settingCommands, ufwParams } from './firewall/ufw-commands.ts'
 
 const RULE_FILES = ['/etc/ufw/user.rules', '/etc/ufw/user6.rules']

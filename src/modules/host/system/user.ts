@@ -1,7 +1,7 @@
 import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
-import { type Change, type Decision, hostModule } from '../host-module.ts'
+import { type Change, type Decision, hostModule } from '../../sdk/host-module.ts'
 import { accountChange, endIdleShells } from './accounts/accounts.ts'
 import { generateKey } from './accounts/ssh-key.ts'
 import { addUser, makeHome, modifyUser, passwordChanges } from './accounts/user-changes.ts'

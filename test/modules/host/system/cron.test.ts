@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { toDict } from '../../../../src/core/value.ts'
 import { cron } from '../../../../src/modules/host/system/cron.ts'
-import { readArguments } from '../../../../src/modules/read-arguments.ts'
+import { readArguments } from '../../../../src/modules/sdk/read-arguments.ts'
 
 const decide = (given, table = '') => cron.decide(readArguments(cron.params, toDict(given)), { table })
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { toDict } from '../../../../src/core/value.ts'
 import { firewalld } from '../../../../src/modules/host/system/firewalld.ts'
-import { readArguments } from '../../../../src/modules/read-arguments.ts'
+import { readArguments } from '../../../../src/modules/sdk/read-arguments.ts'
 
 const answer = (status: number, text: string) => ({ ok: status === 0, status, text })
 const [YES, NO] = [answer(0, 'yes\n'), answer(1, 'no\n')]

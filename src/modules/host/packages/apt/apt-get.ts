@@ -1,7 +1,7 @@
 import type { Completed } from '../../../../connection/connection.ts'
 import { lines, option, type Script, sh, type Word } from '../../../../connection/script.ts'
-import type { ModuleResult } from '../../../module.ts'
-import { failureOf, type Host } from '../../host-module.ts'
+import { failureOf, type Host } from '../../../sdk/host-module.ts'
+import type { ModuleResult } from '../../../sdk/module.ts'
 import { whenUnlocked } from '../lock.ts'
 import type { AptArguments } from './params.ts'
 

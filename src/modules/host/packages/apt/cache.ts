@@ -1,7 +1,7 @@
 import { sh } from '../../../../connection/script.ts'
 import { sleep } from '../../../../core/sleep.ts'
-import type { Arguments } from '../../../params.ts'
-import { failureOf, type Host } from '../../host-module.ts'
+import { failureOf, type Host } from '../../../sdk/host-module.ts'
+import type { Arguments } from '../../../sdk/params.ts'
 import { whenUnlocked } from '../lock.ts'
 import type { retryParams } from './params.ts'
 

@@ -1,7 +1,7 @@
 import { sh } from '../../../../connection/script.ts'
-import { wildcard } from '../../../../core/python/fnmatch.ts'
-import { ParameterError } from '../../../read-arguments.ts'
-import { rowsOf } from '../../program-output.ts'
+import { wildcard } from '../../../../python/fnmatch.ts'
+import { ParameterError } from '../../../sdk/read-arguments.ts'
+import { rowsOf } from '../../shared/program-output.ts'
 
 export interface DebianPackage {
   readonly name: string

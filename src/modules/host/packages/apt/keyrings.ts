@@ -1,9 +1,9 @@
 import { hostPath, sh } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
-import { quietly } from '../../decisions.ts'
-import { applyChanges, type Change, type Host } from '../../host-module.ts'
-import { literalPath, observeFile } from '../../observe-path.ts'
-import { ensureContent } from '../../write-file.ts'
+import { applyChanges, type Change, type Host } from '../../../sdk/host-module.ts'
+import { quietly } from '../../shared/decisions.ts'
+import { literalPath, observeFile } from '../../shared/observe-path.ts'
+import { ensureContent } from '../../shared/write-file.ts'
 import { armor, hasId, type PublicKey, readKeys, requireKeys } from '../keys/openpgp.ts'
 import { readSource } from '../source.ts'
 

@@ -1,5 +1,5 @@
 import { lines, type Script, sh } from '../../../../connection/script.ts'
-import { hasWildcard } from '../../../../core/python/fnmatch.ts'
+import { hasWildcard } from '../../../../python/fnmatch.ts'
 import { type DebianPackage, matching, type Request } from './installed.ts'
 
 export interface Installed {

@@ -1,6 +1,6 @@
-import { ParameterError } from '../../../read-arguments.ts'
-import { linesWithEnds, withFinalNewline } from '../../file-text.ts'
-import { wordsOf } from '../../program-output.ts'
+import { ParameterError } from '../../../sdk/read-arguments.ts'
+import { linesWithEnds, withFinalNewline } from '../../shared/file-text.ts'
+import { wordsOf } from '../../shared/program-output.ts'
 
 export const SOURCES_FOLDER = '/etc/apt/sources.list.d'
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { MusterError } from '../../../../core/errors.ts'
-import { ParameterError } from '../../../read-arguments.ts'
+import { ParameterError } from '../../../sdk/read-arguments.ts'
 
 /** A public key with its subkeys, names and signatures. Nothing here verifies any of them. */
 export interface PublicKey {

@@ -1,5 +1,5 @@
-import { ParameterError } from '../../../read-arguments.ts'
-import { rowsOf } from '../../program-output.ts'
+import { ParameterError } from '../../../sdk/read-arguments.ts'
+import { rowsOf } from '../../shared/program-output.ts'
 
 /** A list is split at commas, which also stand inside `django>1,<3` and `celery[redis,sqs]`. */
 export function rejoin(pieces: readonly string[]): string[] {

@@ -1,5 +1,5 @@
 import type { Fields } from '../../../../core/value.ts'
-import { rowsOf, wordsOf } from '../../program-output.ts'
+import { rowsOf, wordsOf } from '../../shared/program-output.ts'
 import { ask, type Manager } from './manager.ts'
 
 function parseListing(stdout: string): Fields[] {

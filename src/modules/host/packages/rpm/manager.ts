@@ -1,7 +1,7 @@
 import type { Completed } from '../../../../connection/connection.ts'
 import { lines, option, type Script, sh, type Word } from '../../../../connection/script.ts'
-import { failureOf, type Host } from '../../host-module.ts'
-import { rowsOf } from '../../program-output.ts'
+import { failureOf, type Host } from '../../../sdk/host-module.ts'
+import { rowsOf } from '../../shared/program-output.ts'
 import { whenUnlocked } from '../lock.ts'
 import type { DnfArguments } from './params.ts'
 

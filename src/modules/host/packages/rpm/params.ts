@@ -1,4 +1,4 @@
-import { type Arguments, boolean, oneOf, text } from '../../../params.ts'
+import { type Arguments, boolean, oneOf, text } from '../../../sdk/params.ts'
 import { lockTimeout } from '../lock.ts'
 import { OLD_STATES, packageNames } from '../package-names.ts'
 

@@ -1,8 +1,8 @@
 import { lines, type Script, sh, type Word } from '../../../../connection/script.ts'
-import { text } from '../../../params.ts'
-import { ParameterError } from '../../../read-arguments.ts'
-import type { Change } from '../../host-module.ts'
-import { SYSTEM_PATH } from '../../survey.ts'
+import type { Change } from '../../../sdk/host-module.ts'
+import { text } from '../../../sdk/params.ts'
+import { ParameterError } from '../../../sdk/read-arguments.ts'
+import { SYSTEM_PATH } from '../../shared/survey.ts'
 
 export interface Group {
   readonly name: string

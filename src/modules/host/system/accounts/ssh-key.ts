@@ -1,6 +1,6 @@
 import { hostPath, option, type Script, sh } from '../../../../connection/script.ts'
-import { cheaply } from '../../decisions.ts'
-import type { Change } from '../../host-module.ts'
+import type { Change } from '../../../sdk/host-module.ts'
+import { cheaply } from '../../shared/decisions.ts'
 import { findAccount } from './accounts.ts'
 import type { WantedUser } from './user-params.ts'
 

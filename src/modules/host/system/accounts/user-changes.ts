@@ -1,6 +1,6 @@
 import { option, type Script, sh, type Word } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
-import type { Change } from '../../host-module.ts'
+import type { Change } from '../../../sdk/host-module.ts'
 import { type Account, accountChange, type Group, loginDefault } from './accounts.ts'
 import type { WantedUser } from './user-params.ts'
 import type { Shadow, UserState } from './user-state.ts'

@@ -1,5 +1,5 @@
 import { splitAtCommas } from '../../../../core/lists.ts'
-import { type Arguments, boolean, integer, listOf, number, oneOf, path, refused, text } from '../../../params.ts'
+import { type Arguments, boolean, integer, listOf, number, oneOf, path, refused, text } from '../../../sdk/params.ts'
 import { accountName } from './accounts.ts'
 
 const notOnLinux = () => refused('It has no meaning on Linux. Leave it out.')

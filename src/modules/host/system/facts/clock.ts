@@ -1,5 +1,5 @@
 import { sh } from '../../../../connection/script.ts'
-import { WEEKDAYS } from '../../../../core/python/strftime.ts'
+import { WEEKDAYS } from '../../../../python/strftime.ts'
 import type { Collector } from './collector.ts'
 
 export const clock: Collector = {

@@ -1,6 +1,6 @@
 import { sh } from '../../../../connection/script.ts'
 import type { Fields } from '../../../../core/value.ts'
-import { pairsOf, wordsOf } from '../../program-output.ts'
+import { pairsOf, wordsOf } from '../../shared/program-output.ts'
 import type { Collector, Seen } from './collector.ts'
 import { UNAME, unameOf } from './platform.ts'
 

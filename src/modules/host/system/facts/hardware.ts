@@ -1,6 +1,6 @@
 import { sh } from '../../../../connection/script.ts'
 import { type Fields, Float } from '../../../../core/value.ts'
-import { pairsOf, rowsOf, wordsOf } from '../../program-output.ts'
+import { pairsOf, rowsOf, wordsOf } from '../../shared/program-output.ts'
 import type { Collector, Seen } from './collector.ts'
 
 export const DMI = '/sys/devices/virtual/dmi/id'

@@ -1,7 +1,7 @@
 import { hostPath, sh } from '../../../../connection/script.ts'
-import { parseIni } from '../../../../core/python/configparser.ts'
-import { parseJson } from '../../../../core/python/json.ts'
 import type { Dict, Value } from '../../../../core/value.ts'
+import { parseIni } from '../../../../python/configparser.ts'
+import { parseJson } from '../../../../python/json.ts'
 import type { Collector } from './collector.ts'
 
 function iniSections(text: string): Dict | undefined {

@@ -1,6 +1,6 @@
 import { sh } from '../../../../connection/script.ts'
-import { pairsOf, wordsOf } from '../../program-output.ts'
-import { has } from '../../survey.ts'
+import { pairsOf, wordsOf } from '../../shared/program-output.ts'
+import { has } from '../../shared/survey.ts'
 import type { Collector } from './collector.ts'
 
 export const login: Collector = {

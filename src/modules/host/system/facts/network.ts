@@ -1,8 +1,8 @@
 import { sh } from '../../../../connection/script.ts'
 import { unlessEmpty } from '../../../../core/lists.ts'
 import type { Fields } from '../../../../core/value.ts'
-import { rowsOf, wordsOf } from '../../program-output.ts'
-import { has } from '../../survey.ts'
+import { rowsOf, wordsOf } from '../../shared/program-output.ts'
+import { has } from '../../shared/survey.ts'
 import type { Collector } from './collector.ts'
 
 interface Interface {

@@ -1,5 +1,5 @@
 import { sh } from '../../../../connection/script.ts'
-import { rowsOf, wordsOf } from '../../program-output.ts'
+import { rowsOf, wordsOf } from '../../shared/program-output.ts'
 import type { Collector, Seen } from './collector.ts'
 
 export const UNAME = { uname: sh`uname -snrvm` }

@@ -1,5 +1,5 @@
 import type { Fields } from '../../../../core/value.ts'
-import { pairsOf, wordsOf } from '../../program-output.ts'
+import { pairsOf, wordsOf } from '../../shared/program-output.ts'
 import type { Collector, Seen } from './collector.ts'
 
 function selinux(seen: Seen): Fields {

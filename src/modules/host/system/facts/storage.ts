@@ -1,6 +1,6 @@
 import { sh } from '../../../../connection/script.ts'
 import type { Fields } from '../../../../core/value.ts'
-import { rowsOf, wordsOf } from '../../program-output.ts'
+import { rowsOf, wordsOf } from '../../shared/program-output.ts'
 import { unescapeOctal } from '../fstab.ts'
 import type { Collector, Seen } from './collector.ts'
 

@@ -1,5 +1,5 @@
-import { type Arguments, boolean, integer, oneOf, refused, text } from '../../../params.ts'
-import { atMostOne, ParameterError } from '../../../read-arguments.ts'
+import { type Arguments, boolean, integer, oneOf, refused, text } from '../../../sdk/params.ts'
+import { atMostOne, ParameterError } from '../../../sdk/read-arguments.ts'
 
 export const ufwParams = {
   state: oneOf('enabled', 'disabled', 'reloaded', 'reset'),

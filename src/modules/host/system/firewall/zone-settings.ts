@@ -1,5 +1,5 @@
-import { type Arguments, boolean, integer, listOf, oneOf, record, text } from '../../../params.ts'
-import { atMostOne, ParameterError } from '../../../read-arguments.ts'
+import { type Arguments, boolean, integer, listOf, oneOf, record, text } from '../../../sdk/params.ts'
+import { atMostOne, ParameterError } from '../../../sdk/read-arguments.ts'
 
 const forwarding = record({
   port: text().required(),

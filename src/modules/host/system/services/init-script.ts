@@ -1,7 +1,7 @@
 import { lines, type Script, sh } from '../../../../connection/script.ts'
-import { splitWords } from '../../../../core/python/shlex.ts'
-import type { Decision } from '../../host-module.ts'
-import { type Answer, has } from '../../survey.ts'
+import { splitWords } from '../../../../words/shell-words.ts'
+import type { Decision } from '../../../sdk/host-module.ts'
+import { type Answer, has } from '../../shared/survey.ts'
 import { control, noSuchService, type ServiceState, verbFor } from './unit.ts'
 
 export interface WantedService {

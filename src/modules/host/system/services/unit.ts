@@ -1,8 +1,8 @@
 import { lines, type Script, sh } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
-import { type Change, type Decision, failureOf } from '../../host-module.ts'
-import { pairsOf } from '../../program-output.ts'
-import { type Answer, SYSTEM_PATH } from '../../survey.ts'
+import { type Change, type Decision, failureOf } from '../../../sdk/host-module.ts'
+import { pairsOf } from '../../shared/program-output.ts'
+import { type Answer, SYSTEM_PATH } from '../../shared/survey.ts'
 
 export const STATES = ['started', 'stopped', 'restarted', 'reloaded'] as const
 export type ServiceState = (typeof STATES)[number]

@@ -1,0 +1,153 @@
+import { missingModule } from '../../check/missing-module.ts'
+import type { Connection, Shell } from '../../connection/connection.ts'
+import { MusterError } from '../../core/errors.ts'
+import { type Dict, Template } from '../../core/value.ts'
+import type { Scope } from '../../jinja/scope.ts'
+import { findModule } from '../../modules/registry.ts'
+import type { Module, TaskContext } from '../../modules/sdk/module.ts'
+import type { Task } from '../../playbook/model.ts'
+import { NO_VARIABLES } from '../plays/frame.ts'
+import { booleanKeyword, textKeyword, withKeywordsInForce } from '../plays/keywords.ts'
+import type { Run } from '../run-state.ts'
+import { resolveArguments, resolveEnvironment, writtenArguments } from './arguments.ts'
+import { delegateTarget } from './delegation.ts'
+import type { LoopItem } from './loop-items.ts'
+import type { Place } from './settle.ts'
+import { type Target, targetOf } from './target.ts'
+
+/** A task on one host. Its items share their shells, which keeps their requests together and in order. */
+export interface Site extends Place<Task> {
+  readonly shells: Map<Connection, Map<string, Shell>>
+}
+
+/** A module with all that it needs to run once. */
+export interface Call {
+  readonly module: Module
+  readonly args: Dict
+  readonly scope: Scope
+  readonly delegate: string | undefined
+  readonly check: boolean
+  readonly diff: boolean
+  /** The context for one attempt. A time limit brings its own signal. */
+  context(signal: AbortSignal): TaskContext
+}
+
+/** Tasks can read these as `ansible_connection`, `ansible_port` and `ansible_user`. */
+const MIRRORED_KEYWORDS = ['connection', 'port', 'remote_user'] as const
+
+function moduleOf({ stage: { run, roles }, step: task, frame }: Site, scope: Scope): Module {
+  const name = textKeyword(task.action.module, scope) ?? ''
+  const module =
+    findModule(name) ??
+    run.fallback?.(
+      name,
+      [...frame.roles, ...roles].map((role) => role.folder),
+    )
+  if (!module) throw missingModule(name, task.action.at)
+  return module
+}
+
+function once<T>(make: () => T): () => T {
+  let made: { value: T } | undefined
+  return () => {
+    made ??= { value: make() }
+    return made.value
+  }
+}
+
+/** The connection is worked out on first use: many tasks need none, and its settings may be undefined for them. */
+export function prepareCall(site: Site, given: Scope, item: LoopItem | undefined): Call {
+  const { stage, step, frame, heading, host } = site
+  const mayBeOmitted = MIRRORED_KEYWORDS.some((name) => frame.keywords[name] instanceof Template)
+  const scope = mayBeOmitted ? withKeywordsInForce(given) : given
+  const { run } = stage
+  const { options } = run
+  const module = moduleOf(site, scope)
+  const written = writtenArguments(module, step.action, frame, scope)
+  const args = resolveArguments(module, written, scope)
+  const delegate = delegateOf(site, scope)
+  const checkMode = booleanKeyword('check_mode', frame.keywords.check_mode, scope)
+  const check = options.mode === 'plan' || (checkMode ?? options.check)
+  const diff = booleanKeyword('diff', frame.keywords.diff, scope) ?? options.diff
+  const quiet = () => booleanKeyword('no_log', frame.keywords.no_log, scope)
+  const target = once(() =>
+    delegate === undefined
+      ? targetOf(stage, frame, host, given)
+      : delegateTarget(site, delegate, item?.variables ?? NO_VARIABLES),
+  )
+  const connection = once(() => connectionTo(run, target()))
+  const environment = once(() => resolveEnvironment(module, frame, scope))
+  const invocation = {}
+  const context = (signal: AbortSignal): TaskContext => ({
+    host,
+    name: heading.name,
+    at: step.at,
+    item: item?.value,
+    invocation,
+    written,
+    mode: options.mode,
+    check,
+    dryRun: checkMode === true,
+    diff,
+    verbosity: options.verbosity,
+    signal,
+    get connection() {
+      return connection()
+    },
+    get delegated() {
+      return delegate === undefined ? undefined : { from: connectionTo(run, targetOf(stage, frame, host, given)) }
+    },
+    get become() {
+      return target().become
+    },
+    get environment() {
+      return environment()
+    },
+    shell: {
+      run: async (script, own = {}) =>
+        shellOf(site, connection(), target()).run(script, {
+          ...own,
+          environment: own.environment ? new Map([...environment(), ...own.environment]) : environment(),
+          signal: own.signal ?? signal,
+        }),
+    },
+    scope,
+    files: run.files,
+    jobs: run.jobs,
+    inventory: run.inventory,
+    cloud: run.cloud,
+    instances: run.cloud.instances,
+    dialer: run.dialer,
+    prompter: run.prompter,
+    warn: (message, hint) => quiet() || run.warn({ severity: 'warning', message, hint, at: step.at }),
+    waiting: (message) => quiet() || run.emit({ type: 'task-waiting', task: heading, host, message }),
+  })
+  return { module, args, scope, delegate, check, diff, context }
+}
+
+function delegateOf({ frame, step }: Site, scope: Scope): string | undefined {
+  const delegate = textKeyword(frame.keywords.delegate_to, scope)
+  if (delegate !== '') return delegate
+  throw new MusterError('delegate_to is empty', {
+    at: step.at,
+    hint: 'Name a host, or give omit to run on the host itself.',
+  })
+}
+
+/** Under `plan`, the task's host is an instance that `up` has yet to launch. */
+export class NotLaunchedYet extends MusterError {}
+
+function connectionTo(run: Run, { settings }: Target): Connection {
+  if (settings.transport !== 'local' && run.cloud.instances.at(settings.address)?.planned) {
+    throw new NotLaunchedYet(`${settings.host} is not running yet`)
+  }
+  return run.connections.get(settings)
+}
+
+function shellOf({ shells }: Site, connection: Connection, { become }: Target): Shell {
+  const byUser = shells.get(connection) ?? new Map<string, Shell>()
+  const key = JSON.stringify(become ?? null)
+  const shell = byUser.get(key) ?? connection.shell(become)
+  shells.set(connection, byUser.set(key, shell))
+  return shell
+}

@@ -1,0 +1,122 @@
+import type { Cloud } from '../../aws/cloud.ts'
+import type { Become, Connection, Shell } from '../../connection/connection.ts'
+import type { KnownInstances } from '../../connection/known-instances.ts'
+import type { Dialer } from '../../core/dialer.ts'
+import type { Position } from '../../core/errors.ts'
+import type { Difference } from '../../core/events.ts'
+import type { Prompter } from '../../core/prompt.ts'
+import type { Dict, Fields, RawDict, Value, Variables } from '../../core/value.ts'
+import type { Inventory } from '../../inventory/inventory.ts'
+import type { Scope } from '../../jinja/scope.ts'
+import type { Files } from '../../yaml/files.ts'
+import type { Jobs } from '../control/jobs.ts'
+import type { Arguments, Params } from './params.ts'
+import { readArguments } from './read-arguments.ts'
+
+/** What a module hands back. To fail, it may also throw a `MusterError` or a `TaskFailure`. */
+export interface ModuleResult {
+  /** The keys that `register` stores: `changed`, `failed`, `skipped`, `msg`, `ansible_facts` and the module's own. */
+  readonly fields: Fields
+  readonly differences?: readonly Difference[] | undefined
+  /** Variables to set on the host: as `set_fact` does, or below those as `include_vars` does. */
+  readonly sets?:
+    | { readonly layer: 'set_fact' | 'include_vars'; readonly variables: Variables; readonly alsoFacts?: boolean }
+    | undefined
+}
+
+/** One task, on one host, for one loop item. */
+export interface TaskContext {
+  /** `inventory_hostname`. */
+  readonly host: string
+  readonly name: string
+  readonly at: Position
+  /** The loop item, in a loop. */
+  readonly item: Value | undefined
+  /** The same object each time that `until` repeats this call, and another for any other call. */
+  readonly invocation: object
+  /** The arguments before templating. */
+  readonly written: RawDict
+  /** `up` and `plan` run as a stack. Under `plan`, `check` is always true. */
+  readonly mode: 'run' | 'up' | 'plan'
+  readonly check: boolean
+  /** It has `check_mode: true` of its own, so what it foresees would not happen in a real run either. */
+  readonly dryRun: boolean
+  readonly diff: boolean
+  readonly verbosity: number
+  /** Aborts on an interrupt and on the task's `timeout`. */
+  readonly signal: AbortSignal
+  /** To the host that the task runs on, after `delegate_to`. */
+  readonly connection: Connection
+  /** Under `delegate_to`, the way to the host that the task is for. */
+  readonly delegated: { readonly from: Connection } | undefined
+  readonly become: Become | undefined
+  /** The task's `environment`. */
+  readonly environment: ReadonlyMap<string, string>
+  /** On `connection`, with `become`, `environment` and `signal` applied. */
+  readonly shell: Shell
+  /** The task's variables. `scope.surroundings` finds and reads the controller's files. */
+  readonly scope: Scope
+  readonly files: Files
+  readonly jobs: Jobs
+  readonly inventory: Inventory
+  readonly cloud: Cloud
+  readonly instances: KnownInstances
+  readonly dialer: Dialer
+  readonly prompter: Prompter
+  /** Shown once for each text and task. */
+  warn(message: string, hint?: string): void
+  /** Says what a slow task is waiting for. */
+  waiting(message: string): void
+}
+
+/** The second half of a module's work, once it has looked at the host. */
+export type Observed = () => Promise<ModuleResult>
+
+export interface About<P extends Params = Params> {
+  readonly name: string
+  /** Other names, old ones included. */
+  readonly aliases?: readonly string[]
+  /** The collections that may stand before the name. `ansible.builtin` by default. */
+  readonly collections?: readonly string[]
+  readonly summary: string
+  /** For the reference: limits, and how the module differs from Ansible's. */
+  readonly notes?: readonly string[]
+  /** No test runs it against the real program that it drives. */
+  readonly testedOnDecisionsOnly?: boolean
+  readonly params: P
+  /** The parameter that takes free-form text, such as a command line. */
+  readonly freeForm?: string
+  /** It takes any other key too, as `set_fact` does. */
+  readonly openEnded?: boolean
+  /** These parameters hold bare expressions. They are left out of the arguments, and read from `task.written`. */
+  readonly expressions?: readonly string[]
+  /** It runs once for all hosts of a batch, as `add_host` does. */
+  readonly oncePerBatch?: boolean
+  /** Its result is printed at any verbosity. */
+  readonly shown?: boolean
+}
+
+export interface Module extends About {
+  run(args: Dict, task: TaskContext): Promise<ModuleResult>
+  /** Looks without changing anything. A loop sends these together, and discards the rest at the first change. */
+  readonly observe?: (args: Dict, task: TaskContext) => Promise<Observed>
+  /**
+   * Lets loop items run at the same time. It names the resource that an item works on, and items with the same name
+   * go one by one; so do all of them if any gives `undefined`. `run` is called in item order.
+   */
+  readonly overlap?: (args: Dict, task: TaskContext) => string | undefined
+}
+
+interface Definition<P extends Params> extends About<P> {
+  run(args: Arguments<P>, task: TaskContext): Promise<ModuleResult> | ModuleResult
+  overlap?(args: Arguments<P>, task: TaskContext): string | undefined
+}
+
+/** A module that does its own work, check mode included. Most host modules use `hostModule` instead. */
+export function defineModule<P extends Params>({ run, overlap, ...about }: Definition<P>): Module {
+  return {
+    ...about,
+    run: async (args, task) => run(readArguments(about.params, args), task),
+    overlap: overlap && ((args, task) => overlap(readArguments(about.params, args), task)),
+  }
+}
