@@ -8,7 +8,7 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 
 /** Heavy libraries get bundles of their own, which most runs never read. */
 const APART = {
-  aws: { entry: './src/aws/sdk.ts', imported: /^\.\/sdk\.ts$/ },
+  aws: { entry: './src/aws/ec2/sdk.ts', imported: /\/ec2\/sdk\.ts$/ },
   ssh2: { entry: 'ssh2', imported: /^ssh2$/ },
   sshpk: { entry: 'sshpk', imported: /^sshpk$/ },
 }

@@ -1,4 +1,4 @@
-import type * as Sdk from './sdk.ts'
+import type * as Sdk from './ec2/sdk.ts'
 
 type NameOf<Export> = Export extends `${infer Name}Command` ? Name : never
 export type Action = NameOf<keyof typeof Sdk>

@@ -1,10 +1,10 @@
 import type { Emit } from '../core/events.ts'
-import { type Access, openClient } from './client.ts'
+import { createRegistry, type InstanceMemory, type InstanceRegistry, passingMemory } from './ec2/known-instances.ts'
 import { createEc2, type Ec2 } from './ec2.ts'
-import { createRegistry, type InstanceMemory, type InstanceRegistry, passingMemory } from './known-instances.ts'
-import { createLimiter, type Limiter } from './limiter.ts'
 import type { Ownership } from './ownership.ts'
-import { readTuning } from './tuning.ts'
+import { type Access, openClient } from './runtime/client.ts'
+import { createLimiter, type Limiter } from './runtime/limiter.ts'
+import { readTuning } from './runtime/tuning.ts'
 
 /** A run's way to AWS. It loads nothing until the first `connect`. */
 export interface Cloud {

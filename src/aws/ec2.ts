@@ -4,12 +4,12 @@ import pLimit from 'p-limit'
 import { MusterError } from '../core/errors.ts'
 import { unlessEmpty } from '../core/lists.ts'
 import { type Action, type Input, isRead, type Output, takesToken } from './actions.ts'
-import type { Client } from './client.ts'
-import { Ec2Error } from './errors.ts'
-import { splitFilters } from './filters.ts'
-import type { Limiter } from './limiter.ts'
-import { createPoller, type Poller } from './poller.ts'
-import { patienceFor, retrying } from './retry.ts'
+import { splitFilters } from './ec2/filters.ts'
+import { createPoller, type Poller } from './ec2/poller.ts'
+import type { Client } from './runtime/client.ts'
+import { Ec2Error } from './runtime/errors.ts'
+import type { Limiter } from './runtime/limiter.ts'
+import { patienceFor, retrying } from './runtime/retry.ts'
 
 /** One region of one account. */
 export interface Ec2 {

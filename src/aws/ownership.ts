@@ -1,7 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import type { Position } from '../core/errors.ts'
 import type { Step } from '../core/ownership.ts'
-import type { Access } from './client.ts'
+import type { Access } from './runtime/client.ts'
 
 /** One task's part in deciding what `--replace` terminates. Tasks that overlap, as a loop's items do, decide together. */
 export interface Turn {

@@ -14,7 +14,7 @@ import {
 import type { Emit } from '../core/events.ts'
 import type { Prompter } from '../core/prompt.ts'
 import { keepSecret } from '../secrets/secrets.ts'
-import type { SandboxPlace } from '../stack/state.ts'
+import type { SandboxPlace } from '../stack/state/state-folder.ts'
 import type { OutputFlags } from './options.ts'
 import { logOutput, type Output, reportOutput, screenOutput } from './outputs.ts'
 import { terminalPrompter } from './prompter.ts'

@@ -1,8 +1,8 @@
-import { instances } from '../aws/kinds/instance.ts'
+import { instances } from '../aws/ec2/instance.ts'
 import type { Step } from '../core/ownership.ts'
 import type { PlanRow, ResourceRow } from '../core/stack-events.ts'
 import { isPlaceholder } from '../modules/aws/placeholders.ts'
-import { byName } from './view.ts'
+import { byName } from './fleet/view.ts'
 
 /** Where several tasks touch one resource, the weightiest action names the row. */
 const WEIGHT: readonly Step['action'][] = ['use', 'keep', 'change', 'drift', 'create', 'replace', 'remove']

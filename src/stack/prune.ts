@@ -1,8 +1,8 @@
 // What `--prune` takes. `plan` and `up` both ask here, so that the one foretells the other.
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instances } from '../aws/kinds/instance.ts'
-import { routeTables } from '../aws/kinds/route-table.ts'
-import { spotRequests } from '../aws/kinds/spot-request.ts'
+import { instances } from '../aws/ec2/instance.ts'
+import { routeTables } from '../aws/ec2/route-table.ts'
+import { spotRequests } from '../aws/ec2/spot-request.ts'
 import { stackOf } from '../aws/tags.ts'
 import type { PlanRow } from '../core/stack-events.ts'
 import { type Holding, isA, rowOf, withoutParts } from './holdings.ts'

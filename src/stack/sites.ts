@@ -1,11 +1,11 @@
-import { accountOf } from '../aws/account.ts'
-import { type Access, NoRegion } from '../aws/client.ts'
 import type { Cloud } from '../aws/cloud.ts'
+import { accountOf } from '../aws/ec2/account.ts'
 import type { Ec2 } from '../aws/ec2.ts'
-import { ignoring } from '../aws/errors.ts'
+import { type Access, NoRegion } from '../aws/runtime/client.ts'
+import { ignoring } from '../aws/runtime/errors.ts'
 import { MusterError } from '../core/errors.ts'
-import { StateFolder, worldOf } from './state.ts'
-import type { Visit } from './state-records.ts'
+import type { Visit } from './state/records.ts'
+import { StateFolder, worldOf } from './state/state-folder.ts'
 import type { Surroundings } from './target.ts'
 
 /** A region of an account in which a stack may have something. */

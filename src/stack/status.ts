@@ -1,9 +1,9 @@
 import type { Cloud } from '../aws/cloud.ts'
 import type { Ec2 } from '../aws/ec2.ts'
+import { viewOf } from './fleet/view.ts'
 import { allHoldings, type Holding } from './holdings.ts'
 import { doubtAbout, elsewhere, explainRegion } from './sites.ts'
 import { allHeld, findTarget, plainCloud, recordsOf, regionsOf, type Surroundings, type Wanted } from './target.ts'
-import { viewOf } from './view.ts'
 
 export async function showStack(wanted: Wanted, surroundings: Surroundings & { json: boolean }): Promise<void> {
   const { emit, json } = surroundings

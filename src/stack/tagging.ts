@@ -1,6 +1,6 @@
 // Writing the stack's own tags onto what exists already.
 import type { Ec2 } from '../aws/ec2.ts'
-import { ignoring } from '../aws/errors.ts'
+import { ignoring } from '../aws/runtime/errors.ts'
 import { LONGEST_TAG_VALUE } from '../aws/tags.ts'
 import { chunks } from '../core/lists.ts'
 import type { Holding } from './holdings.ts'

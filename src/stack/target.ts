@@ -6,8 +6,8 @@ import { nameOf } from './file/sources.ts'
 import { type Holding, holdingsOf } from './holdings.ts'
 import { chosenName, type StackName } from './name.ts'
 import { findSites, type Site } from './sites.ts'
-import type { SandboxPlace } from './state.ts'
-import type { HostRecord } from './state-records.ts'
+import type { HostRecord } from './state/records.ts'
+import type { SandboxPlace } from './state/state-folder.ts'
 
 /** How a command that runs no play says which stack it means. */
 export interface Wanted {

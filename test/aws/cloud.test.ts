@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { createCloud } from '../../src/aws/cloud.ts'
-import { exactly } from '../../src/aws/filters.ts'
-import { instances } from '../../src/aws/kinds/instance.ts'
+import { exactly } from '../../src/aws/ec2/filters.ts'
+import { instances } from '../../src/aws/ec2/instance.ts'
 import { ec2ForTest, ONE_INSTANCE, tagged } from '../support/ec2.ts'
 
 const CLOSED = 'http://127.0.0.1:1'

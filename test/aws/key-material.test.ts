@@ -1,6 +1,6 @@
 import ssh2 from 'ssh2'
 import { expect, test } from 'vitest'
-import { generatePrivateKey, publicKeyOf } from '../../src/aws/key-material.ts'
+import { generatePrivateKey, publicKeyOf } from '../../src/aws/ec2/key-material.ts'
 
 // One Ed25519 key in 256 starts with a zero byte, which careless encoders drop.
 test.each([

@@ -1,7 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { generatePrivateKey } from '../../src/aws/key-material.ts'
+import { generatePrivateKey } from '../../src/aws/ec2/key-material.ts'
 import { folder } from '../support/cli.ts'
 import { canRunSandbox, sandboxForTest } from '../support/sandbox.ts'
 import { eventsIn, launch, play, project, stackFile } from '../support/stack.ts'

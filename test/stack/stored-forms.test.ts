@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { relative } from 'node:path'
 import { expect, test } from 'vitest'
-import { worldOf } from '../../src/stack/state.ts'
+import { worldOf } from '../../src/stack/state/state-folder.ts'
 import { IMAGE, tagsOf } from '../support/ec2.ts'
 import { launch, play, project } from '../support/stack.ts'
 

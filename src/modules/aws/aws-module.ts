@@ -1,6 +1,6 @@
-import type { Access } from '../../aws/client.ts'
 import type { Ec2 } from '../../aws/ec2.ts'
 import type { Ownership, Turn } from '../../aws/ownership.ts'
+import type { Access } from '../../aws/runtime/client.ts'
 import type { Fields } from '../../core/value.ts'
 import { type About, defineModule, type Module, type TaskContext } from '../sdk/module.ts'
 import { type Arguments, boolean, type Params, path, refused, text } from '../sdk/params.ts'

@@ -1,8 +1,8 @@
 // Which resource a task means, when it gives no id.
 import type { Instance } from '@aws-sdk/client-ec2'
 import type { Cloud } from '../../aws/cloud.ts'
-import { exactly } from '../../aws/filters.ts'
-import type { Kind } from '../../aws/kinds/kind.ts'
+import { exactly } from '../../aws/ec2/filters.ts'
+import type { Kind } from '../../aws/ec2/kind.ts'
 import { stackOf, type Tagged, tagOf } from '../../aws/tags.ts'
 import { MusterError } from '../../core/errors.ts'
 import { TAG } from '../../core/ownership.ts'

@@ -1,7 +1,6 @@
 import type { Module } from '../sdk/module.ts'
-import { computeModules } from './compute/index.ts'
-import { infoModules } from './info/index.ts'
-import { networkModules } from './network/index.ts'
-import { storageModules } from './storage/index.ts'
+import { ec2Modules } from './ec2/index.ts'
+import { iamModules } from './iam/index.ts'
+import { legacyModules } from './legacy/index.ts'
 
-export const awsModules: readonly Module[] = [...computeModules, ...networkModules, ...storageModules, ...infoModules]
+export const awsModules: readonly Module[] = [...ec2Modules, ...iamModules, ...legacyModules]

@@ -1,5 +1,5 @@
-import { ignoring } from '../../aws/errors.ts'
-import type { Kind } from '../../aws/kinds/kind.ts'
+import type { Kind } from '../../aws/ec2/kind.ts'
+import { ignoring } from '../../aws/runtime/errors.ts'
 import { stackOf, type Tagged, type Tags, tagList, tagOf, tagsOf } from '../../aws/tags.ts'
 import { MusterError } from '../../core/errors.ts'
 import { isReservedTag, type Step, TAG } from '../../core/ownership.ts'

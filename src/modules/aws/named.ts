@@ -1,8 +1,8 @@
 // Resources that a task names by id, which under `plan` may be a placeholder.
 import type { Cloud } from '../../aws/cloud.ts'
-import { findById, type Kind } from '../../aws/kinds/kind.ts'
+import { findById, type Kind } from '../../aws/ec2/kind.ts'
+import { lookUntil } from '../../aws/runtime/wait.ts'
 import { type Tagged, tagOf } from '../../aws/tags.ts'
-import { lookUntil } from '../../aws/wait.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Aws } from './aws-module.ts'
 import { isPlaceholder } from './placeholders.ts'

@@ -9,7 +9,7 @@ import { OMIT, resolve, UndefinedError } from '../../jinja/index.ts'
 import { isFinished } from '../../jinja/runtime/finish.ts'
 import type { Scope } from '../../jinja/scope.ts'
 import { toText } from '../../python/text.ts'
-import type { HostIdentity } from '../host-tags.ts'
+import type { HostIdentity } from '../fleet/host-tags.ts'
 import { groupParams } from './declaration.ts'
 import type { Group } from './read.ts'
 

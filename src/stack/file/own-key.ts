@@ -1,5 +1,5 @@
 import { dirname } from 'node:path'
-import { publicKeyOf } from '../../aws/key-material.ts'
+import { publicKeyOf } from '../../aws/ec2/key-material.ts'
 import { openSshHeader } from '../../connection/ssh/openssh-header.ts'
 import { isFile, pathFrom, readBytes } from '../../core/disk.ts'
 import { MusterError, type Position } from '../../core/errors.ts'

@@ -1,10 +1,10 @@
+import { exactly } from '../../aws/ec2/filters.ts'
+import { internetGateways } from '../../aws/ec2/internet-gateway.ts'
+import { routeTables } from '../../aws/ec2/route-table.ts'
+import { securityGroups } from '../../aws/ec2/security-group.ts'
+import { subnets } from '../../aws/ec2/subnet.ts'
+import { vpcs } from '../../aws/ec2/vpc.ts'
 import type { Ec2 } from '../../aws/ec2.ts'
-import { exactly } from '../../aws/filters.ts'
-import { internetGateways } from '../../aws/kinds/internet-gateway.ts'
-import { routeTables } from '../../aws/kinds/route-table.ts'
-import { securityGroups } from '../../aws/kinds/security-group.ts'
-import { subnets } from '../../aws/kinds/subnet.ts'
-import { vpcs } from '../../aws/kinds/vpc.ts'
 import { type Holding, isA } from '../holdings.ts'
 
 export interface Blockers {

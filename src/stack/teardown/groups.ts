@@ -1,6 +1,6 @@
 import type { IpPermission, SecurityGroup } from '@aws-sdk/client-ec2'
 import type { Ec2 } from '../../aws/ec2.ts'
-import { ignoring } from '../../aws/errors.ts'
+import { ignoring } from '../../aws/runtime/errors.ts'
 
 export const groupsNamedBy = ({ IpPermissions = [], IpPermissionsEgress = [] }: SecurityGroup): string[] =>
   [...IpPermissions, ...IpPermissionsEgress].flatMap(({ UserIdGroupPairs = [] }) =>

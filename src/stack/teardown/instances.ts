@@ -1,7 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2'
+import { instances, isLive, stateOf, terminate } from '../../aws/ec2/instance.ts'
 import type { Ec2 } from '../../aws/ec2.ts'
-import { Ec2Error, ignoring, refusedWith } from '../../aws/errors.ts'
-import { instances, isLive, stateOf, terminate } from '../../aws/kinds/instance.ts'
+import { Ec2Error, ignoring, refusedWith } from '../../aws/runtime/errors.ts'
 
 const PATIENCE_MINUTES = 15
 

@@ -1,5 +1,5 @@
 import type { Ec2 } from '../../aws/ec2.ts'
-import { Ec2Error, refusedWith } from '../../aws/errors.ts'
+import { Ec2Error, refusedWith } from '../../aws/runtime/errors.ts'
 import { sleep } from '../../core/sleep.ts'
 import type { Holding } from '../holdings.ts'
 import { type Blockers, blockersOf } from './blockers.ts'

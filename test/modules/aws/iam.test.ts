@@ -10,7 +10,7 @@ const sources = readdirSync(join(ROOT, 'src'), { recursive: true })
   .map((path) => `src/${path}`)
 
 // The type of every call comes from this list, so nothing outside it can be sent.
-const commands = read('src/aws/sdk.ts').match(/\w+(?=Command\b)/g)
+const commands = read('src/aws/ec2/sdk.ts').match(/\w+(?=Command\b)/g)
 const ec2Commands = commands.filter((name) => name !== 'GetCallerIdentity')
 const { Statement } = JSON.parse(/```json\n(.*?)```/s.exec(read('docs/iam.md'))[1])
 
@@ -24,7 +24,7 @@ test('its Read statement is every call that changes nothing', () => {
 })
 
 test('each of those calls is made somewhere', () => {
-  const tables = ['src/aws/actions.ts', 'src/aws/limiter.ts']
+  const tables = ['src/aws/actions.ts', 'src/aws/runtime/limiter.ts']
   const code = sources
     .filter((path) => !tables.includes(path))
     .map(read)
@@ -32,9 +32,9 @@ test('each of those calls is made somewhere', () => {
   expect(commands.filter((name) => !code.includes(`'${name}'`))).toEqual([])
 })
 
-test('only src/aws/sdk.ts loads the SDK', () => {
+test('only src/aws/ec2/sdk.ts loads the SDK', () => {
   const loads = /^(import|export) (?!type )[^']*'@aws-sdk\/|(import|require)\('@aws-sdk\//m
-  expect(sources.filter((path) => loads.test(read(path)))).toEqual(['src/aws/sdk.ts'])
+  expect(sources.filter((path) => loads.test(read(path)))).toEqual(['src/aws/ec2/sdk.ts'])
 })
 
 test('the sandbox answers each of those calls', () => {

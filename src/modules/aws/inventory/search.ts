@@ -1,9 +1,9 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
-import { type Access, NoRegion } from '../../../aws/client.ts'
 import type { Cloud } from '../../../aws/cloud.ts'
+import { LIVE_STATES } from '../../../aws/ec2/instance.ts'
 import type { Ec2 } from '../../../aws/ec2.ts'
-import { Ec2Error } from '../../../aws/errors.ts'
-import { LIVE_STATES } from '../../../aws/kinds/instance.ts'
+import { type Access, NoRegion } from '../../../aws/runtime/client.ts'
+import { Ec2Error } from '../../../aws/runtime/errors.ts'
 import { accessOf } from '../aws-module.ts'
 import type { Settings } from './settings.ts'
 

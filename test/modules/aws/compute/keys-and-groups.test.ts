@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { holdsPrivateKey } from '../../../../src/aws/key-material.ts'
+import { holdsPrivateKey } from '../../../../src/aws/ec2/key-material.ts'
 import { play, project, publicKey, refused, step } from '../../../support/stack.ts'
 
 test('ec2_key imports, keeps, replaces, generates and removes', async () => {

@@ -1,0 +1,52 @@
+import type { Module } from '../../sdk/module.ts'
+import { awsAzInfo } from './aws-az-info.ts'
+import { awsRegionInfo } from './aws-region-info.ts'
+import { ec2AmiInfo } from './ec2-ami-info.ts'
+import { ec2Tag } from './ec2-tag.ts'
+import { ec2TagInfo } from './ec2-tag-info.ts'
+import { ec2Instance } from './instances/ec2-instance.ts'
+import { ec2InstanceInfo } from './instances/ec2-instance-info.ts'
+import { ec2MetadataFacts } from './instances/ec2-metadata-facts.ts'
+import { ec2Key } from './keys/ec2-key.ts'
+import { ec2KeyInfo } from './keys/ec2-key-info.ts'
+import { ec2Eip } from './network/ec2-eip.ts'
+import { ec2EipInfo } from './network/ec2-eip-info.ts'
+import { ec2VpcIgw } from './network/ec2-vpc-igw.ts'
+import { ec2VpcIgwInfo } from './network/ec2-vpc-igw-info.ts'
+import { ec2VpcNet } from './network/ec2-vpc-net.ts'
+import { ec2VpcNetInfo } from './network/ec2-vpc-net-info.ts'
+import { ec2VpcRouteTable } from './network/ec2-vpc-route-table.ts'
+import { ec2VpcRouteTableInfo } from './network/ec2-vpc-route-table-info.ts'
+import { ec2VpcSubnet } from './network/ec2-vpc-subnet.ts'
+import { ec2VpcSubnetInfo } from './network/ec2-vpc-subnet-info.ts'
+import { ec2SecurityGroup } from './security-groups/ec2-security-group.ts'
+import { ec2SecurityGroupInfo } from './security-groups/ec2-security-group-info.ts'
+import { ec2Vol } from './volumes/ec2-vol.ts'
+import { ec2VolInfo } from './volumes/ec2-vol-info.ts'
+
+export const ec2Modules: readonly Module[] = [
+  ec2Instance,
+  ec2InstanceInfo,
+  ec2MetadataFacts,
+  ec2Key,
+  ec2KeyInfo,
+  ec2SecurityGroup,
+  ec2SecurityGroupInfo,
+  ec2VpcNet,
+  ec2VpcNetInfo,
+  ec2VpcSubnet,
+  ec2VpcSubnetInfo,
+  ec2VpcIgw,
+  ec2VpcIgwInfo,
+  ec2VpcRouteTable,
+  ec2VpcRouteTableInfo,
+  ec2Eip,
+  ec2EipInfo,
+  ec2Vol,
+  ec2VolInfo,
+  ec2AmiInfo,
+  ec2Tag,
+  ec2TagInfo,
+  awsAzInfo,
+  awsRegionInfo,
+]

@@ -1,0 +1,92 @@
+import type { BlockDeviceMapping, RunInstancesRequest, Subnet } from '@aws-sdk/client-ec2'
+import { findImage, IMAGE_NAMES } from '../../../../aws/ec2/images.ts'
+import type { Tags } from '../../../../aws/tags.ts'
+import { MusterError } from '../../../../core/errors.ts'
+import type { Aws } from '../../aws-module.ts'
+import { groupIds, requireSubnet } from './lookups.ts'
+
+export type Request = Omit<RunInstancesRequest, 'MinCount' | 'MaxCount' | 'TagSpecifications'>
+
+/** What a task says its instances should be like, whichever module it uses. */
+export interface Blueprint {
+  /** In EC2's terms, except that groups and the image may be names, a device may be `root`, and user data is plain. */
+  readonly request: Request
+  readonly tags: Tags | undefined
+  readonly purgeTags: boolean
+  readonly sourceDestCheck: boolean | undefined
+}
+
+/** A request that EC2 takes, and what follows from it. */
+export interface Resolved {
+  readonly request: Request
+  readonly subnet: Subnet | undefined
+  readonly getsPublicAddress: boolean
+}
+
+const MOST_USER_DATA = 16 * 1024
+
+export const canLaunch = ({ request }: Blueprint): boolean => Boolean(request.ImageId || request.LaunchTemplate)
+
+export const subnetIdOf = ({ SubnetId, NetworkInterfaces }: Request): string | undefined =>
+  NetworkInterfaces?.[0]?.SubnetId || SubnetId
+
+export const groupsOf = ({ SecurityGroupIds, NetworkInterfaces }: Request): string[] =>
+  [...(NetworkInterfaces?.[0]?.Groups ?? []), ...(SecurityGroupIds ?? [])].filter(Boolean)
+
+export async function resolve(aws: Aws, { request: given }: Blueprint): Promise<Resolved> {
+  const [{ network, subnet }, image] = await Promise.all([resolveNetwork(aws, given), resolveImage(aws, given)])
+  const request = { ...given, ...network, ...image, UserData: encodeUserData(given.UserData) }
+  const interfaces = request.NetworkInterfaces ?? []
+  const mapped = interfaces.length <= 1 && subnet?.MapPublicIpOnLaunch === true
+  return { request, subnet, getsPublicAddress: interfaces[0]?.AssociatePublicIpAddress ?? mapped }
+}
+
+async function resolveNetwork(aws: Aws, request: Request): Promise<{ network: Request; subnet?: Subnet }> {
+  const { NetworkInterfaces: interfaces, LaunchTemplate, Placement } = request
+  const subnetId = subnetIdOf(request)
+  const placedOtherwise = interfaces?.[0]?.NetworkInterfaceId || (LaunchTemplate && !subnetId)
+  const subnet = placedOtherwise ? undefined : await requireSubnet(aws, subnetId, Placement?.AvailabilityZone)
+  const ids = async (groups: string[]) =>
+    groups.length > 0 ? groupIds(aws, [...new Set(groups)], subnet?.VpcId) : undefined
+  if (!interfaces) {
+    return { subnet, network: { SubnetId: subnet?.SubnetId, SecurityGroupIds: await ids(groupsOf(request)) } }
+  }
+  // Once there is an interface, EC2 wants the subnet and the groups inside it.
+  const NetworkInterfaces = await Promise.all(
+    interfaces.map(async (each, index) =>
+      each.NetworkInterfaceId
+        ? each
+        : {
+            ...each,
+            SubnetId: each.SubnetId || subnet?.SubnetId,
+            Groups: await ids(index === 0 ? groupsOf(request) : (each.Groups ?? [])),
+          },
+    ),
+  )
+  return { subnet, network: { NetworkInterfaces, SubnetId: undefined, SecurityGroupIds: undefined } }
+}
+
+async function resolveImage(aws: Aws, { ImageId = '', InstanceType, BlockDeviceMappings }: Request): Promise<Request> {
+  const isRoot = ({ DeviceName }: BlockDeviceMapping) => DeviceName === 'root'
+  if (!IMAGE_NAMES.has(ImageId) && !BlockDeviceMappings?.some(isRoot)) return {}
+  const image = await findImage(aws.ec2, ImageId, InstanceType ?? '')
+  if (!image) throw new MusterError(`there is no image ${ImageId} in ${aws.ec2.region}`)
+  const DeviceName = image.RootDeviceName
+  const imageSize = image.BlockDeviceMappings?.find((each) => each.DeviceName === DeviceName)?.Ebs?.VolumeSize
+  const asRoot = ({ Ebs }: BlockDeviceMapping) => ({
+    DeviceName,
+    Ebs: { ...Ebs, VolumeSize: Ebs?.VolumeSize ?? imageSize },
+  })
+  return {
+    ImageId: image.ImageId,
+    BlockDeviceMappings: BlockDeviceMappings?.map((each) => (isRoot(each) ? asRoot(each) : each)),
+  }
+}
+
+function encodeUserData(text: string | undefined): string | undefined {
+  if (!text) return undefined
+  if (Buffer.byteLength(text) <= MOST_USER_DATA) return Buffer.from(text).toString('base64')
+  throw new MusterError(`user_data is ${Buffer.byteLength(text)} bytes, and EC2 takes ${MOST_USER_DATA}`, {
+    hint: 'Move the work into a play.',
+  })
+}

@@ -1,0 +1,144 @@
+import type { Filter, Instance } from '@aws-sdk/client-ec2'
+import { exactly } from '../../../../aws/ec2/filters.ts'
+import { instanceName, instances } from '../../../../aws/ec2/instance.ts'
+import type { Ownership } from '../../../../aws/ownership.ts'
+import { tagOf } from '../../../../aws/tags.ts'
+import { TAG } from '../../../../core/ownership.ts'
+import type { Aws } from '../../aws-module.ts'
+import { isOurs, note } from '../../lifecycle.ts'
+import { type Blueprint, canLaunch, resolve } from './blueprint.ts'
+import { driftOf } from './drift.ts'
+import { fillSlots, roster } from './fill-slots.ts'
+import { findSubnet } from './lookups.ts'
+import type { Occupant } from './occupy.ts'
+import { destroy, type Goal, power } from './power.ts'
+import { reconfigure, sourceDestChanges } from './reconfigure.ts'
+import { runInstances } from './run-instances.ts'
+import { select } from './select.ts'
+import { carryingTags, namesOnlyAKey, refuseIgnoredTags, sparedByKey } from './selector.ts'
+import { countedName, ordinalOf, slotAt } from './slots.ts'
+
+export interface Wish {
+  readonly blueprint: Blueprint
+  readonly goal: Goal
+  /** The blueprint is for new instances only: those that exist keep their tags and settings. */
+  readonly onlyAtLaunch?: boolean
+}
+
+/** What a task did to its instances. Each module words its own result from this. */
+export interface Fleet {
+  /** All that the task now stands for. */
+  readonly instances: Instance[]
+  readonly launched: Instance[]
+  readonly terminated: Instance[]
+  readonly switched: string[]
+  readonly changes: string[]
+  readonly changed: boolean
+}
+
+export const existing = (found: readonly Instance[]): Occupant[] =>
+  found.map((instance) => ({ instance, launched: false }))
+
+/** Outside a stack: that many new instances, in one call. */
+export async function launchAnew(aws: Aws, { blueprint }: Wish, count: number): Promise<Occupant[]> {
+  if (count <= 0) return []
+  const tags = blueprint.tags ?? new Map<string, string>()
+  const name = tags.get('Name') ?? (count === 1 ? 'an instance' : `${count} instances`)
+  const launched = await runInstances(aws, await resolve(aws, blueprint), { name, tags, count })
+  return launched.map((instance) => ({ instance, launched: true }))
+}
+
+export async function launchInSlots(aws: Aws, stack: Ownership, { blueprint, goal }: Wish, slots: readonly string[]) {
+  let resolving: ReturnType<typeof resolve> | undefined
+  const resolveOnce = () => {
+    resolving ??= resolve(aws, blueprint)
+    return resolving
+  }
+  const seen = await roster(aws, stack)
+  return fillSlots(aws, { stack, slots, blueprint, seen, seconds: goal.seconds, resolve: resolveOnce })
+}
+
+/** Launches or terminates until exactly `count` instances match. In a stack, only its own are counted. */
+export async function keepCount(aws: Aws, wish: Wish, selector: Filter[], count: number): Promise<Fleet> {
+  const { members, surplus } = await (aws.stack
+    ? countInStack(aws, aws.stack, wish, selector, count)
+    : countAnywhere(aws, wish, selector, count))
+  const terminated = await destroy(aws, surplus, wish.goal)
+  const fleet = await converge(aws, wish, members)
+  return { ...fleet, terminated, changed: fleet.changed || terminated.length > 0 }
+}
+
+/** As in Ansible, the oldest go first. */
+async function countAnywhere(aws: Aws, wish: Wish, selector: Filter[], count: number) {
+  const { tags } = wish.blueprint
+  const matching = await select(aws, selector)
+  const meant = namesOnlyAKey(selector) ? carryingTags(matching, tags) : matching
+  const surplus = meant.toReversed().slice(count)
+  refuseIgnoredTags(surplus, tags)
+  const kept = matching.filter((each) => !surplus.includes(each))
+  if (kept.length > count) {
+    const { message, hint } = sparedByKey(kept.length - count)
+    aws.task.warn(message, hint)
+  }
+  // Those that only share a key with the task's own are counted, but must not be given its tags or its settings.
+  const members = existing(wish.onlyAtLaunch ? kept : kept.filter((each) => meant.includes(each)))
+  return { members: [...members, ...(await launchAnew(aws, wish, count - kept.length))], surplus }
+}
+
+/** The highest ordinals go first, and only once the others are known to be launchable. */
+async function countInStack(aws: Aws, stack: Ownership, wish: Wish, selector: Filter[], count: number) {
+  const matching = await select(aws, [...selector, ...exactly({ [`tag:${TAG.stack}`]: stack.stack })])
+  const slotOf = (instance: Instance) => tagOf(instance, TAG.slot) ?? ''
+  const ranked = (namesOnlyAKey(selector) ? carryingTags(matching, wish.blueprint.tags) : matching)
+    .filter((each) => isOurs(aws, each))
+    .sort((a, b) => ordinalOf(slotOf(a)) - ordinalOf(slotOf(b)))
+  const isTwin = (each: Instance) => ranked.find((other) => slotOf(other) === slotOf(each)) !== each
+  const kept = ranked.filter((each) => !isTwin(each)).slice(0, count)
+  const slots = new Set(kept.map(slotOf))
+  const name = countedName(aws.task, wish.blueprint, selector)
+  for (let ordinal = 1; slots.size < count; ordinal++) slots.add(slotAt(name, ordinal))
+  const members = await launchInSlots(aws, stack, wish, [...slots])
+  const staying = new Set([...kept, ...members.map(({ instance }) => instance)].map(instances.idOf))
+  return { members, surplus: ranked.filter((each) => !staying.has(instances.idOf(each))) }
+}
+
+/** Gives the instances their settings and their power state. */
+export async function converge(
+  aws: Aws,
+  { blueprint, goal: given, onlyAtLaunch }: Wish,
+  members: readonly Occupant[],
+): Promise<Fleet> {
+  const converges = aws.stack !== undefined && canLaunch(blueprint)
+  const goal: Goal = converges && given.state === 'present' ? { ...given, state: 'running' } : given
+  const updates = await Promise.all(
+    members.map(async ({ instance, launched }) => {
+      if (!launched && onlyAtLaunch) return { instance, changed: false, changes: [] }
+      if (!launched) return reconfigure(aws, instance, blueprint, goal.seconds)
+      for (const change of aws.task.check ? [] : sourceDestChanges(aws, instance, blueprint)) await change.apply()
+      return { instance, changed: true, changes: [] }
+    }),
+  )
+  for (const { instance, launched } of converges ? members : []) {
+    const details = launched ? [] : driftOf(instance, blueprint.request)
+    if (details.length > 0) note(aws, instances, instance, { action: 'drift', name: instanceName(instance), details })
+    const { KeyName = instance.KeyName } = blueprint.request
+    if (KeyName !== instance.KeyName) aws.task.cloud.instances.keepFormerKey(instance, aws.ec2.region)
+  }
+  const updated = updates.map(({ instance }) => instance)
+  const powered = await power(aws, updated, goal, await isAddressDue(aws, blueprint, updated))
+  return {
+    ...powered,
+    launched: powered.instances.filter((_, index) => members[index]?.launched),
+    terminated: [],
+    changes: updates.flatMap(({ changes }) => changes),
+    changed: powered.switched.length > 0 || updates.some(({ changed }) => changed),
+  }
+}
+
+async function isAddressDue(aws: Aws, { request }: Blueprint, all: readonly Instance[]): Promise<boolean> {
+  const bare = all.find(({ PublicIpAddress }) => !PublicIpAddress)
+  if (!bare || (request.NetworkInterfaces?.length ?? 0) > 1) return false
+  const asked = request.NetworkInterfaces?.[0]?.AssociatePublicIpAddress
+  if (asked !== undefined) return asked
+  return bare.SubnetId !== undefined && (await findSubnet(aws, bare.SubnetId))?.MapPublicIpOnLaunch === true
+}

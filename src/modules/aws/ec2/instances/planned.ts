@@ -1,0 +1,65 @@
+import type { Filter, Instance } from '@aws-sdk/client-ec2'
+import { architectureOf } from '../../../../aws/ec2/images.ts'
+import { instances } from '../../../../aws/ec2/instance.ts'
+import { type Tags, tagList, tagsOf } from '../../../../aws/tags.ts'
+import type { Aws } from '../../aws-module.ts'
+import { planned, rememberPlanned } from '../../named.ts'
+import { placeholderAddress, placeholderId } from '../../placeholders.ts'
+import { groupsOf, type Resolved } from './blueprint.ts'
+import { admitsTags } from './selector.ts'
+
+/** An instance as it would be once running, so that the tasks after a launch can be planned too. */
+export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }: Resolved, tags: Tags): Instance {
+  const PrivateIpAddress = placeholderAddress()
+  const PublicIpAddress = getsPublicAddress ? placeholderAddress() : undefined
+  const Groups = groupsOf(request).map((GroupId) => ({ GroupId, GroupName: GroupId }))
+  const place = { SubnetId: subnet?.SubnetId, VpcId: subnet?.VpcId, PrivateIpAddress, PrivateDnsName: PrivateIpAddress }
+  const instance: Instance = {
+    ...place,
+    InstanceId: placeholderId('i'),
+    ImageId: request.ImageId,
+    InstanceType: request.InstanceType,
+    Architecture: architectureOf(request.InstanceType ?? ''),
+    KeyName: request.KeyName,
+    AmiLaunchIndex: 0,
+    LaunchTime: new Date(),
+    State: { Code: 16, Name: 'running' },
+    Placement: { AvailabilityZone: subnet?.AvailabilityZone ?? `${aws.ec2.region}a`, Tenancy: 'default' },
+    PublicIpAddress,
+    PublicDnsName: PublicIpAddress ?? '',
+    SecurityGroups: Groups,
+    NetworkInterfaces: [
+      {
+        ...place,
+        Groups,
+        NetworkInterfaceId: placeholderId('eni'),
+        Association: PublicIpAddress ? { PublicIp: PublicIpAddress } : undefined,
+      },
+    ],
+    RootDeviceName: '/dev/sda1',
+    RootDeviceType: 'ebs',
+    BlockDeviceMappings: [
+      {
+        DeviceName: '/dev/sda1',
+        Ebs: { VolumeId: placeholderId('vol'), Status: 'attached', DeleteOnTermination: true },
+      },
+    ],
+    Tags: tagList(tags),
+  }
+  aws.task.cloud.instances.learn(instance, { planned: true })
+  rememberPlanned(aws, instances, instance)
+  aws.stack?.foresee(instance)
+  return instance
+}
+
+/** The planned instances that a look-up would find, judged by their id, state and tags. */
+export function plannedMatching(aws: Aws, filters: readonly Filter[]): Instance[] {
+  const allows = (name: string, value = '') =>
+    filters.every(({ Name, Values }) => Name !== name || Values?.includes(value))
+  return planned(aws, instances).filter(
+    (each) =>
+      allows('instance-id', each.InstanceId) &&
+      allows('instance-state-name', 'running') &&
+      admitsTags(filters, tagsOf(each)),
+  )
+}

@@ -1,0 +1,166 @@
+import type { Instance, ModifyInstanceAttributeRequest } from '@aws-sdk/client-ec2'
+import { instanceName, instances, stateOf } from '../../../../aws/ec2/instance.ts'
+import type { Aws } from '../../aws-module.ts'
+import { type Change, update } from '../../lifecycle.ts'
+import { isPlaceholder } from '../../placeholders.ts'
+import { type Blueprint, groupsOf } from './blueprint.ts'
+import { groupIds } from './lookups.ts'
+import { power, withinLimit } from './power.ts'
+
+type Attribute = Omit<ModifyInstanceAttributeRequest, 'InstanceId'>
+
+const modify = ({ ec2 }: Aws, { InstanceId }: Instance, attribute: Attribute) =>
+  ec2.call('ModifyInstanceAttribute', { InstanceId, ...attribute })
+
+const changeIf = <T>(
+  name: string,
+  found: T | undefined,
+  wanted: T | undefined,
+  apply: (wanted: T) => Promise<unknown>,
+): Change[] =>
+  wanted === undefined || found === wanted
+    ? []
+    : [{ what: `${name}: ${found ?? 'none'} -> ${wanted}`, apply: () => apply(wanted) }]
+
+/** Applies what can change on an instance that exists. Says what it changed. */
+export async function reconfigure(aws: Aws, instance: Instance, blueprint: Blueprint, seconds: number) {
+  const changes = isPlaceholder(instance.InstanceId)
+    ? []
+    : [
+        ...(await groupChanges(aws, instance, blueprint)),
+        ...(await attributeChanges(aws, instance, blueprint)),
+        ...sourceDestChanges(aws, instance, blueprint),
+        ...optionChanges(aws, instance, blueprint),
+        // In a stack, another type is drift.
+        ...(aws.stack && blueprint.request.ImageId ? [] : hardwareChanges(aws, instance, blueprint, seconds)),
+      ]
+  const { tags, purgeTags } = blueprint
+  const { changed, resource } = await update(aws, instances, instance, {
+    name: instanceName(instance),
+    tags,
+    purgeTags,
+    changes,
+  })
+  const stale = changes.length > 0 && !aws.task.check
+  const id = instances.idOf(instance)
+  const fresh =
+    stale &&
+    (await aws.ec2.poller.watch({
+      ids: [id],
+      signal: aws.ec2.signal,
+      decide: (seen) => seen.instances.get(id) ?? null,
+    }))
+  return {
+    changed,
+    changes: changes.map(({ what }) => what),
+    instance: fresh ? { ...fresh, Tags: resource.Tags } : resource,
+  }
+}
+
+async function groupChanges(aws: Aws, instance: Instance, { request }: Blueprint): Promise<Change[]> {
+  const wanted = groupsOf(request)
+  if (wanted.length === 0 || (instance.NetworkInterfaces?.length ?? 0) > 1) return []
+  const found = instance.SecurityGroups ?? []
+  const isWanted = found.map(
+    ({ GroupId = '', GroupName = '' }) => wanted.includes(GroupId) || wanted.includes(GroupName),
+  )
+  if (found.length === new Set(wanted).size && !isWanted.includes(false)) return []
+  // An instance that has drifted to another subnet may be in a VPC that lacks these groups.
+  if (aws.stack && request.SubnetId && request.SubnetId !== instance.SubnetId) return []
+  const Groups = [...new Set(await groupIds(aws, wanted, instance.VpcId))].sort()
+  if (
+    Groups.join() ===
+    found
+      .map(({ GroupId }) => GroupId)
+      .sort()
+      .join()
+  ) {
+    return []
+  }
+  const what = `groups: ${found.map(({ GroupName }) => GroupName).join(', ')} -> ${wanted.join(', ')}`
+  const SecurityGroups = Groups.map((GroupId) => ({ GroupId }))
+  if (aws.task.check) aws.stack?.foresee({ ...instance, SecurityGroups, NetworkInterfaces: [] })
+  return [{ what, apply: () => modify(aws, instance, { Groups }) }]
+}
+
+/** These are not in a listing, so each costs a call, which is made only if the task gives the setting. */
+async function attributeChanges(aws: Aws, instance: Instance, { request }: Blueprint): Promise<Change[]> {
+  const { DisableApiTermination: protect, InstanceInitiatedShutdownBehavior: onShutdown } = request
+  const read = (Attribute: 'disableApiTermination' | 'instanceInitiatedShutdownBehavior') =>
+    aws.ec2.call('DescribeInstanceAttribute', { InstanceId: instance.InstanceId, Attribute })
+  const isProtected =
+    protect !== undefined && (await read('disableApiTermination')).DisableApiTermination?.Value === true
+  const behaviour =
+    onShutdown && (await read('instanceInitiatedShutdownBehavior')).InstanceInitiatedShutdownBehavior?.Value
+  return [
+    ...changeIf('termination_protection', isProtected, protect, (Value) =>
+      modify(aws, instance, { DisableApiTermination: { Value } }),
+    ),
+    ...changeIf('on shutdown', behaviour || 'stop', onShutdown, (Value) =>
+      modify(aws, instance, { InstanceInitiatedShutdownBehavior: { Value } }),
+    ),
+  ]
+}
+
+/** RunInstances has no parameter for it, so a new instance needs this too. */
+export function sourceDestChanges(aws: Aws, instance: Instance, { sourceDestCheck }: Blueprint): Change[] {
+  return changeIf('source_dest_check', instance.SourceDestCheck ?? true, sourceDestCheck, (Value) =>
+    modify(aws, instance, { SourceDestCheck: { Value } }),
+  )
+}
+
+function optionChanges({ ec2, task }: Aws, instance: Instance, { request }: Blueprint): Change[] {
+  const { InstanceId = '', IamInstanceProfile: profile, MetadataOptions: found } = instance
+  const { Monitoring, MetadataOptions = {}, IamInstanceProfile } = request
+  const changes = changeIf(
+    'monitoring',
+    /^(enabled|pending)$/.test(instance.Monitoring?.State ?? ''),
+    Monitoring?.Enabled,
+    (on) =>
+      on
+        ? ec2.call('MonitorInstances', { InstanceIds: [InstanceId] })
+        : ec2.call('UnmonitorInstances', { InstanceIds: [InstanceId] }),
+  )
+  const options = Object.entries(MetadataOptions).filter(
+    ([key, value]) => found && value !== found[key as keyof typeof found],
+  )
+  if (options.length > 0) {
+    const what = `metadata options: ${options.map(([key, value]) => `${key}=${value}`).join(', ')}`
+    changes.push({ what, apply: () => ec2.call('ModifyInstanceMetadataOptions', { InstanceId, ...MetadataOptions }) })
+  }
+  const wanted = (IamInstanceProfile?.Arn ?? IamInstanceProfile?.Name)?.split('/').at(-1)
+  const held = profile?.Arn?.split('/').at(-1)
+  if (held && wanted && held !== wanted) {
+    task.warn(
+      `${instanceName(instance)} keeps the instance profile ${held}: muster does not swap one for another`,
+      'Detach it first.',
+    )
+    return changes
+  }
+  return [
+    ...changes,
+    ...changeIf('instance profile', held, wanted, () =>
+      ec2.call('AssociateIamInstanceProfile', { InstanceId, IamInstanceProfile }),
+    ),
+  ]
+}
+
+function hardwareChanges(aws: Aws, instance: Instance, { request }: Blueprint, seconds: number): Change[] {
+  async function whileStopped(attribute: Attribute) {
+    const stopped = await power(aws, [instance], { state: 'stopped', wait: true, seconds })
+    await modify(aws, instance, attribute)
+    const wasUp = ['pending', 'running'].includes(stateOf(instance))
+    if (wasUp) {
+      await power(aws, stopped.instances, { state: 'running', wait: true, seconds }, Boolean(instance.PublicIpAddress))
+    }
+  }
+  const changes = [
+    ...changeIf('type', instance.InstanceType, request.InstanceType, (Value) =>
+      whileStopped({ InstanceType: { Value } }),
+    ),
+    ...changeIf('ebs_optimized', instance.EbsOptimized ?? false, request.EbsOptimized || undefined, (Value) =>
+      whileStopped({ EbsOptimized: { Value } }),
+    ),
+  ]
+  return changes.length > 0 && withinLimit(aws, [instance], 'resized').length > 0 ? changes : []
+}

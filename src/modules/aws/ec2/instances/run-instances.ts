@@ -1,0 +1,55 @@
+import type { Instance, RunInstancesRequest, TagSpecification } from '@aws-sdk/client-ec2'
+import { instances } from '../../../../aws/ec2/instance.ts'
+import { Ec2Error } from '../../../../aws/runtime/errors.ts'
+import { type Tags, tagList } from '../../../../aws/tags.ts'
+import { TAG } from '../../../../core/ownership.ts'
+import type { Aws } from '../../aws-module.ts'
+import type { Request, Resolved } from './blueprint.ts'
+import { plannedInstance } from './planned.ts'
+
+interface Order {
+  /** For messages. */
+  readonly name: string
+  readonly tags: Tags
+  readonly count: number
+  readonly token?: string | undefined
+}
+
+/** One RunInstances call, which also tags all that it makes. In check mode, what that call would give. */
+export async function runInstances(
+  aws: Aws,
+  resolved: Resolved,
+  { name, tags, count, token }: Order,
+): Promise<Instance[]> {
+  if (aws.task.check) return Array.from({ length: count }, () => plannedInstance(aws, resolved, tags))
+  const { request } = resolved
+  const input = { ...launchInput(aws, request, tags, count), ClientToken: token ?? request.ClientToken }
+  try {
+    const { Instances = [] } = await aws.ec2.call('RunInstances', input)
+    for (const instance of Instances) aws.ec2.created.add(instances.idOf(instance))
+    return Instances
+  } catch (error) {
+    if (error instanceof Ec2Error) error.message = cannotLaunch(name, request, `${error.reason} (${error.code})`)
+    throw error
+  }
+}
+
+export const cannotLaunch = (name: string, { InstanceType }: Request, why: string): string =>
+  `cannot launch ${name}${InstanceType ? ` (${InstanceType})` : ''}: ${why}`
+
+export function launchInput(aws: Aws, request: Request, tags: Tags, count: number): RunInstancesRequest {
+  return { ...request, MinCount: count, MaxCount: count, TagSpecifications: tagSpecifications(aws, request, tags) }
+}
+
+function tagSpecifications({ stack }: Aws, request: Request, tags: Tags): TagSpecification[] | undefined {
+  if (tags.size === 0) return undefined
+  // EC2 tags all of a launch's volumes alike. Those that are not meant to stay go with the instance anyway.
+  const keeps = stack && request.BlockDeviceMappings?.some(({ Ebs }) => Ebs?.DeleteOnTermination === false)
+  return [
+    { ResourceType: 'instance', Tags: tagList(tags) },
+    { ResourceType: 'volume', Tags: tagList(keeps ? [...tags, [TAG.keep, 'true']] : tags) },
+    ...(request.InstanceMarketOptions
+      ? [{ ResourceType: 'spot-instances-request' as const, Tags: tagList(tags) }]
+      : []),
+  ]
+}

@@ -1,0 +1,38 @@
+import type { KeyPairInfo } from '@aws-sdk/client-ec2'
+import { holdsKey, parsePublicKey } from '../../../../aws/ec2/key-material.ts'
+import { keyPairs } from '../../../../aws/ec2/key-pair.ts'
+import { listOwned } from '../../../../aws/ec2/kind.ts'
+import type { Ownership } from '../../../../aws/ownership.ts'
+import { tagOf } from '../../../../aws/tags.ts'
+import { TAG } from '../../../../core/ownership.ts'
+import { shortHash } from '../../../../core/short-hash.ts'
+import type { Aws } from '../../aws-module.ts'
+import { planned } from '../../named.ts'
+
+interface WantedKey {
+  readonly name: string
+  /** None for the stack's generated key. */
+  readonly key_material: string | undefined
+  readonly reuse: readonly string[] | undefined
+}
+
+/** A key keeps the name that it has in the stack, and a new key never takes the name of another. */
+export async function nameInStack(aws: Aws, stack: Ownership, wanted: WantedKey): Promise<string> {
+  const { name, key_material: material, reuse = [] } = wanted
+  const wire = material && (await parsePublicKey(material)).toBuffer('rfc4253').toString('base64')
+  const longer = `${name}+${wire ? shortHash(wire, 8) : 'generated'}`
+  const owned = [...(await listOwned(aws.ec2, keyPairs, stack.stack)), ...planned(aws, keyPairs)]
+  const holds = (pair: KeyPairInfo) => (material ? holdsKey(pair, material) : tagOf(pair, TAG.generated) !== undefined)
+  const holders: string[] = []
+  for (const pair of owned) if (await holds(pair)) holders.push(pair.KeyName ?? '')
+  const candidates = [...reuse, name, longer]
+  const isFree = (each: string) => !owned.some(({ KeyName }) => KeyName === each)
+  // If a generated key's pair was deleted from outside, its instances still need that key.
+  const isSaved = (each: string) => !material && isFree(each) && stack.keys.read(aws.ec2.region, each) !== undefined
+  return (
+    candidates.find((each) => holders.includes(each)) ??
+    holders.sort()[0] ??
+    candidates.find(isSaved) ??
+    (isFree(name) ? name : longer)
+  )
+}

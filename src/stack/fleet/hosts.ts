@@ -1,0 +1,58 @@
+import { instances, isLive } from '../../aws/ec2/instance.ts'
+import { createRegistry } from '../../aws/ec2/known-instances.ts'
+import type { KnownInstances, Login } from '../../connection/known-instances.ts'
+import type { HostRow } from '../../core/stack-events.ts'
+import { ofKind } from '../holdings.ts'
+import { doubtAbout } from '../sites.ts'
+import { allHeld, findTarget, recordsOf, type Surroundings, type Wanted } from '../target.ts'
+import { byName, hostRow } from './view.ts'
+
+export interface StackHost extends HostRow {
+  /** As `up` last logged in or was told to. Its address may be out of date; `publicIp` and `privateIp` are not. */
+  readonly login: Login | undefined
+  /** Where its host key is pinned. */
+  readonly hostKeyFile: string
+}
+
+export interface StackHosts {
+  readonly stack: string
+  readonly hosts: readonly StackHost[]
+  readonly instances: KnownInstances
+}
+
+/** A stack's live instances as hosts, for the commands that reach them without running a play. */
+export async function stackHosts(wanted: Wanted, surroundings: Surroundings): Promise<StackHosts> {
+  const { stack, sites } = await findTarget(wanted, surroundings)
+  const live = ofKind(instances, allHeld(sites)).filter(({ resource }) => isLive(resource))
+  const doubt = live.length === 0 && doubtAbout(stack.name, sites)
+  if (doubt) throw doubt
+  const recordOf = recordsOf(sites)
+  const stateOf = (id: string) => {
+    const site =
+      sites.find(({ state }) => state.hostKey(id)) ??
+      sites.find(({ holdings }) => holdings.some((each) => each.id === id))
+    if (!site) throw new Error(`${id} is not in the stack`)
+    return site.state
+  }
+  const known = createRegistry(
+    {
+      hostKey: (id) => stateOf(id).hostKey(id),
+      hostKeyFile: (id) => stateOf(id).hostKeyFile(id),
+      pinHostKey: (id, key) => stateOf(id).pinHostKey(id, key),
+      // Whoever asks for a shell wants an answer now, not a wait for a host that may be booting.
+      hasLogin: () => true,
+      noteLogin() {},
+    },
+    surroundings.emit,
+  )
+  for (const { resource } of live) known.learn(resource)
+  const hosts = live.map((holding) => {
+    const record = recordOf(holding.id)
+    return {
+      ...hostRow(holding, record),
+      login: record.login,
+      hostKeyFile: stateOf(holding.id).hostKeyFile(holding.id),
+    }
+  })
+  return { stack: stack.name, hosts: hosts.sort(byName), instances: known }
+}

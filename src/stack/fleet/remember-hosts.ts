@@ -1,0 +1,124 @@
+import type { Instance } from '@aws-sdk/client-ec2'
+import { instanceName, instances, isLive } from '../../aws/ec2/instance.ts'
+import { tagList, tagOf } from '../../aws/tags.ts'
+import type { KnownInstances, Login } from '../../connection/known-instances.ts'
+import { parseSshArguments } from '../../connection/ssh/arguments.ts'
+import { MusterError } from '../../core/errors.ts'
+import { type Emit, warningEvent } from '../../core/events.ts'
+import { firstFew } from '../../core/lists.ts'
+import { asNumber, type Variables } from '../../core/value.ts'
+import type { Inventory } from '../../inventory/inventory.ts'
+import { CONNECTION_VARIABLES, type Setting } from '../../playbook/connection-settings.ts'
+import { splitWords } from '../../words/shell-words.ts'
+import { ofKind } from '../holdings.ts'
+import type { StateFolder } from '../state/state-folder.ts'
+import type { HeldSite } from '../target.ts'
+import { type HostIdentity, hostTagsOf, identityIn } from './host-tags.ts'
+
+/** An instance as the run's inventory has it. It may stand there under several names. */
+export interface InventoryHost {
+  readonly names: string[]
+  readonly groups: Set<string>
+  readonly login: Login
+  readonly via: string | undefined
+}
+
+/** By the instance's id. */
+export function inventoryHosts(known: KnownInstances, inventory: Inventory, playFolder: string) {
+  const byId = new Map<string, InventoryHost>()
+  for (const name of inventory.hosts()) {
+    const variables = inventory.variablesOf(name, playFolder)
+    const login = declaredLogin(name, variables)
+    const id = known.at(login.address)?.id
+    if (id === undefined) continue
+    const earlier = byId.get(id)
+    const groups = new Set([...(earlier?.groups ?? []), ...inventory.groupsOf(name)])
+    byId.set(id, { names: [...(earlier?.names ?? []), name], groups, login, via: declaredJumpHost(variables) })
+  }
+  return byId
+}
+
+/** Keeps each instance's groups for `muster ssh` and the like, and a login for those that no play connected to. */
+export function rememberHosts(state: StateFolder, hosts: ReadonlyMap<string, InventoryHost>): void {
+  for (const [id, { groups, login }] of hosts) {
+    const earlier = state.host(id)
+    const firstKeyFile = earlier.firstKeyFile ?? earlier.login?.keyFile
+    state.noteHost(id, { groups: [...groups], firstKeyFile, ...(earlier.reached ? {} : { login }) })
+  }
+}
+
+/** Writes on each instance what other machines need to know of its host. A failure here only warns. */
+export async function tagHosts(
+  { ec2, state, holdings }: HeldSite,
+  hosts: ReadonlyMap<string, InventoryHost>,
+  { whole, emit }: { whole: boolean; emit: Emit },
+): Promise<void> {
+  const unrecorded = new Map<string, string[]>()
+  const note = (why: string, name: string) => unrecorded.set(why, [...(unrecorded.get(why) ?? []), name])
+
+  function identityOf(instance: Instance, host: InventoryHost): HostIdentity {
+    const { login = host.login } = state.host(instances.idOf(instance))
+    // A run that stopped short has not been through every group_by, nor worked out every login.
+    const earlier = whole ? undefined : identityIn(instance)
+    return {
+      name: host.names.includes(login.host) ? login.host : host.login.host,
+      groups: [...new Set([...host.groups, ...(earlier?.groups ?? [])])],
+      user: login.user ?? earlier?.user,
+      via: jumpHostIn(() => login.sshArguments) ?? host.via ?? earlier?.via,
+    }
+  }
+
+  async function tag(instance: Instance, host: InventoryHost): Promise<void> {
+    const { tags, leftOut } = hostTagsOf(identityOf(instance, host))
+    if ([...tags].every(([key, value]) => tagOf(instance, key) === value)) return
+    if (leftOut.length > 0) note(`a tag has no room for ${firstFew(leftOut, 3)}`, instanceName(instance))
+    await ec2.call('CreateTags', { Resources: [instances.idOf(instance)], Tags: tagList(tags) }).catch((error) => {
+      if (!(error instanceof MusterError)) throw error
+      note(error.message, instanceName(instance))
+    })
+  }
+
+  await Promise.all(
+    ofKind(instances, holdings).map(({ id, resource }) => {
+      const host = hosts.get(id)
+      return host && isLive(resource) && tag(resource, host)
+    }),
+  )
+  for (const [why, names] of unrecorded) {
+    const hint = 'From another machine, "--replace --limit" may leave such a host alone.'
+    emit(warningEvent(`the host of ${firstFew(names, 3)} is not recorded in full: ${why}`, hint))
+  }
+}
+
+const given = (variables: Variables, setting: Setting) =>
+  CONNECTION_VARIABLES[setting].map((name) => variables.get(name))
+const textOf = (variables: Variables, setting: Setting) =>
+  given(variables, setting).find((value) => typeof value === 'string')
+
+function declaredLogin(host: string, variables: Variables): Login {
+  return {
+    host,
+    address: textOf(variables, 'host') ?? host,
+    port: given(variables, 'port').map(asNumber).find(Boolean),
+    user: textOf(variables, 'remote_user'),
+    keyFile: textOf(variables, 'private_key_file'),
+    sshArguments: [],
+  }
+}
+
+const declaredJumpHost = (variables: Variables) =>
+  jumpHostIn(() =>
+    (['ssh_args', 'ssh_common_args', 'ssh_extra_args'] as const).flatMap((setting) =>
+      splitWords(textOf(variables, setting) ?? ''),
+    ),
+  )
+
+/** Arguments that cannot be read are reported by the login that uses them. */
+function jumpHostIn(words: () => readonly string[]): string | undefined {
+  try {
+    const jump = parseSshArguments(words()).options.get('proxyjump')?.[0]
+    return jump !== 'none' && /^[\w[][\w.@:,[\]-]*$/.test(jump ?? '') ? jump : undefined
+  } catch {
+    return undefined
+  }
+}

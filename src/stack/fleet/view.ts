@@ -1,0 +1,42 @@
+import type { Instance } from '@aws-sdk/client-ec2'
+import { instanceName, instances, isLive, stateOf } from '../../aws/ec2/instance.ts'
+import type { HostRow, StackView } from '../../core/stack-events.ts'
+import { latestExpiry } from '../expiry.ts'
+import { type Holding, isA, ofKind, rowOf, withoutParts } from '../holdings.ts'
+import type { HostRecord } from '../state/records.ts'
+
+export const byName = (a: { name: string }, b: { name: string }): number =>
+  a.name.localeCompare(b.name, 'en', { numeric: true })
+
+export function hostRow(
+  { id, region, resource: instance }: Holding<Instance>,
+  { login, groups = [] }: HostRecord,
+): HostRow {
+  // A host that was added by its address is easier to know by its Name tag.
+  const named = login && login.host !== login.address
+  return {
+    name: named ? login.host : instanceName(instance),
+    id,
+    region,
+    state: stateOf(instance),
+    instanceType: instance.InstanceType ?? '',
+    spot: instance.InstanceLifecycle === 'spot',
+    publicIp: instance.PublicIpAddress || null,
+    privateIp: instance.PrivateIpAddress || null,
+    user: login?.user ?? null,
+    groups,
+    launchedAt: instance.LaunchTime?.toISOString() ?? null,
+  }
+}
+
+export function viewOf(stack: string, holdings: readonly Holding[], recordOf: (id: string) => HostRecord): StackView {
+  const live = ofKind(instances, holdings).filter(({ resource }) => isLive(resource))
+  return {
+    stack,
+    hosts: live.map((holding) => hostRow(holding, recordOf(holding.id))).sort(byName),
+    resources: withoutParts(holdings)
+      .filter((holding) => !isA(instances, holding))
+      .map(rowOf),
+    expiresAt: latestExpiry(holdings)?.toISOString() ?? null,
+  }
+}
