@@ -2,7 +2,6 @@ import { join } from 'node:path'
 import { isFile } from '../core/disk.ts'
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import type { Raw, Variables } from '../core/value.ts'
-import { findModule } from '../modules/registry.ts'
 import { ansibleModuleName } from '../playbook/ansible-modules.ts'
 import type { Play, Playbook, Task } from '../playbook/model.ts'
 import { argumentProblems } from './arguments.ts'
@@ -45,7 +44,7 @@ function playProblems(play: Play, checking: Checking): Problem[] {
   const layers = varsFiles.filter((layer) => layer !== undefined)
   for (const [name, value] of layers.flatMap((layer) => [...layer])) checking.defined.set(name, value)
   const walked = walkPlay(play, checking, !checking.inventoryMayChange && hasNoHosts(play, checking))
-  checking.inventoryMayChange ||= walked.visits.some(({ step }) => changesInventory(step))
+  checking.inventoryMayChange ||= walked.visits.some(({ step }) => changesInventory(step, checking.registry))
   const own = keywordProblems(play, { gather_facts: play.gatherFacts, force_handlers: play.forceHandlers })
   return [
     ...softened([...own, ...templateProblems(play.hosts, play.serial)], play.when.length > 0),
@@ -76,7 +75,7 @@ function stepProblems({ step, outside, inside }: Visit, checking: Checking): Pro
 
 function taskProblems(task: Task, around: Surround, checking: Checking): Problem[] {
   const { action } = task
-  const module = typeof action.module === 'string' ? findModule(action.module) : undefined
+  const module = typeof action.module === 'string' ? checking.registry.findModule(action.module) : undefined
   const problems = [
     ...(module ? argumentProblems(action, module, around) : templateProblems(action.module, action.args)),
     ...templateProblems(...action.argumentTemplates),
@@ -95,19 +94,23 @@ function taskProblems(task: Task, around: Surround, checking: Checking): Problem
     problems.push(...unstableNames(task, definitionOf))
   }
   return [
-    ...(module || checking.withAnsible ? [] : moduleProblems(task, around)),
+    ...(module || checking.withAnsible ? [] : moduleProblems(task, around, checking)),
     ...softened(problems, around.doubtful),
   ]
 }
 
 /** Ansible refuses a name that is no module even in a task that is skipped, unless a dynamic include hides it. */
-function moduleProblems({ action: { module, at } }: Task, { doubtful, dynamic, play, role }: Surround): Problem[] {
+function moduleProblems(
+  { action: { module, at } }: Task,
+  { doubtful, dynamic, play, role }: Surround,
+  { registry }: Checking,
+): Problem[] {
   if (typeof module !== 'string') return []
   const isOwn = [play.folder, role?.folder ?? play.folder].some((folder) =>
     ['', '.py', '.sh', '.ps1'].some((ending) => isFile(join(folder, 'library', module + ending))),
   )
   const mayPass = dynamic || (doubtful && (isOwn || ansibleModuleName(module) !== undefined))
-  return [problemOf(missingModule(module, at), mayPass ? 'warning' : 'error')]
+  return [problemOf(missingModule(module, at, registry), mayPass ? 'warning' : 'error')]
 }
 
 /** Variables are evaluated only when read, so a mistake in one is a warning until the rehearsal finds a reader. */

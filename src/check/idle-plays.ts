@@ -1,6 +1,6 @@
 import type { Inventory } from '../inventory/inventory.ts'
 import { limitTerms } from '../inventory/patterns.ts'
-import { findModule } from '../modules/registry.ts'
+import type { Registry } from '../modules/registry.ts'
 import type { Play, Step } from '../playbook/model.ts'
 
 interface Selection {
@@ -20,8 +20,9 @@ export function hasNoHosts({ hosts }: Play, { mode, inventory, limit }: Selectio
   return !matched.some((host) => allowed.has(host))
 }
 
-export function changesInventory(step: Step): boolean {
+export function changesInventory(step: Step, registry: Registry): boolean {
   if (step.kind === 'meta') return step.action === 'refresh_inventory'
-  const module = step.kind === 'task' && typeof step.action.module === 'string' && findModule(step.action.module)
+  const module =
+    step.kind === 'task' && typeof step.action.module === 'string' && registry.findModule(step.action.module)
   return !!module && ['add_host', 'group_by'].includes(module.name)
 }

@@ -1,11 +1,11 @@
 import { MusterError, type Position } from '../core/errors.ts'
 import { nearest } from '../core/nearest.ts'
-import { moduleNames } from '../modules/registry.ts'
+import type { Registry } from '../modules/registry.ts'
 import { ansibleModuleName, ansibleModuleNames } from '../playbook/ansible-modules.ts'
 
 const DIRECTIVES = ['include_tasks', 'import_tasks', 'include_role', 'import_role', 'meta', 'block', 'local_action']
 
-export function missingModule(name: string, at: Position | undefined): MusterError {
+export function missingModule(name: string, at: Position | undefined, registry: Registry): MusterError {
   if (ansibleModuleName(name)) {
     return new MusterError(`${name} is an Ansible module that muster does not have`, {
       at,
@@ -13,7 +13,7 @@ export function missingModule(name: string, at: Position | undefined): MusterErr
     })
   }
   const [, collection = '', short = name] = /^(.*\.)?(.*)$/s.exec(name) ?? []
-  const known = [...moduleNames(), ...DIRECTIVES]
+  const known = [...registry.moduleNames(), ...DIRECTIVES]
   const real = nearest(short, ansibleModuleNames())
   const meant = nearest(name, known) ?? nearest(short, known) ?? (real && collection + real)
   const otherwise =

@@ -1,5 +1,6 @@
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import { asBoolean, type Dict, type Raw, Template, type Variables } from '../core/value.ts'
+import type { Registry } from '../modules/registry.ts'
 import { IncludeError, type Loader } from '../playbook/loader.ts'
 import {
   type Include,
@@ -55,6 +56,7 @@ export interface Walked {
 }
 
 export interface WalkOptions {
+  readonly registry: Registry
   readonly loader: Loader
   /** Whether the run's flags let a task with these tags run. By default, all but `never` do. */
   readonly selects?: ((tags: readonly string[]) => boolean) | undefined

@@ -1,6 +1,6 @@
 import type { Command } from '@oclif/core'
-import { families } from '../modules/registry.ts'
 import { templateNames } from './init.ts'
+import { builtInRegistry } from './registry.ts'
 
 const SHELLS = ['bash', 'zsh', 'fish']
 
@@ -13,7 +13,7 @@ interface Choices {
 
 function choicesOf(commands: readonly Command.Loadable[], root: string): Choices[] {
   const words = new Map<string, readonly string[]>([
-    ['doc', [...families.values()].flat().map(({ name }) => name)],
+    ['doc', [...builtInRegistry().families.values()].flat().map(({ name }) => name)],
     ['init', templateNames(root)],
     ['completion', SHELLS],
   ])

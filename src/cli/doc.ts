@@ -1,6 +1,6 @@
 import { missingModule } from '../check/missing-module.ts'
 import { describeModule } from '../modules/reference.ts'
-import { families, findModule } from '../modules/registry.ts'
+import { builtInRegistry } from './registry.ts'
 
 function wrapped(text: string, indent: string): string {
   const width = Math.max(30, Math.min(process.stdout.columns || 100, 100) - indent.length)
@@ -10,7 +10,7 @@ function wrapped(text: string, indent: string): string {
 }
 
 export function moduleList(): string {
-  const blocks = [...families].map(([family, modules]) => {
+  const blocks = [...builtInRegistry().families].map(([family, modules]) => {
     const rows = modules.map(({ name, summary }) => `  ${name.padEnd(26)} ${summary}`)
     return [family, ...rows.sort()].join('\n')
   })
@@ -18,8 +18,9 @@ export function moduleList(): string {
 }
 
 export function moduleDoc(name: string): string {
-  const module = findModule(name)
-  if (!module) throw missingModule(name, undefined)
+  const registry = builtInRegistry()
+  const module = registry.findModule(name)
+  if (!module) throw missingModule(name, undefined, registry)
   const { paragraphs, entries, refused } = describeModule(module)
   const parameters = entries.map(({ name, type, about }) =>
     [`  ${name}  (${type.replaceAll('`', '')})`, ...(about ? [wrapped(about, '      ')] : [])].join('\n'),

@@ -7,7 +7,7 @@ import { splitAtCommas } from '../core/lists.ts'
 import type { Variables } from '../core/value.ts'
 import { type TagChoice, tagsAllow } from '../engine/plays/tags.ts'
 import { type Inventory, type InventoryPlugin, loadInventory } from '../inventory/inventory.ts'
-import { findModule } from '../modules/registry.ts'
+import type { Registry } from '../modules/registry.ts'
 import { createLoader, type Loader } from '../playbook/loader.ts'
 import type { Playbook } from '../playbook/model.ts'
 import type { PlaybookSource } from '../stack/file/sources.ts'
@@ -17,6 +17,7 @@ import { readExtraVars } from './extra-vars.ts'
 import type { Invocation } from './invocation.ts'
 import type { RunFlags } from './options.ts'
 import { vaultPasswords } from './passwords.ts'
+import { builtInRegistry } from './registry.ts'
 
 /** Everything that was read and checked before the first task. */
 export interface Prepared {
@@ -27,6 +28,7 @@ export interface Prepared {
   readonly inventorySources: readonly string[]
   readonly extraVars: Variables
   readonly files: Files
+  readonly registry: Registry
   readonly loader: Loader
 }
 
@@ -48,6 +50,7 @@ export async function prepare(
   }
   const files = createFiles(createVault(await vaultPasswords(flags, invocation)), report)
   const extraVars = readExtraVars(flags['extra-vars'] ?? [], files)
+  const registry = builtInRegistry()
   const loader = createLoader({
     files,
     report,
@@ -56,7 +59,7 @@ export async function prepare(
     collectionsPath: config.collectionsPath,
     warnOfOldForms: config.deprecationWarnings,
     modules(written) {
-      const module = findModule(written)
+      const module = registry.findModule(written)
       return module && { name: module.name, freeForm: module.freeForm !== undefined }
     },
   })
@@ -82,6 +85,7 @@ export async function prepare(
   const selects = (tags: readonly string[]) => flags['start-at-task'] === undefined && tagsAllow(tagChoice, tags)
   const withAnsible = flags['with-ansible'] ?? false
   for (const problem of checkPlaybooks(playbooks, {
+    registry,
     loader,
     mode,
     withAnsible,
@@ -104,7 +108,7 @@ export async function prepare(
     report(problem)
   }
   if (errors > 0) throw new AlreadyReported()
-  return { flags, tagChoice, playbooks, inventory, inventorySources, extraVars, files, loader }
+  return { flags, tagChoice, playbooks, inventory, inventorySources, extraVars, files, registry, loader }
 }
 
 function tagChoiceOf(flags: RunFlags, config: Config): TagChoice {

@@ -8,6 +8,7 @@ import type { Prompter } from '../core/prompt.ts'
 import type { Variables } from '../core/value.ts'
 import type { Inventory } from '../inventory/inventory.ts'
 import type { Jobs } from '../modules/control/jobs.ts'
+import type { Registry } from '../modules/registry.ts'
 import type { Module, TaskContext } from '../modules/sdk/module.ts'
 import type { Loader } from '../playbook/loader.ts'
 import type { Include, Playbook, Task } from '../playbook/model.ts'
@@ -41,6 +42,7 @@ export interface RunRequest {
   readonly extraVars: Variables
   readonly inventory: Inventory
   readonly inventorySources: readonly string[]
+  readonly registry: Registry
   readonly loader: Loader
   readonly files: Files
   readonly connections: Connections

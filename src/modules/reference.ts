@@ -1,4 +1,4 @@
-import { families } from './registry.ts'
+import type { Families } from './registry.ts'
 import type { Module } from './sdk/module.ts'
 import type { Declaration, Params } from './sdk/params.ts'
 
@@ -98,7 +98,7 @@ function familyPage(family: string, modules: readonly Module[]): string {
 }
 
 /** The manual's module pages, by their paths under docs/. */
-export function referencePages(): Map<string, string> {
+export function referencePages(families: Families): Map<string, string> {
   const sorted = [...families].map(
     ([family, modules]) => [family, modules.toSorted((a, b) => (a.name < b.name ? -1 : 1))] as const,
   )

@@ -1,25 +1,15 @@
-import { awsModules } from './aws/index.ts'
-import { controlModules } from './control/index.ts'
-import { commandModules } from './host/commands/index.ts'
-import { databaseModules } from './host/databases/index.ts'
-import { fileModules } from './host/files/index.ts'
-import { netModules } from './host/net/index.ts'
-import { packageModules } from './host/packages/index.ts'
-import { systemModules } from './host/system/index.ts'
-import { kubernetesModules } from './kubernetes/index.ts'
 import type { Module } from './sdk/module.ts'
 
-export const families: ReadonlyMap<string, readonly Module[]> = new Map([
-  ['Control', controlModules],
-  ['Commands', commandModules],
-  ['Files', fileModules],
-  ['Net', netModules],
-  ['Packages', packageModules],
-  ['System', systemModules],
-  ['Databases', databaseModules],
-  ['AWS', awsModules],
-  ['Kubernetes', kubernetesModules],
-])
+/** Modules by the heading that the reference lists them under. */
+export type Families = ReadonlyMap<string, readonly Module[]>
+
+/** What a run's playbooks can call by name. */
+export interface Registry {
+  readonly families: Families
+  /** By any of its names, with or without a collection. */
+  findModule(name: string): Module | undefined
+  moduleNames(): Iterable<string>
+}
 
 /** Every way to write a module's name. */
 function namesOf({ name, aliases = [], collections = [] }: Module): string[] {
@@ -27,7 +17,9 @@ function namesOf({ name, aliases = [], collections = [] }: Module): string[] {
   return [name, ...aliases].flatMap((short) => prefixes.map((prefix) => prefix + short))
 }
 
-const byName = new Map([...families.values()].flat().flatMap((module) => namesOf(module).map((name) => [name, module])))
-
-export const findModule = (name: string): Module | undefined => byName.get(name)
-export const moduleNames = (): Iterable<string> => byName.keys()
+/** Where two modules share a name, the later one has it. */
+export function createRegistry(families: Families): Registry {
+  const modules = [...families.values()].flat()
+  const byName = new Map(modules.flatMap((module) => namesOf(module).map((name) => [name, module])))
+  return { families, findModule: (name) => byName.get(name), moduleNames: () => byName.keys() }
+}

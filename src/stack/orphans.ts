@@ -4,7 +4,7 @@ import { volumes } from '../aws/ec2/volume.ts'
 import { tagOf } from '../aws/tags.ts'
 import { firstFew } from '../core/lists.ts'
 import { type Step, TAG } from '../core/ownership.ts'
-import { findModule } from '../modules/registry.ts'
+import type { Registry } from '../modules/registry.ts'
 import type { Include, Task } from '../playbook/model.ts'
 import { type Holding, isA, ofKind, rowOf, withoutParts } from './holdings.ts'
 
@@ -43,8 +43,10 @@ export function gapsIn(skipped: readonly (Task | Include)[]): Gap[] {
 }
 
 /** The gap that might have named the holding, had it run. */
-function gapCovering(gaps: readonly Gap[], { kind }: Holding): Gap | undefined {
-  return gaps.find(({ module }) => module === undefined || MAKES[findModule(module)?.name ?? '']?.includes(kind.label))
+function gapCovering(gaps: readonly Gap[], { kind }: Holding, registry: Registry): Gap | undefined {
+  return gaps.find(
+    ({ module }) => module === undefined || MAKES[registry.findModule(module)?.name ?? '']?.includes(kind.label),
+  )
 }
 
 /** What the stack owns and no task of this run mentioned. */
@@ -66,11 +68,13 @@ export function findOrphans(
   steps: readonly Step[],
   whole: boolean,
   gaps: readonly Gap[],
+  registry: Registry,
 ) {
   const unnamed = unmentioned(holdings, steps)
-  const doubtful = unnamed.filter((holding) => !whole || gapCovering(gaps, holding))
+  const doubtful = unnamed.filter((holding) => !whole || gapCovering(gaps, holding, registry))
   const [first] = withoutParts(doubtful)
-  const why = (first && whole && gapCovering(gaps, first)?.what) || 'this run did not go through the whole file'
+  const why =
+    (first && whole && gapCovering(gaps, first, registry)?.what) || 'this run did not go through the whole file'
   const names = withoutParts(doubtful).map((holding) => rowOf(holding).name)
   const listed = firstFew(names, 5)
   return {

@@ -1,11 +1,14 @@
 import { describe, expect, it } from 'vitest'
 import { checkPlaybooks } from '../../src/check/check.ts'
 import { loadInventory } from '../../src/inventory/inventory.ts'
-import { load, withTasks } from '../playbook/load.ts'
+import { load, registry, withTasks } from '../playbook/load.ts'
 
 function check(tasks: string, files = {}, options = {}) {
   const { playbook, loader, lines } = load({ 'site.yml': withTasks(tasks), ...files })
-  return [...lines(), ...lines(checkPlaybooks([playbook], { loader, withAnsible: false, mode: 'check', ...options }))]
+  return [
+    ...lines(),
+    ...lines(checkPlaybooks([playbook], { registry, loader, withAnsible: false, mode: 'check', ...options })),
+  ]
 }
 
 const only = (pattern: RegExp) => [expect.stringMatching(pattern)]
@@ -87,9 +90,9 @@ describe('a mistake in a task that may be skipped or forgiven is a warning', () 
       playbookFolder: root,
       report: () => {},
     })
-    expect(checkPlaybooks([playbook], { loader, inventory, limit, withAnsible: false, mode: 'run' })).toMatchObject([
-      { severity },
-    ])
+    expect(
+      checkPlaybooks([playbook], { registry, loader, inventory, limit, withAnsible: false, mode: 'run' }),
+    ).toMatchObject([{ severity }])
   })
 
   it('in a task that the flags leave out', () => {
@@ -140,7 +143,7 @@ describe('warnings', () => {
       playbookFolder: root,
       report: () => {},
     })
-    expect(lines(checkPlaybooks([playbook], { loader, inventory, withAnsible: false, mode: 'run' }))).toEqual(
+    expect(lines(checkPlaybooks([playbook], { registry, loader, inventory, withAnsible: false, mode: 'run' }))).toEqual(
       only(/^warning hosts:2:3 ansible_usr/),
     )
   })

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest'
 import { checkPlaybooks } from '../../src/check/check.ts'
 import { readExtraVars } from '../../src/cli/extra-vars.ts'
 import { loadInventory } from '../../src/inventory/inventory.ts'
-import { load } from '../playbook/load.ts'
+import { load, registry } from '../playbook/load.ts'
 import { folder, muster } from '../support/cli.ts'
 
 const BAD = `"{{ lookup('no_such_store', 'db') }}"`
@@ -40,7 +40,15 @@ async function problemsOf(plays: string, { files, extra = [], ...options }: Give
     offline: true,
   })
   const extraVars = readExtraVars(extra, loader.files)
-  return checkPlaybooks([playbook], { loader, inventory, extraVars, withAnsible: false, mode: 'check', ...options })
+  return checkPlaybooks([playbook], {
+    registry,
+    loader,
+    inventory,
+    extraVars,
+    withAnsible: false,
+    mode: 'check',
+    ...options,
+  })
 }
 
 async function verdict(plays: string, given?: Given) {

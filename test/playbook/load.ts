@@ -1,10 +1,12 @@
 import { join, relative } from 'node:path'
+import { builtInRegistry } from '../../src/cli/registry.ts'
 import { Template } from '../../src/core/value.ts'
-import { findModule } from '../../src/modules/registry.ts'
 import { createLoader } from '../../src/playbook/loader.ts'
 import { createVault } from '../../src/vault/vault.ts'
 import { createFiles } from '../../src/yaml/files.ts'
 import { folder } from '../support/cli.ts'
+
+export const registry = builtInRegistry()
 
 /** Loads site.yml from a new folder that holds the given files. */
 export function load(contents: Record<string, string>, options = {}) {
@@ -12,7 +14,7 @@ export function load(contents: Record<string, string>, options = {}) {
   const problems = []
   const report = (problem) => problems.push(problem)
   const modules = (written: string) => {
-    const module = findModule(written)
+    const module = registry.findModule(written)
     return module && { name: module.name, freeForm: module.freeForm !== undefined }
   }
   const files = createFiles(createVault([]), report)

@@ -3,7 +3,7 @@ import { isBecomeMethod, missingBecomeMethod } from '../../connection/shell/beco
 import { type MusterError, type Problem, problemOf } from '../../core/errors.ts'
 import { asBoolean, authored, type Value } from '../../core/value.ts'
 import { OMIT } from '../../jinja/index.ts'
-import { families } from '../../modules/registry.ts'
+import { builtInModules as families } from '../../modules/built-in.ts'
 import type { Module } from '../../modules/sdk/module.ts'
 import {
   CONNECTION_VARIABLES,

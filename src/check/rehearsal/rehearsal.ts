@@ -1,6 +1,5 @@
 import { MusterError, type Problem, problemOf } from '../../core/errors.ts'
 import { asBoolean, type Variables } from '../../core/value.ts'
-import { findModule } from '../../modules/registry.ts'
 import { generatedTask } from '../../playbook/generated.ts'
 import type { Include, Play, Task } from '../../playbook/model.ts'
 import { runsInLockstep } from '../../playbook/strategy.ts'
@@ -197,7 +196,7 @@ export class Rehearsal {
   /** Takes note of what a task leaves behind. */
   #carryOut(task: Task, around: Surround, cast: Cast, sure: boolean, sources: () => Source[]): Problem[] {
     const { module } = task.action
-    const name = typeof module === 'string' ? findModule(module)?.name : undefined
+    const name = typeof module === 'string' ? this.#options.registry.findModule(module)?.name : undefined
     if (typeof module !== 'string') this.#mayDoAnything()
     else if (name === undefined || /_facts$|^getent$/.test(name)) this.#store('facts', undefined, cast, around, false)
     else if (name === 'group_by') this.#hosts.loseTrack()

@@ -1,7 +1,6 @@
 import { isAbsolute, relative } from 'node:path'
 import { MusterError, type Problem, problemOf } from '../../core/errors.ts'
 import { OMIT } from '../../jinja/index.ts'
-import { findModule } from '../../modules/registry.ts'
 import type { Include, Task } from '../../playbook/model.ts'
 import { isVaultFile } from '../../vault/vault.ts'
 import { writtenText } from '../../yaml/variables.ts'
@@ -32,7 +31,9 @@ export function stepProblems(
 ): Problem[] {
   const { options, precedence } = knowledge
   const module =
-    step.kind === 'task' && typeof step.action.module === 'string' ? findModule(step.action.module) : undefined
+    step.kind === 'task' && typeof step.action.module === 'string'
+      ? options.registry.findModule(step.action.module)
+      : undefined
   const reader = describe(step)
   const ofItem = { ...sure, asked: sure.asked && (!step.loop || sure.runs) }
   const uses =

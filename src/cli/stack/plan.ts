@@ -41,20 +41,20 @@ export async function showPlan(
     if (showsTasks || needsAttention(event)) invocation.emit(event)
   }
   const manner = { mode: 'plan', askToReplace: async () => true } as const
-  const { session, outcome, gaps } = await runStack(read, flags, { ...invocation, emit }, manner)
+  const { session, outcome, gaps, registry } = await runStack(read, flags, { ...invocation, emit }, manner)
   if (invocation.signal.aborted || (outcome.exit !== EXIT.done && session.steps.length === 0)) return outcome.exit
 
   const sites = await surveyAfter(stack, session, invocation, true)
-  const { orphans, doubt } = findOrphans(allHeld(sites), session.steps, outcome.whole, gaps)
+  const { orphans, doubt } = findOrphans(allHeld(sites), session.steps, outcome.whole, gaps, registry)
   const inUse = flags.prune ? await orphansInUse(stack, orphans, sites, session, 'plan') : undefined
-  const rows = [...rowsOf(session.steps), ...orphanRows(orphans, inUse), ...hosts.rows()]
+  const rows = [...rowsOf(session.steps), ...orphanRows(orphans, inUse), ...hosts.rows(registry)]
   const unfinished =
     outcome.exit === EXIT.done ? [] : ['The plan is incomplete: a task failed or a host could not be reached.']
   invocation.emit({
     type: 'plan',
     stack,
     rows,
-    caveats: [...unfinished, ...session.warnings(), ...hosts.caveats(), ...(doubt ? [doubt] : [])],
+    caveats: [...unfinished, ...session.warnings(), ...hosts.caveats(registry), ...(doubt ? [doubt] : [])],
   })
   return outcome.exit
 }

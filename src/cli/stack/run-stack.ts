@@ -3,6 +3,7 @@ import { EXIT, hintForUnexpected, MusterError, problemOf } from '../../core/erro
 import type { Event } from '../../core/events.ts'
 import type { RunRequest } from '../../engine/run-state.ts'
 import { firstScope } from '../../engine/variables/first-scope.ts'
+import type { Registry } from '../../modules/registry.ts'
 import { stopwatch } from '../../report/timing.ts'
 import { blameTheFile } from '../../stack/file/blame.ts'
 import { callerRange } from '../../stack/file/caller-address.ts'
@@ -34,6 +35,7 @@ export interface StackRun {
   readonly session: Session
   readonly outcome: RunOutcome
   readonly gaps: readonly Gap[]
+  readonly registry: Registry
   /** Under `up`, the instances that became hosts, by id. */
   readonly hosts: ReadonlyMap<string, InventoryHost>
   readonly narrowing: Narrowing
@@ -136,6 +138,7 @@ export async function runStack(
     session,
     outcome: refusal ? { ...outcome, exit: EXIT.badInput } : outcome,
     gaps: [...gapsIn(outcome.skipped), ...session.failures],
+    registry: prepared.registry,
     hosts,
     narrowing,
   }

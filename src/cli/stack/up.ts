@@ -154,10 +154,10 @@ interface Tidied {
 const warn = ({ emit }: Invocation, message: string) => emit(warningEvent(message))
 
 async function prune(
-  { stack, session, outcome, gaps, flags, invocation, asking }: Closing,
+  { stack, session, outcome, gaps, registry, flags, invocation, asking }: Closing,
   sites: HeldSite[],
 ): Promise<Tidied> {
-  const { orphans, doubt } = findOrphans(allHeld(sites), session.steps, outcome.whole, gaps)
+  const { orphans, doubt } = findOrphans(allHeld(sites), session.steps, outcome.whole, gaps, registry)
   if (doubt && flags.prune) warn(invocation, `${doubt} That is not pruned.`)
   const inUse = flags.prune ? await orphansInUse(stack, orphans, sites, session, 'up') : undefined
   const free = orphans.filter(({ id }) => !inUse?.has(id))

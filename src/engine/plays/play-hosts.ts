@@ -3,7 +3,6 @@ import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
 import { asNumber } from '../../core/value.ts'
 import type { Scope } from '../../jinja/scope.ts'
-import { findModule } from '../../modules/registry.ts'
 import { writtenText } from '../../yaml/variables.ts'
 import type { Run } from '../run-state.ts'
 import { namesKeyword, textKeyword } from './keywords.ts'
@@ -46,9 +45,9 @@ function reportUnknown({ run, play }: Stage, name: string): void {
 }
 
 /** `add_host` under `when: launched is changed` makes no group on a second run, and that is no misspelling. */
-function wouldHaveBeenAdded({ skipped }: Run, group: string): boolean {
+function wouldHaveBeenAdded({ skipped, registry }: Run, group: string): boolean {
   return [...skipped].some((step) => {
-    if (step.kind !== 'task' || findModule(String(step.action.module))?.name !== 'add_host') return false
+    if (step.kind !== 'task' || registry.findModule(String(step.action.module))?.name !== 'add_host') return false
     const written = ['groups', 'group', 'groupname'].flatMap((key) => step.action.args.get(key) ?? [])
     return written.some((names) =>
       writtenText(names)

@@ -3,7 +3,6 @@ import type { Connection, Shell } from '../../connection/connection.ts'
 import { MusterError } from '../../core/errors.ts'
 import { type Dict, Template } from '../../core/value.ts'
 import type { Scope } from '../../jinja/scope.ts'
-import { findModule } from '../../modules/registry.ts'
 import type { Module, TaskContext } from '../../modules/sdk/module.ts'
 import type { Task } from '../../playbook/model.ts'
 import { NO_VARIABLES } from '../plays/frame.ts'
@@ -38,12 +37,12 @@ const MIRRORED_KEYWORDS = ['connection', 'port', 'remote_user'] as const
 function moduleOf({ stage: { run, roles }, step: task, frame }: Site, scope: Scope): Module {
   const name = textKeyword(task.action.module, scope) ?? ''
   const module =
-    findModule(name) ??
+    run.registry.findModule(name) ??
     run.fallback?.(
       name,
       [...frame.roles, ...roles].map((role) => role.folder),
     )
-  if (!module) throw missingModule(name, task.action.at)
+  if (!module) throw missingModule(name, task.action.at, run.registry)
   return module
 }
 
@@ -86,6 +85,7 @@ export function prepareCall(site: Site, given: Scope, item: LoopItem | undefined
     invocation,
     written,
     mode: options.mode,
+    planning: options.mode === 'plan',
     check,
     dryRun: checkMode === true,
     diff,

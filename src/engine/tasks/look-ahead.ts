@@ -1,6 +1,5 @@
 import { allSettled } from '../../core/all-settled.ts'
 import { type Scope, withVariables } from '../../jinja/scope.ts'
-import { findModule } from '../../modules/registry.ts'
 import type { Module, Observed } from '../../modules/sdk/module.ts'
 import type { Loop } from '../../playbook/model.ts'
 import type { Site } from './call.ts'
@@ -20,8 +19,8 @@ const MOST_OBSERVATIONS = 64
  * Returns false, with nothing run, where an item may depend on the one before.
  */
 export async function runTogether(site: Site, loop: Loop, scope: Scope, items: readonly LoopItem[], finish: Finish) {
-  const { step, frame } = site
-  const module = typeof step.action.module === 'string' ? findModule(step.action.module) : undefined
+  const { stage, step, frame } = site
+  const module = typeof step.action.module === 'string' ? stage.run.registry.findModule(step.action.module) : undefined
   const paced = loop.pause !== undefined || loop.breakWhen.length > 0 || frame.keywords.throttle !== undefined
   if (!module || items.length < 2 || paced || step.async !== undefined) return false
   if (!module.overlap && !(module.observe && !timeLimit(site, scope))) return false

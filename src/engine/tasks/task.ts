@@ -1,6 +1,5 @@
 import { MusterError } from '../../core/errors.ts'
 import type { Scope } from '../../jinja/scope.ts'
-import { findModule } from '../../modules/registry.ts'
 import type { Task } from '../../playbook/model.ts'
 import { enter, type Frame } from '../plays/frame.ts'
 import { announce } from '../plays/heading.ts'
@@ -33,7 +32,7 @@ export async function runTask(stage: Stage, step: Task, hosts: readonly string[]
   const firstScope = scopeOf(stage, frame, hosts[0])
   const { once, fatal, width } = placed(step, () => acrossHosts(stage, frame, firstScope))
   const { module } = step.action
-  const single = once || (typeof module === 'string' && findModule(module)?.oncePerBatch === true)
+  const single = once || (typeof module === 'string' && stage.run.registry.findModule(module)?.oncePerBatch === true)
   const workers = single ? hosts.slice(0, 1) : hosts
   const heading = announce(stage, step, frame, workers, firstScope)
   const endings = await inTurns(stage.turns(step, width), workers, async (host) => {

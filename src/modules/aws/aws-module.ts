@@ -68,6 +68,8 @@ export function awsModule<P extends Params, Prepared = undefined>(definition: Aw
   const { prepare, run, overlap, params, ...about } = definition
   return defineModule<Params>({
     collections: ['amazon.aws', 'community.aws'],
+    defaultsGroup: 'aws',
+    leavesHostAlone: true,
     ...about,
     params: { ...params, ...accessParams },
     overlap: overlap && ((args, task) => overlap(args as Arguments<P>, task)),

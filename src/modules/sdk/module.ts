@@ -38,6 +38,8 @@ export interface TaskContext {
   readonly written: RawDict
   /** `up` and `plan` run as a stack. Under `plan`, `check` is always true. */
   readonly mode: 'run' | 'up' | 'plan'
+  /** Under `plan`. `check` is then always true. */
+  readonly planning: boolean
   readonly check: boolean
   /** It has `check_mode: true` of its own, so what it foresees would not happen in a real run either. */
   readonly dryRun: boolean
@@ -92,6 +94,12 @@ export interface About<P extends Params = Params> {
   readonly expressions?: readonly string[]
   /** It runs once for all hosts of a batch, as `add_host` does. */
   readonly oncePerBatch?: boolean
+  /** Which `group/NAME` of `module_defaults` applies to it. */
+  readonly defaultsGroup?: string
+  /** Whatever it reports, it changes nothing on its host, so a plan does not list it there. */
+  readonly leavesHostAlone?: boolean
+  /** It launches instances, and takes `name`, `tags`, `count` and `state` as `ec2_instance` does. */
+  readonly launchesInstances?: boolean
   /** Its result is printed at any verbosity. */
   readonly shown?: boolean
 }

@@ -1,13 +1,16 @@
 // Runs host modules against a test host without the engine, so that a test can watch what crosses the connection.
+
 import { readFileSync } from 'node:fs'
 import { afterAll, beforeAll } from 'vitest'
+import { builtInRegistry } from '../../../src/cli/registry.ts'
 import { createConnections } from '../../../src/connection/connections.ts'
 import { directDialer } from '../../../src/core/dialer.ts'
 import { toDict } from '../../../src/core/value.ts'
-import { findModule } from '../../../src/modules/registry.ts'
 import { folder } from '../../support/cli.ts'
 import type { Fleet } from '../../support/hosts.ts'
 import { useHosts } from '../../support/use-hosts.ts'
+
+const registry = builtInRegistry()
 
 type Tasks = ReturnType<typeof tasksOn>
 
@@ -66,7 +69,7 @@ export function tasksOn(fleet?: Fleet, project = folder()) {
 
   async function run(name: string, args, settings = {}) {
     const task = context(settings)
-    const { fields, differences } = await findModule(name).run(toDict(args), task)
+    const { fields, differences } = await registry.findModule(name).run(toDict(args), task)
     return { ...fields, differences, trips: task.trips }
   }
 

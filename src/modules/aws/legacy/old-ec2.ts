@@ -19,6 +19,7 @@ import { oldInstanceFields } from './old-results.ts'
 export const oldEc2 = awsModule({
   name: 'ec2',
   summary: 'The module that amazon.aws 4 removed: launch, start, stop or terminate instances.',
+  launchesInstances: true,
   notes: [
     'Under `up`, a launch converges on its slots, and `instances` and `tagged_instances` both hold all of them on every run.',
     '`exact_count` counts stopped instances too, and removes the oldest first.',

@@ -153,6 +153,7 @@ function matchFields(pattern: string | undefined, text: string): Fields {
 export const waitFor = defineModule({
   name: 'wait_for',
   summary: 'Wait for a port to open, close or drain, for a file, or for a time.',
+  leavesHostAlone: true,
   notes: [
     'On a host, waiting for a port needs `bash` and `timeout`; `drained` needs Linux.',
     'Under `up`, `delay` is skipped for port 22 of an instance that the run has not yet logged in to.',

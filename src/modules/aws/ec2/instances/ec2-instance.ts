@@ -34,6 +34,7 @@ const launches = (args: Args, blueprint: Blueprint) => canLaunch(blueprint) && !
 export const ec2Instance = awsModule({
   name: 'ec2_instance',
   summary: 'Launch, start, stop, change or terminate instances.',
+  launchesInstances: true,
   notes: [
     'Under `up`, a task that gives an image converges on its slots, with or without `count`; `filters` then matter only to `exact_count`.',
     'With `wait`, a launch waits until the instance runs and has its public address, whatever the `state`.',

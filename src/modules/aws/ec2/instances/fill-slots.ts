@@ -57,7 +57,7 @@ export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]>
   async function fill(slot: string, holder: Instance | undefined): Promise<Occupant> {
     if (holder && !replaced.includes(holder)) return { instance: holder, launched: false }
     // In a plan, the look-ups stand in for EC2's answer to the launch.
-    const obstacle = aws.task.mode === 'plan' && (await obstacleIn(slot))
+    const obstacle = aws.task.planning && (await obstacleIn(slot))
     if (obstacle) aws.task.warn(`${DOOMED_LAUNCH}${obstacle}`)
     const occupant = await occupy(launcher, {
       stack: stack.stack,

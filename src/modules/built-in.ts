@@ -1,0 +1,26 @@
+import { awsModules } from './aws/index.ts'
+import { controlModules } from './control/index.ts'
+import { commandModules } from './host/commands/index.ts'
+import { databaseModules } from './host/databases/index.ts'
+import { fileModules } from './host/files/index.ts'
+import { netModules } from './host/net/index.ts'
+import { packageModules } from './host/packages/index.ts'
+import { systemModules } from './host/system/index.ts'
+import { kubernetesModules } from './kubernetes/index.ts'
+import type { Families } from './registry.ts'
+import type { Module } from './sdk/module.ts'
+
+/** `ec2_vpc` and `ec2_metadata_facts` are not made by `awsModule`, which declares these for the rest. */
+const declaredAsAws = (module: Module): Module => ({ defaultsGroup: 'aws', leavesHostAlone: true, ...module })
+
+export const builtInModules: Families = new Map([
+  ['Control', controlModules],
+  ['Commands', commandModules],
+  ['Files', fileModules],
+  ['Net', netModules],
+  ['Packages', packageModules],
+  ['System', systemModules],
+  ['Databases', databaseModules],
+  ['AWS', awsModules.map(declaredAsAws)],
+  ['Kubernetes', kubernetesModules],
+])
