@@ -1,6 +1,7 @@
 import { MusterError, type Position, type Problem, problemOf } from '../core/errors.ts'
 import { type Raw, type RawDict, Sealed, Template, type Value } from '../core/value.ts'
-import type { Module } from '../modules/sdk/module.ts'
+import type { Library } from '../jinja/index.ts'
+import { expressionKind, type Module } from '../modules/sdk/module.ts'
 import type { Param, Params } from '../modules/sdk/params.ts'
 import { ParameterError, readArgument, spellings, unknownParameter } from '../modules/sdk/read-arguments.ts'
 import { type Action, FREE_FORM } from '../playbook/model.ts'
@@ -11,15 +12,16 @@ import type { Surround } from './walk.ts'
 
 export function argumentProblems(action: Action, module: Module, around: Surround): Problem[] {
   const { args, at, argumentTemplates } = action
+  const { library } = around
   const problems = [...args].flatMap(([key, value]): Problem[] => {
     const keyAt = keyPosition(args, key) ?? at
     const valueAt = valuePosition(args, key) ?? keyAt
     const written = key === FREE_FORM ? module.freeForm : writtenText(key)
     if (written === undefined) return module.openEnded ? [] : [strayWords(module, keyAt)]
     const name = spellings(module.params).get(written) ?? written
-    if (module.expressions?.includes(name)) return expressionProblems(value, valueAt)
+    if (expressionKind(module, name)) return expressionProblems(library, value, valueAt)
     const param = spellings(module.params).has(written) ? module.params[name] : undefined
-    const inTemplates = templateProblems(key, value)
+    const inTemplates = templateProblems(library, key, value)
     if (param) return [...inTemplates, ...valueProblems(param, value, name, valueAt, keyAt)]
     if (module.openEnded || key instanceof Template) return inTemplates
     const unknown = problemOf(unknownParameter(module.params, written), severityOfExtra(value))
@@ -54,12 +56,12 @@ function missingProblems({ name, params, freeForm }: Module, { args, at }: Actio
   return [{ severity: 'error', message: `missing required arguments: ${missing.join(', ')}`, at, hint }]
 }
 
-function expressionProblems(value: Raw, at: Position): Problem[] {
+function expressionProblems(library: Library, value: Raw, at: Position): Problem[] {
   const items = Array.isArray(value)
     ? value.map((item, index) => ({ item, at: valuePosition(value, index) ?? at }))
     : [{ item: value, at }]
   return items.flatMap(({ item, at }) =>
-    typeof item === 'string' ? conditionProblems([{ text: item, at }]) : templateProblems(item),
+    typeof item === 'string' ? conditionProblems(library, [{ text: item, at }]) : templateProblems(library, item),
   )
 }
 

@@ -12,9 +12,11 @@ import { keywordProblems, loopProblems } from './keywords.ts'
 import { lostAppends } from './lost-appends.ts'
 import { missingModule } from './missing-module.ts'
 import { readVarsFiles, templateFileProblems } from './named-files.ts'
-import { Rehearsal, type RunFacts } from './rehearsal/rehearsal.ts'
+import { Rehearsal } from './rehearsal/rehearsal.ts'
+import type { RunFacts } from './rehearsal/run-facts.ts'
+import { moduleOfStep } from './step-module.ts'
 import { conditionProblems, softened, templateProblems } from './templates.ts'
-import { LAUNCHERS, unstableNames } from './unstable-names.ts'
+import { unstableNames } from './unstable-names.ts'
 import { type Surround, type Visit, type WalkOptions, walkPlay } from './walk.ts'
 
 export interface CheckOptions extends WalkOptions, RunFacts {
@@ -40,14 +42,15 @@ export function checkPlaybooks(playbooks: readonly Playbook[], options: CheckOpt
 }
 
 function playProblems(play: Play, checking: Checking): Problem[] {
+  const { library } = checking.registry
   const { layers: varsFiles, problems: inVarsFiles } = readVarsFiles(play, checking.loader.files)
   const layers = varsFiles.filter((layer) => layer !== undefined)
   for (const [name, value] of layers.flatMap((layer) => [...layer])) checking.defined.set(name, value)
   const walked = walkPlay(play, checking, !checking.inventoryMayChange && hasNoHosts(play, checking))
   checking.inventoryMayChange ||= walked.visits.some(({ step }) => changesInventory(step, checking.registry))
-  const own = keywordProblems(play, { gather_facts: play.gatherFacts, force_handlers: play.forceHandlers })
+  const own = keywordProblems(library, play, { gather_facts: play.gatherFacts, force_handlers: play.forceHandlers })
   return [
-    ...softened([...own, ...templateProblems(play.hosts, play.serial)], play.when.length > 0),
+    ...softened([...own, ...templateProblems(library, play.hosts, play.serial)], play.when.length > 0),
     ...inVarsFiles,
     ...[play.vars, ...layers].flatMap((variables) => variableProblems(variables, checking)),
     ...walked.visits.flatMap((visit) => stepProblems(visit, checking)),
@@ -58,40 +61,46 @@ function playProblems(play: Play, checking: Checking): Problem[] {
 }
 
 function stepProblems({ step, outside, inside }: Visit, checking: Checking): Problem[] {
+  const { library } = checking.registry
   const more =
     step.kind === 'task' ? { retries: step.retries, delay: step.delay, async: step.async, poll: step.poll } : {}
   const loop = 'loop' in step ? step.loop : undefined
   const leaf = step.kind !== 'block' && step.kind !== 'role'
   return [
-    ...softened(templateProblems(step.name)),
-    ...softened(conditionProblems(step.when), outside.doubtful || loop !== undefined || !leaf),
-    ...loopProblems(loop, outside.doubtful || step.when.length > 0, outside.dynamic),
-    ...softened([...keywordProblems(step, more), ...templateProblems(...step.environment)], inside.doubtful || !leaf),
+    ...softened(templateProblems(library, step.name)),
+    ...softened(conditionProblems(library, step.when), outside.doubtful || loop !== undefined || !leaf),
+    ...loopProblems(library, loop, outside.doubtful || step.when.length > 0, outside.dynamic),
+    ...softened(
+      [...keywordProblems(library, step, more), ...templateProblems(library, ...step.environment)],
+      inside.doubtful || !leaf,
+    ),
     ...inside.variables.flatMap((variables) => variableProblems(variables, checking)),
-    ...(step.kind === 'include' ? softened(templateProblems(step.args), inside.doubtful) : []),
+    ...(step.kind === 'include' ? softened(templateProblems(library, step.args), inside.doubtful) : []),
     ...(step.kind === 'task' ? taskProblems(step, inside, checking) : []),
   ]
 }
 
 function taskProblems(task: Task, around: Surround, checking: Checking): Problem[] {
   const { action } = task
-  const module = typeof action.module === 'string' ? checking.registry.findModule(action.module) : undefined
+  const module = moduleOfStep(task, checking.registry)
+  const { library } = checking.registry
   const problems = [
-    ...(module ? argumentProblems(action, module, around) : templateProblems(action.module, action.args)),
-    ...templateProblems(...action.argumentTemplates),
-    ...[task.changedWhen, task.failedWhen, task.until].flatMap(conditionProblems),
+    ...(module ? argumentProblems(action, module, around) : templateProblems(library, action.module, action.args)),
+    ...templateProblems(library, ...action.argumentTemplates),
+    ...[task.changedWhen, task.failedWhen, task.until].flatMap((conditions) => conditionProblems(library, conditions)),
   ]
-  const name = module?.name ?? ''
-  if (name === 'template') problems.push(...templateFileProblems(task, around, checking.loader.files))
-  if (name === 'add_host' || name === 'set_fact') problems.push(...connectionNearMisses(action.args, action.at))
-  if (name === 'set_fact') {
+  const effect = module?.effect
+  if (module?.templateParam) problems.push(...templateFileProblems(task, module, around, checking.loader.files))
+  if (effect === 'adds-hosts' || effect === 'sets-variables')
+    problems.push(...connectionNearMisses(action.args, action.at))
+  if (effect === 'sets-variables') {
     problems.push(...lostAppends(task, around))
     for (const [key, value] of action.args) checking.defined.set(key, value)
   }
-  if (LAUNCHERS.has(name) && checking.mode !== 'run') {
+  if (module?.launchesInstances && checking.mode !== 'run') {
     const definitionOf = (key: string) =>
       checking.defined.get(key) ?? around.variables.findLast((layer) => layer.has(key))?.get(key)
-    problems.push(...unstableNames(task, definitionOf))
+    problems.push(...unstableNames(task, definitionOf, library))
   }
   return [
     ...(module || checking.withAnsible ? [] : moduleProblems(task, around, checking)),
@@ -114,13 +123,13 @@ function moduleProblems(
 }
 
 /** Variables are evaluated only when read, so a mistake in one is a warning until the rehearsal finds a reader. */
-function variableProblems(variables: Variables, { seen, rehearsal }: Checking): Problem[] {
+function variableProblems(variables: Variables, { seen, rehearsal, registry: { library } }: Checking): Problem[] {
   if (seen.has(variables)) return []
   seen.add(variables)
   rehearsal.suspicion.notice(variables)
   return [
     ...connectionNearMisses(variables),
-    ...softened([...variables.values()].flatMap((value) => templateProblems(value))),
+    ...softened([...variables.values()].flatMap((value) => templateProblems(library, value))),
   ]
 }
 

@@ -2,6 +2,7 @@ import type { Inventory } from '../inventory/inventory.ts'
 import { limitTerms } from '../inventory/patterns.ts'
 import type { Registry } from '../modules/registry.ts'
 import type { Play, Step } from '../playbook/model.ts'
+import { moduleOfStep } from './step-module.ts'
 
 interface Selection {
   readonly mode: string
@@ -22,7 +23,6 @@ export function hasNoHosts({ hosts }: Play, { mode, inventory, limit }: Selectio
 
 export function changesInventory(step: Step, registry: Registry): boolean {
   if (step.kind === 'meta') return step.action === 'refresh_inventory'
-  const module =
-    step.kind === 'task' && typeof step.action.module === 'string' && registry.findModule(step.action.module)
-  return !!module && ['add_host', 'group_by'].includes(module.name)
+  const effect = moduleOfStep(step, registry)?.effect
+  return effect === 'adds-hosts' || effect === 'adds-groups'
 }

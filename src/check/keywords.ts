@@ -2,7 +2,7 @@ import { withoutBuiltin } from '../core/builtin-names.ts'
 import type { Problem } from '../core/errors.ts'
 import { nearest } from '../core/nearest.ts'
 import { asBoolean, asNumber, type Raw, Sealed, Template } from '../core/value.ts'
-import { lookupNames } from '../jinja/index.ts'
+import { type Library, lookupNames } from '../jinja/index.ts'
 import type { Loop, Settings } from '../playbook/model.ts'
 import { softened, templateProblems } from './templates.ts'
 
@@ -22,7 +22,11 @@ const BOOLEANS = new Set([
 const NUMBERS = new Set(['port', 'throttle', 'timeout', 'retries', 'delay', 'async', 'poll'])
 
 /** `more` holds keywords that only this kind of entry has. */
-export function keywordProblems(settings: Settings, more: Record<string, Raw | undefined> = {}): Problem[] {
+export function keywordProblems(
+  library: Library,
+  settings: Settings,
+  more: Record<string, Raw | undefined> = {},
+): Problem[] {
   return Object.entries<Raw | undefined>({ ...settings.keywords, ...more }).flatMap(([name, value]): Problem[] => {
     if (value === undefined || value instanceof Sealed) return []
     const wrong = (wanted: string): Problem[] => [
@@ -33,18 +37,21 @@ export function keywordProblems(settings: Settings, more: Record<string, Raw | u
         hint: typeof value === 'string' ? 'To use a variable or a condition, put it in "{{ }}".' : undefined,
       },
     ]
-    if (value instanceof Template) return templateProblems(value)
+    if (value instanceof Template) return templateProblems(library, value)
     if (BOOLEANS.has(name) && asBoolean(value) === undefined) return wrong('true or false')
-    return NUMBERS.has(name) && asNumber(value) === undefined ? wrong('a number') : templateProblems(value)
+    return NUMBERS.has(name) && asNumber(value) === undefined ? wrong('a number') : templateProblems(library, value)
   })
 }
 
 /** A loop whose source fails is forgiven if the task's condition is false, so `doubtful` takes that in. */
-export function loopProblems(loop: Loop | undefined, doubtful: boolean, dynamic: boolean): Problem[] {
+export function loopProblems(library: Library, loop: Loop | undefined, doubtful: boolean, dynamic: boolean): Problem[] {
   if (!loop) return []
   const { lookup, source, label, lookupAt: at = loop.at } = loop
-  const problems = [...softened(templateProblems(source), doubtful), ...softened(templateProblems(label))]
-  const known = lookupNames()
+  const problems = [
+    ...softened(templateProblems(library, source), doubtful),
+    ...softened(templateProblems(library, label)),
+  ]
+  const known = lookupNames(library)
   if (lookup === undefined || known.includes(withoutBuiltin(lookup).replace(/^community\.general\./, ''))) {
     return problems
   }

@@ -6,7 +6,7 @@ import { templatesIn } from './templates.ts'
 import type { Surround } from './walk.ts'
 
 /** A `set_fact` by which every host adds to one list on another host. All start from the same list, so one wins. */
-export function lostAppends({ action }: Task, { keywords, play }: Surround): Problem[] {
+export function lostAppends({ action }: Task, { keywords, play, library }: Surround): Problem[] {
   const { delegate_to: target, delegate_facts, run_once, throttle } = keywords
   if (typeof target !== 'string' || !asBoolean(delegate_facts) || asBoolean(run_once) || play.hosts === target) {
     return []
@@ -14,7 +14,7 @@ export function lostAppends({ action }: Task, { keywords, play }: Surround): Pro
   const oneByOne = play.serial !== undefined || throttle !== undefined
 
   function reads(template: Template, name: string): boolean {
-    const { variables } = inspect(template)
+    const { variables } = inspect(template, library)
     return variables.has(name) || (!oneByOne && variables.has('hostvars') && template.text.split(/\W+/).includes(name))
   }
 

@@ -3,6 +3,7 @@ import { expandPath } from '../config/config-file.ts'
 import { isFile } from '../core/disk.ts'
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import { Template, type Variables } from '../core/value.ts'
+import type { Module } from '../modules/sdk/module.ts'
 import { FREE_FORM, type Play, type RoleUse, type Task } from '../playbook/model.ts'
 import { varsFileCandidates } from '../playbook/play.ts'
 import { isVaultFile } from '../vault/vault.ts'
@@ -48,16 +49,16 @@ function findNamed(name: string, kind: 'templates' | 'vars', { at }: Task, { set
     .find(isFile)
 }
 
-/** The source of a `template` task, if it is known and written in the usual syntax. It throws if it can't be read. */
-export function templateFileOf(task: Task, around: Surround, files: Files): Template | undefined {
+/** The template file that a task names, if it is known and written in the usual syntax. It throws if it can't be read. */
+export function templateFileOf(task: Task, module: Module, around: Surround, files: Files): Template | undefined {
   const { args, argumentTemplates } = task.action
-  const name = args.get('src')
+  const name = module.templateParam === undefined ? undefined : args.get(module.templateParam)
   const ownDelimiters = [...args.keys()].some((key) => String(key).endsWith('_string'))
   if (
     typeof name !== 'string' ||
     ownDelimiters ||
     argumentTemplates.length > 0 ||
-    around.moduleDefaults.has('template')
+    around.moduleDefaults.has(module.name)
   ) {
     return undefined
   }
@@ -67,9 +68,9 @@ export function templateFileOf(task: Task, around: Surround, files: Files): Temp
   return text.startsWith('#jinja2:') ? undefined : new Template(text, { file, line: 1, column: 1, length: text.length })
 }
 
-export function templateFileProblems(task: Task, around: Surround, files: Files): Problem[] {
+export function templateFileProblems(task: Task, module: Module, around: Surround, files: Files): Problem[] {
   try {
-    return templateProblems(templateFileOf(task, around, files))
+    return templateProblems(around.library, templateFileOf(task, module, around, files))
   } catch (error) {
     if (error instanceof MusterError) return [problemOf(error, 'warning')]
     throw error
@@ -77,10 +78,10 @@ export function templateFileProblems(task: Task, around: Surround, files: Files)
 }
 
 /** What an `include_vars` task reads, if it names one file and nothing else. */
-export function includedVariables(task: Task, around: Surround, files: Files): Variables | undefined {
+export function includedVariables(task: Task, module: Module, around: Surround, files: Files): Variables | undefined {
   const { args, argumentTemplates } = task.action
   const name = args.get('file') ?? args.get(FREE_FORM)
-  const more = args.size > 1 || argumentTemplates.length > 0 || around.moduleDefaults.has('include_vars')
+  const more = args.size > 1 || argumentTemplates.length > 0 || around.moduleDefaults.has(module.name)
   const file = typeof name === 'string' && !more ? findNamed(name.trim(), 'vars', task, around) : undefined
   return file === undefined ? undefined : unlessRefused(() => files.variables(file))
 }

@@ -1,6 +1,6 @@
 import type { Problem } from '../core/errors.ts'
 import { type Condition, type Raw, Template } from '../core/value.ts'
-import { type Inspection, inspect } from '../jinja/index.ts'
+import { type Inspection, inspect, type Library } from '../jinja/index.ts'
 
 export function templatesIn(raw: Raw | undefined): Template[] {
   if (raw instanceof Template) return [raw]
@@ -8,22 +8,23 @@ export function templatesIn(raw: Raw | undefined): Template[] {
   return raw instanceof Map ? [...raw.keys(), ...raw.values()].flatMap(templatesIn) : []
 }
 
-const inspections = new WeakMap<Template, Inspection>()
+const inspections = new WeakMap<Library, WeakMap<Template, Inspection>>()
 
-export function inspected(template: Template): Inspection {
-  const inspection = inspections.get(template) ?? inspect(template)
-  inspections.set(template, inspection)
+export function inspected(template: Template, library: Library): Inspection {
+  const known = inspections.get(library) ?? new WeakMap<Template, Inspection>()
+  const inspection = known.get(template) ?? inspect(template, library)
+  inspections.set(library, known.set(template, inspection))
   return inspection
 }
 
-export function templateProblems(...raws: (Raw | undefined)[]): Problem[] {
-  return raws.flatMap(templatesIn).flatMap((template) => inspected(template).problems)
+export function templateProblems(library: Library, ...raws: (Raw | undefined)[]): Problem[] {
+  return raws.flatMap(templatesIn).flatMap((template) => inspected(template, library).problems)
 }
 
 /** Each condition after the first is evaluated only if those before it let it be. */
-export function conditionProblems(conditions: readonly Condition[]): Problem[] {
+export function conditionProblems(library: Library, conditions: readonly Condition[]): Problem[] {
   return conditions.flatMap((condition, index) =>
-    typeof condition === 'boolean' ? [] : softened(inspect(condition).problems, index > 0),
+    typeof condition === 'boolean' ? [] : softened(inspect(condition, library).problems, index > 0),
   )
 }
 

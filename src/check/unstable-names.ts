@@ -1,20 +1,19 @@
 import type { Problem } from '../core/errors.ts'
 import type { Raw, Template } from '../core/value.ts'
-import { inspect } from '../jinja/index.ts'
+import { inspect, type Library } from '../jinja/index.ts'
 import type { Task } from '../playbook/model.ts'
 import { templatesIn } from './templates.ts'
-
-export const LAUNCHERS = new Set(['ec2', 'ec2_instance'])
 
 /** A stack knows an instance by its Name, so one that differs on each run is launched again each time. */
 export function unstableNames(
   { action: { args, at } }: Task,
   definitionOf: (name: string) => Raw | undefined,
+  library: Library,
 ): Problem[] {
   const followed = new Set<string>()
 
   function causeIn(template: Template): string | undefined {
-    const { variables, filters, calls, lookups } = inspect(template)
+    const { variables, filters, calls, lookups } = inspect(template, library)
     const { text } = template
     if (calls.has('now') || /\b(?:ansible_)?date_time\b|\bstrftime\b(?!\s*\(\s*\d)/.test(text)) return 'the time'
     if (lookups.has('pipe') && /['"]date\b/.test(text)) return 'the time'

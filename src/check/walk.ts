@@ -1,5 +1,6 @@
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import { asBoolean, type Dict, type Raw, Template, type Variables } from '../core/value.ts'
+import type { Library } from '../jinja/index.ts'
 import type { Registry } from '../modules/registry.ts'
 import { IncludeError, type Loader } from '../playbook/loader.ts'
 import {
@@ -16,6 +17,7 @@ import { writtenText } from '../yaml/variables.ts'
 
 /** What a step takes from the play, roles, blocks and includes around it. */
 export interface Surround {
+  readonly library: Library
   readonly play: Play
   readonly role: Role | undefined
   /** It may be skipped, or its failure forgiven, so a mistake in it need not stop the run. */
@@ -65,10 +67,10 @@ export interface WalkOptions {
 /** Every step that a play may reach, through each dynamic include whose name is literal. An `idle` play has no hosts. */
 export function walkPlay(
   play: Play,
-  { loader, selects = (tags) => !tags.includes('never') }: WalkOptions,
+  { registry, loader, selects = (tags) => !tags.includes('never') }: WalkOptions,
   idle: boolean,
 ): Walked {
-  const top = within(doubting(surroundOf(play), idle), play)
+  const top = within(doubting(surroundOf(play, registry.library), idle), play)
   const walked: Walked = { top, visits: [], problems: [], partial: false, unfollowed: new Set(), repeated: new Set() }
   const followed = new Set<string>()
   const used = new Set<string>()
@@ -154,11 +156,21 @@ export function walkPlay(
   return walked
 }
 
-function surroundOf(play: Play): Surround {
+function surroundOf(play: Play, library: Library): Surround {
   const inherited = { keywords: {}, tags: [], moduleDefaults: new Set<string>(), variables: [], settings: [] }
   const doubtful = play.when.length > 0
   const ranks = { parameters: [], vars: [], roleVars: [], roleDefaults: [] }
-  return { play, ranks, role: undefined, doubtful, skippable: doubtful, dynamic: false, handler: false, ...inherited }
+  return {
+    library,
+    play,
+    ranks,
+    role: undefined,
+    doubtful,
+    skippable: doubtful,
+    dynamic: false,
+    handler: false,
+    ...inherited,
+  }
 }
 
 function within(around: Surround, settings: Settings): Surround {

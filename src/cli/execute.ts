@@ -3,12 +3,12 @@ import { EXIT, type ExitCode, Interrupted, messageOf, problemOf } from '../core/
 import type { Emit, Timing } from '../core/events.ts'
 import { warningEvent } from '../core/events.ts'
 import { type RunResult, runPlaybooks } from '../engine/run.ts'
-import type { RunOptions, RunRequest } from '../engine/run-state.ts'
+import type { RunRequest } from '../engine/run-state.ts'
 import { stopwatch } from '../report/timing.ts'
 import type { Invocation } from './invocation.ts'
 import { hostsToRetry, lastRunFile, saveLastRun } from './last-run.ts'
 import type { Prepared } from './prepare.ts'
-import { runRequest } from './run-request.ts'
+import { type RunMode, runRequest } from './run-request.ts'
 
 export interface RunOutcome extends Pick<RunResult, 'whole' | 'skipped' | 'counters'> {
   readonly exit: ExitCode
@@ -16,7 +16,7 @@ export interface RunOutcome extends Pick<RunResult, 'whole' | 'skipped' | 'count
 }
 
 export interface Execution {
-  readonly mode: RunOptions['mode']
+  readonly mode: RunMode
   readonly cloud: Cloud
   /** The stack's folder. A function is asked only when it is needed, since a stack learns its account as it runs. */
   readonly stateFolder?: string | (() => Promise<string | undefined>) | undefined

@@ -55,6 +55,7 @@ export async function prepare(
     files,
     report,
     extraVars,
+    library: registry.library,
     rolesPath: config.rolesPath,
     collectionsPath: config.collectionsPath,
     warnOfOldForms: config.deprecationWarnings,

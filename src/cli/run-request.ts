@@ -9,8 +9,11 @@ import type { Invocation } from './invocation.ts'
 import { loginPasswords } from './passwords.ts'
 import type { Prepared } from './prepare.ts'
 
+/** The command that runs the plays. */
+export type RunMode = 'run' | 'up' | 'plan'
+
 export interface Occasion {
-  readonly mode: RunOptions['mode']
+  readonly mode: RunMode
   readonly cloud: Cloud
   readonly onlyHosts?: ReadonlySet<string> | undefined
 }
@@ -21,7 +24,12 @@ export async function runRequest(prepared: Prepared, invocation: Invocation, occ
   const { emit, signal, prompter, dialer, config } = invocation
   const { mode, cloud, onlyHosts } = occasion
   const options: RunOptions = {
-    mode,
+    planning: mode === 'plan',
+    // Going on would leave a paid-for stack unconfigured, with exit 0.
+    unknownHostsFail: mode === 'up',
+    // A stack's hosts do not exist until localhost has launched or found them.
+    limitSparesLocalhost: mode !== 'run',
+    waitsForFirstLogin: mode === 'up',
     check: mode === 'plan' || (flags.check ?? false),
     diff: flags.diff || config.diffAlways,
     verbosity: flags.verbosity ?? 0,
@@ -50,7 +58,7 @@ async function ansibleFallback(folders: readonly string[]): Promise<RunRequest['
   }
 }
 
-function limitOf({ flags: { limit }, inventory }: Prepared, mode: RunOptions['mode']): RunOptions['limit'] {
+function limitOf({ flags: { limit }, inventory }: Prepared, mode: RunMode): RunOptions['limit'] {
   if (!limit) return undefined
   const terms = limitTerms(limit)
   // Under `up`, and with an empty inventory, the hosts are yet to be added.

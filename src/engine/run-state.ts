@@ -9,7 +9,7 @@ import type { Variables } from '../core/value.ts'
 import type { Inventory } from '../inventory/inventory.ts'
 import type { Jobs } from '../modules/control/jobs.ts'
 import type { Registry } from '../modules/registry.ts'
-import type { Module, TaskContext } from '../modules/sdk/module.ts'
+import type { Module } from '../modules/sdk/module.ts'
 import type { Loader } from '../playbook/loader.ts'
 import type { Include, Playbook, Task } from '../playbook/model.ts'
 import type { Files } from '../yaml/files.ts'
@@ -18,7 +18,14 @@ import type { HostRecords } from './variables/host-records.ts'
 
 /** What the command line says about a run, with ansible.cfg's defaults filled in. */
 export interface RunOptions extends TagChoice {
-  readonly mode: TaskContext['mode']
+  /** Nothing may change, whatever a task's `check_mode` says. A failure that follows a skipped task is only a doubt. */
+  readonly planning: boolean
+  /** A play for a name that is no host or group ends the run. Otherwise it is a warning. */
+  readonly unknownHostsFail: boolean
+  /** Plays on localhost run whatever `limit` and `onlyHosts` say. */
+  readonly limitSparesLocalhost: boolean
+  /** Waiting for port 22 of an instance that nobody has logged in to waits for a login. */
+  readonly waitsForFirstLogin: boolean
   readonly check: boolean
   readonly diff: boolean
   readonly verbosity: number

@@ -2,11 +2,13 @@ import type { Condition, Expression } from '../core/value.ts'
 import { formulaOf } from './compile/program.ts'
 import { asVerdict, isTemplatedCondition, templatedCondition } from './old-forms/conditions.ts'
 import { runFormula } from './render.ts'
-import type { Scope } from './scope.ts'
+import type { Scope } from './runtime/scope.ts'
 import { placed } from './syntax/source.ts'
 
 const valueOfCondition = (expression: Expression, scope: Scope) =>
-  expression.text.trim() === '' ? 'empty' : runFormula(formulaOf(expression, 'condition'), expression, scope)
+  expression.text.trim() === ''
+    ? 'empty'
+    : runFormula(formulaOf(expression, 'condition', scope.surroundings.library), expression, scope)
 
 export function holds(condition: Condition, scope: Scope): boolean {
   if (typeof condition === 'boolean') return condition

@@ -1,9 +1,10 @@
 import { type Problem, problemOf } from '../core/errors.ts'
 import { type Expression, Template } from '../core/value.ts'
-import { findRoutine, shortName, unknownRoutine } from './library.ts'
-import { isLookupCall, lookupNames, unknownLookup } from './lookups/index.ts'
 import { isTemplatedCondition } from './old-forms/conditions.ts'
+import { isLookupCall, lookupNames, unknownLookup } from './runtime/call-lookup.ts'
 import { isGlobalName } from './runtime/globals.ts'
+import { findRoutine, shortName, unknownRoutine } from './runtime/library.ts'
+import type { Library } from './runtime/routine.ts'
 import { INLINE_DIALECT } from './syntax/dialect.ts'
 import { parseExpression, parseTemplate } from './syntax/parser.ts'
 import { placed } from './syntax/source.ts'
@@ -29,7 +30,7 @@ export function parse(source: Template | Expression): readonly AnyNode[] {
 }
 
 /** Finds what a template uses, and its mistakes, without running it. */
-export function inspect(source: Template | Expression): Inspection {
+export function inspect(source: Template | Expression, library: Library): Inspection {
   const problems: Problem[] = []
   const [variables, filters, lookups, calls] = [
     new Set<string>(),
@@ -45,7 +46,8 @@ export function inspect(source: Template | Expression): Inspection {
     for (const name of found.variables) if (!isGlobalName(name)) variables.add(name)
     for (const { node, guarded } of found.applications) {
       if (node.kind === 'filter') filters.add(shortName(node.name))
-      if (!findRoutine(node.kind, node.name)) report(unknownRoutine(node.kind, node.name, node.nameSpan), guarded)
+      if (!findRoutine(node.kind, node.name, library))
+        report(unknownRoutine(node.kind, node.name, node.nameSpan, library), guarded)
     }
     compiles = problems.every(({ severity }) => severity === 'warning')
     for (const { node, guarded } of found.calls) {
@@ -53,7 +55,8 @@ export function inspect(source: Template | Expression): Inspection {
       const [first] = node.args.positional
       if (!isLookupCall(node) || first?.kind !== 'constant' || typeof first.value !== 'string') continue
       lookups.add(shortName(first.value))
-      if (!lookupNames().includes(shortName(first.value))) report(unknownLookup(first.value), guarded, first)
+      if (!lookupNames(library).includes(shortName(first.value)))
+        report(unknownLookup(first.value, library), guarded, first)
     }
   } catch (error) {
     report(error, false)

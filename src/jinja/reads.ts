@@ -1,7 +1,7 @@
 import type { Expression, Template } from '../core/value.ts'
 import { parse } from './inspect.ts'
-import { shortName } from './library.ts'
 import { isMutator } from './methods/index.ts'
+import { shortName } from './runtime/library.ts'
 import { survey } from './syntax/survey.ts'
 import { type AnyNode, childrenOf } from './syntax/tree.ts'
 

@@ -4,7 +4,8 @@ import { type Formula, programOf } from './compile/program.ts'
 import { deeper } from './limits.ts'
 import { joinOutput } from './runtime/finish.ts'
 import { Frame, Run } from './runtime/frame.ts'
-import type { Scope } from './scope.ts'
+import type { Scope } from './runtime/scope.ts'
+import { readVariable } from './runtime/variables.ts'
 import { type Dialect, FILE_DIALECT, INLINE_DIALECT } from './syntax/dialect.ts'
 import { placed, type Source } from './syntax/source.ts'
 
@@ -17,8 +18,8 @@ function newlinesAtEnd(text: string): number {
 /** Runs a template. The result may still have lazy and undefined parts. */
 export function render(source: Source, base: Dialect, scope: Scope): Value {
   try {
-    const program = programOf(source, base)
-    const frame = new Frame(new Run(scope, base, program.mutates, source.file), source)
+    const program = programOf(source, base, scope.surroundings.library)
+    const frame = new Frame(new Run(scope, readVariable, base, program.mutates, source.file), source)
     const result = deeper(() => joinOutput(runProgram(program, frame)))
 
     if (typeof result !== 'string') return result
@@ -33,4 +34,4 @@ export function render(source: Source, base: Dialect, scope: Scope): Value {
 export const renderInline = (template: Source, scope: Scope): Value => render(template, INLINE_DIALECT, scope)
 
 export const runFormula = ({ evaluate, mutates }: Formula, source: Source, scope: Scope): Value =>
-  evaluate(new Frame(new Run(scope, FILE_DIALECT, mutates), source))
+  evaluate(new Frame(new Run(scope, readVariable, FILE_DIALECT, mutates), source))

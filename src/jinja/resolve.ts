@@ -5,7 +5,7 @@ import { rangeAsList } from './old-forms/values.ts'
 import { renderInline, runFormula } from './render.ts'
 import { finish, isFinished, OMIT } from './runtime/finish.ts'
 import { LazyDict } from './runtime/lazy.ts'
-import type { Scope } from './scope.ts'
+import type { Scope } from './runtime/scope.ts'
 import { placed, type Source } from './syntax/source.ts'
 
 export function finishAt(source: Source, value: Value): Value {
@@ -54,5 +54,8 @@ export function resolveLoop(raw: Raw, scope: Scope): Value {
 }
 
 export function evaluate(expression: Expression, scope: Scope): Value {
-  return finishAt(expression, runFormula(formulaOf(expression, 'expression'), expression, scope))
+  return finishAt(
+    expression,
+    runFormula(formulaOf(expression, 'expression', scope.surroundings.library), expression, scope),
+  )
 }

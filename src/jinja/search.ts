@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { decodeText, exists, expandHome, isFile } from '../core/disk.ts'
 import { MusterError } from '../core/errors.ts'
-import type { Surroundings } from './scope.ts'
+import type { Surroundings } from './runtime/scope.ts'
 import type { Source } from './syntax/source.ts'
 
 export type FileKind = 'files' | 'templates' | 'vars'

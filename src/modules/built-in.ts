@@ -8,10 +8,6 @@ import { packageModules } from './host/packages/index.ts'
 import { systemModules } from './host/system/index.ts'
 import { kubernetesModules } from './kubernetes/index.ts'
 import type { Families } from './registry.ts'
-import type { Module } from './sdk/module.ts'
-
-/** `ec2_vpc` and `ec2_metadata_facts` are not made by `awsModule`, which declares these for the rest. */
-const declaredAsAws = (module: Module): Module => ({ defaultsGroup: 'aws', leavesHostAlone: true, ...module })
 
 export const builtInModules: Families = new Map([
   ['Control', controlModules],
@@ -21,6 +17,6 @@ export const builtInModules: Families = new Map([
   ['Packages', packageModules],
   ['System', systemModules],
   ['Databases', databaseModules],
-  ['AWS', awsModules.map(declaredAsAws)],
+  ['AWS', awsModules],
   ['Kubernetes', kubernetesModules],
 ])

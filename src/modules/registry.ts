@@ -1,3 +1,4 @@
+import type { Library } from '../jinja/index.ts'
 import type { Module } from './sdk/module.ts'
 
 /** Modules by the heading that the reference lists them under. */
@@ -6,6 +7,8 @@ export type Families = ReadonlyMap<string, readonly Module[]>
 /** What a run's playbooks can call by name. */
 export interface Registry {
   readonly families: Families
+  /** Jinja's filters, tests and lookups. */
+  readonly library: Library
   /** By any of its names, with or without a collection. */
   findModule(name: string): Module | undefined
   moduleNames(): Iterable<string>
@@ -18,8 +21,8 @@ function namesOf({ name, aliases = [], collections = [] }: Module): string[] {
 }
 
 /** Where two modules share a name, the later one has it. */
-export function createRegistry(families: Families): Registry {
+export function createRegistry(families: Families, library: Library): Registry {
   const modules = [...families.values()].flat()
   const byName = new Map(modules.flatMap((module) => namesOf(module).map((name) => [name, module])))
-  return { families, findModule: (name) => byName.get(name), moduleNames: () => byName.keys() }
+  return { families, library, findModule: (name) => byName.get(name), moduleNames: () => byName.keys() }
 }

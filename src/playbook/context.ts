@@ -1,6 +1,7 @@
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
 import type { Raw, Variables } from '../core/value.ts'
+import type { Library } from '../jinja/index.ts'
 import type { Files } from '../yaml/files.ts'
 import type { Entry, Field } from './entry.ts'
 import type { Origin } from './model.ts'
@@ -12,6 +13,8 @@ export interface LoaderOptions {
   readonly collectionsPath?: readonly string[] | undefined
   /** Finds a module that muster has, by any way of writing its name. */
   readonly modules: (written: string) => { name: string; freeForm: boolean } | undefined
+  /** For templates in the names of static imports. */
+  readonly library: Library
   readonly report: (problem: Problem) => void
   /** With a play's own variables, these fill in the names of static imports. */
   readonly extraVars?: Variables | undefined

@@ -71,12 +71,13 @@ export function staticName(raw: Raw, context: Context): string {
   }
 }
 
-function staticScope({ origin, files, extraVars, report }: Context): Scope {
+function staticScope({ origin, files, extraVars, library, report }: Context): Scope {
   const { playFolder, roleFolder, known } = origin
   const variables = new Map<string, Raw>([...known.flatMap((layer) => [...layer()]), ...(extraVars ?? [])])
   variables.set('playbook_dir', playFolder)
   if (roleFolder) variables.set('role_path', roleFolder)
   return scopeWithoutHosts(variables, {
+    library,
     baseFolder: playFolder,
     searchPath: () => (roleFolder ? [roleFolder, playFolder] : [playFolder]),
     readFile: files.bytes,

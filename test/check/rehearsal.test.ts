@@ -237,3 +237,15 @@ describe.concurrent("the hosts of a stack file's groups are known before they ex
     expect(code, output).toBe(exit)
   })
 })
+
+describe('a connection that muster lacks', () => {
+  it.each([
+    ['git: {repo: a, dest: /b}', 'error'],
+    ['mysql_db: {name: a}', 'error'],
+    ['mysql_user: {name: a}', 'error'],
+    ['uri: {url: "http://a"}', 'warning'],
+    ['pause: {seconds: 1}', 'nothing'],
+  ])('under %s is %s', async (task, expected) => {
+    expect(await verdict(play('connection: winrm', task))).toBe(expected)
+  })
+})

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { readProblems, WHOLE } from '../../src/check/rehearsal/variable-reads.ts'
 import { Template } from '../../src/core/value.ts'
+import { builtInLibrary } from '../../src/jinja/built-in.ts'
 import { resolve } from '../../src/jinja/index.ts'
 import { scopeWithoutHosts } from '../../src/jinja/scope.ts'
 
@@ -58,7 +59,12 @@ test('a read that is called certain to fail does fail', () => {
       }),
     )
     const raw = new Template(outer)
-    const problems = readProblems([{ what: { raw }, demand: WHOLE, sure: true }], [{ variables, sure: true }], 'It')
+    const problems = readProblems(
+      [{ what: { raw }, demand: WHOLE, sure: true }],
+      [{ variables, sure: true }],
+      'It',
+      builtInLibrary(),
+    )
     if (problems.every(({ severity }) => severity === 'warning')) return
     certain += 1
     expect(() => resolve(raw, scopeWithoutHosts(variables, { warn() {} }))).toThrow()

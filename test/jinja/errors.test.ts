@@ -78,11 +78,14 @@ test.each([
 })
 
 describe('inspect', () => {
+  const { library } = scope.surroundings
+
   test('lists what a template uses, but not what it defines', () => {
     const found = inspect(
       written(
         "{% set a = b %}{% for c in d %}{{ a ~ c ~ loop.index | ansible.builtin.random ~ now() ~ q('env', e) }}{% endfor %}",
       ),
+      library,
     )
     expect(found).toEqual({
       problems: [],
@@ -97,6 +100,7 @@ describe('inspect', () => {
   test('reports every unknown name, as a warning where it may never run', () => {
     const { problems } = inspect(
       written("{{ a | lenght is defind }}{{ lookup('fil', 1) }}{% if b %}{{ a | nope }}{% endif %}"),
+      library,
     )
     expect(problems.map(({ severity, message }) => `${severity}: ${message}`).sort()).toEqual([
       'error: unknown filter "lenght"',
@@ -109,7 +113,7 @@ describe('inspect', () => {
   test.each(['', 'result | success', '{{ rule }}', "'{{ a }}' == 'b'", '{{ n }} > 1'])(
     'accepts the condition "%s"',
     (text) => {
-      expect(inspect({ text }).problems).toEqual([])
+      expect(inspect({ text }, library).problems).toEqual([])
     },
   )
 })

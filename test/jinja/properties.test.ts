@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { MusterError } from '../../src/core/errors.ts'
+import { builtInLibrary } from '../../src/jinja/built-in.ts'
 import { allFilters } from '../../src/jinja/filters/index.ts'
 import { holds, inspect, resolve } from '../../src/jinja/index.ts'
 import { TEXT_METHODS } from '../../src/jinja/methods/text.ts'
@@ -45,7 +46,7 @@ test('any text ends in a result or an error with a place', () => {
     fc.property(framed, (text) => {
       endsWell(() => resolve(written(text), scope))
       endsWell(() => holds({ text, at: written(text).at }, scope))
-      for (const problem of inspect(written(text)).problems) expect(problem.at).toBeDefined()
+      for (const problem of inspect(written(text), builtInLibrary()).problems) expect(problem.at).toBeDefined()
     }),
     seeded,
   )

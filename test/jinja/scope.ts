@@ -1,11 +1,15 @@
 import { readBytes } from '../../src/core/disk.ts'
 import { Template } from '../../src/core/value.ts'
+import { builtInLibrary } from '../../src/jinja/built-in.ts'
 import { resolve } from '../../src/jinja/index.ts'
 import { dumpJson } from '../../src/python/json.ts'
 import { loadYaml } from '../../src/yaml/load.ts'
 
 /** A scope over variables written in YAML. Those named in `fromHosts` count as not authored. */
-export function scopeOf(yaml = '{}', { folder = '/nonexistent', readOnly = false, fromHosts = [] } = {}) {
+export function scopeOf(
+  yaml = '{}',
+  { folder = '/nonexistent', readOnly = false, fromHosts = [], library = builtInLibrary() } = {},
+) {
   const variables = loadYaml(yaml, { file: 'vars.yml' })
   const warnings = []
   return {
@@ -15,6 +19,7 @@ export function scopeOf(yaml = '{}', { folder = '/nonexistent', readOnly = false
     names: () => variables.keys(),
     isAuthored: (name) => !fromHosts.includes(name),
     surroundings: {
+      library,
       baseFolder: folder,
       searchPath: () => [folder],
       readFile: (path) => readBytes(path),

@@ -18,7 +18,14 @@ export function load(contents: Record<string, string>, options = {}) {
     return module && { name: module.name, freeForm: module.freeForm !== undefined }
   }
   const files = createFiles(createVault([]), report)
-  const loader = createLoader({ files, rolesPath: [join(root, 'shelf')], modules, report, ...options })
+  const loader = createLoader({
+    files,
+    rolesPath: [join(root, 'shelf')],
+    modules,
+    library: registry.library,
+    report,
+    ...options,
+  })
   const playbook = loader.playbook(join(root, 'site.yml'))
   const lines = (found = problems) =>
     found.map(({ severity, at, message, hint }) =>

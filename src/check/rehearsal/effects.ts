@@ -1,7 +1,8 @@
 import { splitAtCommas } from '../../core/lists.ts'
 import { asNumber, type Raw, Template } from '../../core/value.ts'
-import { OMIT } from '../../jinja/index.ts'
-import type { Play, Task } from '../../playbook/model.ts'
+import { type Library, OMIT } from '../../jinja/index.ts'
+import type { Module } from '../../modules/sdk/module.ts'
+import type { Task } from '../../playbook/model.ts'
 import { copyKeyPositions } from '../../yaml/positions.ts'
 import { templatesIn } from '../templates.ts'
 import type { Surround } from '../walk.ts'
@@ -16,16 +17,17 @@ const MOST_HOSTS = 100
 /** The variables that `set_fact` or `add_host` stores, or none if even their names are unknown. */
 export function storedVariables(
   { action }: Task,
-  { moduleDefaults }: Surround,
+  module: Module,
+  { moduleDefaults, library }: Surround,
   sources: () => readonly Source[],
 ): Map<string, Raw> | undefined {
-  const more = action.argumentTemplates.length > 0 || moduleDefaults.has('set_fact') || moduleDefaults.has('add_host')
+  const more = action.argumentTemplates.length > 0 || moduleDefaults.has(module.name)
   if (more || [...action.args.keys()].some((key) => key instanceof Template)) return undefined
   const variables = new Map<string, Raw>()
   for (const [key, raw] of action.args) {
     const name = String(key)
     // Only the way to a host is worth working out. Whatever else is stored is finished, and can hold no mistake.
-    const worked = name.startsWith('ansible_') ? constantOf(raw, sources()) : undefined
+    const worked = name.startsWith('ansible_') ? constantOf(raw, sources(), library) : undefined
     const value = templatesIn(raw).length === 0 ? raw : worked === undefined ? UNKNOWN : worked
     if (value !== OMIT) variables.set(name, value)
   }
@@ -33,30 +35,39 @@ export function storedVariables(
   return variables
 }
 
-export function additionOf(task: Task, around: Surround, sources: readonly Source[]): Omit<Addition, 'sure'> {
+export function additionOf(
+  task: Task,
+  module: Module,
+  around: Surround,
+  sources: readonly Source[],
+): Omit<Addition, 'sure'> {
   const argument = (keys: string[]) => keys.map((key) => task.action.args.get(key)).find((raw) => raw !== undefined)
-  const worked = (raw: Raw | undefined) => textsOf(raw === undefined ? [] : constantOf(raw, sources))
-  const variables = storedVariables(task, around, () => sources)
+  const worked = (raw: Raw | undefined) => textsOf(raw === undefined ? [] : constantOf(raw, sources, around.library))
+  const variables = storedVariables(task, module, around, () => sources)
   for (const key of [...NAME_KEYS, ...GROUP_KEYS]) variables?.delete(key)
   const groups = worked(argument(GROUP_KEYS))?.flatMap(splitAtCommas)
-  const count = stackCount(task, around.play, sources)
+  const count = stackCount(task, around, sources)
   if (count === undefined) return { names: worked(argument(NAME_KEYS) ?? UNKNOWN), groups, variables }
   const names = Array.from({ length: Math.min(count, MOST_HOSTS) }, (_, index) => `${groups?.[0]}-${index + 1}`)
   return { names, groups, variables }
 }
 
 /** A stack file's expansion adds each group's hosts with one task, and keeps their number in `stack_groups`. */
-export function stackCount({ action }: Task, play: Play, sources: readonly Source[]): number | undefined {
+export function stackCount(
+  { action }: Task,
+  { play, library }: Surround,
+  sources: readonly Source[],
+): number | undefined {
   const [group = ''] = textsOf(action.args.get('groups')) ?? []
   const groups = play.vars.get('stack_groups')
   const settings = groups instanceof Map ? groups.get(group) : undefined
   const count = settings instanceof Map ? settings.get('count') : undefined
-  return count === undefined ? undefined : asNumber(constantOf(count, sources))
+  return count === undefined ? undefined : asNumber(constantOf(count, sources, library))
 }
 
-/** Whether a task of `ec2` or `ec2_instance` ends with at least one instance in its result. */
-export function launchesSome({ action }: Task, sources: readonly Source[]): boolean {
-  const worked = (key: string, otherwise: Raw) => constantOf(action.args.get(key) ?? otherwise, sources)
+/** Whether a task that launches instances ends with at least one instance in its result. */
+export function launchesSome({ action }: Task, sources: readonly Source[], library: Library): boolean {
+  const worked = (key: string, otherwise: Raw) => constantOf(action.args.get(key) ?? otherwise, sources, library)
   const counts = ['count', 'exact_count'].map((key) => asNumber(worked(key, 1)) ?? 0)
   const creates = ['image', 'image_id', 'launch_template'].some((key) => action.args.has(key))
   const stays = ['present', 'running', 'started'].includes(String(worked('state', 'present')))

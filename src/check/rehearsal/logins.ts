@@ -3,7 +3,6 @@ import { isBecomeMethod, missingBecomeMethod } from '../../connection/shell/beco
 import { type MusterError, type Problem, problemOf } from '../../core/errors.ts'
 import { asBoolean, authored, type Value } from '../../core/value.ts'
 import { OMIT } from '../../jinja/index.ts'
-import { builtInModules as families } from '../../modules/built-in.ts'
 import type { Module } from '../../modules/sdk/module.ts'
 import {
   CONNECTION_VARIABLES,
@@ -22,17 +21,16 @@ export type GivenSettings = Readonly<Partial<Record<Setting, string | boolean | 
 
 type Need = 'never' | 'perhaps' | 'surely'
 
-const ON_HOSTS = new Set(['Commands', 'Files', 'Packages', 'System'].flatMap((family) => families.get(family) ?? []))
-/** These can do their work without a shell, or without the host. */
-const SOMETIMES_WITHOUT_SHELL = new Set(['wait_for', 'uri', 'get_url', 'synchronize'])
+const NEEDS = {
+  shell: { connection: 'surely', shell: 'surely' },
+  connection: { connection: 'surely', shell: 'never' },
+  sometimes: { connection: 'perhaps', shell: 'perhaps' },
+  nothing: { connection: 'never', shell: 'never' },
+} as const
 
 /** Whether a module opens its host's connection, and a shell on it. Ansible runs a module that muster lacks. */
-function needsOf(module: Module | undefined): { connection: Need; shell: Need } {
-  if (module?.name === 'wait_for_connection') return { connection: 'surely', shell: 'never' }
-  if (!module || SOMETIMES_WITHOUT_SHELL.has(module.name)) return { connection: 'perhaps', shell: 'perhaps' }
-  const need = ON_HOSTS.has(module) && module.name !== 'pause' ? 'surely' : 'never'
-  return { connection: need, shell: need }
-}
+const needsOf = (module: Module | undefined): { connection: Need; shell: Need } =>
+  NEEDS[module ? (module.needsHost ?? 'nothing') : 'sometimes']
 
 export interface Login {
   readonly around: Surround
@@ -52,7 +50,7 @@ function choicesOf(setting: Setting, { around, sources, given }: Login): { choic
   let settled = true
   /** Says whether the search ends here. */
   function consider(definition: Definition, givesWayOn: readonly (Value | undefined)[]): boolean {
-    const value = constantOf(definition.value, sources)
+    const value = constantOf(definition.value, sources, around.library)
     if (givesWayOn.includes(value)) return false
     choices.push({ ...definition, value, sure: settled && definition.sure })
     settled &&= value !== undefined
@@ -150,6 +148,6 @@ export function loginUses(module: Module | undefined, login: Login, runs: boolea
 export function environmentUses(module: Module | undefined, { settings }: Surround, runs: boolean): Use[] {
   const { shell } = needsOf(module)
   // While facts are gathered, an undefined variable in the environment is passed over.
-  const sure = runs && shell === 'surely' && module?.name !== 'setup'
+  const sure = runs && shell === 'surely' && module?.effect !== 'gathers-facts'
   return shell === 'never' ? [] : settings.flatMap(({ environment }) => environment.flatMap((raw) => rawUse(raw, sure)))
 }

@@ -1,32 +1,21 @@
 import { MusterError, type Problem, problemOf } from '../../core/errors.ts'
 import { asBoolean, type Variables } from '../../core/value.ts'
+import type { Library } from '../../jinja/index.ts'
 import { generatedTask } from '../../playbook/generated.ts'
 import type { Include, Play, Task } from '../../playbook/model.ts'
 import { runsInLockstep } from '../../playbook/strategy.ts'
 import { includedVariables } from '../named-files.ts'
+import { moduleOfStep } from '../step-module.ts'
 import { softened, templateProblems } from '../templates.ts'
-import { LAUNCHERS } from '../unstable-names.ts'
 import { mayBeEmpty, type Surround, type Visit, type Walked, type WalkOptions } from '../walk.ts'
 import { additionOf, launchesSome, launchLoopedOver, loopVariables, stackCount, storedVariables } from './effects.ts'
-import { ExpectedHosts, type Host, type Selection, textsOf } from './hosts.ts'
-import type { GivenSettings } from './logins.ts'
+import { ExpectedHosts, type Host, textsOf } from './hosts.ts'
 import { type Assignment, Precedence } from './precedence.ts'
+import type { RunFacts } from './run-facts.ts'
 import { constantOf, mayBeOn, type Source, UNKNOWN } from './sources.ts'
 import { stepProblems } from './step-problems.ts'
 import { Suspicion } from './suspicion.ts'
 import type { Certainty } from './task-uses.ts'
-
-/** What the flags and ansible.cfg say of the run. */
-export interface RunFacts extends Selection {
-  readonly extraVars?: Variables | undefined
-  readonly settings?: GivenSettings | undefined
-  readonly strategy?: string | undefined
-  readonly gathering?: string | undefined
-  /** `--check`, under which a task may be skipped before it needs its host. */
-  readonly checkMode?: boolean | undefined
-  /** The command only lists, or picks its hosts later. */
-  readonly mayRunNothing?: boolean | undefined
-}
 
 interface Cast {
   readonly hosts: readonly Host[]
@@ -42,8 +31,8 @@ interface Cast {
 const NOBODY: ReadonlySet<string> = new Set()
 
 /** A regular expression may take any time, so it is left to the run. */
-function patternsOf(play: Play, hostless: readonly Source[]): string[] | undefined {
-  const patterns = textsOf(constantOf(play.hosts, hostless))
+function patternsOf(play: Play, hostless: readonly Source[], library: Library): string[] | undefined {
+  const patterns = textsOf(constantOf(play.hosts, hostless, library))
   return patterns?.some((pattern) => pattern.includes('~')) ? undefined : patterns
 }
 
@@ -52,7 +41,8 @@ function patternsOf(play: Play, hostless: readonly Source[]): string[] | undefin
  * the tasks that read a broken variable, or need what muster lacks. Whatever it can't know makes an error a warning.
  */
 export class Rehearsal {
-  readonly suspicion = new Suspicion()
+  readonly suspicion: Suspicion
+  readonly #library: Library
   readonly #options: RunFacts & WalkOptions
   readonly #hosts: ExpectedHosts
   readonly #precedence: Precedence
@@ -65,6 +55,8 @@ export class Rehearsal {
 
   constructor(options: RunFacts & WalkOptions, inspect: (variables: Variables) => Problem[]) {
     this.#options = options
+    this.#library = options.registry.library
+    this.suspicion = new Suspicion(this.#library)
     this.#inspect = inspect
     this.#hosts = new ExpectedHosts(options)
     this.#precedence = new Precedence(this.#hosts, options.extraVars ?? new Map())
@@ -94,7 +86,7 @@ export class Rehearsal {
   }
 
   #cast(play: Play, hostless: readonly Source[]): Cast {
-    const { hosts, complete } = this.#hosts.select(patternsOf(play, hostless))
+    const { hosts, complete } = this.#hosts.select(patternsOf(play, hostless, this.#library))
     const sure = new Set(hosts.flatMap((host) => (host.sure ? host.name : [])))
     const all = complete ? new Set(hosts.map(({ name }) => name)) : undefined
     return { hosts, all, sure, lead: (hosts.length === 1 && hosts[0]?.name) || this.#hosts.stranger() }
@@ -102,7 +94,8 @@ export class Rehearsal {
 
   /** The run stops at such a play even if it has no hosts. */
   #strategyProblems(play: Play, hostless: readonly Source[]): Problem[] {
-    const strategy = play.strategy === undefined ? this.#options.strategy : constantOf(play.strategy, hostless)
+    const strategy =
+      play.strategy === undefined ? this.#options.strategy : constantOf(play.strategy, hostless, this.#library)
     try {
       if (typeof strategy === 'string') runsInLockstep(strategy, play.keywordPositions?.get('strategy') ?? play.at)
       return []
@@ -115,7 +108,7 @@ export class Rehearsal {
 
   /** `up` stops at such a play, by when it would have launched, or replaced, the hosts that the play was meant for. */
   #unknownHosts(play: Play, hostless: readonly Source[]): Problem[] {
-    const patterns = this.#options.mode === 'up' ? patternsOf(play, hostless) : undefined
+    const patterns = this.#options.mode === 'up' ? patternsOf(play, hostless, this.#library) : undefined
     return this.#hosts.unknownIn(patterns ?? []).map(({ name, hint }) => ({
       severity: 'error',
       message: `no host or group is named "${name}"`,
@@ -141,7 +134,9 @@ export class Rehearsal {
   #gathering(play: Play, top: Surround, hostless: readonly Source[]): Visit[] {
     const { gathering, selects } = this.#options
     const asked =
-      play.gatherFacts === undefined ? gathering !== 'explicit' : asBoolean(constantOf(play.gatherFacts, hostless))
+      play.gatherFacts === undefined
+        ? gathering !== 'explicit'
+        : asBoolean(constantOf(play.gatherFacts, hostless, this.#library))
     if (asked === false) return []
     const tags = play.tags.length === 0 ? ['always'] : textsOf([...play.tags])
     const sure = asked && gathering !== 'smart' && tags && (selects?.(tags) ?? !tags.includes('never'))
@@ -156,7 +151,7 @@ export class Rehearsal {
     if (step.kind !== 'task' && step.kind !== 'include') return []
     const sources = () => [...loopVariables(step), ...this.#precedence.sourcesOf(cast.lead, inside)]
     const reached = !outside.skippable && step.when.every((condition) => condition === true)
-    const overInstances = step.kind === 'task' && reached && this.#loopsOverInstances(step, outside.play, sources)
+    const overInstances = step.kind === 'task' && reached && this.#loopsOverInstances(step, outside, sources)
     const runs = !inside.skippable || overInstances
     const problems = this.suspicion.raised
       ? this.#onEachHost(step, inside, cast, { asked: !outside.skippable, reached, runs })
@@ -166,7 +161,7 @@ export class Rehearsal {
     if (repeated.has(step)) this.#precedence.forgetOrder()
     if (step.kind === 'task') {
       // A stack file's `vars` are arguments of such a task.
-      if (overInstances && cast.sure.size > 0) problems.push(...templateProblems(step.action.args))
+      if (overInstances && cast.sure.size > 0) problems.push(...templateProblems(this.#library, step.action.args))
       problems.push(...this.#carryOut(step, inside, cast, runs && cast.sure.size > 0, sources))
     }
     if (step.register) this.#store('set_fact', new Map([[step.register, UNKNOWN]]), cast, inside, false)
@@ -174,10 +169,11 @@ export class Rehearsal {
   }
 
   /** Whether a loop that looks as if it may be empty goes through instances that are sure to have been launched. */
-  #loopsOverInstances(task: Task, play: Play, sources: () => Source[]): boolean {
+  #loopsOverInstances(task: Task, around: Surround, sources: () => Source[]): boolean {
     if (!mayBeEmpty(task.loop) || task.failedWhen.length > 0) return false
     if (this.#launched.has(launchLoopedOver(task) ?? '')) return true
-    return task.action.module === 'add_host' && (stackCount(task, play, sources()) ?? 0) > 0
+    const addsHosts = moduleOfStep(task, this.#options.registry)?.effect === 'adds-hosts'
+    return addsHosts && (stackCount(task, around, sources()) ?? 0) > 0
   }
 
   #onEachHost(step: Task | Include, around: Surround, cast: Cast, sure: Certainty) {
@@ -195,23 +191,23 @@ export class Rehearsal {
 
   /** Takes note of what a task leaves behind. */
   #carryOut(task: Task, around: Surround, cast: Cast, sure: boolean, sources: () => Source[]): Problem[] {
-    const { module } = task.action
-    const name = typeof module === 'string' ? this.#options.registry.findModule(module)?.name : undefined
-    if (typeof module !== 'string') this.#mayDoAnything()
-    else if (name === undefined || /_facts$|^getent$/.test(name)) this.#store('facts', undefined, cast, around, false)
-    else if (name === 'group_by') this.#hosts.loseTrack()
-    else if (name === 'set_fact') this.#store('set_fact', storedVariables(task, around, sources), cast, around, sure)
-    else if (name === 'add_host') {
-      const addition = additionOf(task, around, sources())
+    const module = moduleOfStep(task, this.#options.registry)
+    if (typeof task.action.module !== 'string') this.#mayDoAnything()
+    else if (!module || module.effect === 'sets-facts') this.#store('facts', undefined, cast, around, false)
+    else if (module.effect === 'adds-groups') this.#hosts.loseTrack()
+    else if (module.effect === 'sets-variables') {
+      this.#store('set_fact', storedVariables(task, module, around, sources), cast, around, sure)
+    } else if (module.effect === 'adds-hosts') {
+      const addition = additionOf(task, module, around, sources())
       this.suspicion.notice(addition.variables ?? [])
       this.#hosts.add({ ...addition, sure })
-    } else if (name === 'include_vars') {
-      const variables = includedVariables(task, around, this.#options.loader.files)
+    } else if (module.effect === 'includes-variables') {
+      const variables = includedVariables(task, module, around, this.#options.loader.files)
       this.#store('include_vars', variables, cast, around, sure)
       return variables ? this.#inspect(variables) : []
-    } else if (LAUNCHERS.has(name) && task.register && sure) {
+    } else if (module.launchesInstances && task.register && sure) {
       const real = !this.#options.checkMode && around.keywords.check_mode === undefined
-      if (real && launchesSome(task, sources())) this.#launched.add(task.register)
+      if (real && launchesSome(task, sources(), this.#library)) this.#launched.add(task.register)
     }
     return []
   }

@@ -1,6 +1,6 @@
 import { MusterError, type Position } from '../../core/errors.ts'
 import { asBoolean, type Raw, Sealed, type Template, type Value, type Variables } from '../../core/value.ts'
-import { resolve } from '../../jinja/index.ts'
+import { type Library, resolve } from '../../jinja/index.ts'
 import { scopeWithoutHosts } from '../../jinja/scope.ts'
 import { keyPosition } from '../../yaml/positions.ts'
 import { inspected, templatesIn } from '../templates.ts'
@@ -60,10 +60,10 @@ export const mayBeOn = (keyword: Raw | undefined) => keyword !== undefined && as
 const notKnown = () => new MusterError('this is known only during the run')
 
 /** The value of data whose templates need only variables that are settled, and no lookup, fact or chance. */
-export function constantOf(raw: Raw, sources: readonly Source[]): Value | undefined {
+export function constantOf(raw: Raw, sources: readonly Source[], library: Library): Value | undefined {
   function pure(value: Raw): Raw {
     const unsteady = (template: Template) => {
-      const { calls, filters } = inspected(template)
+      const { calls, filters } = inspected(template, library)
       return calls.size > 0 || filters.has('random') || filters.has('shuffle') || /\bis\b/.test(template.text)
     }
     if (holdsSealed(value) || templatesIn(value).some(unsteady)) throw notKnown()
@@ -74,7 +74,14 @@ export function constantOf(raw: Raw, sources: readonly Source[]): Value | undefi
     if (!settled || (definitions.length === 0 && name.startsWith('ansible_'))) throw notKnown()
     return definitions[0] && pure(definitions[0].value)
   }
-  const surroundings = { baseFolder: '.', searchPath: () => [], readFile: () => Buffer.of(), readOnly: true, warn() {} }
+  const surroundings = {
+    library,
+    baseFolder: '.',
+    searchPath: () => [],
+    readFile: () => Buffer.of(),
+    readOnly: true,
+    warn() {},
+  }
   return unlessRefused(() => resolve(pure(raw), { ...scopeWithoutHosts(new Map(), surroundings), get }))
 }
 

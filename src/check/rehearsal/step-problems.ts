@@ -4,13 +4,14 @@ import { OMIT } from '../../jinja/index.ts'
 import type { Include, Task } from '../../playbook/model.ts'
 import { isVaultFile } from '../../vault/vault.ts'
 import { writtenText } from '../../yaml/variables.ts'
+import { moduleOfStep } from '../step-module.ts'
 import { softened } from '../templates.ts'
 import type { Surround, WalkOptions } from '../walk.ts'
 import { loopVariables } from './effects.ts'
 import type { ExpectedHosts, Host } from './hosts.ts'
 import { environmentUses, loginProblems, loginUses } from './logins.ts'
 import type { Precedence } from './precedence.ts'
-import type { RunFacts } from './rehearsal.ts'
+import type { RunFacts } from './run-facts.ts'
 import { constantOf, mayBeOn } from './sources.ts'
 import { type Certainty, includeUses, loopUses, taskUses } from './task-uses.ts'
 import { readProblems } from './variable-reads.ts'
@@ -30,10 +31,8 @@ export function stepProblems(
   knowledge: Knowledge,
 ): Problem[] {
   const { options, precedence } = knowledge
-  const module =
-    step.kind === 'task' && typeof step.action.module === 'string'
-      ? options.registry.findModule(step.action.module)
-      : undefined
+  const module = moduleOfStep(step, options.registry)
+  const { library } = around
   const reader = describe(step)
   const ofItem = { ...sure, asked: sure.asked && (!step.loop || sure.runs) }
   const uses =
@@ -44,10 +43,10 @@ export function stepProblems(
   function problemsOn(host: string): Problem[] {
     const outsideLoop = precedence.sourcesOf(host, around)
     const sources = [...loopVariables(step), ...outsideLoop]
-    const inLoop = readProblems(loopUses(step.loop, sure.reached), outsideLoop, reader)
-    const read = [...inLoop, ...readProblems(uses, sources, reader)]
+    const inLoop = readProblems(loopUses(step.loop, sure.reached), outsideLoop, reader, library)
+    const read = [...inLoop, ...readProblems(uses, sources, reader, library)]
     if (step.kind === 'include') return read
-    const delegate = constantOf(around.keywords.delegate_to ?? null, sources)
+    const delegate = constantOf(around.keywords.delegate_to ?? null, sources, library)
     const named = delegate === null || delegate === OMIT ? host : typeof delegate === 'string' ? delegate : undefined
     const target = named ?? knowledge.hosts.stranger()
     const onTarget = target === host ? sources : [...loopVariables(step), ...precedence.sourcesOf(target, around)]
@@ -55,8 +54,8 @@ export function stepProblems(
     const ofLogin = loginUses(module, login, logsIn)
     return [
       ...read,
-      ...readProblems(environmentUses(module, around, logsIn), sources, reader),
-      ...readProblems(ofLogin, onTarget, reader),
+      ...readProblems(environmentUses(module, around, logsIn), sources, reader, library),
+      ...readProblems(ofLogin, onTarget, reader, library),
       ...loginProblems(module, login, logsIn, reader),
       ...(ofLogin.some((use) => use.sure) ? unreadableFiles(target, around, knowledge) : []),
     ]

@@ -1,5 +1,5 @@
 import { type Condition, type Raw, Template } from '../../core/value.ts'
-import type { Module } from '../../modules/sdk/module.ts'
+import { expressionKind, type Module } from '../../modules/sdk/module.ts'
 import type { Include, Loop, Task } from '../../playbook/model.ts'
 import type { Files } from '../../yaml/files.ts'
 import { templateFileOf } from '../named-files.ts'
@@ -48,13 +48,13 @@ export function taskUses(
 ): Use[] {
   const { args, argumentTemplates } = task.action
   const { asked, runs } = sure
-  const isExpression = (key: Raw) => typeof key === 'string' && module?.expressions?.includes(key)
-  const source = module?.name === 'template' ? unlessRefused(() => templateFileOf(task, around, files)) : undefined
+  const source = module?.templateParam ? unlessRefused(() => templateFileOf(task, module, around, files)) : undefined
   return [
     ...conditionUses(task.when, asked),
-    ...[...args].flatMap(([key, value]) =>
-      isExpression(key) ? expressionUses(task, key, value, runs) : rawUse(value, runs),
-    ),
+    ...[...args].flatMap(([key, value]) => {
+      const kind = module && expressionKind(module, key)
+      return kind ? expressionUses(task, value, kind === 'may-be-undefined', runs) : rawUse(value, runs)
+    }),
     ...[task.action.module, ...argumentTemplates, source].flatMap((raw) => rawUse(raw, runs)),
     ...ALWAYS_READ.flatMap((name) => rawUse(around.keywords[name], runs)),
     // A module may skip its work, and then these are never asked.
@@ -62,12 +62,12 @@ export function taskUses(
   ]
 }
 
-/** The `var` of `debug`, which may be undefined, and the `that` of `assert`. */
-function expressionUses({ action }: Task, key: Raw, value: Raw, runs: boolean): Use[] {
+/** A parameter that holds bare expressions. A task that asks for a `verbosity` may never evaluate them. */
+function expressionUses({ action }: Task, value: Raw, mayBeUndefined: boolean, runs: boolean): Use[] {
   return [value].flat().flatMap((item, index): Use[] => {
     const sure = runs && index === 0 && !action.args.has('verbosity')
     if (item instanceof Template) return [{ what: { raw: item }, demand: SURFACE, sure }]
-    const demand = key === 'var' ? { ...WHOLE, forgiving: true } : SURFACE
+    const demand = mayBeUndefined ? { ...WHOLE, forgiving: true } : SURFACE
     return typeof item === 'string' ? [{ what: { expression: { text: item } }, demand, sure }] : []
   })
 }

@@ -1,6 +1,6 @@
 import type { Problem } from '../../core/errors.ts'
 import { type Expression, type Raw, Template } from '../../core/value.ts'
-import { type Demand, inspect, readsOf } from '../../jinja/index.ts'
+import { type Demand, inspect, type Library, readsOf } from '../../jinja/index.ts'
 import { inspected } from '../templates.ts'
 import { type Definition, possibilitiesOf, type Source } from './sources.ts'
 
@@ -18,7 +18,12 @@ export interface Use {
 const DEEPEST = 30
 
 /** The mistakes in the variables that these uses read, directly or through others. `reader` names the task. */
-export function readProblems(uses: readonly Use[], sources: readonly Source[], reader: string): Problem[] {
+export function readProblems(
+  uses: readonly Use[],
+  sources: readonly Source[],
+  reader: string,
+  library: Library,
+): Problem[] {
   const problems: Problem[] = []
   const followed = new Set<string>()
 
@@ -36,7 +41,7 @@ export function readProblems(uses: readonly Use[], sources: readonly Source[], r
   }
 
   function report(template: Template, { forgiving }: Demand, sure: boolean, chain: string[], where: Definition): void {
-    const { problems: found, compiles, variables } = inspected(template)
+    const { problems: found, compiles, variables } = inspected(template, library)
     // An undefined variable may end the template before its lookup is called, and then a default steps in.
     const reached = !compiles || !forgiving || variables.size === 0
     for (const problem of found) {
@@ -49,7 +54,7 @@ export function readProblems(uses: readonly Use[], sources: readonly Source[], r
   }
 
   function follow(source: Template | Expression, demand: Demand, sure: boolean, through: readonly string[]): void {
-    const { compiles, variables } = source instanceof Template ? inspected(source) : inspect(source)
+    const { compiles, variables } = source instanceof Template ? inspected(source, library) : inspect(source, library)
     if (!compiles) return
     const reads = readsOf(source, demand)
     const mayEndEarly = demand.forgiving && variables.size > 1

@@ -34,8 +34,7 @@ function reportUnknown({ run, play }: Stage, name: string): void {
   const { inventory } = run
   const message = `no host or group is named "${name}"`
   const hint = didYouMean(name, [...inventory.groupNames(), ...inventory.hosts()])
-  // Going on would leave a paid-for stack unconfigured, with exit 0.
-  if (run.options.mode === 'up' && /^[\w.-]+$/.test(name) && !wouldHaveBeenAdded(run, name)) {
+  if (run.options.unknownHostsFail && /^[\w.-]+$/.test(name) && !wouldHaveBeenAdded(run, name)) {
     throw new MusterError(message, {
       at: play.at,
       hint: hint ?? `The groups are: ${inventory.groupNames().join(', ')}.`,
@@ -47,7 +46,7 @@ function reportUnknown({ run, play }: Stage, name: string): void {
 /** `add_host` under `when: launched is changed` makes no group on a second run, and that is no misspelling. */
 function wouldHaveBeenAdded({ skipped, registry }: Run, group: string): boolean {
   return [...skipped].some((step) => {
-    if (step.kind !== 'task' || registry.findModule(String(step.action.module))?.name !== 'add_host') return false
+    if (step.kind !== 'task' || registry.findModule(String(step.action.module))?.effect !== 'adds-hosts') return false
     const written = ['groups', 'group', 'groupname'].flatMap((key) => step.action.args.get(key) ?? [])
     return written.some((names) =>
       writtenText(names)
@@ -57,10 +56,9 @@ function wouldHaveBeenAdded({ skipped, registry }: Run, group: string): boolean 
   })
 }
 
-function limiter({ options: { limit, onlyHosts, mode }, inventory }: Run): (host: string) => boolean {
+function limiter({ options: { limit, onlyHosts, limitSparesLocalhost }, inventory }: Run): (host: string) => boolean {
   const within = limit === undefined ? undefined : new Set(inventory.match(limit.terms).hosts)
-  // A stack's hosts do not exist until localhost has launched or found them.
-  const needed = (host: string) => mode !== 'run' && (host === 'localhost' || host === '127.0.0.1')
+  const needed = (host: string) => limitSparesLocalhost && (host === 'localhost' || host === '127.0.0.1')
   return (host) => needed(host) || ((within?.has(host) ?? true) && (onlyHosts?.has(host) ?? true))
 }
 

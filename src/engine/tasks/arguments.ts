@@ -4,7 +4,7 @@ import { type Dict, type Raw, type RawDict, Template } from '../../core/value.ts
 import { resolve, UndefinedError } from '../../jinja/index.ts'
 import type { Scope } from '../../jinja/scope.ts'
 import { parseDictText } from '../../modules/sdk/dict-text.ts'
-import type { Module } from '../../modules/sdk/module.ts'
+import { expressionKind, type Module } from '../../modules/sdk/module.ts'
 import { spellings } from '../../modules/sdk/read-arguments.ts'
 import { type Action, FREE_FORM } from '../../playbook/model.ts'
 import { toText, typeName } from '../../python/text.ts'
@@ -14,9 +14,9 @@ import { refuseAccidentalZero } from './strict-numbers.ts'
 
 /** A task's arguments as written, over its `module_defaults` and any that a template gives as a whole. */
 export function writtenArguments(module: Module, action: Action, frame: Frame, scope: Scope): RawDict {
-  const inGroup = module.collections?.some((collection) => collection.endsWith('.aws'))
+  const groupDefaults = module.defaultsGroup && frame.moduleDefaults.get(`group/${module.defaultsGroup}`)
   const known = spellings(module.params)
-  const ofGroup = [...entriesOf(inGroup ? frame.moduleDefaults.get('group/aws') : undefined, 'module_defaults', scope)]
+  const ofGroup = [...entriesOf(groupDefaults, 'module_defaults', scope)]
   const sources = [
     ofGroup.filter(([key]) => typeof key === 'string' && known.has(key)),
     entriesOf(frame.moduleDefaults.get(module.name), 'module_defaults', scope),
@@ -26,7 +26,7 @@ export function writtenArguments(module: Module, action: Action, frame: Frame, s
   const written: RawDict = new Map()
   for (const [key, value] of sources.flatMap((source) => [...source])) {
     const name = key instanceof Template ? (textKeyword(key, scope) ?? '') : key
-    if (name === FREE_FORM && !module.freeForm && (!module.openEnded || module.name === 'add_host')) {
+    if (name === FREE_FORM && !module.freeForm && (!module.openEnded || module.effect === 'adds-hosts')) {
       throw new MusterError(`${module.name} takes only name=value arguments`, {
         at: action.at,
         hint: 'Quote a value that holds spaces.',
@@ -50,7 +50,7 @@ function entriesOf(raw: Raw | undefined, what: string, scope: Scope): RawDict {
 
 /** The arguments with their templates worked out. A module reads its expressions for itself. */
 export function resolveArguments(module: Module, written: RawDict, scope: Scope): Dict {
-  const templated = [...written].filter(([name]) => !(typeof name === 'string' && module.expressions?.includes(name)))
+  const templated = [...written].filter(([name]) => !expressionKind(module, name))
   const args = resolve(new Map(templated), scope) as Dict
   for (const [name, raw] of templated) {
     if (typeof name !== 'string') continue
@@ -69,7 +69,7 @@ export function resolveEnvironment(module: Module, frame: Frame, scope: Scope): 
       }
     } catch (error) {
       // A play's environment may use the very facts that are being gathered.
-      if (!(error instanceof UndefinedError && module.name === 'setup')) throw error
+      if (!(error instanceof UndefinedError && module.effect === 'gathers-facts')) throw error
     }
   }
   return environment

@@ -9,9 +9,6 @@ import type { ModuleResult, TaskContext } from '../../modules/sdk/module.ts'
 import { numberKeyword } from '../plays/keywords.ts'
 import type { Call, Site } from './call.ts'
 
-/** These send the host exactly one script. */
-const DETACHABLE = new Set(['command', 'shell'])
-
 /** Runs an `async` task: to its end if it has a `poll`, and else only until it has started. */
 export async function runInBackground(
   site: Site,
@@ -20,16 +17,14 @@ export async function runInBackground(
   signal: AbortSignal,
 ): Promise<ModuleResult> {
   const task = call.context(signal)
-  const planning = task.mode === 'plan'
+  const { planning } = task
   if (task.check && !planning) throw new TaskFailure('check mode and async cannot be used on the same task')
   const poll = numberKeyword('poll', site.step.poll, call.scope) ?? 15
   const id = newJobId()
   const folder = jobFolder(call.scope, id)
   const about = { ansible_job_id: id, results_file: folder, started: true }
   const job =
-    DETACHABLE.has(call.module.name) && !planning
-      ? await detached(call, task, folder, seconds)
-      : carried(call, seconds, signal)
+    call.module.detachable && !planning ? await detached(call, task, folder, seconds) : carried(call, seconds, signal)
   if (planning && job.kind === 'carried') await job.done
   if (poll <= 0) {
     task.jobs.set(id, job)

@@ -66,7 +66,7 @@ export function prepareCall(site: Site, given: Scope, item: LoopItem | undefined
   const args = resolveArguments(module, written, scope)
   const delegate = delegateOf(site, scope)
   const checkMode = booleanKeyword('check_mode', frame.keywords.check_mode, scope)
-  const check = options.mode === 'plan' || (checkMode ?? options.check)
+  const check = options.planning || (checkMode ?? options.check)
   const diff = booleanKeyword('diff', frame.keywords.diff, scope) ?? options.diff
   const quiet = () => booleanKeyword('no_log', frame.keywords.no_log, scope)
   const target = once(() =>
@@ -84,8 +84,8 @@ export function prepareCall(site: Site, given: Scope, item: LoopItem | undefined
     item: item?.value,
     invocation,
     written,
-    mode: options.mode,
-    planning: options.mode === 'plan',
+    waitsForFirstLogin: options.waitsForFirstLogin,
+    planning: options.planning,
     check,
     dryRun: checkMode === true,
     diff,

@@ -73,7 +73,7 @@ export function withKeywords(place: Place, scope: Scope, call: CallResult): Call
   // A loop over nothing has named all that it stands for.
   const passedOver = outcome === 'skipped' && !call.result.has('results')
   if (step.kind !== 'meta' && (passedOver || forgiven)) stage.run.skipped.add(step)
-  if (outcome === 'failed' && stage.run.options.mode === 'plan' && stage.run.hosts.of(host).uncertain) {
+  if (outcome === 'failed' && stage.run.options.planning && stage.run.hosts.of(host).uncertain) {
     return { ...unknowable(place), hidden }
   }
   return { ...call, hidden, forgiven }

@@ -15,10 +15,11 @@ const known = new WeakMap<Frame, Surroundings>()
 export function surroundingsOf(stage: Stage, frame: Frame): Surroundings {
   const { run, play } = stage
   const surroundings = known.get(frame) ?? {
+    library: run.registry.library,
     baseFolder: play.folder,
     searchPath: (kind) => searchFolders(stage, frame).flatMap((folder) => [join(folder, kind), folder]),
     readFile: (path) => run.files.bytes(path),
-    readOnly: run.options.mode === 'plan',
+    readOnly: run.options.planning,
     isOldPlaybook: run.loader.isOld,
     functions: hostQueries(stage),
     lookups: new Map([['inventory_hostnames', (terms) => run.inventory.match(terms.flat().map(toText)).hosts]]),

@@ -48,7 +48,11 @@ export function runProgram(program: Program, frame: Frame, inherited?: Inheritan
   const { parent } = inheritance
   if (!parent) return output
   const above = deeper(() =>
-    runProgram(programOf(parent.source, frame.run.dialect), frame.inner(parent.source), inheritance),
+    runProgram(
+      programOf(parent.source, frame.run.dialect, frame.run.scope.surroundings.library),
+      frame.inner(parent.source),
+      inheritance,
+    ),
   )
   return output.slice(0, parent.outputBefore).concat(above)
 }
@@ -86,7 +90,10 @@ function load(names: Value, frame: Frame): Source {
 function runOther(source: Source, frame: Frame, withContext: boolean): { output: Value[]; locals: Map<string, Value> } {
   frame.run.step()
   const top = withContext ? frame.inner(source) : new Frame(frame.run, source)
-  return { output: deeper(() => runProgram(programOf(source, frame.run.dialect), top)), locals: top.locals }
+  return {
+    output: deeper(() => runProgram(programOf(source, frame.run.dialect, frame.run.scope.surroundings.library), top)),
+    locals: top.locals,
+  }
 }
 
 export function compileExtends(file: Expr): Writer {

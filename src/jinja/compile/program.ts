@@ -1,5 +1,6 @@
-import { findRoutine, unknownRoutine } from '../library.ts'
 import { isMutator } from '../methods/index.ts'
+import { findRoutine, unknownRoutine } from '../runtime/library.ts'
+import type { Library } from '../runtime/routine.ts'
 import type { Dialect } from '../syntax/dialect.ts'
 import { parseExpression, parseTemplate } from '../syntax/parser.ts'
 import { placed, type Source } from '../syntax/source.ts'
@@ -24,10 +25,11 @@ export interface Formula extends Checked {
   readonly evaluate: Evaluator
 }
 
-function check(nodes: readonly AnyNode[]): Checked {
+function check(nodes: readonly AnyNode[], library: Library): Checked {
   const found = survey(nodes)
   for (const { node, guarded } of found.applications) {
-    if (!guarded && !findRoutine(node.kind, node.name)) throw unknownRoutine(node.kind, node.name, node.nameSpan)
+    if (!guarded && !findRoutine(node.kind, node.name, library))
+      throw unknownRoutine(node.kind, node.name, node.nameSpan, library)
   }
   return { survey: found, mutates: found.loadsOthers || [...found.attributes].some(isMutator) }
 }
@@ -43,14 +45,30 @@ function cached<Compiled>(cache: Map<string, Compiled>, source: Source, compile:
   }
 }
 
-const programs = new WeakMap<Dialect, Map<string, Program>>()
+interface Caches {
+  readonly programs: WeakMap<Dialect, Map<string, Program>>
+  readonly expression: Map<string, Formula>
+  readonly condition: Map<string, Formula>
+}
 
-export function programOf(source: Source, base: Dialect): Program {
+// Whether a template compiles depends on which filters and tests there are.
+const caches = new WeakMap<Library, Caches>()
+
+function cachesOf(library: Library): Caches {
+  const known = caches.get(library)
+  if (known) return known
+  const made: Caches = { programs: new WeakMap(), expression: new Map(), condition: new Map() }
+  caches.set(library, made)
+  return made
+}
+
+export function programOf(source: Source, base: Dialect, library: Library): Program {
+  const { programs } = cachesOf(library)
   const cache = programs.get(base) ?? new Map<string, Program>()
   programs.set(base, cache)
   return cached(cache, source, () => {
     const body = parseTemplate(source.text, base)
-    const checked = check(body)
+    const checked = check(body, library)
     return {
       ...checked,
       write: compileBody(body),
@@ -59,11 +77,9 @@ export function programOf(source: Source, base: Dialect): Program {
   })
 }
 
-const formulas = { expression: new Map<string, Formula>(), condition: new Map<string, Formula>() }
-
-export function formulaOf(source: Source, use: keyof typeof formulas): Formula {
-  return cached(formulas[use], source, () => {
+export function formulaOf(source: Source, use: 'expression' | 'condition', library: Library): Formula {
+  return cached(cachesOf(library)[use], source, () => {
     const node = parseExpression(source.text)
-    return { ...check([node]), evaluate: compileExpression(node, use === 'condition') }
+    return { ...check([node], library), evaluate: compileExpression(node, use === 'condition') }
   })
 }

@@ -13,9 +13,6 @@ import { integerOption, type Lookup, type Lookups, switchOption, withOptions, wi
 
 const plain = (work: (terms: Value[]) => Value[]): Lookup => takes('', work)
 
-export const listed = (term: Value): Value[] =>
-  Array.isArray(term) ? term : term instanceof Range ? term.items() : [term]
-
 /** For the lookups that make rows out of several lists. A list within a row is spread into it. */
 function rowsOf(combine: (lists: Value[][]) => Value[]): Lookup {
   return takes('', (terms, { name, site }) => {

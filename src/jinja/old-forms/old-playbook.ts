@@ -5,7 +5,7 @@ import { type Raw, Template, type Value } from '../../core/value.ts'
 import { parseLiteral } from '../../python/literal.ts'
 import { numeric } from '../../python/objects.ts'
 import type { Site } from '../runtime/frame.ts'
-import type { Scope } from '../scope.ts'
+import type { Scope } from '../runtime/scope.ts'
 import { warnOfOldForm } from './values.ts'
 
 const isOld = ({ surroundings }: Scope) => surroundings.isOldPlaybook?.() ?? false

@@ -7,8 +7,8 @@ import type { Site } from '../runtime/frame.ts'
 import { contains } from '../runtime/operators.ts'
 import { Range } from '../runtime/range.ts'
 import { bare, Callable, type Routine, type Routines, takes } from '../runtime/routine.ts'
+import type { Scope } from '../runtime/scope.ts'
 import type { Blank } from '../runtime/undefined.ts'
-import type { Scope } from '../scope.ts'
 import type { Source } from '../syntax/source.ts'
 
 export function warnOfOldForm({ scope, at }: Pick<Site, 'scope' | 'at'>, form: string, hint: string): void {

@@ -91,3 +91,6 @@ export function identityOf(value: Value): string {
   if (value instanceof Float && Number.isInteger(value.value)) return String(BigInt(value.value))
   return String(numeric(value) ?? `${typeName(value)}(${toText(value)})`)
 }
+
+export const listed = (term: Value): Value[] =>
+  Array.isArray(term) ? term : term instanceof Range ? term.items() : [term]

@@ -2,12 +2,13 @@ import { heedOften } from '../../computing/heed.ts'
 import type { Position } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
 import { checkLimit } from '../limits.ts'
-import type { Scope } from '../scope.ts'
 import type { Dialect } from '../syntax/dialect.ts'
 import { locate, type Source } from '../syntax/source.ts'
 import type { Expr, Span } from '../syntax/tree.ts'
 import { privateCopy } from './lazy.ts'
-import { readVariable } from './variables.ts'
+import type { Scope } from './scope.ts'
+
+type VariableReader = (name: string, scope: Scope) => Value | undefined
 
 /** One run of a template, with all that it includes. */
 export class Run {
@@ -17,11 +18,13 @@ export class Run {
   readonly mutates: boolean
   /** The template file that it began with, if any. */
   readonly file: string | undefined
+  readonly #readVariable: VariableReader
   readonly #variables = new Map<string, Value>()
   #steps = 0
 
-  constructor(scope: Scope, dialect: Dialect, mutates: boolean, file?: string) {
+  constructor(scope: Scope, readVariable: VariableReader, dialect: Dialect, mutates: boolean, file?: string) {
     this.scope = scope
+    this.#readVariable = readVariable
     this.dialect = dialect
     this.mutates = mutates
     this.file = file
@@ -30,7 +33,7 @@ export class Run {
   variable(name: string): Value | undefined {
     const known = this.#variables.get(name)
     if (known !== undefined) return known
-    const read = readVariable(name, this.scope)
+    const read = this.#readVariable(name, this.scope)
     if (read === undefined) return undefined
     const value = this.own(read)
     this.#variables.set(name, value)

@@ -17,6 +17,13 @@ export type Routine<Input = Value, Result = Value> = (input: Input, call: Call) 
 
 export type Routines<Input = Value> = Readonly<Record<string, Routine<Input>>>
 
+/** The filters, tests and lookups that a template can name, without their collections. */
+export interface Library {
+  readonly filters: ReadonlyMap<string, Routine>
+  readonly tests: ReadonlyMap<string, Routine>
+  readonly lookups: ReadonlyMap<string, Routine<Value[], Value[]>>
+}
+
 type Parameter<Name> = Name extends `**${string}`
   ? Map<string, Value>
   : Name extends `*${string}`

@@ -2,9 +2,9 @@ import { MusterError } from '../../core/errors.ts'
 import { type Dict, type Raw, type RawDict, Sealed, Template, type Value } from '../../core/value.ts'
 import { textAsData } from '../old-forms/old-playbook.ts'
 import { renderInline } from '../render.ts'
-import type { Scope } from '../scope.ts'
 import { isFinished } from './finish.ts'
 import { deferItem, LazyDict, mapLazily } from './lazy.ts'
+import type { Scope } from './scope.ts'
 import { orUndefined } from './undefined.ts'
 
 /** The templates being worked out, outermost first. */

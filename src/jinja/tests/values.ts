@@ -5,9 +5,9 @@ import { secrets } from '../../secrets/secrets.ts'
 import { sift } from '../filters/combinations.ts'
 import { regexOf } from '../filters/regex.ts'
 import { splitUrl } from '../filters/web.ts'
-import { hasRoutine } from '../library.ts'
 import { isLower, isUpper } from '../methods/text.ts'
 import { asText, flag, isIterable, itemsOf, oneOf } from '../runtime/convert.ts'
+import { hasRoutine } from '../runtime/library.ts'
 import { arithmetic, COMPARISONS, contains } from '../runtime/operators.ts'
 import { bare, Callable, type Routines, takes } from '../runtime/routine.ts'
 import { isUndefined } from '../runtime/undefined.ts'
@@ -93,6 +93,6 @@ export const VALUE_TESTS: Routines = {
     return netloc !== '' || scheme === 'file'
   }),
   urn: bare((value) => hasScheme(value, ['urn'])),
-  filter: bare((value) => hasRoutine('filter', asText(value))),
-  test: bare((value) => hasRoutine('test', asText(value))),
+  filter: bare((value, { site }) => hasRoutine('filter', asText(value), site.scope.surroundings.library)),
+  test: bare((value, { site }) => hasRoutine('test', asText(value), site.scope.surroundings.library)),
 }

@@ -18,6 +18,7 @@ const NO_PUBLIC_ADDRESS =
 export const addHost: Module = {
   name: 'add_host',
   summary: 'Add a host to the inventory for the rest of the run. Every other key becomes one of its variables.',
+  effect: 'adds-hosts',
   leavesHostAlone: true,
   openEnded: true,
   oncePerBatch: true,

@@ -12,7 +12,7 @@ export const assert = defineModule({
   name: 'assert',
   summary: 'Fail unless every condition holds.',
   shown: true,
-  expressions: ['that'],
+  expressions: { that: 'condition' },
   params: {
     that: anything().describe('A condition or a list of them, written as for `when`. Required.'),
     fail_msg: anything().aliases('msg').default('Assertion failed'),

@@ -10,7 +10,7 @@ export const debug = defineModule({
   name: 'debug',
   summary: 'Print a message or the value of an expression.',
   shown: true,
-  expressions: ['var'],
+  expressions: { var: 'may-be-undefined' },
   params: {
     msg: anything(),
     var: text().describe('An expression, without `{{ }}`.'),

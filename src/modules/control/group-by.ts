@@ -4,6 +4,7 @@ import { listOf, text } from '../sdk/params.ts'
 export const groupBy = defineModule({
   name: 'group_by',
   summary: 'Put the host in a group, which is made if need be.',
+  effect: 'adds-groups',
   leavesHostAlone: true,
   params: {
     key: text().required().describe("The group's name."),

@@ -25,6 +25,7 @@ const params = {
 export const includeVars = defineModule({
   name: 'include_vars',
   summary: "Read variables from the controller's files.",
+  effect: 'includes-variables',
   freeForm: 'file',
   params,
 

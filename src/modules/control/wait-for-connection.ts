@@ -7,6 +7,7 @@ import { number } from '../sdk/params.ts'
 export const waitForConnection = defineModule({
   name: 'wait_for_connection',
   summary: 'Wait until a command runs on the host, and on a fresh instance until cloud-init has finished.',
+  needsHost: 'connection',
   leavesHostAlone: true,
   notes: ['While the port is closed it polls five times a second, so `sleep` is only the longest pause.'],
   params: {

@@ -19,8 +19,8 @@ const AWS_SERVICE =
 
 const callsAws = (name: string) => AWS_COLLECTION.test(name) || AWS_SERVICE.test(name.replace(/.*\./, ''))
 
-function admit(name: string, { mode, dialer, connection }: TaskContext): void {
-  if (mode === 'plan') {
+function admit(name: string, { planning, dialer, connection }: TaskContext): void {
+  if (planning) {
     throw new MusterError(`a plan cannot run ${name} through Ansible, since it might change something`, {
       hint: 'Add "when: not ansible_check_mode" to the task.',
     })

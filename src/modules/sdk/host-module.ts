@@ -96,6 +96,11 @@ export function hostModule<P extends Params, Found>(definition: HostDefinition<P
       return turns.take(async () => applyDecision(host, await current()), task.signal)
     }
   }
-  const module: Module = { ...about, observe, run: async (args, task) => (await observe(args, task))() }
+  const module: Module = {
+    needsHost: 'shell',
+    ...about,
+    observe,
+    run: async (args, task) => (await observe(args, task))(),
+  }
   return { ...module, decide }
 }

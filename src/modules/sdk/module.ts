@@ -2,10 +2,11 @@ import type { Cloud } from '../../aws/cloud.ts'
 import type { Become, Connection, Shell } from '../../connection/connection.ts'
 import type { KnownInstances } from '../../connection/known-instances.ts'
 import type { Dialer } from '../../core/dialer.ts'
+import { entryOf } from '../../core/entry-of.ts'
 import type { Position } from '../../core/errors.ts'
 import type { Difference } from '../../core/events.ts'
 import type { Prompter } from '../../core/prompt.ts'
-import type { Dict, Fields, RawDict, Value, Variables } from '../../core/value.ts'
+import type { Dict, Fields, Raw, RawDict, Value, Variables } from '../../core/value.ts'
 import type { Inventory } from '../../inventory/inventory.ts'
 import type { Scope } from '../../jinja/scope.ts'
 import type { Files } from '../../yaml/files.ts'
@@ -36,10 +37,10 @@ export interface TaskContext {
   readonly invocation: object
   /** The arguments before templating. */
   readonly written: RawDict
-  /** `up` and `plan` run as a stack. Under `plan`, `check` is always true. */
-  readonly mode: 'run' | 'up' | 'plan'
   /** Under `plan`. `check` is then always true. */
   readonly planning: boolean
+  /** Waiting for port 22 of an instance that nobody has logged in to waits for a login. */
+  readonly waitsForFirstLogin: boolean
   readonly check: boolean
   /** It has `check_mode: true` of its own, so what it foresees would not happen in a real run either. */
   readonly dryRun: boolean
@@ -74,6 +75,20 @@ export interface TaskContext {
 /** The second half of a module's work, once it has looked at the host. */
 export type Observed = () => Promise<ModuleResult>
 
+/** What a module does to the inventory or to variables, which later tasks may depend on. */
+export type Effect =
+  /** It takes `name` and `groups`, and its other arguments are the host's variables. */
+  | 'adds-hosts'
+  | 'adds-groups'
+  /** Its arguments are the variables. */
+  | 'sets-variables'
+  /** From the file that `file` names. */
+  | 'includes-variables'
+  /** Facts under any name. */
+  | 'sets-facts'
+  /** The `ansible_*` facts, which the play's `environment` may need and so cannot have yet. */
+  | 'gathers-facts'
+
 export interface About<P extends Params = Params> {
   readonly name: string
   /** Other names, old ones included. */
@@ -91,7 +106,14 @@ export interface About<P extends Params = Params> {
   /** It takes any other key too, as `set_fact` does. */
   readonly openEnded?: boolean
   /** These parameters hold bare expressions. They are left out of the arguments, and read from `task.written`. */
-  readonly expressions?: readonly string[]
+  readonly expressions?: Readonly<Record<string, 'condition' | 'may-be-undefined'>>
+  /** The parameter that names a template file on the controller. */
+  readonly templateParam?: string
+  /** What it needs of its host: a shell, only the connection, or a shell for some arguments. Nothing by default. */
+  readonly needsHost?: 'shell' | 'connection' | 'sometimes'
+  readonly effect?: Effect
+  /** It sends the host exactly one script, which `async` can leave running there. */
+  readonly detachable?: boolean
   /** It runs once for all hosts of a batch, as `add_host` does. */
   readonly oncePerBatch?: boolean
   /** Which `group/NAME` of `module_defaults` applies to it. */
@@ -128,3 +150,7 @@ export function defineModule<P extends Params>({ run, overlap, ...about }: Defin
     overlap: overlap && ((args, task) => overlap(readArguments(about.params, args), task)),
   }
 }
+
+/** How a parameter's bare expression is read, if it holds one. */
+export const expressionKind = ({ expressions = {} }: About, parameter: Raw) =>
+  typeof parameter === 'string' ? entryOf(expressions, parameter) : undefined

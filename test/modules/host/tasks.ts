@@ -31,6 +31,7 @@ export function tasksOn(fleet?: Fleet, project = folder()) {
     localFolder: project,
   })
   const surroundings = {
+    library: registry.library,
     baseFolder: project,
     searchPath: () => [project],
     readFile: readFileSync,
@@ -44,7 +45,6 @@ export function tasksOn(fleet?: Fleet, project = folder()) {
     let underWay = 0
     const task = {
       host: 'h1',
-      mode: 'run',
       check: false,
       diff: false,
       signal,

@@ -30,6 +30,8 @@ const field = (result: Value | undefined, key: string) => (result instanceof Map
 export const oldEc2Vpc = defineModule({
   name: 'ec2_vpc',
   collections: ['amazon.aws', 'community.aws'],
+  defaultsGroup: 'aws',
+  leavesHostAlone: true,
   summary: 'Make a VPC with its subnets, internet gateway and route tables, as Ansible did before 2.5.',
   notes: [
     'It removes nothing: a subnet, gateway or route table that the task no longer names stays.',

@@ -9,6 +9,8 @@ import { commandParams, runCommand } from './run-command.ts'
 export const command = defineModule({
   name: 'command',
   summary: 'Run a program, without a shell.',
+  needsHost: 'shell',
+  detachable: true,
   notes: [
     'A command that is killed by a signal has `rc` 128 plus its number, as in a shell.',
     '`start`, `end` and `delta` are measured on the controller.',

@@ -40,7 +40,7 @@ export const pause = defineModule({
     const start = new Date()
     let answer = ''
     if (length === undefined) answer = await ask(prompt, echo, task)
-    else if (task.mode !== 'plan') answer = await wait(Math.max(1, Math.trunc(length)), prompt, task)
+    else if (!task.planning) answer = await wait(Math.max(1, Math.trunc(length)), prompt, task)
 
     const stop = new Date()
     const taken = (stop.getTime() - start.getTime()) / 1000

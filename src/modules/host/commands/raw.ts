@@ -6,6 +6,7 @@ import { verbatimResult } from './execution.ts'
 export const raw = defineModule({
   name: 'raw',
   summary: "Run code in the login's own shell, and keep its output as it came.",
+  needsHost: 'shell',
   notes: ['No terminal is allocated, so lines end in `\\n` and `stderr` stays apart from `stdout`.'],
   freeForm: 'cmd',
   params: {

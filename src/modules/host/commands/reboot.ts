@@ -86,6 +86,7 @@ async function waitFor(command: string, passes: (output: string) => boolean, arg
 export const reboot = defineModule({
   name: 'reboot',
   summary: 'Reboot the host, and wait until it is back.',
+  needsHost: 'shell',
   notes: ['It is tested with real reboots under systemd, but with a stand-in for the `shutdown` program.'],
   params,
 

@@ -19,6 +19,7 @@ trap 'rm -rf -- "$muster_folder"' EXIT; trap 'exit 1' HUP INT PIPE TERM`
 export const script = defineModule({
   name: 'script',
   summary: "Run one of the controller's scripts on the host.",
+  needsHost: 'shell',
   notes: ['No terminal is allocated, so lines end in `\\n` and `stderr` stays apart from `stdout`.'],
   freeForm: 'cmd',
   params: {

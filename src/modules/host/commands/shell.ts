@@ -7,6 +7,8 @@ import { commandParams, runCommand } from './run-command.ts'
 export const shell = defineModule({
   name: 'shell',
   summary: 'Run shell code.',
+  needsHost: 'shell',
+  detachable: true,
   freeForm: 'cmd',
   params: {
     cmd: text().describe('The code.'),

@@ -109,7 +109,9 @@ const isOpening = ({ state }: Args) => state === 'started' || state === 'present
 
 /** The first login to a new instance waits until it is really ready, so a fixed delay only wastes time. */
 function delayIsNeedless(args: Args, task: TaskContext): boolean {
-  return task.mode === 'up' && isOpening(args) && args.port === 22 && task.instances.at(args.host)?.loggedIn === false
+  return (
+    task.waitsForFirstLogin && isOpening(args) && args.port === 22 && task.instances.at(args.host)?.loggedIn === false
+  )
 }
 
 async function waitUntil(condition: Condition, args: Args, task: TaskContext, start: number): Promise<string> {
@@ -153,6 +155,7 @@ function matchFields(pattern: string | undefined, text: string): Fields {
 export const waitFor = defineModule({
   name: 'wait_for',
   summary: 'Wait for a port to open, close or drain, for a file, or for a time.',
+  needsHost: 'sometimes',
   leavesHostAlone: true,
   notes: [
     'On a host, waiting for a port needs `bash` and `timeout`; `drained` needs Linux.',

@@ -66,6 +66,7 @@ function problemWith({ status, checksum }: FoundPath): string | undefined {
 export const fetch = defineModule({
   name: 'fetch',
   summary: 'Copy a file from the host to the controller.',
+  needsHost: 'shell',
   params,
 
   async run(args, task) {

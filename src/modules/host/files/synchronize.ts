@@ -110,6 +110,7 @@ export const synchronize = defineModule({
   name: 'synchronize',
   collections: ['ansible.posix'],
   summary: 'Copy a tree with rsync, which both ends need.',
+  needsHost: 'sometimes',
   notes: [
     "rsync runs over muster's own connection, so passwords and `become` work as for any task.",
     '`delegate_to` may name the controller, or the host itself for a copy within it, but not a third machine.',

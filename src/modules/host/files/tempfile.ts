@@ -9,6 +9,7 @@ import { DEFINE_STAT, parseStatus, readStatus, statusFields } from '../shared/fi
 export const tempfile = defineModule({
   name: 'tempfile',
   summary: 'Make a private temporary file or directory.',
+  needsHost: 'shell',
   params: {
     state: oneOf('file', 'directory').default('file'),
     path: path().describe('The folder to make it in: `$TMPDIR` or `/tmp` by default.'),

@@ -16,6 +16,7 @@ const NEWLINES = { '\\n': '\n', '\\r': '\r', '\\r\\n': '\r\n' } as const
 export const template = hostModule({
   name: 'template',
   summary: 'Render a Jinja template from the controller into a file on the host.',
+  templateParam: 'src',
   params: {
     src: path().required().describe('Looked for in `templates/` of the role and of the playbook, then beside them.'),
     ...transferParams,

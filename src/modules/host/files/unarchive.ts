@@ -91,6 +91,7 @@ async function unarchiveInto(host: Host, args: Args, found: FoundPath, scratch: 
 export const unarchive = defineModule({
   name: 'unarchive',
   summary: 'Unpack a tar or zip archive on the host.',
+  needsHost: 'shell',
   notes: [
     'It needs `tar` or `unzip` on the host, and `curl` for a URL.',
     'It first unpacks into `$TMPDIR` or `/var/tmp` to compare, in check mode too, and needs the room for that.',

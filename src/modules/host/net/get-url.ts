@@ -114,6 +114,7 @@ async function fetchInto(
 export const getUrl = defineModule({
   name: 'get_url',
   summary: 'Download a file to the host.',
+  needsHost: 'sometimes',
   notes: ['It needs `curl` on the host. A login is not passed on to another server after a redirect.'],
   params,
 

@@ -132,6 +132,7 @@ async function request(host: Host, args: Args, saving?: { old: FoundPath; saveTo
 export const uri = defineModule({
   name: 'uri',
   summary: 'Make an HTTP request from the host.',
+  needsHost: 'sometimes',
   notes: ['On a host it needs `curl`. A login is not passed on to another server after a redirect.'],
   params,
 

@@ -36,6 +36,8 @@ function debianPackages(text: string): Described[] {
 export const packageFacts = defineModule({
   name: 'package_facts',
   summary: 'List the installed packages, as `ansible_facts.packages`.',
+  needsHost: 'shell',
+  effect: 'sets-facts',
   notes: ["With apt, `origin` is the package's own field, which is mostly empty, and not its repository's."],
   params: {
     manager: listOf(oneOf('auto', 'apt', 'rpm', 'dnf', 'dnf5', 'yum', 'zypper')).default(['auto']),

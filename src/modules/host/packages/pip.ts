@@ -86,6 +86,7 @@ before=$(${freeze}); run_pip ${words} || exit; [ "$before" = "$(${freeze})" ] ||
 export const pip = defineModule({
   name: 'pip',
   summary: 'Install or remove Python packages.',
+  needsHost: 'shell',
   notes: ['In check mode it reports a change wherever only running pip could tell: `latest`, `requirements`, URLs.'],
   params,
 

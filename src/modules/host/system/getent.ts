@@ -20,6 +20,7 @@ function entriesOf(rows: readonly string[][]): Map<string, Value> {
 export const getent = hostModule({
   name: 'getent',
   summary: 'Read a system database, such as `passwd`, into the fact `getent_DATABASE`.',
+  effect: 'sets-facts',
   params: {
     database: text().required(),
     key: text().describe('By default, every entry.'),

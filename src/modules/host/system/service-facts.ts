@@ -11,6 +11,8 @@ const listing = (what: string) =>
 export const serviceFacts = defineModule({
   name: 'service_facts',
   summary: 'List the services, as `ansible_facts.services`.',
+  needsHost: 'shell',
+  effect: 'sets-facts',
   params: {},
 
   async run(_, task) {

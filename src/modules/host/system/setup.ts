@@ -8,6 +8,8 @@ export const setup = defineModule({
   name: 'setup',
   aliases: ['gather_facts'],
   summary: 'Gather facts about a host.',
+  needsHost: 'shell',
+  effect: 'gathers-facts',
   notes: [
     'Not gathered: facter, ohai, LVM, iSCSI, Fibre Channel, capabilities, `is_chroot` and the features of network devices.',
     '`ansible_python` and `ansible_python_version` describe the `python3` on the path, and are missing where there is none.',

@@ -89,6 +89,9 @@ export const ec2MetadataFacts = defineModule({
   name: 'ec2_metadata_facts',
   aliases: ['ec2_facts'],
   collections: ['amazon.aws'],
+  defaultsGroup: 'aws',
+  leavesHostAlone: true,
+  effect: 'sets-facts',
   summary: "Read an instance's own metadata, on the instance, as `ansible_ec2_*` facts.",
   notes: [
     'The host needs curl.',

@@ -1,0 +1,57 @@
+import { heed, heedOften } from '../../computing/heed.ts'
+import { didYouMean } from '../../core/nearest.ts'
+import type { Value } from '../../core/value.ts'
+import { testAsFilter } from '../old-forms/values.ts'
+import { TemplateSyntaxError } from '../syntax/source.ts'
+import type { Span } from '../syntax/tree.ts'
+import type { Call, Library, Routine } from './routine.ts'
+import { applying } from './secrecy.ts'
+import { orUndefined, Undefined, undefinedArgument } from './undefined.ts'
+
+export type RoutineKind = 'filter' | 'test'
+
+const COLLECTION = /^(?:ansible\.(?:builtin|legacy|utils|netcommon)|community\.general)\./
+
+export const shortName = (name: string): string => (name.includes('.') ? name.replace(COLLECTION, '') : name)
+
+/** These are run on an undefined value. Any other filter or test hands it on. */
+const SEES_UNDEFINED = new Set(['default', 'd', 'mandatory', 'ternary', 'type_debug', 'defined', 'undefined'])
+
+const routines = (kind: RoutineKind, { filters, tests }: Library) => (kind === 'filter' ? filters : tests)
+
+export const hasRoutine = (kind: RoutineKind, name: string, library: Library): boolean =>
+  routines(kind, library).has(shortName(name))
+
+/** Finds old forms too. */
+export function findRoutine(kind: RoutineKind, written: string, library: Library): Routine | undefined {
+  const name = shortName(written)
+  return (
+    routines(kind, library).get(name) ?? (kind === 'filter' ? testAsFilter(name, library.tests.get(name)) : undefined)
+  )
+}
+
+export function unknownRoutine(kind: RoutineKind, name: string, span: Span, library: Library): TemplateSyntaxError {
+  const other = kind === 'filter' ? 'test' : 'filter'
+  const misplaced = `It is a ${other}: write "${other === 'test' ? 'is' : '|'} ${name}".`
+  const hint = hasRoutine(other, name, library)
+    ? misplaced
+    : didYouMean(shortName(name), routines(kind, library).keys())
+  return new TemplateSyntaxError(
+    `unknown ${kind} "${name}"`,
+    span,
+    hint ?? `muster has no such ${kind}, and runs no Python plugins.`,
+  )
+}
+
+/** Applies the filter or test that the call names. */
+export function applyNamed(kind: RoutineKind, input: Value, call: Call): Value {
+  if (typeof input === 'object' || (typeof input === 'string' && input.length > 1000)) heed()
+  else heedOften()
+  const { library } = call.site.scope.surroundings
+  const routine = findRoutine(kind, call.name, library)
+  if (!routine) throw unknownRoutine(kind, call.name, call.site.span, library)
+  const name = shortName(call.name)
+  const apply = () => applying(name, input, call, () => routine(input, call))
+  if (SEES_UNDEFINED.has(name)) return orUndefined(apply)
+  return input instanceof Undefined ? input : (undefinedArgument(call) ?? orUndefined(apply))
+}
