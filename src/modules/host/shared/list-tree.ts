@@ -42,7 +42,7 @@ exec find ${follow && '-L'} . -mindepth 1 ${option('-maxdepth', depth)} -exec sh
   const entries: Entry[] = []
   for (let at = 1; at < fields.length - 1; ) {
     for (const line of (fields[at++] ?? '').split('\n')) {
-      const name = (fields[at++] ?? '').slice('../'.length)
+      const name = (fields[at++] ?? '').slice('./'.length)
       if (line !== '-') entries.push({ name, status: parseStatus(line) })
     }
   }

@@ -92,7 +92,7 @@ const FIELDS = 8
 
 function foldersBetween(existing: string, path: string): string[] {
   const ends = [...path.matchAll(/(?<=[^/])\/+(?=[^/])/g)].map(({ index }) => index)
-  const known = path.startsWith(existing) && (existing !== '.' || path.startsWith('../')) ? existing.length : 0
+  const known = path.startsWith(existing) && (existing !== '.' || path.startsWith('./')) ? existing.length : 0
   return ends.filter((end) => end > known).map((end) => path.slice(0, end))
 }
 
@@ -108,8 +108,8 @@ function parse(output: Buffer, given: string): FoundPath {
   const [path = '', realPath = '', status, link, target = '', folder = '', access = '', sum] = fields
   const end = output.indexOf('\n', at)
   return {
-    path: given.startsWith('-') ? path.slice('../'.length) : path,
-    realPath: given.startsWith('-') && realPath === path ? path.slice('../'.length) : realPath,
+    path: given.startsWith('-') ? path.slice('./'.length) : path,
+    realPath: given.startsWith('-') && realPath === path ? path.slice('./'.length) : realPath,
     status: status ? parseStatus(status) : undefined,
     link: link ? { target, status: parseStatus(link) } : undefined,
     content: end + 1 < output.length ? output.subarray(end + 2) : undefined,
