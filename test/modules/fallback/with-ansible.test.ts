@@ -49,7 +49,7 @@ cp task.json "$OLDPWD"; echo '{"changed": true, "answer": 42}' >result.json`
 describe('where Ansible must not run', () => {
   const run = (name: string, mode: string, confined: boolean, transport: string) =>
     ansibleModule(name, { library: [] }).run(new Map(), {
-      mode,
+      planning: mode === 'plan',
       dialer: { confined },
       connection: { settings: { transport } },
     })

@@ -56,7 +56,7 @@ describe('wait_for on the controller', () => {
   ])('under %s, for port %i and loggedIn %s, skips the delay: %s', async (mode, port, loggedIn, skips) => {
     // A delay that is kept outlasts the signal.
     const settings = {
-      mode,
+      waitsForFirstLogin: mode === 'up',
       dialer,
       instances: { at: () => ({ loggedIn }) },
       signal: AbortSignal.timeout(skips ? 60_000 : 200),
