@@ -1,14 +1,19 @@
 // Bundles muster with its dependencies, so that users run exactly the code that was tested.
-import { rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 import { licenceNotices } from './licence-notices.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 
+/** Each AWS service's calls, and with them its client. */
+const awsServices = readdirSync(`${root}src/aws`)
+  .filter((name) => existsSync(`${root}src/aws/${name}/service.ts`) && name !== 'runtime')
+  .map((name) => [`aws-${name}`, { entry: `./src/aws/${name}/actions.ts`, imported: /^\.\/actions\.ts$/, from: name }])
+
 /** Heavy libraries get bundles of their own, which most runs never read. */
 const APART = {
-  aws: { entry: './src/aws/ec2/sdk.ts', imported: /\/ec2\/sdk\.ts$/ },
+  ...Object.fromEntries(awsServices),
   ssh2: { entry: 'ssh2', imported: /^ssh2$/ },
   sshpk: { entry: 'sshpk', imported: /^sshpk$/ },
 }
@@ -16,8 +21,10 @@ const APART = {
 const loadWhenNeeded = {
   name: 'load-when-needed',
   setup({ onResolve, onLoad }) {
-    for (const [name, { imported }] of Object.entries(APART)) {
-      onResolve({ filter: imported }, () => ({ path: name, namespace: 'apart' }))
+    for (const [name, { imported, from }] of Object.entries(APART)) {
+      onResolve({ filter: imported }, ({ resolveDir }) =>
+        !from || resolveDir === `${root}src/aws/${from}` ? { path: name, namespace: 'apart' } : undefined,
+      )
     }
     onResolve({ filter: /load\.js$/, namespace: 'apart' }, () => ({ external: true }))
     onLoad({ filter: /./, namespace: 'apart' }, ({ path }) => ({

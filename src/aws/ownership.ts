@@ -1,7 +1,9 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import type { Position } from '../core/errors.ts'
 import type { Step } from '../core/ownership.ts'
+import type { ResourceKind } from './resource-kind.ts'
 import type { Access } from './runtime/client.ts'
+import type { Tagged, Tags } from './tags.ts'
 
 /** One task's part in deciding what `--replace` terminates. Tasks that overlap, as a loop's items do, decide together. */
 export interface Turn {
@@ -16,8 +18,12 @@ export interface Turn {
 /** The stack that a run works for, as the modules see it. `muster run` has none. */
 export interface Ownership {
   readonly stack: string
-  /** For every resource that is created, beside its slot. */
-  readonly tags: Readonly<Record<string, string>>
+  /** The region that a global service's resources belong to, where their task names none. */
+  homeRegion(): string | undefined
+  /** What says whose a new resource is, beside its slot. */
+  tagsFor(kind: ResourceKind, region: string): Tags
+  /** Call it before a resource is made or kept, so that a later command on any machine looks for its kind. */
+  recordKind(kind: ResourceKind, region: string): Promise<void>
   /** Whatever the stack owns and no step mentions is an orphan. */
   note(step: Step): void
   /** A task that failed may not have mentioned all that it stands for, even if the playbook calls that a success. */
@@ -32,8 +38,8 @@ export interface Ownership {
   announceRemoval(steps: readonly Step[]): void
   /** Under `plan`, whether an earlier task would have terminated or removed the resource. */
   hasEnded(id: string): boolean
-  /** Under `plan`, an instance as the run would leave it. */
-  foresee(instance: Instance): void
+  /** Under `plan`, a resource as the run would leave it. */
+  foresee<T extends Tagged>(kind: ResourceKind<T>, resource: T): void
   /** The tags that name the host of the instance with this Name, where that is known before the launch. */
   hostTags(name: string): ReadonlyMap<string, string>
   /** Records a task that Ansible is about to run, since the stack cannot see what it makes. `access` is an AWS task's. */

@@ -21,6 +21,10 @@ export const TAG = {
   groups: 'muster:groups',
   /** The tasks that were handed to Ansible, and so may have made what carries no tag of the stack's. */
   handedOver: 'muster:handed-over',
+  /** The kinds of resource that the stack has made, of those that are looked for only where this says so. */
+  kinds: 'muster:kinds',
+  /** On a resource of a global service: the region of its stack. */
+  region: 'muster:region',
 } as const
 
 export const isReservedTag = (key: string): boolean => key.toLowerCase().startsWith('muster:')

@@ -49,7 +49,12 @@ async function start(imageFolder: string, settings: Settings, claim: Claim): Pro
     machines: maker?.kind ?? 'none',
     settings,
   } as const
-  const status = (): Status => ({ ...fixed, instances: ec2.instanceCounts(), troubles: fleet?.troubles() ?? [] })
+  const status = (): Status => ({
+    ...fixed,
+    instances: ec2.instanceCounts(),
+    resources: ec2.resourceCounts(),
+    troubles: fleet?.troubles() ?? [],
+  })
 
   async function stop(): Promise<never> {
     await ec2.close()

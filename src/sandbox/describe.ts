@@ -1,3 +1,4 @@
+import type { ResourceCounts } from './api/resource-counts.ts'
 import type { Status } from './protocol.ts'
 
 const MACHINES = {
@@ -6,8 +7,24 @@ const MACHINES = {
   none: 'none: instances exist only in the API',
 }
 
+const RESOURCES: Record<keyof ResourceCounts, string> = {
+  natGateways: 'NAT gateway',
+  roles: 'role',
+  instanceProfiles: 'instance profile',
+  hostedZones: 'hosted zone',
+  recordSets: 'record set',
+}
+
+function resourceRows(resources: ResourceCounts | undefined): [string, string][] {
+  const counts = Object.entries(RESOURCES).flatMap(([kind, noun]) => {
+    const count = resources?.[kind as keyof ResourceCounts]
+    return count ? [`${count} ${noun}${count === 1 ? '' : 's'}`] : []
+  })
+  return counts.length ? [['Also', counts.join(', ')]] : []
+}
+
 /** A running sandbox, as `muster sandbox status` shows it. */
-export function describeSandbox({ pid, endpoint, machines, settings, instances, troubles }: Status): string {
+export function describeSandbox({ pid, endpoint, machines, settings, instances, resources, troubles }: Status): string {
   const counts = Object.entries(instances).flatMap(([state, count]) => (count > 0 ? [`${count} ${state}`] : []))
   const rows: [string, string][] = [
     ['Endpoint', endpoint],
@@ -16,6 +33,7 @@ export function describeSandbox({ pid, endpoint, machines, settings, instances, 
     ['Boot time', `${settings.bootSeconds} s`],
     ['Faults', settings.faults.join(', ') || 'none'],
     ['Instances', counts.join(', ') || 'none'],
+    ...resourceRows(resources),
     ...troubles.map((trouble): [string, string] => ['Trouble', trouble]),
   ]
   return rows.map(([label, value]) => `${label.padEnd(11)}${value}`).join('\n')

@@ -1,5 +1,6 @@
 // How muster talks to the sandbox's process: a line of JSON each way, over a socket that only the user can open.
 import type { Socket } from 'node:net'
+import type { ResourceCounts } from './api/resource-counts.ts'
 import type { Fault } from './ec2/faults.ts'
 import type { MachineKind } from './machine/kind.ts'
 
@@ -23,6 +24,8 @@ export interface Status {
   readonly settings: Settings
   /** By state. */
   readonly instances: Readonly<Record<string, number>>
+  /** Absent if an earlier release started the sandbox. */
+  readonly resources?: ResourceCounts
   readonly troubles: readonly string[]
 }
 

@@ -6,77 +6,69 @@ import { warningEvent } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
 import { sleep } from '../core/sleep.ts'
 import { type Asking, mayDestroy } from './consent.ts'
+import type { CommandContext } from './context.ts'
+import { allOwned, findStack, type ListedRegion, regionNames, type StackChoice, withOwned } from './find-stack.ts'
 import { handedOverIn } from './handed-over.ts'
-import { type Holding, rowOf, withoutParts } from './holdings.ts'
 import { fileOrigin, refuseOtherOrigin } from './origin.ts'
-import { doubtAbout, elsewhere, type Site } from './sites.ts'
-import {
-  allHeld,
-  findTarget,
-  type HeldSite,
-  plainCloud,
-  regionsOf,
-  type Surroundings,
-  type Wanted,
-  withHoldings,
-} from './target.ts'
-import { isKeptVolume, type Removal, type Teardown, tearDown } from './teardown/teardown.ts'
+import { type OwnedResource, rowOf, whyKept, withoutParts } from './owned.ts'
+import { doubtAbout, elsewhere, type StackRegion } from './regions.ts'
+import { type Removal, type Teardown, tearDown } from './teardown/teardown.ts'
 
 export interface DownOptions extends Asking {
   readonly force: boolean
   readonly deleteVolumes: boolean
 }
 
-export async function down(wanted: Wanted, options: DownOptions, surroundings: Surroundings): Promise<ExitCode> {
+export async function down(wanted: StackChoice, options: DownOptions, context: CommandContext): Promise<ExitCode> {
   const { emit } = options
   const start = performance.now()
-  const target = await findTarget(wanted, surroundings, plainCloud(surroundings, false))
+  const target = await findStack(wanted, context, { readOnly: false })
   const stack = target.stack.name
-  const listedBy = start + (target.sites[0]?.ec2.lagMs ?? 0)
+  const listedBy = start + (target.sites[0]?.session.lagMs ?? 0)
   const doubt = doubtAbout(stack, target.sites)
   let { sites } = target
-  if (allHeld(sites).length === 0) {
+  if (allOwned(sites).length === 0) {
     if (doubt) throw doubt
     // An `up` that was killed a moment ago may have launched what EC2 does not list yet.
-    await sleep(listedBy - performance.now(), surroundings.signal)
-    sites = await withHoldings(stack, sites)
+    await sleep(listedBy - performance.now(), context.signal)
+    sites = await withOwned(stack, sites)
   }
-  const holdings = allHeld(sites)
-  if (holdings.length === 0) {
+  const owned = allOwned(sites)
+  if (owned.length === 0) {
     const handedOver = handedOverIn(sites)
-    for (const { state, ec2 } of sites) state.forgetRegion(ec2.region)
-    emit({ type: 'down', stack, regions: regionsOf(sites), removed: 0, left: [], handedOver })
+    for (const { state, session } of sites) state.forgetRegion(session.region)
+    emit({ type: 'down', stack, regions: regionNames(sites), removed: 0, left: [], handedOver })
     const message = elsewhere(stack, sites)
     if (message) emit({ type: 'notice', message })
     return EXIT.done
   }
   if (target.stack.derived && wanted.file !== undefined) {
     const expected = fileOrigin(wanted.file)
-    for (const { resource } of holdings) refuseOtherOrigin(stack, expected, tagOf(resource, TAG.origin))
+    for (const { resource } of owned) refuseOtherOrigin(stack, expected, tagOf(resource, TAG.origin))
   }
   if (doubt) emit(warningEvent(`${doubt.message}, which has one of that name too`))
-  if (!(await mayDestroy(options, 'down', stack, doomed(holdings, options)))) {
+  if (!(await mayDestroy(options, 'down', stack, doomed(owned, options)))) {
     emit({ type: 'notice', message: 'Nothing was removed.' })
     return EXIT.badInput
   }
   return removeStack(stack, sites, options, listedBy)
 }
 
-export const doomed = (holdings: readonly Holding[], { deleteVolumes }: Pick<DownOptions, 'deleteVolumes'>) =>
-  withoutParts(holdings)
-    .filter((holding) => deleteVolumes || !isKeptVolume(holding))
+export const doomed = (owned: readonly OwnedResource[], { deleteVolumes }: Pick<DownOptions, 'deleteVolumes'>) =>
+  withoutParts(owned)
+    .filter((each) => deleteVolumes || whyKept(each) === undefined)
     .map(rowOf)
 
 export async function removeStack(
   stack: string,
-  sites: readonly HeldSite[],
+  sites: readonly ListedRegion[],
   options: DownOptions,
   listedBy: number,
 ): Promise<ExitCode> {
   const { emit, force, deleteVolumes } = options
   const handedOver = handedOverIn(sites)
-  const listed = new Set(allHeld(sites).map(({ id }) => id))
-  const { removed, left } = await tearDownSites(sites, {
+  const listed = new Set(allOwned(sites).map(({ id }) => id))
+  const { removed, left } = await tearDownRegions(sites, {
     stack,
     includes: () => true,
     // What an `up` made a moment ago was not in the first listing.
@@ -90,16 +82,21 @@ export async function removeStack(
     deleteVolumes,
     emit,
   })
-  for (const { state, ec2 } of sites) {
-    if (!left.some(({ region }) => region === ec2.region)) state.forgetRegion(ec2.region)
+  for (const { state, session } of sites) {
+    if (!left.some(({ region }) => region === session.region)) state.forgetRegion(session.region)
   }
-  emit({ type: 'down', stack, regions: regionsOf(sites), removed, left, handedOver })
+  emit({ type: 'down', stack, regions: regionNames(sites), removed, left, handedOver })
   return left.every(({ intended }) => intended) ? EXIT.done : EXIT.failed
 }
 
 /** Removes part of a stack, and warns of each resource that stays. Says whether all that should go has gone. */
-export async function removeSome(stack: string, sites: readonly Site[], includes: Teardown['includes'], emit: Emit) {
-  const { left } = await tearDownSites(sites, {
+export async function removeSome(
+  stack: string,
+  sites: readonly StackRegion[],
+  includes: Teardown['includes'],
+  emit: Emit,
+) {
+  const { left } = await tearDownRegions(sites, {
     stack,
     includes,
     listedBy: 0,
@@ -114,8 +111,8 @@ export async function removeSome(stack: string, sites: readonly Site[], includes
 }
 
 /** Trouble in one region does not stop the work in the others. */
-async function tearDownSites(sites: readonly Site[], teardown: Teardown): Promise<Removal> {
-  const removals = await allSettled(sites.map(({ ec2 }) => tearDown(ec2, teardown)))
+async function tearDownRegions(sites: readonly StackRegion[], teardown: Teardown): Promise<Removal> {
+  const removals = await allSettled(sites.map((site) => tearDown(site, teardown)))
   return {
     removed: removals.reduce((sum, { removed }) => sum + removed, 0),
     left: removals.flatMap(({ left }) => left),

@@ -1,7 +1,7 @@
 import { tagOf } from '../aws/tags.ts'
 import { MusterError } from '../core/errors.ts'
 import { TAG } from '../core/ownership.ts'
-import type { Holding } from './holdings.ts'
+import type { OwnedResource } from './owned.ts'
 
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 }
 
@@ -16,8 +16,8 @@ export function expiryAfter(lifetime: string, now = new Date()): string {
 }
 
 /** A stack lives until the last of its resources says. One that cannot be read says never. */
-export function latestExpiry(holdings: readonly Holding[]): Date | undefined {
-  const written = new Set(holdings.flatMap(({ resource }) => tagOf(resource, TAG.expires) ?? []))
+export function latestExpiry(owned: readonly OwnedResource[]): Date | undefined {
+  const written = new Set(owned.flatMap(({ resource }) => tagOf(resource, TAG.expires) ?? []))
   const times = [...written].map((text) => (/^\d{4,}-\d\d-\d\dT/.test(text) ? Date.parse(text) : Number.NaN))
   return times.length === 0 || times.some(Number.isNaN) ? undefined : new Date(Math.max(...times))
 }

@@ -3,31 +3,31 @@ import { tagOf } from '../aws/tags.ts'
 import { MusterError } from '../core/errors.ts'
 import { type Emit, warningEvent } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
-import type { Holding } from './holdings.ts'
-import { packWords, tagAll, unpackWords } from './tagging.ts'
-import type { HeldSite } from './target.ts'
+import type { ListedRegion } from './find-stack.ts'
+import type { OwnedResource } from './owned.ts'
+import { inEc2, packWords, tagAll, unpackWords } from './tagging.ts'
 
 const OTHERS = 'others'
 
-const inTags = (holdings: readonly Holding[]) =>
-  holdings.flatMap(({ resource }) => unpackWords(tagOf(resource, TAG.handedOver)))
+const inTags = (owned: readonly OwnedResource[]) =>
+  owned.flatMap(({ resource }) => unpackWords(tagOf(resource, TAG.handedOver)))
 
 /** From the tags and from the state folder, since a stack may have nothing that takes a tag. */
-export function handedOverIn(sites: readonly HeldSite[]): string[] {
-  const tasks = new Set(sites.flatMap(({ state, holdings }) => [...state.handedOver(), ...inTags(holdings)]))
+export function handedOverIn(sites: readonly ListedRegion[]): string[] {
+  const tasks = new Set(sites.flatMap(({ state, owned }) => [...state.handedOver(), ...inTags(owned)]))
   const last = tasks.delete(OTHERS) ? [OTHERS] : []
   return [...[...tasks].sort(), ...last]
 }
 
 /** Puts the list on all that the stack has, as any one resource may be replaced or pruned. A failure only warns. */
-export async function recordHandedOver(site: HeldSite, more: readonly string[], emit: Emit): Promise<void> {
+export async function recordHandedOver(site: ListedRegion, more: readonly string[], emit: Emit): Promise<void> {
   const tasks = [...new Set([...handedOverIn([site]), ...more])].filter((task) => task !== OTHERS).sort()
   if (tasks.length === 0) return
   site.state.noteHandedOver(tasks)
-  const isWhole = packWords(tasks).leftOut.length === 0 && !inTags(site.holdings).includes(OTHERS)
+  const isWhole = packWords(tasks).leftOut.length === 0 && !inTags(site.owned).includes(OTHERS)
   const { value } = packWords(isWhole ? tasks : [OTHERS, ...tasks])
-  const lacking = site.holdings.filter(({ resource }) => tagOf(resource, TAG.handedOver) !== value)
-  await tagAll(site.ec2, lacking, TAG.handedOver, value).catch((error) => {
+  const lacking = inEc2(site.owned).filter(({ resource }) => tagOf(resource, TAG.handedOver) !== value)
+  await tagAll(site.session, lacking, TAG.handedOver, value).catch((error) => {
     if (!(error instanceof MusterError)) throw error
     emit(warningEvent(`"down" on another machine may not name the tasks that Ansible ran: ${error.message}`))
   })

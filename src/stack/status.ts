@@ -1,21 +1,24 @@
 import type { Cloud } from '../aws/cloud.ts'
-import type { Ec2 } from '../aws/ec2.ts'
+import { ec2Service } from '../aws/ec2/service.ts'
+import type { Emit } from '../core/events.ts'
+import { type CommandContext, plainCloud } from './context.ts'
+import { allOwned, findStack, recordsOf, regionNames, type StackChoice } from './find-stack.ts'
 import { viewOf } from './fleet/view.ts'
-import { allHoldings, type Holding } from './holdings.ts'
-import { doubtAbout, elsewhere, explainRegion } from './sites.ts'
-import { allHeld, findTarget, plainCloud, recordsOf, regionsOf, type Surroundings, type Wanted } from './target.ts'
+import { listEveryStack } from './listing.ts'
+import type { OwnedResource } from './owned.ts'
+import { doubtAbout, elsewhere, explainRegion } from './regions.ts'
 
-export async function showStack(wanted: Wanted, surroundings: Surroundings & { json: boolean }): Promise<void> {
-  const { emit, json } = surroundings
-  const { stack, sites } = await findTarget(wanted, surroundings)
-  const used = sites.filter(({ holdings }) => holdings.length > 0)
+export async function showStack(wanted: StackChoice, context: CommandContext & { json: boolean }): Promise<void> {
+  const { emit, json } = context
+  const { stack, sites } = await findStack(wanted, context)
+  const used = sites.filter(({ owned }) => owned.length > 0)
   const doubt = used.length === 0 && doubtAbout(stack.name, sites)
   if (doubt) throw doubt
-  const view = viewOf(stack.name, allHeld(sites), recordsOf(sites))
+  const view = viewOf(stack.name, allOwned(sites), recordsOf(sites))
   emit({
     type: 'stack',
     occasion: 'status',
-    regions: regionsOf(used.length > 0 ? used : sites),
+    regions: regionNames(used.length > 0 ? used : sites),
     attention: [],
     ...view,
   })
@@ -23,19 +26,23 @@ export async function showStack(wanted: Wanted, surroundings: Surroundings & { j
   if (message) emit({ type: 'notice', message })
 }
 
-export async function showAllStacks(regions: readonly string[], surroundings: Surroundings): Promise<void> {
-  const { searched, byStack } = await searchRegions(plainCloud(surroundings, true), regions)
-  const stacks = [...byStack].map(([stack, holdings]) => viewOf(stack, holdings, () => ({})))
-  surroundings.emit({ type: 'stacks', regions: searched, stacks })
+export async function showAllStacks(regions: readonly string[], context: CommandContext): Promise<void> {
+  const { searched, byStack } = await searchRegions(plainCloud(context, true), regions)
+  const stacks = [...byStack].map(([stack, owned]) => viewOf(stack, owned, () => ({})))
+  context.emit({ type: 'stacks', regions: searched, stacks })
 }
 
-/** Every stack in the regions, or in the default one, in the order of their names. */
-export async function searchRegions(cloud: Cloud, regions: readonly string[]) {
+/** Every stack in the regions, or in the default one, in the order of their names. `emit` is as for `listEveryStack`. */
+export async function searchRegions(cloud: Cloud, regions: readonly string[], emit?: Emit) {
   const connecting =
-    regions.length > 0 ? [...new Set(regions)].map((region) => cloud.connect({ region })) : [cloud.connect()]
-  const places: Ec2[] = (await Promise.all(connecting).catch(explainRegion)) ?? []
-  const found = await Promise.all(places.map(allHoldings))
+    regions.length > 0
+      ? [...new Set(regions)].map((region) => cloud.connect(ec2Service, { region }))
+      : [cloud.connect(ec2Service)]
+  const places = (await Promise.all(connecting).catch(explainRegion)) ?? []
+  const found = await Promise.all(places.map((session) => listEveryStack(session, emit)))
   const names = [...new Set(found.flatMap((each) => [...each.keys()]))].sort()
-  const byStack = new Map<string, Holding[]>(names.map((name) => [name, found.flatMap((each) => each.get(name) ?? [])]))
+  const byStack = new Map<string, OwnedResource[]>(
+    names.map((name) => [name, found.flatMap((each) => each.get(name) ?? [])]),
+  )
   return { searched: places.map(({ region }) => region), byStack }
 }

@@ -1,21 +1,22 @@
 // Writing the stack's own tags onto what exists already.
-import type { Ec2 } from '../aws/ec2.ts'
+import { ec2Service } from '../aws/ec2/service.ts'
 import { ignoring } from '../aws/runtime/errors.ts'
+import type { AwsSession } from '../aws/runtime/session.ts'
 import { LONGEST_TAG_VALUE } from '../aws/tags.ts'
-import { chunks } from '../core/lists.ts'
-import type { Holding } from './holdings.ts'
+import type { OwnedResource } from './owned.ts'
 
-export async function tagAll(ec2: Ec2, holdings: readonly Holding[], Key: string, Value: string): Promise<void> {
-  const tag = (Resources: string[]) => ec2.call('CreateTags', { Resources, Tags: [{ Key, Value }] })
-  for (const ids of chunks(
-    holdings.map(({ id }) => id),
-    500,
-  )) {
-    // One that has just gone, such as a terminated instance's disk, fails the whole call.
-    const done = await tag(ids).catch(ignoring('.NotFound'))
-    for (const id of done ? [] : ids) await tag([id]).catch(ignoring('.NotFound'))
+export async function tagAll(session: AwsSession, owned: readonly OwnedResource[], key: string, value: string) {
+  for (const ownership of new Set(owned.map(({ kind }) => kind.ownership))) {
+    if (ownership.by === 'parent') continue
+    const targets = owned.filter(({ kind }) => kind.ownership === ownership)
+    const gone = ignoring(...targets.slice(0, 1).flatMap(({ kind }) => kind.service.goneCodes))
+    await ownership.write(session, targets, { set: new Map([[key, value]]) }).catch(gone)
   }
 }
+
+/** Only EC2's tags take any text. */
+export const inEc2 = (owned: readonly OwnedResource[]): OwnedResource[] =>
+  owned.filter(({ kind }) => kind.service === ec2Service)
 
 const encodeWord = (word: string) => word.toWellFormed().replace(/[%\s\p{C}]/gu, encodeURIComponent)
 

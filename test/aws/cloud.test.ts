@@ -2,6 +2,10 @@ import { expect, test } from 'vitest'
 import { createCloud } from '../../src/aws/cloud.ts'
 import { exactly } from '../../src/aws/ec2/filters.ts'
 import { instances } from '../../src/aws/ec2/instance.ts'
+import { pollerOf } from '../../src/aws/ec2/poller.ts'
+import { ec2Service } from '../../src/aws/ec2/service.ts'
+import { iamService } from '../../src/aws/iam/service.ts'
+import { stsService } from '../../src/aws/sts/service.ts'
 import { ec2ForTest, ONE_INSTANCE, tagged } from '../support/ec2.ts'
 
 const CLOSED = 'http://127.0.0.1:1'
@@ -11,15 +15,15 @@ async function open(faults = {}, options = {}) {
   const server = await ec2ForTest({ faults })
   const env = { AWS_ENDPOINT_URL: server.endpoint, MUSTER_EC2_LAG: '0.3', ...options.env }
   const cloud = createCloud({ emit() {}, signal: new AbortController().signal, ...options, env })
-  return { server, ec2: await cloud.connect(KEYS) }
+  return { server, ec2: await cloud.connect(ec2Service, KEYS) }
 }
 
 test('under the sandbox, every call goes there, whatever the task and the environment say', async () => {
   const sandbox = await ec2ForTest()
   const env = { AWS_ENDPOINT_URL: CLOSED, AWS_ENDPOINT_URL_EC2: CLOSED }
   const cloud = createCloud({ emit() {}, signal: new AbortController().signal, sandboxEndpoint: sandbox.endpoint, env })
-  const ec2 = await cloud.connect({ endpoint: CLOSED, profile: 'absent', region: 'eu-west-1' })
-  await Promise.all([ec2.call('DescribeVpcs', {}), ec2.call('GetCallerIdentity', {})])
+  const ec2 = await cloud.connect(ec2Service, { endpoint: CLOSED, profile: 'absent', region: 'eu-west-1' })
+  await Promise.all([ec2.call('DescribeVpcs', {}), ec2.api(stsService).call('GetCallerIdentity', {})])
   expect({ ...sandbox.calls }).toEqual({ DescribeVpcs: 1, GetCallerIdentity: 1 })
 })
 
@@ -69,7 +73,7 @@ test('a queue of launches that each await their instance is polled a few times, 
   const { server, ec2 } = await open({}, { env: { MUSTER_EC2_RATES: 'RunInstances=1/30' } })
   const launchAndAwait = async () => {
     const id = (await ec2.call('RunInstances', ONE_INSTANCE)).Instances[0].InstanceId
-    return ec2.poller.watch({ ids: [id], signal: ec2.signal, decide: (seen) => seen.instances.get(id) })
+    return pollerOf(ec2).watch({ ids: [id], signal: ec2.signal, decide: (seen) => seen.instances.get(id) })
   }
   expect(new Set((await Promise.all(Array.from({ length: 60 }, launchAndAwait))).map(instances.idOf)).size).toBe(60)
   expect(server.calls.DescribeInstances).toBeLessThan(20)
@@ -78,4 +82,25 @@ test('a queue of launches that each await their instance is polled a few times, 
 test('a setting that makes no sense is refused by name', async () => {
   await expect(open({}, { env: { MUSTER_EC2_RATES: 'RunInstances=fast' } })).rejects.toThrow('MUSTER_EC2_RATES')
   await expect(open({}, { env: { MUSTER_EC2_LAG: 'soon' } })).rejects.toThrow('MUSTER_EC2_LAG')
+})
+
+test('a stand-in for EC2 stands in for IAM too, unless IAM has one of its own', async () => {
+  const other = await ec2ForTest()
+  const { server, ec2 } = await open()
+  await ec2.api(iamService).call('ListRoles', {})
+  const split = await open({}, { env: { AWS_ENDPOINT_URL_IAM: other.endpoint } })
+  await split.ec2.api(iamService).call('ListRoles', {})
+  expect([server, split.server, other].map(({ calls }) => calls.ListRoles)).toEqual([1, undefined, 1])
+})
+
+test('a global service needs no region', async () => {
+  const server = await ec2ForTest()
+  const cloud = createCloud({
+    emit() {},
+    signal: new AbortController().signal,
+    env: { AWS_ENDPOINT_URL: server.endpoint },
+  })
+  const access = { accessKey: 'test', secretKey: 'test' }
+  await expect(cloud.connect(ec2Service, access)).rejects.toThrow('no AWS region is set')
+  expect(await (await cloud.connect(iamService, access)).call('ListRoles', {})).toMatchObject({ Roles: [] })
 })

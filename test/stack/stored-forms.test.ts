@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { relative } from 'node:path'
 import { expect, test } from 'vitest'
-import { worldOf } from '../../src/stack/state/state-folder.ts'
+import { endpointKeyOf } from '../../src/stack/state/state-folder.ts'
 import { IMAGE, tagsOf } from '../support/ec2.ts'
 import { launch, play, project } from '../support/stack.ts'
 
@@ -47,7 +47,9 @@ test('tags, client tokens and state files are those that every release has writt
       "stacks/shop-site/WORLD-901372584012/regions/us-east-1",
     ]
   `)
-  expect([undefined, 'http://127.0.0.1:4566/'].map((endpoint) => worldOf(endpoint, undefined))).toMatchInlineSnapshot(`
+  expect(
+    [undefined, 'http://127.0.0.1:4566/'].map((endpoint) => endpointKeyOf(endpoint, undefined)),
+  ).toMatchInlineSnapshot(`
     [
       "aws",
       "endpoint.de17eadc96",

@@ -1,6 +1,9 @@
 import { EC2 } from '@aws-sdk/client-ec2'
+import { IAM } from '@aws-sdk/client-iam'
+import { Route53 } from '@aws-sdk/client-route-53'
 import { onTestFinished } from 'vitest'
 import { type Call, startEc2 } from '../../src/sandbox/ec2/server.ts'
+import { addedRecordSets } from '../../src/sandbox/route53/records.ts'
 
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true'
 
@@ -13,9 +16,23 @@ export const ONE_INSTANCE = { ImageId: IMAGE, InstanceType: 't3.micro', MinCount
 export const instancesOf = async (client: EC2, input = {}) =>
   (await client.describeInstances(input)).Reservations.flatMap(({ Instances }) => Instances)
 
-/** The real SDK, with dummy credentials and no retries, so that a test sees each answer as it is. */
-export const ec2Client = (endpoint: string, { region = 'us-east-1', accessKeyId = 'test' } = {}) =>
-  new EC2({ endpoint, region, credentials: { accessKeyId, secretAccessKey: 'test' }, maxAttempts: 1 })
+/** For the real SDK: dummy credentials and no retries, so that a test sees each answer as it is. */
+const settings = (endpoint: string, { region = 'us-east-1', accessKeyId = 'test' } = {}) => ({
+  endpoint,
+  region,
+  credentials: { accessKeyId, secretAccessKey: 'test' },
+  maxAttempts: 1,
+})
+
+export const ec2Client = (endpoint: string, caller?) => new EC2(settings(endpoint, caller))
+export const iamClient = (endpoint: string, caller?) => new IAM(settings(endpoint, caller))
+export const route53Client = (endpoint: string, caller?) => new Route53(settings(endpoint, caller))
+
+/** A trust policy that lets instances take a role. */
+export const TRUST_EC2 = JSON.stringify({
+  Version: '2012-10-17',
+  Statement: [{ Effect: 'Allow', Principal: { Service: 'ec2.amazonaws.com' }, Action: 'sts:AssumeRole' }],
+})
 
 export const tagsOf = ({ Tags = [] }) => Object.fromEntries(Tags.map(({ Key, Value }) => [Key, Value]))
 
@@ -41,10 +58,22 @@ function madeIn(region) {
     ...region.vpcs.all().filter(({ IsDefault }) => !IsDefault),
     ...region.subnets.all().filter(({ DefaultForAz }) => !DefaultForAz),
     ...region.gateways.all().filter(({ Attachments }) => !Attachments.some(inDefaultVpc)),
+    ...region.natGateways.all().filter(({ State }) => State !== 'deleted'),
     ...region.routeTables.all().filter(({ Associations }) => !Associations.some(({ Main }) => Main)),
     ...region.addresses.all(),
     ...region.volumes.all().filter(({ Attachments }) => !Attachments[0]?.DeleteOnTermination),
-    ...region.interfaces.all().filter(({ Attachment }) => !Attachment?.DeleteOnTermination),
+    ...region.interfaces
+      .all()
+      .filter(({ Attachment, RequesterManaged }) => !Attachment?.DeleteOnTermination && !RequesterManaged),
+  ]
+}
+
+/** Roles and profiles by ARN, zones by id, and record sets as `NAME TYPE` or `NAME TYPE IDENTIFIER`. */
+function madeGlobally({ iam, dns }): string[] {
+  const nameOf = ({ Name, Type, SetIdentifier }) => [Name, Type, SetIdentifier].filter(Boolean).join(' ')
+  return [
+    ...[...iam.roles.values(), ...iam.profiles.values()].map(({ Arn }) => Arn),
+    ...[...dns.zones.values()].flatMap((zone) => [zone.id, ...addedRecordSets(zone).map(nameOf)]),
   ]
 }
 
@@ -56,10 +85,24 @@ export async function openEc2(options: Parameters<typeof startEc2>[0] = {}) {
     env: { AWS_ENDPOINT_URL: server.endpoint },
     /** In the account and region that `muster()` uses by default. */
     client: ec2Client(server.endpoint),
+    iam: iamClient(server.endpoint),
+    route53: route53Client(server.endpoint),
+    /** These four give the sandbox's own records, of every account and region, whatever the lag. */
+    natGateways: () => server.regions().flatMap((region) => region.natGateways.all()),
+    roles: () => server.accounts().flatMap(({ iam }) => [...iam.roles.values()]),
+    instanceProfiles: () => server.accounts().flatMap(({ iam }) => [...iam.profiles.values()]),
+    hostedZones: () => server.accounts().flatMap(({ dns }) => [...dns.zones.values()]),
     /** Instances that are neither terminated nor on their way there. */
     live: () => server.instances().filter(({ state }) => state !== 'terminated' && state !== 'shutting-down'),
     /** The ids of all that has been made and not removed, in every account and region. */
-    leftovers: (): string[] => server.regions().flatMap((region) => madeIn(region).map(({ id }) => id)),
+    leftovers: (): string[] => [
+      ...server.regions().flatMap((region) => madeIn(region).map(({ id }) => id)),
+      ...server.accounts().flatMap(madeGlobally),
+    ],
+    /** Runs `act` once a call of this name has been carried out, before its reply. */
+    whenCalled(action: string, act: () => unknown) {
+      return server.onCall((call) => (call.action === action && call.moment === 'after' ? act() : undefined))
+    },
     /** Runs `act` at the nth call from now. The call waits for it, and is cut off if it gives 'drop'. */
     atCall(nth: number, act: (call: Call) => unknown, moment: Call['moment'] = 'after') {
       const number = server.totals.calls + nth

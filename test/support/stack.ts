@@ -89,7 +89,7 @@ export async function project(
 
 /** Every call that is not a read, by action. */
 export const writes = (calls: Record<string, number>) =>
-  Object.fromEntries(Object.entries(calls).filter(([action]) => !/^(Describe|Get)/.test(action)))
+  Object.fromEntries(Object.entries(calls).filter(([action]) => !/^(Describe|Get|List)/.test(action)))
 
 /** A task, and what must hold of its result, `r`. */
 export const step = (task: object, ...that: string[]) => [{ ...task, register: 'r' }, check(...that)]

@@ -1,6 +1,6 @@
 import type { Image } from '@aws-sdk/client-ec2'
 import { MusterError } from '../../core/errors.ts'
-import type { Ec2 } from '../ec2.ts'
+import type { Ec2 } from './service.ts'
 
 /** The account that publishes Ubuntu's images. */
 export const CANONICAL = '099720109477'

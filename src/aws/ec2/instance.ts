@@ -1,13 +1,25 @@
 import type { Instance, InstanceStateName } from '@aws-sdk/client-ec2'
 import { TaskFailure } from '../../core/errors.ts'
-import { chunks } from '../../core/lists.ts'
+import { chunks, firstFew } from '../../core/lists.ts'
 import { TAG } from '../../core/ownership.ts'
-import type { Ec2 } from '../ec2.ts'
+import { instanceProfiles } from '../iam/instance-profile.ts'
+import { isPlaceholder } from '../placeholders.ts'
+import { uses } from '../resource-kind.ts'
 import { ignoring } from '../runtime/errors.ts'
-import { tagOf } from '../tags.ts'
-import type { Kind } from './kind.ts'
+import { stackOf, tagOf } from '../tags.ts'
+import { addresses } from './address.ts'
+import { exactly } from './filters.ts'
+import { internetGateways } from './internet-gateway.ts'
+import { keyPairs } from './key-pair.ts'
+import { type Ec2Kind, ec2Kind } from './kind.ts'
+import { routeTables } from './route-table.ts'
+import { securityGroups } from './security-group.ts'
+import { type Ec2, ec2Service } from './service.ts'
+import { subnets } from './subnet.ts'
+import { volumes } from './volume.ts'
+import { vpcs } from './vpc.ts'
 
-export const instances: Kind<Instance> = {
+export const instances: Ec2Kind<Instance> = ec2Kind<Instance>({
   label: 'instance',
   type: 'instance',
   idPrefix: 'i',
@@ -17,7 +29,40 @@ export const instances: Kind<Instance> = {
     ec2.list('DescribeInstances', { Filters, MaxResults: 1000 }, ({ Reservations = [] }) =>
       Reservations.flatMap(({ Instances = [] }) => Instances),
     ),
+  status: (instance) => (isLive(instance) ? 'ready' : stateOf(instance) === 'terminated' ? 'gone' : 'deleting'),
+  dependsOn: () => [
+    { ...uses<Instance>(addresses, ({ InstanceId }) => [InstanceId]), optional: true },
+    uses(volumes, ({ InstanceId }) => [InstanceId]),
+    uses(keyPairs, ({ KeyName }) => [KeyName]),
+    uses(securityGroups, groupIdsOf),
+    uses(subnets, subnetIdsOf),
+    uses(routeTables, subnetIdsOf),
+    uses(internetGateways, ({ VpcId }) => [VpcId]),
+    uses(vpcs, ({ VpcId }) => [VpcId]),
+    uses(instanceProfiles, ({ IamInstanceProfile }) => [IamInstanceProfile?.Arn?.split('/').at(-1)]),
+  ],
+  listEveryones: (session) => instances.list(session.api(ec2Service), exactly({ 'instance-state-name': LIVE_STATES })),
+  explainUse: (users) => `it is used by ${firstFew(users.map(describe), 3)}`,
+  parts: ({ BlockDeviceMappings = [], SpotInstanceRequestId }) => [
+    SpotInstanceRequestId,
+    ...BlockDeviceMappings.flatMap(({ Ebs }) => (Ebs?.DeleteOnTermination ? Ebs.VolumeId : [])),
+  ],
   remove: (ec2, instance) => terminate(ec2, [instance]),
+})
+
+const subnetIdsOf = ({ SubnetId, NetworkInterfaces = [] }: Instance) => [
+  SubnetId,
+  ...NetworkInterfaces.map((each) => each.SubnetId),
+]
+
+const groupIdsOf = ({ SecurityGroups = [], NetworkInterfaces = [] }: Instance) =>
+  [...SecurityGroups, ...NetworkInterfaces.flatMap(({ Groups = [] }) => Groups)].map(({ GroupId }) => GroupId)
+
+function describe(instance: Instance): string {
+  const [id, name, stack] = [instances.idOf(instance), instanceName(instance), stackOf(instance)]
+  if (isPlaceholder(id)) return name
+  const notes = [name !== id && name, stack && `stack ${stack}`].filter(Boolean)
+  return notes.length > 0 ? `${id} (${notes.join(', ')})` : id
 }
 
 export const LIVE_STATES = ['pending', 'running', 'stopping', 'stopped']

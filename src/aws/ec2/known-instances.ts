@@ -1,9 +1,9 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import type { KnownInstance, KnownInstances, Login } from '../../connection/known-instances.ts'
 import type { Emit } from '../../core/events.ts'
-import type { Ec2 } from '../ec2.ts'
 import { addressesOf, instanceName, stateOf } from './instance.ts'
 import { watchForEnd } from './instance-end.ts'
+import type { Ec2 } from './service.ts'
 
 /** What is remembered of instances between runs, by id. */
 export interface InstanceMemory {

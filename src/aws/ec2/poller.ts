@@ -2,10 +2,11 @@ import { setMaxListeners } from 'node:events'
 import type { Instance } from '@aws-sdk/client-ec2'
 import { chunks } from '../../core/lists.ts'
 import { sleep } from '../../core/sleep.ts'
-import type { Ec2 } from '../ec2.ts'
+import type { AwsSession } from '../runtime/session.ts'
 import { exactly } from './filters.ts'
 import { instances } from './instance.ts'
-import { listOwned } from './kind.ts'
+import { listInStack } from './kind.ts'
+import { type Ec2, ec2Service } from './service.ts'
 
 /** What one round of describes found. */
 export interface Sighting {
@@ -35,11 +36,12 @@ interface Watcher extends Watch<unknown> {
   reject(error: unknown): void
 }
 
-export function createPoller(
-  ec2Until: (signal: AbortSignal) => Ec2,
-  lagMs: number,
-  launchBacklogMs: () => number,
-): Poller {
+/** The session's one poller. */
+export const pollerOf = (session: AwsSession): Poller => session.single(createPoller)
+
+function createPoller(session: AwsSession): Poller {
+  const { lagMs } = session
+  const launchBacklogMs = () => session.api(ec2Service).backlogMs('RunInstances')
   const watchers = new Set<Watcher>()
   let polling: AbortController | undefined
 
@@ -77,7 +79,7 @@ export function createPoller(
         if (watchers.add(watcher).size > 1) return
         polling = new AbortController()
         // It ends only by the abort above.
-        poll(ec2Until(polling.signal)).catch(() => {})
+        poll(session.api(ec2Service).until(polling.signal)).catch(() => {})
       }),
   }
 }
@@ -86,7 +88,7 @@ async function look(ec2: Ec2, round: readonly Watcher[]): Promise<Sighting> {
   const stacks = new Set(round.flatMap(({ stack }) => stack ?? []))
   const ids = new Set(round.flatMap(({ ids = [] }) => ids))
   const found = await Promise.all([
-    ...[...stacks].map((stack) => listOwned(ec2, instances, stack)),
+    ...[...stacks].map((stack) => listInStack(ec2, instances, stack)),
     // As a filter, because one unknown id in InstanceIds would fail the whole call.
     instances.list(ec2, exactly({ 'instance-id': [...ids] })),
   ])

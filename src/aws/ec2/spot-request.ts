@@ -1,7 +1,9 @@
 import type { SpotInstanceRequest } from '@aws-sdk/client-ec2'
-import type { Kind } from './kind.ts'
+import { goesBefore } from '../resource-kind.ts'
+import { instances } from './instance.ts'
+import { type Ec2Kind, ec2Kind } from './kind.ts'
 
-export const spotRequests: Kind<SpotInstanceRequest> = {
+export const spotRequests: Ec2Kind<SpotInstanceRequest> = ec2Kind<SpotInstanceRequest>({
   label: 'spot request',
   type: 'spot-instances-request',
   idPrefix: 'sir',
@@ -11,7 +13,9 @@ export const spotRequests: Kind<SpotInstanceRequest> = {
     ec2.list('DescribeSpotInstanceRequests', { Filters }, (page) =>
       page.SpotInstanceRequests?.filter(({ State = '' }) => ['open', 'active', 'disabled'].includes(State)),
     ),
-  async remove(ec2, { SpotInstanceRequestId = '' }) {
-    await ec2.call('CancelSpotInstanceRequests', { SpotInstanceRequestIds: [SpotInstanceRequestId] })
-  },
-}
+  // Or a persistent request would launch a successor.
+  dependsOn: () => [goesBefore(instances)],
+  madeFor: ({ InstanceId }) => [InstanceId],
+  remove: (ec2, { SpotInstanceRequestId = '' }) =>
+    ec2.call('CancelSpotInstanceRequests', { SpotInstanceRequestIds: [SpotInstanceRequestId] }),
+})

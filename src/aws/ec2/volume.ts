@@ -1,7 +1,11 @@
 import type { Volume } from '@aws-sdk/client-ec2'
-import type { Kind } from './kind.ts'
+import { TAG } from '../../core/ownership.ts'
+import { tagOf } from '../tags.ts'
+import { type Ec2Kind, ec2Kind } from './kind.ts'
 
-export const volumes: Kind<Volume> = {
+const attachedTo = ({ Attachments = [] }: Volume) => Attachments.map(({ InstanceId }) => InstanceId)
+
+export const volumes: Ec2Kind<Volume> = ec2Kind<Volume>({
   label: 'volume',
   type: 'volume',
   idPrefix: 'vol',
@@ -11,7 +15,12 @@ export const volumes: Kind<Volume> = {
     ec2.list('DescribeVolumes', { Filters }, (page) =>
       page.Volumes?.filter(({ State }) => State !== 'deleting' && State !== 'deleted'),
     ),
-  async remove(ec2, { VolumeId }) {
-    await ec2.call('DeleteVolume', { VolumeId })
-  },
-}
+  dependsOn: () => [],
+  knownAs: attachedTo,
+  madeFor: (volume) => (tagOf(volume, TAG.launch) ? attachedTo(volume) : []),
+  keptBecause: (volume) =>
+    tagOf(volume, TAG.keep) === undefined
+      ? undefined
+      : 'it was made to outlive its instance; "down --delete-volumes" removes it',
+  remove: (ec2, { VolumeId }) => ec2.call('DeleteVolume', { VolumeId }),
+})

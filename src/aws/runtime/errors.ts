@@ -1,18 +1,26 @@
 import { codeOf, MusterError, messageOf, TaskFailure } from '../../core/errors.ts'
 
-/** EC2 answered, and said no. */
-export class Ec2Error extends TaskFailure {
+/** The call that failed. */
+export interface Attempt {
+  readonly service: { readonly name: string; readonly prefix: string }
+  readonly action: string
+}
+
+/** AWS answered, and said no. */
+export class AwsError extends TaskFailure {
+  readonly action: string
   readonly code: string
-  /** EC2's own words. */
+  /** AWS's own words. */
   readonly reason: string
   readonly status: number
 
-  constructor(action: string, code: string, reason: string, status: number) {
+  constructor(attempt: Attempt, code: string, reason: string, status: number) {
     super(
-      `${action} failed: ${reason} (${code})`,
+      `${attempt.action} failed: ${reason} (${code})`,
       { error: { code, message: reason } },
-      { hint: hintFor(action, code) },
+      { hint: hintFor(attempt, code) },
     )
+    this.action = attempt.action
     this.code = code
     this.reason = reason
     this.status = status
@@ -24,12 +32,12 @@ export class NoAnswer extends MusterError {
   readonly sent: boolean
   readonly timedOut: boolean
 
-  constructor(endpoint: string, cause: unknown) {
+  constructor({ service }: Attempt, endpoint: string, cause: unknown) {
     const timedOut = cause instanceof Error && cause.name === 'TimeoutError' && codeOf(cause) !== 'ECONNRESET'
     const neverSent = NEVER_SENT.get(codeOf(cause) ?? '')
     const why = neverSent ?? (timedOut ? 'it did not answer in time' : messageOf(cause).split('\n')[0] || codeOf(cause))
     const hint = 'Check the network, the region, and AWS_ENDPOINT_URL or endpoint_url if one is set.'
-    super(`cannot reach EC2 at ${endpoint}: ${why}`, { hint, cause })
+    super(`cannot reach ${service.name} at ${endpoint}: ${why}`, { hint, cause })
     this.sent = neverSent === undefined
     this.timedOut = timedOut
   }
@@ -43,11 +51,11 @@ const NEVER_SENT = new Map([
   ['ENETUNREACH', 'no route to it'],
 ])
 
-/** Whether EC2 refused with one of these codes. A code that starts with a dot matches an ending, as `.NotFound` does. */
+/** Whether AWS refused with one of these codes. `.NotFound` and `*NotFound` match endings, with the dot or with anything. */
 export function refusedWith(error: unknown, ...codes: string[]): boolean {
   return (
-    error instanceof Ec2Error &&
-    codes.some((code) => (code.startsWith('.') ? error.code.endsWith(code) : error.code === code))
+    error instanceof AwsError &&
+    codes.some((code) => (/^[.*]/.test(code) ? error.code.endsWith(code.replace('*', '')) : error.code === code))
   )
 }
 
@@ -58,21 +66,28 @@ export const ignoring =
     if (!refusedWith(error, ...codes)) throw error
   }
 
-export const isThrottle = (error: unknown): boolean =>
-  refusedWith(error, 'RequestLimitExceeded', 'Throttling', 'ThrottlingException', 'EC2ThrottledException')
+const THROTTLED = ['RequestLimitExceeded', 'Throttling', '*ThrottlingException', 'EC2ThrottledException']
+const DENIED = ['UnauthorizedOperation', 'AccessDenied', 'AccessDeniedException']
+
+export const isThrottle = (error: unknown): boolean => refusedWith(error, ...THROTTLED)
+
+export const isDenial = (error: unknown): boolean => refusedWith(error, ...DENIED)
+
+/** For `.catch()` on a look-up that muster can do without, if the credentials may not make it or a stand-in lacks it. */
+export const unlessDenied = ignoring(...DENIED, 'InvalidAction')
 
 /** Whether the call may have been carried out even though it failed. A lack of capacity also comes as HTTP 500. */
 export function isInDoubt(error: unknown): boolean {
   if (error instanceof NoAnswer) return error.sent
-  return error instanceof Ec2Error && error.status >= 500 && !isThrottle(error) && !/Capacity$/.test(error.code)
+  return error instanceof AwsError && error.status >= 500 && !isThrottle(error) && !/Capacity$/.test(error.code)
 }
 
-function hintFor(action: string, code: string): string | undefined {
+function hintFor({ service, action }: Attempt, code: string): string | undefined {
   if (/^(AuthFailure|InvalidClientTokenId|SignatureDoesNotMatch|ExpiredToken|RequestExpired)$/.test(code)) {
     return 'AWS did not accept the credentials. Check that they are current, and that the region is enabled for the account.'
   }
-  if (code === 'UnauthorizedOperation') {
-    return `The credentials need the permission ec2:${action}. The whole policy is in muster's docs/iam.md.`
+  if (DENIED.includes(code)) {
+    return `The credentials need the permission ${service.prefix}:${action}. The whole policy is in muster's docs/iam.md.`
   }
   if (/Capacity$/.test(code)) return 'Try again later, or choose another instance type or zone.'
   if (/(?<!Request|Filter)(Limit|Count)Exceeded$/.test(code)) {

@@ -1,13 +1,9 @@
 import { EXIT, type ExitCode } from '../../core/errors.ts'
 import type { Event } from '../../core/events.ts'
 import { isTrouble } from '../../core/events.ts'
-import { surveyAfter } from '../../stack/aftermath.ts'
 import { asOnePlaybook } from '../../stack/file/sources.ts'
-import { watchHosts } from '../../stack/host-plan.ts'
-import { findOrphans } from '../../stack/orphans.ts'
-import { rowsOf } from '../../stack/plan.ts'
-import { orphanRows, orphansInUse } from '../../stack/prune.ts'
-import { allHeld } from '../../stack/target.ts'
+import { closePlan } from '../../stack/run/close-plan.ts'
+import { watchHosts } from '../../stack/run/host-plan.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
 import { readStack, runStack, type StackFlags } from './run-stack.ts'
 
@@ -34,28 +30,15 @@ export async function showPlan(
   showsTasks: boolean,
 ): Promise<ExitCode> {
   const read = await readStack(file, flags, invocation)
-  const stack = read.stack.name
   const hosts = watchHosts()
   function emit(event: Event) {
     hosts.see(event)
     if (showsTasks || needsAttention(event)) invocation.emit(event)
   }
-  const manner = { mode: 'plan', askToReplace: async () => true } as const
-  const { session, outcome, gaps, registry } = await runStack(read, flags, { ...invocation, emit }, manner)
-  if (invocation.signal.aborted || (outcome.exit !== EXIT.done && session.steps.length === 0)) return outcome.exit
-
-  const sites = await surveyAfter(stack, session, invocation, true)
-  const { orphans, doubt } = findOrphans(allHeld(sites), session.steps, outcome.whole, gaps, registry)
-  const inUse = flags.prune ? await orphansInUse(stack, orphans, sites, session, 'plan') : undefined
-  const rows = [...rowsOf(session.steps), ...orphanRows(orphans, inUse), ...hosts.rows(registry)]
-  const unfinished =
-    outcome.exit === EXIT.done ? [] : ['The plan is incomplete: a task failed or a host could not be reached.']
-  invocation.emit({
-    type: 'plan',
-    stack,
-    rows,
-    caveats: [...unfinished, ...session.warnings(), ...hosts.caveats(registry), ...(doubt ? [doubt] : [])],
-  })
+  const intent = { mode: 'plan', askToReplace: async () => true } as const
+  const { run, outcome, played } = await runStack(read, flags, { ...invocation, emit }, intent)
+  if (invocation.signal.aborted || (!played.succeeded && run.steps.length === 0)) return outcome.exit
+  invocation.emit(await closePlan(run, played, { ...invocation, prune: flags.prune ?? false, hosts }))
   return outcome.exit
 }
 

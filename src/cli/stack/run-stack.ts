@@ -3,22 +3,22 @@ import { EXIT, hintForUnexpected, MusterError, problemOf } from '../../core/erro
 import type { Event } from '../../core/events.ts'
 import type { RunRequest } from '../../engine/run-state.ts'
 import { firstScope } from '../../engine/variables/first-scope.ts'
-import type { Registry } from '../../modules/registry.ts'
 import { stopwatch } from '../../report/timing.ts'
+import { plainCloud } from '../../stack/context.ts'
 import { blameTheFile } from '../../stack/file/blame.ts'
 import { callerRange } from '../../stack/file/caller-address.ts'
 import { declaredHosts } from '../../stack/file/evaluate.ts'
 import { readGiven } from '../../stack/file/read.ts'
 import { nameOf, sourcesOf } from '../../stack/file/sources.ts'
-import type { Narrowing } from '../../stack/fleet/limit.ts'
+import { regionsIn } from '../../stack/find-stack.ts'
 import { type InventoryHost, inventoryHosts, rememberHosts } from '../../stack/fleet/remember-hosts.ts'
 import { chosenName } from '../../stack/name.ts'
 import { originOf } from '../../stack/origin.ts'
-import { type Gap, gapsIn } from '../../stack/orphans.ts'
-import type { AskToReplace } from '../../stack/replacement-turns.ts'
-import { openSession, type Session } from '../../stack/session.ts'
-import { findSites, visitsOf } from '../../stack/sites.ts'
-import { plainCloud } from '../../stack/target.ts'
+import { findRegions, visitsOf } from '../../stack/regions.ts'
+import type { Played } from '../../stack/run/close-up.ts'
+import { skippedTasksIn } from '../../stack/run/orphans.ts'
+import type { AskToReplace } from '../../stack/run/replacement-turns.ts'
+import { StackRun } from '../../stack/run/stack-run.ts'
 import { execute, type RunOutcome } from '../execute.ts'
 import type { Invocation } from '../invocation.ts'
 import type { RunFlags } from '../options.ts'
@@ -29,16 +29,6 @@ export interface StackFlags extends RunFlags {
   readonly sandbox?: boolean | undefined
   readonly replace?: boolean | undefined
   readonly prune?: boolean | undefined
-}
-
-export interface StackRun {
-  readonly session: Session
-  readonly outcome: RunOutcome
-  readonly gaps: readonly Gap[]
-  readonly registry: Registry
-  /** Under `up`, the instances that became hosts, by id. */
-  readonly hosts: ReadonlyMap<string, InventoryHost>
-  readonly narrowing: Narrowing
 }
 
 /** Reads FILE, a playbook or a stack file, as far as that can be done without variables or AWS. */
@@ -54,7 +44,7 @@ export async function readStack(
   return { given, stack, ...(await sourcesOf(given, stack.name, caller, emit)) }
 }
 
-interface Manner {
+interface Intent {
   readonly mode: 'up' | 'plan'
   readonly expiry?: string | undefined
   /** Called only under `--replace`. */
@@ -66,8 +56,8 @@ export async function runStack(
   { given, stack, sources, groups, stackFile }: Awaited<ReturnType<typeof readStack>>,
   flags: StackFlags,
   invocation: Invocation,
-  { mode, expiry, askToReplace }: Manner,
-): Promise<StackRun> {
+  { mode, expiry, askToReplace }: Intent,
+): Promise<{ run: StackRun; outcome: RunOutcome; played: Played }> {
   const { signal, sandbox } = invocation
   const cloud = plainCloud(invocation, true)
   const prepared = await prepare(sources, flags, invocation, { mode, cloud })
@@ -80,66 +70,67 @@ export async function runStack(
     variableFiles,
   })
   const replacing = flags.replace ?? false
-  let narrowing: Narrowing = { inventory, declared: undefined, limit: undefined, onlyHosts: undefined }
 
   function beforePlays(request: RunRequest): void {
     const scope = stackFile && firstScope(request, 'localhost')
     const declared = scope && declaredHosts(stackFile.groups, { stack: stack.name, scope, inventory, replacing, emit })
-    narrowing = { inventory, declared, limit: request.options.limit, onlyHosts: request.options.onlyHosts }
+    run.narrowing = { inventory, declared, limit: request.options.limit, onlyHosts: request.options.onlyHosts }
   }
 
   function emit(event: Event) {
     // One message is enough, however many tasks and items it stops.
-    if ('outcome' in event && event.outcome === 'failed' && session.refusal() && !invocation.json) return
-    invocation.emit(narrowing.declared ? blameTheFile(event, stack.name, narrowing.declared) : event)
+    if ('outcome' in event && event.outcome === 'failed' && run.refusal && !invocation.json) return
+    const { declared } = run.narrowing
+    invocation.emit(declared ? blameTheFile(event, stack.name, declared) : event)
   }
-  const session = openSession({
+  const run = new StackRun({
     stack,
     origin,
     expiry,
     readOnly: mode === 'plan',
     sandbox,
     askToReplace: replacing ? askToReplace : undefined,
-    narrowing: () => narrowing,
+    namedRegion: regionsIn(given)[0],
+    narrowing: { inventory, declared: undefined, limit: undefined, onlyHosts: undefined },
     emit,
     signal,
   })
 
   async function stateFolder() {
-    if (session.sites[0] || !flags['retry-failed'] || visitsOf(stack.name).length === 0) {
-      return session.sites[0]?.state.path
+    if (run.sites[0] || !flags['retry-failed'] || visitsOf(stack.name).length === 0) {
+      return run.sites[0]?.state.path
     }
-    const sites = await findSites({ stack: stack.name, cloud, surroundings: invocation, only: [], hinted: [] })
+    const sites = await findRegions({ stack: stack.name, cloud, context: invocation, only: [], hinted: [] })
     return sites.find(({ state }) => state.visits().length > 0)?.state.path
   }
 
   /** Once something may have been launched, no error is a reason to skip the closing list and the roll-back. */
   function brokeOff(error: unknown): RunOutcome {
-    if (session.sites.length === 0) throw error
+    if (run.sites.length === 0) throw error
     const hint = error instanceof MusterError ? error.hint : hintForUnexpected(error, flags.verbosity ?? 0)
     invocation.emit({ type: 'problem', problem: { ...problemOf(error), hint } })
     return { exit: EXIT.badInput, whole: false, skipped: [], counters: new Map(), timing: stopwatch().read() }
   }
 
-  const execution = { mode, cloud: session.cloud, stateFolder, beforePlays }
+  const execution = { mode, cloud: run.cloud, stateFolder, beforePlays }
   let outcome = await execute(prepared, { ...invocation, emit }, execution).catch(brokeOff)
-  const refusal = session.refusal()
+  const refusal = run.refusal
   if (refusal) invocation.emit({ type: 'problem', problem: problemOf(refusal) })
   let hosts = new Map<string, InventoryHost>()
   try {
-    if (mode === 'up' && session.sites[0]) {
-      hosts = inventoryHosts(session.cloud.instances, inventory, resolve(dirname(given.file)))
-      rememberHosts(session.sites[0].state, hosts)
+    if (mode === 'up' && run.sites[0]) {
+      hosts = inventoryHosts(run.cloud.instances, inventory, resolve(dirname(given.file)))
+      rememberHosts(run.sites[0].state, hosts)
     }
   } catch (error) {
     outcome = brokeOff(error)
   }
+  if (refusal) outcome = { ...outcome, exit: EXIT.badInput }
+  const skipped = [...skippedTasksIn(outcome.skipped), ...run.failures]
+  const coverage = { steps: run.steps, whole: outcome.whole, skipped, registry: prepared.registry }
   return {
-    session,
-    outcome: refusal ? { ...outcome, exit: EXIT.badInput } : outcome,
-    gaps: [...gapsIn(outcome.skipped), ...session.failures],
-    registry: prepared.registry,
-    hosts,
-    narrowing,
+    run,
+    outcome,
+    played: { succeeded: outcome.exit === EXIT.done, coverage, hosts, counters: outcome.counters },
   }
 }

@@ -1,12 +1,12 @@
 import { EXIT } from '../../core/errors.ts'
 import { down as takeDown } from '../../stack/down.ts'
+import type { StackChoice } from '../../stack/find-stack.ts'
 import { reap as reapExpired } from '../../stack/reap.ts'
 import { showAllStacks, showStack } from '../../stack/status.ts'
-import type { Wanted } from '../../stack/target.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
 import type { OutputFlags } from '../options.ts'
 
-interface Flags extends OutputFlags, Wanted {
+interface Flags extends OutputFlags, StackChoice {
   readonly sandbox?: boolean | undefined
   readonly yes?: boolean | undefined
   readonly force?: boolean | undefined

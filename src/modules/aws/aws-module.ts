@@ -1,20 +1,33 @@
-import type { Ec2 } from '../../aws/ec2.ts'
+import { type Ec2, ec2Service } from '../../aws/ec2/service.ts'
 import type { Ownership, Turn } from '../../aws/ownership.ts'
+import type { ResourceKind } from '../../aws/resource-kind.ts'
 import type { Access } from '../../aws/runtime/client.ts'
+import type { Service } from '../../aws/runtime/service.ts'
+import type { AwsSession } from '../../aws/runtime/session.ts'
 import type { Fields } from '../../core/value.ts'
 import { type About, defineModule, type Module, type TaskContext } from '../sdk/module.ts'
 import { type Arguments, boolean, type Params, path, refused, text } from '../sdk/params.ts'
-import { isPlaceholder } from './placeholders.ts'
 
 /** What an AWS module works with. */
 export interface Aws {
   readonly task: TaskContext
+  readonly session: AwsSession
+  /** The session's EC2, which most modules call. */
   readonly ec2: Ec2
+  /** The kinds that the module has declared. */
+  readonly manages: readonly ResourceKind[]
   /** Under `up` and `plan`. */
   readonly stack: Ownership | undefined
   /** In a stack, unless the task is a dry run. */
   readonly turn: Turn | undefined
 }
+
+/** The same task in a session with another signal. */
+export const inSession = (aws: Omit<Aws, 'session' | 'ec2'>, session: AwsSession): Aws => ({
+  ...aws,
+  session,
+  ec2: session.api(ec2Service),
+})
 
 export const accessParams = {
   region: text().aliases('aws_region', 'ec2_region'),
@@ -29,8 +42,10 @@ export const accessParams = {
   debug_botocore_endpoint_logs: refused('muster does not use botocore.', false),
 }
 
+type AccessArguments = Arguments<typeof accessParams>
+
 /** The task's arguments come first, then its `environment`. */
-export function accessOf(args: Arguments<typeof accessParams>, environment: ReadonlyMap<string, string>): Access {
+export function accessOf(args: AccessArguments, environment: ReadonlyMap<string, string>): Access {
   const variable = (...names: string[]) => names.map((name) => environment.get(name)).find(Boolean)
   const credentials =
     args.access_key || args.secret_key || args.profile
@@ -56,6 +71,11 @@ export function accessOf(args: Arguments<typeof accessParams>, environment: Read
 }
 
 interface AwsDefinition<P extends Params, Prepared> extends About<P> {
+  readonly manages: readonly ResourceKind[]
+  /** The one that it calls first. EC2 by default. */
+  readonly service?: Service
+  /** For a module that gives one of the access parameters a meaning of its own. */
+  access?(args: Arguments<P> & AccessArguments): AccessArguments
   /** Runs before anything is awaited, so in item order, and before AWS is reached: for checks and for claiming slots. */
   prepare?(args: Arguments<P>, task: TaskContext): Prepared
   /** In check mode and under `plan`, `aws.task.check` is set; the functions of lifecycle.ts heed it. */
@@ -63,9 +83,9 @@ interface AwsDefinition<P extends Params, Prepared> extends About<P> {
   overlap?(args: Arguments<P>, task: TaskContext): string | undefined
 }
 
-/** A module that calls EC2 from the controller. It gains the parameters for region, credentials and endpoint. */
+/** A module that calls AWS from the controller. It gains the parameters for region, credentials and endpoint. */
 export function awsModule<P extends Params, Prepared = undefined>(definition: AwsDefinition<P, Prepared>): Module {
-  const { prepare, run, overlap, params, ...about } = definition
+  const { prepare, run, overlap, params, service = ec2Service as Service, ...about } = definition
   return defineModule<Params>({
     collections: ['amazon.aws', 'community.aws'],
     defaultsGroup: 'aws',
@@ -74,14 +94,15 @@ export function awsModule<P extends Params, Prepared = undefined>(definition: Aw
     params: { ...params, ...accessParams },
     overlap: overlap && ((args, task) => overlap(args as Arguments<P>, task)),
     async run(given, task) {
-      const args = given as Arguments<P> & Arguments<typeof accessParams>
-      const { ownership } = task.cloud
-      const stack = ownership && task.dryRun ? withoutEffects(ownership) : ownership
+      const args = given as Arguments<P> & AccessArguments
+      const stack = task.cloud.ownership
       const turn = task.dryRun ? undefined : stack?.takeTurn()
       try {
         const prepared = prepare?.(args, task) as Prepared
-        const ec2 = await task.cloud.connect(accessOf(args, task.environment))
-        const fields = await run({ task, ec2: ec2.until(task.signal), stack, turn }, args, prepared)
+        const access = accessOf(definition.access?.(args) ?? args, task.environment)
+        const region = access.region ?? (service.scope === 'global' ? stack?.homeRegion() : undefined)
+        const session = (await task.cloud.connect(service, { ...access, region })).until(task.signal)
+        const fields = await run(inSession({ task, manages: about.manages, stack, turn }, session), args, prepared)
         turn?.pass('ok')
         return { fields }
       } catch (error) {
@@ -91,16 +112,4 @@ export function awsModule<P extends Params, Prepared = undefined>(definition: Aw
       }
     },
   })
-}
-
-/** A dry run still names what exists, which is then no orphan. Nothing else that it foresees is the stack's plan. */
-function withoutEffects(stack: Ownership): Ownership {
-  return {
-    ...stack,
-    note(step) {
-      if (isPlaceholder(step.id) || step.kind === 'tags') return
-      stack.note(step.action === 'use' ? step : { ...step, action: 'keep', details: [] })
-    },
-    foresee() {},
-  }
 }

@@ -1,5 +1,5 @@
-import { findById, type Kind } from '../../aws/ec2/kind.ts'
-import { Ec2Error } from '../../aws/runtime/errors.ts'
+import type { ResourceKind } from '../../aws/resource-kind.ts'
+import { AwsError } from '../../aws/runtime/errors.ts'
 import { lookUntil } from '../../aws/runtime/wait.ts'
 import { stackOf, type Tagged, type Tags } from '../../aws/tags.ts'
 import type { Aws } from './aws-module.ts'
@@ -11,7 +11,7 @@ export interface Adjustment extends Change {
   readonly purges?: boolean
 }
 
-export interface Wanted<T> {
+export interface Desired<T> {
   readonly name: string
   readonly tags?: Tags | undefined
   readonly purgeTags?: boolean | undefined
@@ -22,7 +22,12 @@ export interface Wanted<T> {
 }
 
 /** Creates the resource or brings it in line, and gives it as it then is. */
-export async function converge<T extends Tagged>(aws: Aws, kind: Kind<T>, found: T | undefined, wanted: Wanted<T>) {
+export async function converge<T extends Tagged>(
+  aws: Aws,
+  kind: ResourceKind<T>,
+  found: T | undefined,
+  wanted: Desired<T>,
+) {
   const { name, tags, purgeTags } = wanted
   if (!found) {
     const made = await create(aws, kind, { ...wanted.creation(), name, tags })
@@ -37,7 +42,13 @@ export async function converge<T extends Tagged>(aws: Aws, kind: Kind<T>, found:
   return { changed, resource: { ...(await settled(aws, kind, found, wanted, changes)), Tags: resource.Tags } }
 }
 
-async function changesFor<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T, wanted: Wanted<T>, isNew: boolean) {
+async function changesFor<T extends Tagged>(
+  aws: Aws,
+  kind: ResourceKind<T>,
+  resource: T,
+  wanted: Desired<T>,
+  isNew: boolean,
+) {
   const adjustments = await wanted.adjustments(resource, isNew)
   const predatesStack = !isOurs(aws, resource) && stackOf(resource) === undefined
   const skipped = adjustments.filter(({ purges }) => purges && predatesStack)
@@ -52,21 +63,33 @@ async function changesFor<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T
   // Another `up`, or an attempt whose reply was lost, may have made the same change a moment ago.
   function forgiveIfDone(change: Change) {
     return async (error: unknown) => {
-      if (!(error instanceof Ec2Error) || !(await look(aws, kind, resource, wanted, [change])).done) throw error
+      if (!(error instanceof AwsError) || !(await look(aws, kind, resource, wanted, [change])).done) throw error
     }
   }
 }
 
-async function look<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T, wanted: Wanted<T>, changes: Change[]) {
-  const current = (await findById(aws.ec2, kind, kind.idOf(resource))) ?? resource
+async function look<T extends Tagged>(
+  aws: Aws,
+  kind: ResourceKind<T>,
+  resource: T,
+  wanted: Desired<T>,
+  changes: Change[],
+) {
+  const current = (await kind.refresh(aws.session, resource)) ?? resource
   const left = await wanted.adjustments(current, false)
   return { current, done: !left.some(({ what }) => changes.some((change) => change.what === what)) }
 }
 
 /** A describe may not show a change at once. */
-async function settled<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T, wanted: Wanted<T>, changes: Change[]) {
+async function settled<T extends Tagged>(
+  aws: Aws,
+  kind: ResourceKind<T>,
+  resource: T,
+  wanted: Desired<T>,
+  changes: Change[],
+) {
   let latest = resource
-  await lookUntil(aws.ec2, 2 * aws.ec2.lagMs, async () => {
+  await lookUntil(aws.session, 2 * aws.session.lagMs, async () => {
     const { current, done } = await look(aws, kind, resource, wanted, changes)
     latest = current
     return done || undefined

@@ -1,8 +1,7 @@
 // Which resource a task means, when it gives no id.
+
 import type { Instance } from '@aws-sdk/client-ec2'
-import type { Cloud } from '../../aws/cloud.ts'
-import { exactly } from '../../aws/ec2/filters.ts'
-import type { Kind } from '../../aws/ec2/kind.ts'
+import type { ResourceKind } from '../../aws/resource-kind.ts'
 import { stackOf, type Tagged, tagOf } from '../../aws/tags.ts'
 import { MusterError } from '../../core/errors.ts'
 import { TAG } from '../../core/ownership.ts'
@@ -10,7 +9,7 @@ import { toText } from '../../python/text.ts'
 import type { TaskContext } from '../sdk/module.ts'
 import { ParameterError } from '../sdk/read-arguments.ts'
 import type { Aws } from './aws-module.ts'
-import { preferred, slotTag } from './create.ts'
+import { listInSlot, preferred, slotTag } from './create.ts'
 import { isOurs } from './lifecycle.ts'
 
 export const isForeign = (aws: Aws, resource: Tagged) => stackOf(resource) !== undefined && !isOurs(aws, resource)
@@ -21,7 +20,7 @@ export const isForeign = (aws: Aws, resource: Tagged) => stackOf(resource) !== u
  */
 export function onlyMatch<T extends Tagged>(
   aws: Aws,
-  kind: Kind<T>,
+  kind: ResourceKind<T>,
   matches: readonly T[],
   selector: string,
   state: 'present' | 'absent',
@@ -38,36 +37,38 @@ export function onlyMatch<T extends Tagged>(
   return usable[0] ?? (state === 'absent' ? matches[0] : undefined)
 }
 
-const ambiguous = <T extends Tagged>(kind: Kind<T>, matches: readonly T[], selector: string) =>
+const ambiguous = <T extends Tagged>(kind: ResourceKind<T>, matches: readonly T[], selector: string) =>
   new MusterError(`more than one ${kind.label} has ${selector}: ${matches.map(kind.idOf).sort().join(', ')}`, {
     hint: 'Name the one that you mean by its id.',
   })
 
-/** What this stack made for a slot. Outside a stack there is nothing to go by. */
-export async function findInSlot<T extends Tagged>(aws: Aws, kind: Kind<T>, slot: string): Promise<T | undefined> {
-  if (!aws.stack) return undefined
-  const tag = slotTag(slot)
-  const listed = await kind.list(aws.ec2, exactly({ [`tag:${TAG.stack}`]: aws.stack.stack, [`tag:${TAG.slot}`]: tag }))
-  return preferred(
-    aws,
-    kind,
-    listed.filter((each) => isOurs(aws, each) && tagOf(each, TAG.slot) === tag),
+/** What this stack made for a slot. */
+export async function findInSlot<T extends Tagged>(
+  aws: Aws,
+  kind: ResourceKind<T>,
+  slot: string,
+): Promise<T | undefined> {
+  return preferred(aws, kind, await listInSlot(aws, kind, slotTag(slot)))
+}
+
+/** The slot of a resource that nothing but its task identifies. Call it from `prepare`, which runs in item order. */
+export function taskSlot(task: TaskContext): string {
+  const { name, host, item } = task
+  const key = item instanceof Map && item.has('value') ? item.get('key') : undefined
+  return nextSlot(
+    task,
+    [name, host !== 'localhost' && host, key !== undefined && toText(key)].filter(Boolean).join('/'),
   )
 }
 
-const slotByInvocation = new WeakMap<object, string>()
-const ordinalsByRun = new WeakMap<Cloud, Map<string, number>>()
-
-/** The slot of a resource that nothing but its task identifies. Call it from `prepare`, which runs in item order. */
-export function taskSlot({ name, host, item, invocation, cloud }: TaskContext): string {
-  const repeated = slotByInvocation.get(invocation)
+/** The first slot of this name that no earlier task of the run has taken. */
+export function nextSlot({ invocation, cloud }: TaskContext, stem: string): string {
+  const { claimedSlots, ordinals } = cloud.ledger
+  const repeated = claimedSlots.get(invocation)?.[0]
   if (repeated) return repeated
-  const key = item instanceof Map && item.has('value') ? item.get('key') : undefined
-  const stem = [name, host !== 'localhost' && host, key !== undefined && toText(key)].filter(Boolean).join('/')
-  const ordinals = ordinalsByRun.get(cloud) ?? new Map<string, number>()
-  const ordinal = (ordinals.get(stem) ?? 0) + 1
-  ordinalsByRun.set(cloud, ordinals.set(stem, ordinal))
-  slotByInvocation.set(invocation, `${stem}#${ordinal}`)
+  const ordinal = (ordinals.others.get(stem) ?? 0) + 1
+  ordinals.others.set(stem, ordinal)
+  claimedSlots.set(invocation, [`${stem}#${ordinal}`])
   return `${stem}#${ordinal}`
 }
 

@@ -1,6 +1,7 @@
-import type { Kind } from '../../aws/ec2/kind.ts'
-import { ignoring } from '../../aws/runtime/errors.ts'
-import { stackOf, type Tagged, type Tags, tagList, tagOf, tagsOf } from '../../aws/tags.ts'
+import { isPlaceholder } from '../../aws/placeholders.ts'
+import { startRemoval } from '../../aws/removal.ts'
+import type { ResourceKind, TagChange } from '../../aws/resource-kind.ts'
+import { belongsTo, stackOf, type Tagged, type Tags, tagList, tagOf, tagsOf } from '../../aws/tags.ts'
 import { MusterError } from '../../core/errors.ts'
 import { isReservedTag, type Step, TAG } from '../../core/ownership.ts'
 import type { Aws } from './aws-module.ts'
@@ -22,37 +23,57 @@ export interface Update {
 }
 
 /** Whether the run may take things away from a resource. Outside a stack, the playbook's word is enough. */
-export const isOurs = ({ stack }: Aws, resource: Tagged): boolean => !stack || stackOf(resource) === stack.stack
+export const isOurs = ({ stack, session }: Aws, resource: Tagged): boolean =>
+  !stack || belongsTo(resource, stack.stack, session.region)
 
 export function note<T extends Tagged>(
   aws: Aws,
-  kind: Kind<T>,
+  kind: ResourceKind<T>,
   resource: T,
   step: Pick<Step, 'action' | 'name' | 'details'>,
 ) {
   if (isOurs(aws, resource)) aws.stack?.checkOrigin(tagOf(resource, TAG.origin))
-  const noted: Step = { ...step, kind: kind.label, region: aws.ec2.region, id: kind.idOf(resource) }
-  aws.stack?.note(noted)
+  const noted: Step = { ...step, kind: kind.label, region: aws.session.region, id: kind.idOf(resource) }
+  noteStep(aws, noted)
   return noted
 }
 
-/** Under `up`, fails if the resource belongs to another stack. */
-export function refuseIfForeign<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T, wish: string): void {
-  const owner = stackOf(resource)
-  if (owner === undefined || isOurs(aws, resource)) return
-  throw new MusterError(
-    `${kind.label} ${kind.idOf(resource)} belongs to the stack "${owner}", so this stack cannot ${wish}`,
-    {
-      hint: 'Give this stack one of its own, under another name.',
-    },
-  )
+/** A dry run still names what exists, which is then no orphan. Nothing else that it foresees is the stack's plan. */
+export function noteStep({ stack, task }: Aws, step: Step): void {
+  if (!task.dryRun) stack?.note(step)
+  else if (!isPlaceholder(step.id) && step.kind !== 'tags') {
+    stack?.note(step.action === 'use' ? step : { ...step, action: 'keep', details: [] })
+  }
 }
 
+/** The stack has, or is about to have, a resource of this kind. */
+export async function claimKind({ manages, stack, session, task }: Aws, kind: ResourceKind): Promise<void> {
+  if (!manages.includes(kind))
+    throw new Error(`The module of "${task.name}" does not declare that it manages ${kind.id}`)
+  if (!task.dryRun) await stack?.recordKind(kind, session.region)
+}
+
+/** Under `up`, fails if the resource belongs to another stack. */
+export function refuseIfForeign<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, resource: T, wish: string): void {
+  const owner = stackOf(resource)
+  if (owner === undefined || isOurs(aws, resource)) return
+  const home = owner === aws.stack?.stack ? tagOf(resource, TAG.region) : undefined
+  const whose = `the stack "${owner}"${home ? ` in ${home}` : ''}`
+  const ifSame = home ? ` If that is this stack, give the task the region ${home}.` : ''
+  throw new MusterError(`${spoken(kind, resource)} belongs to ${whose}, so this stack cannot ${wish}`, {
+    hint: `Give this stack one of its own, under another name.${ifSame}`,
+  })
+}
+
+/** A global service's ids mean little to a reader. */
+const spoken = <T extends Tagged>(kind: ResourceKind<T>, resource: T) =>
+  `${kind.label} ${(kind.service.scope === 'global' && kind.nameOf?.(resource)) || kind.idOf(resource)}`
+
 /** Under `up`, fails unless this stack created the resource. */
-export function refuseUnlessOurs<T extends Tagged>(aws: Aws, kind: Kind<T>, resource: T, wish: string): void {
+export function refuseUnlessOurs<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, resource: T, wish: string): void {
   refuseIfForeign(aws, kind, resource, wish)
   if (isOurs(aws, resource)) return
-  throw new MusterError(`this stack did not create ${kind.label} ${kind.idOf(resource)}, so it cannot ${wish}`, {
+  throw new MusterError(`this stack did not create ${spoken(kind, resource)}, so it cannot ${wish}`, {
     hint: 'Use another name, or do it on purpose with "muster run".',
   })
 }
@@ -61,8 +82,13 @@ export function refuseUnlessOurs<T extends Tagged>(aws: Aws, kind: Kind<T>, reso
  * Brings a resource that exists in line, and returns it with its new tags. Call it even when nothing differs:
  * that is how the stack learns that the resource is still wanted.
  */
-export async function update<T extends Tagged>(aws: Aws, kind: Kind<T>, found: T, wanted: Update) {
-  let tagging = retag(aws, kind.idOf(found), tagsOf(found), wanted)
+export async function update<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, found: T, wanted: Update) {
+  const { ownership } = kind
+  const write = async (change: TagChange) => {
+    if (ownership.by !== 'parent')
+      await ownership.write(aws.session, [{ id: kind.idOf(found), resource: found }], change)
+  }
+  let tagging = retag(write, tagsOf(found), wanted)
   if (tagging.changes.length > 0 && !isOurs(aws, found) && stackOf(found) === undefined) {
     aws.task.warn(`${kind.label} ${wanted.name} existed before this stack, so its tags are left as they are`)
     tagging = { tags: tagsOf(found), changes: [] }
@@ -72,23 +98,29 @@ export async function update<T extends Tagged>(aws: Aws, kind: Kind<T>, found: T
   if (changes.length > 0) refuseIfForeign(aws, kind, found, `change it (${details.join('; ')})`)
   const unchanged = isOurs(aws, found) ? 'keep' : 'use'
   note(aws, kind, found, { action: changes.length > 0 ? 'change' : unchanged, name: wanted.name, details })
+  if (isOurs(aws, found) && aws.manages.includes(kind)) await claimKind(aws, kind)
   for (const change of aws.task.check ? [] : changes) await change.apply()
   return { changed: changes.length > 0, resource: { ...found, Tags: tagList(tagging.tags) } }
 }
 
-export async function remove<T extends Tagged>(aws: Aws, kind: Kind<T>, found: T, name: string): Promise<void> {
+export async function remove<T extends Tagged>(
+  aws: Aws,
+  kind: ResourceKind<T>,
+  found: T,
+  name: string,
+  removal = () => startRemoval(aws.session, kind, found),
+): Promise<void> {
   refuseUnlessOurs(aws, kind, found, 'remove it')
   const step = note(aws, kind, found, { action: 'remove', name, details: [] })
   if (aws.task.check) return
   aws.stack?.announceRemoval([step])
-  await kind.remove(aws.ec2, found).catch(ignoring('.NotFound'))
-  aws.ec2.created.delete(kind.idOf(found))
+  await removal()
+  aws.session.created.delete(kind.idOf(found))
 }
 
 /** The calls that turn one set of tags into another. AWS's own tags and muster's are never purged. */
 export function retag(
-  { ec2 }: Aws,
-  id: string,
+  write: (change: TagChange) => Promise<void>,
   found: Tags,
   { tags: wanted, purgeTags }: Pick<Update, 'tags' | 'purgeTags'>,
 ) {
@@ -99,11 +131,10 @@ export function retag(
   const changes: Change[] = []
   if (set.length > 0) {
     const what = `tag ${set.map(([key, value]) => `${key}=${value}`).join(', ')}`
-    changes.push({ what, apply: () => ec2.call('CreateTags', { Resources: [id], Tags: tagList(set) }) })
+    changes.push({ what, apply: () => write({ set: new Map(set) }) })
   }
   if (stale.length > 0) {
-    const apply = () => ec2.call('DeleteTags', { Resources: [id], Tags: stale.map((Key) => ({ Key })) })
-    changes.push({ what: `untag ${stale.join(', ')}`, apply })
+    changes.push({ what: `untag ${stale.join(', ')}`, apply: () => write({ unset: stale }) })
   }
   return { changes, tags: new Map([...found, ...set].filter(([key]) => !isStale(key))) }
 }

@@ -1,4 +1,5 @@
 import type { Cloud } from '../../aws/cloud.ts'
+import type { ResourceKind } from '../../aws/resource-kind.ts'
 import type { Become, Connection, Shell } from '../../connection/connection.ts'
 import type { KnownInstances } from '../../connection/known-instances.ts'
 import type { Dialer } from '../../core/dialer.ts'
@@ -112,6 +113,8 @@ export interface About<P extends Params = Params> {
   /** What it needs of its host: a shell, only the connection, or a shell for some arguments. Nothing by default. */
   readonly needsHost?: 'shell' | 'connection' | 'sometimes'
   readonly effect?: Effect
+  /** The kinds of AWS resource that it can create. While such a task has not run, none of them is an orphan. */
+  readonly manages?: readonly ResourceKind[]
   /** It sends the host exactly one script, which `async` can leave running there. */
   readonly detachable?: boolean
   /** It runs once for all hosts of a batch, as `add_host` does. */

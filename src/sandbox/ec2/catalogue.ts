@@ -1,6 +1,6 @@
 import type { Image as SdkImage } from '@aws-sdk/client-ec2'
 import { shortHash } from '../../core/short-hash.ts'
-import { ApiError } from './errors.ts'
+import { ApiError } from '../api/api-error.ts'
 
 type Architecture = 'x86_64' | 'arm64'
 

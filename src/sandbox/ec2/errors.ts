@@ -1,14 +1,4 @@
-/** A refusal in EC2's terms. */
-export class ApiError extends Error {
-  readonly code: string
-  readonly status: number
-
-  constructor(code: string, message: string, status = 400) {
-    super(message)
-    this.code = code
-    this.status = status
-  }
-}
+import { ApiError } from '../api/api-error.ts'
 
 export const invalidValue = (message: string) => new ApiError('InvalidParameterValue', message)
 export const invalidCombination = (message: string) => new ApiError('InvalidParameterCombination', message)

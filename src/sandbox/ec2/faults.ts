@@ -1,11 +1,16 @@
-import type { Action } from './wire/shape.ts'
+import type { Action as IamAction } from '../iam/handlers.ts'
+import type { Action as Route53Action } from '../route53/handlers.ts'
+import type { Action as Ec2Action } from './wire/shape.ts'
+
+/** No two of the services have a call of the same name. */
+export type Action = Ec2Action | IamAction | Route53Action
 
 export interface Rate {
   readonly size: number
   readonly perSecond: number
 }
 
-/** The ways in which the sandbox can behave like EC2 on a bad day. Times are in seconds. */
+/** The ways in which the sandbox can behave like AWS on a bad day. Times are in seconds. */
 export interface Faults {
   /** A new instance is unknown to other calls for this long. */
   readonly lag?: number | undefined
@@ -13,10 +18,12 @@ export interface Faults {
   readonly flicker?: number | undefined
   /** As `lag`, for every other kind of resource. */
   readonly resourceLag?: number | undefined
-  /** Request buckets, apart for each account and region. */
+  /** Request buckets, apart for each account and, in EC2, for each region. */
   readonly throttle?: { readonly [A in Action]?: Rate } | undefined
   /** So many of the next calls are carried out, and their replies lost. */
   readonly drop?: { readonly [A in Action]?: number } | undefined
+  /** So many of the next calls get HTTP 500, and are not carried out. */
+  readonly serverErrors?: { readonly [A in Action]?: number } | undefined
   /** The caller has no right to these calls. */
   readonly denied?: readonly Action[] | undefined
   /** sshd answers this long before the key is installed. */
@@ -33,12 +40,22 @@ export interface Faults {
   readonly lateAddress?: number | undefined
   /** An interface outlives its instance, and holds its groups and subnet, for this long. */
   readonly lingeringInterface?: number | undefined
-  /** An instance profile is refused for this long after a launch first names it. */
+  /** EC2 refuses an instance profile for this long after IAM made it or gave it a role, or else after its first use. */
   readonly profileLag?: number | undefined
-  /** No page is longer than this, and an empty page comes before each. */
+  /** No page is longer than this, and in EC2 and IAM an empty page comes before each. */
   readonly shortPages?: number | undefined
   /** The token of a terminated instance gives IdempotentInstanceTerminated, and not the dead instance. */
   readonly deadTokenError?: boolean | undefined
+  /** A NAT gateway is pending for this long, and deleting for as long. */
+  readonly natDelay?: number | undefined
+  /** IAM's reads and listings miss a new role or instance profile for this long. Its writes do not. */
+  readonly iamLag?: number | undefined
+  /** A change in Route 53 is PENDING for this long. */
+  readonly dnsDelay?: number | undefined
+  /** For this long after a change to its records or VPCs, a zone answers another with PriorRequestNotComplete. */
+  readonly dnsBusy?: number | undefined
+  /** One request bucket for all of an account's calls to Route 53. */
+  readonly dnsThrottle?: Rate | undefined
 }
 
 /** A typical setting of each switch, for choosing faults by name. */
@@ -58,6 +75,11 @@ const NAMED_FAULTS = {
   'profile-lag': { profileLag: 5 },
   'short-pages': { shortPages: 3 },
   'dead-token': { deadTokenError: true },
+  'slow-nat': { natDelay: 10 },
+  'iam-lag': { iamLag: 3 },
+  'slow-dns': { dnsDelay: 10 },
+  'dns-busy': { dnsBusy: 2 },
+  'dns-throttle': { dnsThrottle: { size: 5, perSecond: 5 } },
 } as const satisfies Record<string, Faults>
 
 export type Fault = keyof typeof NAMED_FAULTS
@@ -78,6 +100,11 @@ export const FAULTS: Readonly<Record<Fault, string>> = {
   'profile-lag': 'an instance profile is refused for its first 5 s',
   'short-pages': 'pages hold 3 items, and an empty page comes before each',
   'dead-token': "a terminated instance's client token gives an error",
+  'slow-nat': 'a NAT gateway takes 10 s to become available, and 10 s to be deleted',
+  'iam-lag': "IAM's reads miss a new role or instance profile for 3 s",
+  'slow-dns': 'a change in Route 53 is pending for 10 s',
+  'dns-busy': 'a hosted zone refuses a change for 2 s after the last',
+  'dns-throttle': 'Route 53 takes 5 calls a second',
 }
 
 export const faultsNamed = (names: readonly Fault[]): Faults =>

@@ -1,6 +1,7 @@
 import type { Filter, Tag } from '@aws-sdk/client-ec2'
 import { entryOf } from '../../core/entry-of.ts'
-import { ApiError, invalidValue } from './errors.ts'
+import { ApiError } from '../api/api-error.ts'
+import { invalidValue } from './errors.ts'
 
 /** Each filter's name, with the dotted path of the field that it reads. A path may lead through lists. */
 export type FilterPaths = Readonly<Record<string, string>>

@@ -1,5 +1,6 @@
 import type { Filter } from '@aws-sdk/client-ec2'
-import { ApiError, invalidCombination, invalidValue } from './errors.ts'
+import { ApiError } from '../api/api-error.ts'
+import { invalidCombination, invalidValue } from './errors.ts'
 import { applyFilters, type FilterPaths } from './filters.ts'
 import type { Region } from './region.ts'
 

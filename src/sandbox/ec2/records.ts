@@ -52,6 +52,11 @@ export interface SpotRequest extends Resource, Sdk.SpotInstanceRequest {
   readonly relaunch: () => void
 }
 
+export interface NatGateway extends Resource, With<Sdk.NatGateway, 'State' | 'VpcId'> {
+  /** One that fails never has it, and one that is deleted has it no more. */
+  networkInterface: NetworkInterface | undefined
+}
+
 export type Address = Resource & With<Sdk.Address, 'PublicIp'>
 export type Gateway = Resource & With<Sdk.InternetGateway, 'Attachments'>
 export type KeyPair = Resource & With<Sdk.KeyPairInfo, 'KeyName' | 'PublicKey'>

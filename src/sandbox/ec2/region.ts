@@ -1,12 +1,17 @@
+import type { Iam } from '../iam/records.ts'
 import type * as Records from './records.ts'
 import { newId, Table } from './table.ts'
 import { Tokens } from './tokens.ts'
 import type { World } from './world.ts'
 
 /** One account's part of one region. */
-export function emptyRegion(world: World, accountId: string, name: string) {
-  const table = <T extends Records.Resource>(type: Table<T>['kind']['type'], prefix: string, errorStem: string) =>
-    new Table<T>(world, { type, prefix, errorStem })
+export function emptyRegion(world: World, accountId: string, name: string, iam: Iam) {
+  const table = <T extends Records.Resource>(
+    type: Table<T>['kind']['type'],
+    prefix: string,
+    stem: string,
+    separator = '.',
+  ) => new Table<T>(world, { type, prefix, errorStem: stem + separator })
   const tables = {
     instances: table<Records.Instance>('instance', 'i', 'InvalidInstanceID'),
     spotRequests: table<Records.SpotRequest>('spot-instances-request', 'sir', 'InvalidSpotInstanceRequestID'),
@@ -16,6 +21,7 @@ export function emptyRegion(world: World, accountId: string, name: string) {
     vpcs: table<Records.Vpc>('vpc', 'vpc', 'InvalidVpcID'),
     subnets: table<Records.Subnet>('subnet', 'subnet', 'InvalidSubnetID'),
     gateways: table<Records.Gateway>('internet-gateway', 'igw', 'InvalidInternetGatewayID'),
+    natGateways: table<Records.NatGateway>('natgateway', 'nat', 'NatGateway', ''),
     routeTables: table<Records.RouteTable>('route-table', 'rtb', 'InvalidRouteTableID'),
     addresses: table<Records.Address>('elastic-ip', 'eipalloc', 'InvalidAllocationID'),
     volumes: table<Records.Volume>('volume', 'vol', 'InvalidVolume'),
@@ -27,9 +33,12 @@ export function emptyRegion(world: World, accountId: string, name: string) {
     world,
     accountId,
     name,
+    iam,
     zones: ['a', 'b', 'c'].map((letter) => name + letter),
     dhcpOptionsId: newId('dopt'),
     tokens: new Tokens(world.clock),
+    /** Also those that are no longer listed. */
+    natGatewaysEverMade: new Set<string>(),
     profilesFirstNamedAt: new Map<string, number>(),
   }
 }

@@ -2,8 +2,10 @@ import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
+import type { Account } from '../api/accounts.ts'
+import { Api, serviceOf } from '../api/api.ts'
+import { type ResourceCounts, resourceCounts } from '../api/resource-counts.ts'
 import { type InstanceView, instanceView } from './actions/instance-view.ts'
-import { Api } from './api.ts'
 import type { FamilyName } from './catalogue.ts'
 import type { Holder } from './directory.ts'
 import type { Faults } from './faults.ts'
@@ -14,6 +16,7 @@ export interface Call {
   /** Counts all calls, from 1. */
   readonly number: number
   readonly action: string
+  /** Route 53's path, query and XML are given in the same form, as in `ChangeBatch.Changes.1.Action`. */
   readonly parameters: URLSearchParams
   /** `before` it is carried out, or `after` that and before its reply. */
   readonly moment: 'before' | 'after'
@@ -43,6 +46,9 @@ export interface Ec2Server {
   /** The truth about all accounts and regions, whatever the lag. */
   instances(): (InstanceView & { readonly region: string })[]
   regions(): Region[]
+  /** Each with its part of IAM and of Route 53. */
+  accounts(): Account[]
+  resourceCounts(): ResourceCounts
   /** By state. */
   instanceCounts(): Record<string, number>
   /** Who is at an address or DNS name. One that was handed out and is no longer held counts as terminated. */
@@ -50,7 +56,7 @@ export interface Ec2Server {
   close(): Promise<void>
 }
 
-/** Serves EC2's wire protocol, and STS's GetCallerIdentity, on loopback and from memory. */
+/** Serves EC2, IAM, Route 53 and STS's GetCallerIdentity, on loopback and from memory. */
 export async function startEc2({ port = 0, admits, ...settings }: Options = {}): Promise<Ec2Server> {
   const world = new World(settings)
   const api = new Api(world)
@@ -65,13 +71,19 @@ export async function startEc2({ port = 0, admits, ...settings }: Options = {}):
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
     if (admits?.(request) === false) return response.writeHead(403, { connection: 'close' }).end()
-    const parameters = new URLSearchParams((await text(request)) || request.url?.split('?')[1])
-    const call = { number: ++received, action: parameters.get('Action') ?? '', parameters }
+    const {
+      method = '',
+      url = '',
+      headers: { authorization },
+    } = request
+    const service = serviceOf(authorization)
+    const read = service.read({ method, url, body: await text(request) })
+    const call = { number: ++received, action: read.action, parameters: read.parameters }
     calls[call.action] = (calls[call.action] ?? 0) + 1
     if (!(await survives({ ...call, moment: 'before' }))) return response.destroy()
-    const { status, xml, lost } = api.answer(parameters, request.headers.authorization)
+    const { status, headers, xml, lost } = api.answer(service, read, authorization)
     if (!(await survives({ ...call, moment: 'after' })) || lost) return response.destroy()
-    return response.writeHead(status, { 'content-type': 'text/xml;charset=UTF-8' }).end(xml)
+    return response.writeHead(status, { ...headers, 'content-type': 'text/xml;charset=UTF-8' }).end(xml)
   }
 
   // A client that is killed half way through a request must not take the server with it.
@@ -80,10 +92,11 @@ export async function startEc2({ port = 0, admits, ...settings }: Options = {}):
   )
   await once(server.listen({ port, host: '127.0.0.1', backlog: 1024 }), 'listening')
 
-  function regions(): Region[] {
+  function accounts(): Account[] {
     world.clock.catchUp()
-    return api.accounts.allRegions()
+    return api.accounts.all()
   }
+  const regions = () => accounts().flatMap((account) => [...account.regions.values()])
 
   return {
     endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
@@ -101,6 +114,8 @@ export async function startEc2({ port = 0, admits, ...settings }: Options = {}):
     advance: (seconds) => world.clock.advance(seconds),
     publishImage: (family, owner) => world.catalogue.publish(family, owner),
     regions,
+    accounts,
+    resourceCounts: () => resourceCounts(accounts()),
     instances: () =>
       regions().flatMap((region) =>
         region.instances.all().map((each) => ({ ...instanceView(region, each), region: region.name })),

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { ResourceType } from '@aws-sdk/client-ec2'
-import { ApiError, given } from './errors.ts'
+import { ApiError } from '../api/api-error.ts'
+import { given } from './errors.ts'
 import type { Resource } from './records.ts'
 import type { World } from './world.ts'
 
@@ -9,7 +10,7 @@ export const newId = (prefix: string) => `${prefix}-0${randomBytes(8).toString('
 export interface Kind {
   readonly type: ResourceType
   readonly prefix: string
-  /** What stands before `.NotFound` and `.Malformed` in error codes. */
+  /** What stands before `NotFound` and `Malformed` in error codes. */
   readonly errorStem: string
 }
 
@@ -60,8 +61,8 @@ export class Table<T extends Resource> {
     const id = given(wanted, `${type} id`)
     const resource = this.#rows.get(id)
     if (resource && this.#isVisible(resource)) return resource
-    if (!id.startsWith(`${prefix}-`)) throw new ApiError(`${errorStem}.Malformed`, `Invalid id: "${id}"`)
-    throw new ApiError(`${errorStem}.NotFound`, `The ${type} ID '${id}' does not exist`)
+    if (!id.startsWith(`${prefix}-`)) throw new ApiError(`${errorStem}Malformed`, `Invalid id: "${id}"`)
+    throw new ApiError(`${errorStem}NotFound`, `The ${type} ID '${id}' does not exist`)
   }
 
   /** One bad id fails them all. */

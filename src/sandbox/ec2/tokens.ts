@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
+import { ApiError } from '../api/api-error.ts'
 import type { Clock } from './clock.ts'
-import { ApiError, invalidValue } from './errors.ts'
+import { invalidValue } from './errors.ts'
 
 const LIFETIME_SECONDS = 24 * 3600
 

@@ -2,9 +2,10 @@ import { instances, isLive } from '../../aws/ec2/instance.ts'
 import { createRegistry } from '../../aws/ec2/known-instances.ts'
 import type { KnownInstances, Login } from '../../connection/known-instances.ts'
 import type { HostRow } from '../../core/stack-events.ts'
-import { ofKind } from '../holdings.ts'
-import { doubtAbout } from '../sites.ts'
-import { allHeld, findTarget, recordsOf, type Surroundings, type Wanted } from '../target.ts'
+import type { CommandContext } from '../context.ts'
+import { allOwned, findStack, recordsOf, type StackChoice } from '../find-stack.ts'
+import { ofKind } from '../owned.ts'
+import { doubtAbout } from '../regions.ts'
 import { byName, hostRow } from './view.ts'
 
 export interface StackHost extends HostRow {
@@ -21,16 +22,15 @@ export interface StackHosts {
 }
 
 /** A stack's live instances as hosts, for the commands that reach them without running a play. */
-export async function stackHosts(wanted: Wanted, surroundings: Surroundings): Promise<StackHosts> {
-  const { stack, sites } = await findTarget(wanted, surroundings)
-  const live = ofKind(instances, allHeld(sites)).filter(({ resource }) => isLive(resource))
+export async function stackHosts(wanted: StackChoice, context: CommandContext): Promise<StackHosts> {
+  const { stack, sites } = await findStack(wanted, context, { hostsOnly: true })
+  const live = ofKind(instances, allOwned(sites)).filter(({ resource }) => isLive(resource))
   const doubt = live.length === 0 && doubtAbout(stack.name, sites)
   if (doubt) throw doubt
   const recordOf = recordsOf(sites)
   const stateOf = (id: string) => {
     const site =
-      sites.find(({ state }) => state.hostKey(id)) ??
-      sites.find(({ holdings }) => holdings.some((each) => each.id === id))
+      sites.find(({ state }) => state.hostKey(id)) ?? sites.find(({ owned }) => owned.some((each) => each.id === id))
     if (!site) throw new Error(`${id} is not in the stack`)
     return site.state
   }
@@ -43,15 +43,15 @@ export async function stackHosts(wanted: Wanted, surroundings: Surroundings): Pr
       hasLogin: () => true,
       noteLogin() {},
     },
-    surroundings.emit,
+    context.emit,
   )
   for (const { resource } of live) known.learn(resource)
-  const hosts = live.map((holding) => {
-    const record = recordOf(holding.id)
+  const hosts = live.map((each) => {
+    const record = recordOf(each.id)
     return {
-      ...hostRow(holding, record),
+      ...hostRow(each, record),
       login: record.login,
-      hostKeyFile: stateOf(holding.id).hostKeyFile(holding.id),
+      hostKeyFile: stateOf(each.id).hostKeyFile(each.id),
     }
   })
   return { stack: stack.name, hosts: hosts.sort(byName), instances: known }

@@ -8,8 +8,8 @@ import type { Inventory } from '../../inventory/inventory.ts'
 import { type Member, matchMembers } from '../../inventory/members.ts'
 import { CONNECTION_VARIABLES } from '../../playbook/connection-settings.ts'
 import type { DeclaredHost } from '../file/evaluate.ts'
-import { instancesIn } from '../holdings.ts'
-import type { EnteredSite } from '../session.ts'
+import { instancesIn } from '../owned.ts'
+import type { EnteredRegion } from '../run/entered-region.ts'
 import { identityIn } from './host-tags.ts'
 
 export interface Narrowing extends Pick<RunOptions, 'limit' | 'onlyHosts'> {
@@ -25,7 +25,7 @@ export function withinLimit(
   wanted: readonly Instance[],
   verb: string,
   narrowing: Narrowing,
-  sites: readonly EnteredSite[],
+  sites: readonly EnteredRegion[],
   leave: (why: string, instance: Instance) => void,
 ): Instance[] {
   const { limit, onlyHosts, inventory, declared } = narrowing
@@ -55,7 +55,7 @@ const membersOf = (inventory: Inventory): Member[] =>
   inventory.hosts().map((name) => ({ name, groups: inventory.groupsOf(name) }))
 
 /** What this run knows comes first, then the instance's tags, then what `up` noted on this machine. */
-function hostFinder({ inventory, declared }: Narrowing, sites: readonly EnteredSite[]) {
+function hostFinder({ inventory, declared }: Narrowing, sites: readonly EnteredRegion[]) {
   const byAddress = new Map<unknown, Member[]>()
   for (const member of membersOf(inventory)) {
     const variables = inventory.variablesOf(member.name)

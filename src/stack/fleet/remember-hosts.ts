@@ -1,5 +1,6 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances, isLive } from '../../aws/ec2/instance.ts'
+import { ec2Service } from '../../aws/ec2/service.ts'
 import { tagList, tagOf } from '../../aws/tags.ts'
 import type { KnownInstances, Login } from '../../connection/known-instances.ts'
 import { parseSshArguments } from '../../connection/ssh/arguments.ts'
@@ -10,9 +11,9 @@ import { asNumber, type Variables } from '../../core/value.ts'
 import type { Inventory } from '../../inventory/inventory.ts'
 import { CONNECTION_VARIABLES, type Setting } from '../../playbook/connection-settings.ts'
 import { splitWords } from '../../words/shell-words.ts'
-import { ofKind } from '../holdings.ts'
+import type { ListedRegion } from '../find-stack.ts'
+import { ofKind } from '../owned.ts'
 import type { StateFolder } from '../state/state-folder.ts'
-import type { HeldSite } from '../target.ts'
 import { type HostIdentity, hostTagsOf, identityIn } from './host-tags.ts'
 
 /** An instance as the run's inventory has it. It may stand there under several names. */
@@ -49,7 +50,7 @@ export function rememberHosts(state: StateFolder, hosts: ReadonlyMap<string, Inv
 
 /** Writes on each instance what other machines need to know of its host. A failure here only warns. */
 export async function tagHosts(
-  { ec2, state, holdings }: HeldSite,
+  { session, state, owned }: ListedRegion,
   hosts: ReadonlyMap<string, InventoryHost>,
   { whole, emit }: { whole: boolean; emit: Emit },
 ): Promise<void> {
@@ -72,14 +73,17 @@ export async function tagHosts(
     const { tags, leftOut } = hostTagsOf(identityOf(instance, host))
     if ([...tags].every(([key, value]) => tagOf(instance, key) === value)) return
     if (leftOut.length > 0) note(`a tag has no room for ${firstFew(leftOut, 3)}`, instanceName(instance))
-    await ec2.call('CreateTags', { Resources: [instances.idOf(instance)], Tags: tagList(tags) }).catch((error) => {
-      if (!(error instanceof MusterError)) throw error
-      note(error.message, instanceName(instance))
-    })
+    await session
+      .api(ec2Service)
+      .call('CreateTags', { Resources: [instances.idOf(instance)], Tags: tagList(tags) })
+      .catch((error) => {
+        if (!(error instanceof MusterError)) throw error
+        note(error.message, instanceName(instance))
+      })
   }
 
   await Promise.all(
-    ofKind(instances, holdings).map(({ id, resource }) => {
+    ofKind(instances, owned).map(({ id, resource }) => {
       const host = hosts.get(id)
       return host && isLive(resource) && tag(resource, host)
     }),

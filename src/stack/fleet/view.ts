@@ -2,14 +2,14 @@ import type { Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances, isLive, stateOf } from '../../aws/ec2/instance.ts'
 import type { HostRow, StackView } from '../../core/stack-events.ts'
 import { latestExpiry } from '../expiry.ts'
-import { type Holding, isA, ofKind, rowOf, withoutParts } from '../holdings.ts'
+import { isA, type OwnedResource, ofKind, rowOf, withoutParts } from '../owned.ts'
 import type { HostRecord } from '../state/records.ts'
 
 export const byName = (a: { name: string }, b: { name: string }): number =>
   a.name.localeCompare(b.name, 'en', { numeric: true })
 
 export function hostRow(
-  { id, region, resource: instance }: Holding<Instance>,
+  { id, region, resource: instance }: OwnedResource<Instance>,
   { login, groups = [] }: HostRecord,
 ): HostRow {
   // A host that was added by its address is easier to know by its Name tag.
@@ -29,14 +29,18 @@ export function hostRow(
   }
 }
 
-export function viewOf(stack: string, holdings: readonly Holding[], recordOf: (id: string) => HostRecord): StackView {
-  const live = ofKind(instances, holdings).filter(({ resource }) => isLive(resource))
+export function viewOf(
+  stack: string,
+  owned: readonly OwnedResource[],
+  recordOf: (id: string) => HostRecord,
+): StackView {
+  const live = ofKind(instances, owned).filter(({ resource }) => isLive(resource))
   return {
     stack,
-    hosts: live.map((holding) => hostRow(holding, recordOf(holding.id))).sort(byName),
-    resources: withoutParts(holdings)
-      .filter((holding) => !isA(instances, holding))
+    hosts: live.map((each) => hostRow(each, recordOf(each.id))).sort(byName),
+    resources: withoutParts(owned)
+      .filter((each) => !isA(instances, each))
       .map(rowOf),
-    expiresAt: latestExpiry(holdings)?.toISOString() ?? null,
+    expiresAt: latestExpiry(owned)?.toISOString() ?? null,
   }
 }

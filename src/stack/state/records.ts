@@ -5,7 +5,8 @@ import type { Login } from '../../connection/known-instances.ts'
 export interface Visit {
   readonly region: string
   readonly account: string
-  readonly world: string
+  /** Tells AWS, each stand-in for it and each life of the sandbox apart. */
+  readonly endpointKey: string
   readonly origin: string | undefined
   readonly profile?: string | undefined
   readonly endpoint?: string | undefined
@@ -36,10 +37,10 @@ const texts = (value: unknown) =>
 
 /** The names of the folder and the file say where the stack is, so no damage to the content hides a region. */
 export function readVisit(folder: string, region: string, json: string | undefined): Visit | undefined {
-  const [, world, account] = /^(aws|(?:sandbox|endpoint)\.\w+)-([\w.-]+)$/.exec(folder) ?? []
-  if (!world || !account || !/^[a-z][a-z\d-]*$/i.test(region)) return undefined
+  const [, endpointKey, account] = /^(aws|(?:sandbox|endpoint)\.\w+)-([\w.-]+)$/.exec(folder) ?? []
+  if (!endpointKey || !account || !/^[a-z][a-z\d-]*$/i.test(region)) return undefined
   const { origin, profile, endpoint } = parsed(json)
-  return { region, account, world, origin: text(origin), profile: text(profile), endpoint: text(endpoint) }
+  return { region, account, endpointKey, origin: text(origin), profile: text(profile), endpoint: text(endpoint) }
 }
 
 export function readHostRecord(json: string | undefined): HostRecord {

@@ -16,7 +16,7 @@ export interface SandboxPlace {
 }
 
 /** Tells AWS, each stand-in for it and each life of the sandbox apart. */
-export function worldOf(endpoint: string | undefined, sandboxKey: string | undefined): string {
+export function endpointKeyOf(endpoint: string | undefined, sandboxKey: string | undefined): string {
   if (sandboxKey !== undefined) return `sandbox.${shortHash(sandboxKey, 10)}`
   return endpoint === undefined || /\.(amazonaws\.com(\.cn)?|api\.aws)\/?$/.test(endpoint)
     ? 'aws'
@@ -47,8 +47,8 @@ export class StateFolder {
     this.#newerFormat = /^\d+$/.test(format) && Number(format) > FORMAT ? format : undefined
   }
 
-  static of(stack: string, world: string, account: string, emit?: Emit): StateFolder {
-    return new StateFolder(join(stackFolder(stack), `${world}-${encodeURIComponent(account)}`), emit)
+  static of(stack: string, endpointKey: string, account: string, emit?: Emit): StateFolder {
+    return new StateFolder(join(stackFolder(stack), `${endpointKey}-${encodeURIComponent(account)}`), emit)
   }
 
   /** In every account and at every endpoint. */
@@ -72,7 +72,8 @@ export class StateFolder {
   }
 
   noteVisit(visit: Visit): void {
-    this.#saveIfAble(`regions/${visit.region}`, JSON.stringify(visit))
+    const { region, account, endpointKey: world, ...rest } = visit
+    this.#saveIfAble(`regions/${region}`, JSON.stringify({ region, account, world, ...rest }))
   }
 
   /** Once the stack has left its last region, the folder goes. */
@@ -140,6 +141,14 @@ export class StateFolder {
 
   noteHandedOver(tasks: readonly string[]): void {
     this.#saveIfAble('handed-over', [...new Set([...this.handedOver(), ...tasks])].join('\n'))
+  }
+
+  usedKinds(): string[] {
+    return this.#readIfAble('kinds')?.split('\n').filter(Boolean) ?? []
+  }
+
+  noteUsedKinds(ids: Iterable<string>): void {
+    this.#saveIfAble('kinds', [...new Set([...this.usedKinds(), ...ids])].join('\n'))
   }
 
   #read(name: string): string | undefined {

@@ -1,7 +1,8 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { instances, isLive, stateOf, terminate } from '../../aws/ec2/instance.ts'
-import type { Ec2 } from '../../aws/ec2.ts'
-import { Ec2Error, ignoring, refusedWith } from '../../aws/runtime/errors.ts'
+import { pollerOf } from '../../aws/ec2/poller.ts'
+import type { Ec2 } from '../../aws/ec2/service.ts'
+import { AwsError, ignoring, refusedWith } from '../../aws/runtime/errors.ts'
 
 const PATIENCE_MINUTES = 15
 
@@ -11,7 +12,7 @@ export async function removeInstances(ec2: Ec2, stack: string, victims: readonly
   await terminateAll(ec2, victims.filter(isLive), force, refused)
   const awaited = victims.map(instances.idOf).filter((id) => !refused.has(id))
   if (awaited.length === 0) return refused
-  const lingering = await ec2.poller.watch({
+  const lingering = await pollerOf(ec2).watch({
     stack,
     signal: ec2.signal,
     decide({ instances: seen }, waitedMs) {
@@ -33,7 +34,7 @@ async function terminateAll(ec2: Ec2, victims: readonly Instance[], force: boole
   try {
     await terminate(ec2, victims)
   } catch (error) {
-    if (!(error instanceof Ec2Error)) throw error
+    if (!(error instanceof AwsError)) throw error
     const isProtected = refusedWith(error, 'OperationNotPermitted')
     if (second && (isProtected || refusedWith(error, '.NotFound'))) {
       await terminateAll(ec2, victims.slice(0, victims.length >> 1), force, refused)

@@ -1,26 +1,29 @@
-import type { Ec2 } from '../../aws/ec2.ts'
-import { Ec2Error, refusedWith } from '../../aws/runtime/errors.ts'
+import { hasGone, startRemoval } from '../../aws/removal.ts'
+import type { Blockers } from '../../aws/resource-kind.ts'
+import { AwsError, refusedWith } from '../../aws/runtime/errors.ts'
+import type { AwsSession } from '../../aws/runtime/session.ts'
 import { sleep } from '../../core/sleep.ts'
-import type { Holding } from '../holdings.ts'
-import { type Blockers, blockersOf } from './blockers.ts'
+import type { OwnedResource } from '../owned.ts'
 
 /** Deletes anything but an instance, waiting for what holds it to let go. Gives the reason if it is still there. */
-export async function removeResource(ec2: Ec2, holding: Holding): Promise<string | undefined> {
+export async function removeResource(session: AwsSession, { kind, resource }: OwnedResource) {
+  const { lagMs } = session
   const start = performance.now()
   let blockers: Blockers | undefined
   while (true) {
     try {
-      return void (await holding.kind.remove(ec2, holding.resource))
+      await startRemoval(session, kind, resource)
+      if (await hasGone(session, kind, resource)) return undefined
+      return `it was still being deleted after ${kind.removalSeconds} s`
     } catch (error) {
-      if (!(error instanceof Ec2Error)) throw error
-      if (error.code.endsWith('NotFound')) return undefined
-      if (!refusedWith(error, 'DependencyViolation', 'VolumeInUse', 'IncorrectState', '.InUse')) return error.message
+      if (!(error instanceof AwsError)) throw error
+      if (!refusedWith(error, ...kind.service.busyCodes)) return error.message
       const waited = performance.now() - start
-      if (waited > ec2.lagMs) blockers = await blockersOf(ec2, holding)
-      if (waited > (blockers?.lasting ? 1 : 12) * ec2.lagMs) {
+      if (waited > lagMs) blockers = await kind.blockers?.(session, resource)
+      if (waited > (blockers?.lasting ? 1 : 12) * lagMs) {
         return blockers?.names.length ? `it is held by ${blockers.names.join(', ')}` : error.message
       }
-      await sleep(Math.min(ec2.lagMs, Math.max(ec2.lagMs / 10, waited / 4)), ec2.signal)
+      await sleep(Math.min(lagMs, Math.max(lagMs / 10, waited / 4)), session.signal)
     }
   }
 }

@@ -68,7 +68,19 @@ const FAULTS = {
   'short pages': { shortPages: 2 },
   'no launches': { denied: ['RunInstances'] },
   'no terminations': { denied: ['TerminateInstances'] },
-  'older policy': { denied: ['DescribeInstanceTypeOfferings'] },
+  'older policy': { denied: ['DescribeInstanceTypeOfferings', 'DescribeNatGateways', 'ListRoles', 'ListHostedZones'] },
+  'slow services': { natDelay: 3 * LAG, iamLag: LAG / 2, profileLag: 4 * LAG, dnsBusy: LAG },
+  'lost replies of other services': {
+    drop: {
+      CreateNatGateway: 1,
+      AllocateAddress: 1,
+      CreateRole: 1,
+      CreateInstanceProfile: 1,
+      CreateHostedZone: 1,
+      ChangeResourceRecordSets: 1,
+      DeleteRole: 1,
+    },
+  },
 }
 
 const trouble = fc.record({
@@ -76,7 +88,7 @@ const trouble = fc.record({
   stop: seldom(
     fc.record({
       how: fc.constantFrom('kill', 'kill', 'interrupt'),
-      atCall: fc.integer({ min: 1, max: 30 }),
+      atCall: fc.integer({ min: 1, max: 50 }),
       moment: fc.constantFrom('before', 'after'),
     }),
     7,
@@ -95,6 +107,7 @@ export async function attempt(world: World, model: Model, args: string[], { faul
   disarm?.()
   // Calls that were on their way are still carried out.
   if (result.exit === null) await sleep(LAG * 1000)
+  while (ec2.natGateways().some(({ State }) => State === 'deleting')) await sleep(LAG * 1000)
   ec2.setFaults({})
   const problems = result.events.flatMap(
     ({ message, result, outcome }) => message ?? (outcome === 'failed' ? result.msg : []),
@@ -158,18 +171,19 @@ const insist = command(
 
 export async function runDown(troubles, model: Model, world: World) {
   const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes'], troubles)
-  if (exit === 0 || isCalm(troubles)) expect({ exit, left: world.made() }).toEqual({ exit: 0, left: [] })
+  if (exit === 0 || isCalm(troubles)) expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: [] })
 }
 
 const down = command('down', trouble, runDown)
 
 const reap = command('reap', fc.tuple(fc.boolean(), trouble), async ([expired, troubles], model, world) => {
-  const Resources = world.made()
+  const made = world.made()
+  const Resources = made.filter((id) => /^[a-z]+-[\da-f]+$/.test(id))
   const Tags = [{ Key: 'muster:expires', Value: `${expired ? 2020 : 2999}-01-01T00:00:00Z` }]
   if (Resources.length > 0) await world.ec2.client.createTags({ Resources, Tags })
   const { exit } = await attempt(world, model, ['reap', '--yes'], troubles)
-  if (!expired) expect(world.made(), 'a stack that has not expired').toEqual(Resources)
-  else if (isCalm(troubles)) expect({ exit, left: world.made() }).toEqual({ exit: 0, left: [] })
+  if (!expired || Resources.length === 0) expect(world.made(), 'a stack that has not expired').toEqual(made)
+  else if (isCalm(troubles)) expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: [] })
 })
 
 const meddle = command(

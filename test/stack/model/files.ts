@@ -1,6 +1,6 @@
 // What the user has written: a list of groups, as a stack file or as a playbook.
 import fc from 'fast-check'
-import { IMAGE } from '../../support/ec2.ts'
+import { IMAGE, TRUST_EC2 } from '../../support/ec2.ts'
 
 export const STACK = 's'
 
@@ -15,6 +15,8 @@ export interface Group {
   disk: unknown
   /** What a playbook attaches to each instance. */
   extra: 'address' | 'volume' | undefined
+  /** What a playbook makes for the group before it launches. */
+  service: keyof typeof SERVICES | undefined
 }
 
 /** How a playbook launches the group of each name. A stack file refuses the odd names. */
@@ -57,6 +59,7 @@ const CHOICES = {
     [1, "{{ '' }}", "{{ '' | int }}"],
   ],
   extra: [[undefined, 'address', 'volume'], [undefined]],
+  service: [[undefined, undefined, 'role', 'role', 'NAT', 'record', 'zone'], ['their role']],
 }
 
 const anyOf = (values: unknown[]) => fc.constantFrom(...values)
@@ -76,6 +79,8 @@ export const settings = anyOf([
   'type',
   'image',
   'key',
+  'service',
+  'service',
 ]).chain((key) => {
   const [usual, odd] = CHOICES[key].map(anyOf)
   return fc.tuple(fc.constant(key), fc.oneof(usual, usual, odd))
@@ -91,7 +96,7 @@ export const styleOf = ({ name }: Group) => STYLES.get(name)
 
 export function stackFile(all: Group[]) {
   const instances = Object.fromEntries(
-    all.map(({ name, extra, ...settings }) => [name, { ...settings, user: 'ubuntu' }]),
+    all.map(({ name, extra, service, ...settings }) => [name, { ...settings, user: 'ubuntu' }]),
   )
   return { stack: STACK, ssh_from: '10.0.0.0/8', wait: false, instances }
 }
@@ -103,11 +108,21 @@ function launchOf(group: Group, key_name: string, firewall: string | undefined) 
   const { name, count, type: instance_type, image } = group
   const common = { instance_type, key_name }
   const volumes = group.disk === undefined ? undefined : [{ device_name: 'root', ebs: { volume_size: group.disk } }]
-  const modern = { ...common, name, volumes, image_id: image, security_group: firewall ?? 'default', state: 'running' }
+  const profile = group.service === 'role' ? handleOf(name) : undefined
+  const modern = {
+    ...common,
+    iam_instance_profile: profile,
+    name,
+    volumes,
+    image_id: image,
+    security_group: firewall ?? 'default',
+    state: 'running',
+  }
   const old = {
     ...common,
     image,
     exact_count: count,
+    instance_profile_name: profile,
     group: firewall ?? 'default',
     instance_tags: { Name: name },
     wait: true,
@@ -140,6 +155,51 @@ const EXTRAS = {
   volume: { ec2_vol: { instance: '{{ item.id }}', device_name: '/dev/sdf', volume_size: 1 } },
 }
 
+export const THEIR_ZONE = 'example.test'
+
+const role = (name: string, { ports }: Group) => [
+  {
+    iam_role: {
+      name,
+      assume_role_policy_document: TRUST_EC2,
+      managed_policies: ports.length > 0 ? ['ReadOnlyAccess'] : [],
+    },
+  },
+  ...ports.map((port) => ({
+    iam_policy: {
+      ...{ iam_type: 'role', iam_name: name, policy_name: `p${port}` },
+      policy_json: { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: 's3:*', Resource: '*' }] },
+    },
+  })),
+]
+
+const record = (zone: string, name: string, { ports }: Group) => ({
+  route53: { state: 'present', zone, record: name, type: 'A', value: `10.0.0.${ports.length}`, overwrite: true },
+})
+
+const SERVICES = {
+  role,
+  'their role': (_: string, group: Group) => role('elsewhere', group),
+  // Somebody else has the records of some groups.
+  record: (handle: string, group: Group) => [record(THEIR_ZONE, `${handle}.${THEIR_ZONE}`, group)],
+  zone: (handle: string, group: Group) => [
+    { route53_zone: { zone: `${handle}.test` } },
+    record(`${handle}.test`, `*.${handle}.test`, group),
+  ],
+  NAT: (handle: string, { ports }: Group) => [
+    { ec2_vpc_net: { name: 'net', cidr_block: '10.1.0.0/16' }, register: 'net' },
+    { ec2_vpc_igw: { vpc_id: '{{ net.vpc.id }}' } },
+    { ec2_vpc_subnet: { vpc_id: '{{ net.vpc.id }}', cidr: `10.1.${handle.slice(1)}.0/24` }, register: 'subnet' },
+    { ec2_vpc_nat_gateway: { subnet_id: '{{ subnet.subnet.id }}', wait: ports.length > 0 }, register: 'nat' },
+    {
+      ec2_vpc_route_table: {
+        ...{ vpc_id: '{{ net.vpc.id }}', tags: { Name: handle } },
+        routes: [{ dest: '0.0.0.0/0', gateway_id: '{{ nat.nat_gateway_id }}' }],
+      },
+    },
+  ],
+}
+
 export function playbook(all: Group[]) {
   const tasks = all.flatMap((group) => {
     const handle = handleOf(group.name)
@@ -152,6 +212,7 @@ export function playbook(all: Group[]) {
     return [
       { ec2_key: { name: pair, ...key } },
       ...(firewall ? [{ ec2_security_group: { name: firewall, description: 'd', rules } }] : []),
+      ...(SERVICES[group.service]?.(handle, group) ?? []),
       ...launchOf(group, pair, firewall),
       ...(group.extra ? [{ ...EXTRAS[group.extra], loop: '{{ made | instances }}' }] : []),
       { add_host: host, loop: '{{ made | instances }}', loop_control: { index_var: 'index' } },

@@ -33,6 +33,20 @@ export function holdAlways(world: World, before: Snapshot, { events }, slots: nu
   expect(filled, 'one instance a slot').toEqual([...new Set(filled)])
   expect(world.bystanders(), 'bystanders').toBe(before.bystanders)
 
+  const profiles = world.ec2.instanceProfiles().filter(({ role }) => role)
+  for (const { profile } of world.instances().filter(({ profile }) => profile)) {
+    expect(
+      profiles.map((each) => each.InstanceProfileId),
+      "a live instance's profile and role",
+    ).toContain(profile)
+  }
+  const gone = without(before.made, world.made()).filter((id) => !/^(i|vol|eni)-/.test(id))
+  expect(without(gone, listed), 'what went unlisted').toEqual([])
+  const gateways = world.ec2.natGateways().filter(({ State }) => /pending|available/.test(State))
+  expect(new Set(gateways.map(({ SubnetId }) => SubnetId)).size, 'one NAT gateway a slot').toBe(gateways.length)
+  const zones = world.ec2.hostedZones().map(({ Name }) => Name)
+  expect(zones, 'one zone a name').toEqual([...new Set(zones)])
+
   const [pairs, usable] = [world.keyPairs(), world.usableKeys()]
   for (const { keyName, key } of world.instances().filter(({ key }) => !world.lostKeys.has(key))) {
     expect(pairs, "a live instance's key pair").toContainEqual({ name: keyName, key })
@@ -75,7 +89,7 @@ export function endedOnlyAsAsked(world: World, before: Snapshot, groups: Group[]
 
 const rowsOf = (plan, actions: RegExp) =>
   (plan.events.find(({ type }) => type === 'plan')?.rows ?? []).filter(
-    ({ action, kind }) => actions.test(action) && kind !== 'host',
+    ({ action, kind }) => actions.test(action) && kind !== 'host' && kind !== 'inline policy',
   )
 
 /** With no fault in the way. */

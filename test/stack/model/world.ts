@@ -6,6 +6,7 @@ import { folder } from '../../support/cli.ts'
 import { ONE_INSTANCE, openEc2, tagged, tagsOf } from '../../support/ec2.ts'
 import { publicKey } from '../../support/stack.ts'
 import { type Group, playbook, STACK, stackFile } from './files.ts'
+import { globalResources, makeGlobalBystanders } from './global.ts'
 
 /** Seconds. Every fault's lag stays below it. */
 export const LAG = 0.06
@@ -26,8 +27,13 @@ export async function openWorld(muster, form: Form, totals: Record<string, numbe
     await ec2.client.runInstances({ ...ONE_INSTANCE, ...tagged('instance', tags) })
   }
   await ec2.client.createKeyPair({ KeyName: 'theirs', KeyType: 'ed25519', ...tagged('key-pair', lookalike) })
+  await makeGlobalBystanders(ec2)
   const [region] = ec2.regions()
-  const bystanderIds = ec2.leftovers()
+  const everyId = () => [
+    ...ec2.leftovers().filter((id) => /^[a-z]+-[\da-f]+$/.test(id)),
+    ...globalResources(ec2).keys(),
+  ]
+  const [bystanderIds, atFirst] = [everyId(), ec2.leftovers()]
   const everything = () => ec2.regions()[0].tables.flatMap((table) => table.all())
 
   function stateFiles() {
@@ -66,11 +72,14 @@ export async function openWorld(muster, form: Form, totals: Record<string, numbe
           id: each.id,
           state: each.state,
           tags: tagsOf(each),
+          profile: each.IamInstanceProfile?.Id,
           keyName: each.KeyName,
           key: blobOf(each.authorizedKey),
         })),
     /** The ids of all that is there and is not a bystander. */
-    made: () => ec2.leftovers().filter((id) => !bystanderIds.includes(id)),
+    made: () => everyId().filter((id) => !bystanderIds.includes(id)),
+    /** The same, with the markers of DNS records. */
+    leftovers: () => ec2.leftovers().filter((id) => !atFirst.includes(id)),
     keyPairs: () =>
       region.keyPairs
         .all()
@@ -84,11 +93,12 @@ export async function openWorld(muster, form: Form, totals: Record<string, numbe
         .map((path) => blobOf(sshpk.parsePrivateKey(readFileSync(path)).toPublic().toString('ssh'))),
     ],
     bystanders: () =>
-      JSON.stringify(
+      JSON.stringify([
         everything()
           .filter(({ id }) => bystanderIds.includes(id))
           .map(({ id, state, Tags, InstanceType, epoch }) => ({ id, state, Tags, InstanceType, epoch })),
-      ),
+        [...globalResources(ec2)].filter(([id]) => bystanderIds.includes(id)),
+      ]),
 
     async close() {
       ec2.client.destroy()

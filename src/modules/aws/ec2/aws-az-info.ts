@@ -6,6 +6,7 @@ export const awsAzInfo = awsModule({
   name: 'aws_az_info',
   aliases: ['aws_az_facts'],
   summary: "List the region's availability zones.",
+  manages: [],
   params: { filters: filters() },
   async run({ ec2 }, args) {
     const zones = await ec2.list(

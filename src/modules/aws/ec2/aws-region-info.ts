@@ -6,6 +6,7 @@ export const awsRegionInfo = awsModule({
   name: 'aws_region_info',
   aliases: ['aws_region_facts'],
   summary: 'List the regions that the account can use.',
+  manages: [],
   params: { filters: filters() },
   async run({ ec2 }, args) {
     const regions = await ec2.list('DescribeRegions', { Filters: args.filters }, (page) => page.Regions)

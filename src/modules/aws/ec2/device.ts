@@ -1,9 +1,10 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { instances, isLive, stateOf } from '../../../aws/ec2/instance.ts'
+import { pollerOf } from '../../../aws/ec2/poller.ts'
+import { isPlaceholder } from '../../../aws/placeholders.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Aws } from '../aws-module.ts'
 import { findNamed, requireNamed } from '../named.ts'
-import { isPlaceholder } from '../placeholders.ts'
 
 const SETTLE_MS = 600_000
 
@@ -27,7 +28,7 @@ export async function untilSteady({ ec2, task }: Aws, instance: Instance): Promi
   if (isSteady(instance)) return
   const id = instances.idOf(instance)
   task.waiting(`for instance ${id}, which is ${stateOf(instance)}`)
-  await ec2.poller.watch({
+  await pollerOf(ec2).watch({
     ids: [id],
     signal: ec2.signal,
     decide(seen, waitedMs) {

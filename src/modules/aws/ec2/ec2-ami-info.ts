@@ -1,5 +1,5 @@
 import type { DescribeImagesRequest, Image } from '@aws-sdk/client-ec2'
-import type { Ec2 } from '../../../aws/ec2.ts'
+import type { Ec2 } from '../../../aws/ec2/service.ts'
 import { ignoring } from '../../../aws/runtime/errors.ts'
 import { unlessEmpty } from '../../../core/lists.ts'
 import { boolean, listOf, text } from '../../sdk/params.ts'
@@ -35,6 +35,7 @@ export const ec2AmiInfo = awsModule({
   name: 'ec2_ami_info',
   aliases: ['ec2_ami_facts'],
   summary: 'List machine images, oldest first.',
+  manages: [],
   params: {
     image_ids: listOf(text()).aliases('image_id'),
     owners: listOf(text()).aliases('owner'),

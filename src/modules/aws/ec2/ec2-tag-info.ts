@@ -7,6 +7,7 @@ import { tagsOn } from './ec2-tag.ts'
 export const ec2TagInfo = awsModule({
   name: 'ec2_tag_info',
   summary: 'List the tags of any EC2 resource.',
+  manages: [],
   params: { resource: text().required() },
   prepare: (args) => refuseEmpty(args, 'resource'),
   run: async (aws, { resource }) => ({ changed: false, tags: tagsOf(await tagsOn(aws, resource)) }),

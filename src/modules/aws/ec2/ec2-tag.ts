@@ -1,5 +1,7 @@
 import type { Tag } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/ec2/filters.ts'
+import { ec2Tags } from '../../../aws/ec2/kind.ts'
+import { isPlaceholder } from '../../../aws/placeholders.ts'
 import { lookUntil } from '../../../aws/runtime/wait.ts'
 import { stackOf, type Tags, tagsOf, userTagsOf } from '../../../aws/tags.ts'
 import { MusterError } from '../../../core/errors.ts'
@@ -7,8 +9,7 @@ import { unlessEmpty } from '../../../core/lists.ts'
 import { type Arguments, boolean, oneOf, text } from '../../sdk/params.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import { refuseEmpty, requireOneOf } from '../identity.ts'
-import { isOurs, retag } from '../lifecycle.ts'
-import { isPlaceholder } from '../placeholders.ts'
+import { isOurs, noteStep, retag } from '../lifecycle.ts'
 import { tags } from '../shared-params.ts'
 
 const params = {
@@ -36,6 +37,7 @@ function wantedTags({ state, tags: given = new Map(), purge_tags }: Arguments<ty
 export const ec2Tag = awsModule({
   name: 'ec2_tag',
   summary: 'Add or remove tags on any EC2 resource.',
+  manages: [],
   notes: ['Under `up`, a resource that the stack did not create keeps its tags, with a warning.'],
   params,
   prepare(args) {
@@ -49,11 +51,14 @@ export const ec2Tag = awsModule({
     if (args.state === 'list') return { changed: false, tags: tagsOf(resource) }
     const before = userTagsOf(resource)
     const wanted = wantedTags(args, before)
-    const { changes } = retag(aws, id, before, { tags: wanted, purgeTags: true })
+    const { changes } = retag((change) => ec2Tags.write(aws.session, [{ id, resource }], change), before, {
+      tags: wanted,
+      purgeTags: true,
+    })
     const changed = changes.length > 0 && ((aws.task.check && isPlaceholder(id)) || mayTag(aws, id, resource))
     if (changed) {
       const details = changes.map(({ what }) => what)
-      aws.stack?.note({ action: 'change', kind: 'tags', name: id, id, region: aws.ec2.region, details })
+      noteStep(aws, { action: 'change', kind: 'tags', name: id, id, region: aws.ec2.region, details })
       for (const change of aws.task.check ? [] : changes) await change.apply()
     }
     const after = changed ? wanted : before

@@ -13,6 +13,8 @@ import { ec2Eip } from './network/ec2-eip.ts'
 import { ec2EipInfo } from './network/ec2-eip-info.ts'
 import { ec2VpcIgw } from './network/ec2-vpc-igw.ts'
 import { ec2VpcIgwInfo } from './network/ec2-vpc-igw-info.ts'
+import { ec2VpcNatGateway } from './network/ec2-vpc-nat-gateway.ts'
+import { ec2VpcNatGatewayInfo } from './network/ec2-vpc-nat-gateway-info.ts'
 import { ec2VpcNet } from './network/ec2-vpc-net.ts'
 import { ec2VpcNetInfo } from './network/ec2-vpc-net-info.ts'
 import { ec2VpcRouteTable } from './network/ec2-vpc-route-table.ts'
@@ -24,26 +26,29 @@ import { ec2SecurityGroupInfo } from './security-groups/ec2-security-group-info.
 import { ec2Vol } from './volumes/ec2-vol.ts'
 import { ec2VolInfo } from './volumes/ec2-vol-info.ts'
 
+/** In the order in which a stack is built. Its resources are listed in the reverse. */
 export const ec2Modules: readonly Module[] = [
-  ec2Instance,
-  ec2InstanceInfo,
-  ec2MetadataFacts,
-  ec2Key,
-  ec2KeyInfo,
-  ec2SecurityGroup,
-  ec2SecurityGroupInfo,
   ec2VpcNet,
   ec2VpcNetInfo,
-  ec2VpcSubnet,
-  ec2VpcSubnetInfo,
   ec2VpcIgw,
   ec2VpcIgwInfo,
   ec2VpcRouteTable,
   ec2VpcRouteTableInfo,
-  ec2Eip,
-  ec2EipInfo,
+  ec2VpcSubnet,
+  ec2VpcSubnetInfo,
+  ec2SecurityGroup,
+  ec2SecurityGroupInfo,
+  ec2Key,
+  ec2KeyInfo,
   ec2Vol,
   ec2VolInfo,
+  ec2Eip,
+  ec2EipInfo,
+  ec2VpcNatGateway,
+  ec2VpcNatGatewayInfo,
+  ec2Instance,
+  ec2InstanceInfo,
+  ec2MetadataFacts,
   ec2AmiInfo,
   ec2Tag,
   ec2TagInfo,

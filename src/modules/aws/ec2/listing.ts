@@ -2,13 +2,13 @@
 
 import type { Filter } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../aws/ec2/filters.ts'
-import type { Kind } from '../../../aws/ec2/kind.ts'
+import type { Ec2Kind } from '../../../aws/ec2/kind.ts'
+import { isPlaceholder } from '../../../aws/placeholders.ts'
 import type { Tagged } from '../../../aws/tags.ts'
 import { unlessEmpty } from '../../../core/lists.ts'
 import { listOf, text } from '../../sdk/params.ts'
 import type { Aws } from '../aws-module.ts'
 import { plannedToBuildOn } from '../named.ts'
-import { isPlaceholder } from '../placeholders.ts'
 import { resourceFields } from '../results.ts'
 
 export const idsParam = () => listOf(text()).default([])
@@ -17,7 +17,7 @@ export const listedFields = (resource: Tagged) => resourceFields(resource, 'all 
 /** Ids go in a filter, so one that does not exist is merely missing from the list. */
 export async function listResources<T extends Tagged>(
   aws: Aws,
-  kind: Kind<T>,
+  kind: Ec2Kind<T>,
   given: readonly Filter[],
   wantedIds: string[] = [],
 ) {

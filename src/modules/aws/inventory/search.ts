@@ -1,9 +1,10 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import type { Cloud } from '../../../aws/cloud.ts'
 import { LIVE_STATES } from '../../../aws/ec2/instance.ts'
-import type { Ec2 } from '../../../aws/ec2.ts'
+import type { Ec2 } from '../../../aws/ec2/service.ts'
+import { ec2Service } from '../../../aws/ec2/service.ts'
 import { type Access, NoRegion } from '../../../aws/runtime/client.ts'
-import { Ec2Error } from '../../../aws/runtime/errors.ts'
+import { AwsError } from '../../../aws/runtime/errors.ts'
 import { accessOf } from '../aws-module.ts'
 import type { Settings } from './settings.ts'
 
@@ -17,8 +18,8 @@ export interface Found extends Instance {
 }
 
 async function allRegions(cloud: Cloud, access: Access): Promise<string[]> {
-  const ec2 = await cloud.connect(access).catch((error: unknown) => {
-    if (error instanceof NoRegion) return cloud.connect({ ...access, region: 'us-east-1' })
+  const ec2 = await cloud.connect(ec2Service, access).catch((error: unknown) => {
+    if (error instanceof NoRegion) return cloud.connect(ec2Service, { ...access, region: 'us-east-1' })
     throw error
   })
   return ec2.list('DescribeRegions', {}, (page) => page.Regions?.flatMap(({ RegionName }) => RegionName ?? []))
@@ -57,9 +58,9 @@ export async function search(cloud: Cloud, settings: Settings): Promise<Found[]>
   const regions = settings.regions.length > 0 ? [...new Set(settings.regions)] : await allRegions(cloud, access)
   const searches = regions.map(async (region) => {
     try {
-      return await searchRegion(await cloud.connect({ ...access, region }), settings)
+      return await searchRegion(await cloud.connect(ec2Service, { ...access, region }), settings)
     } catch (error) {
-      if (!settings.strict_permissions && error instanceof Ec2Error && error.status === 403) return []
+      if (!settings.strict_permissions && error instanceof AwsError && error.status === 403) return []
       throw error
     }
   })

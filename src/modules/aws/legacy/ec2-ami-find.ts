@@ -48,6 +48,7 @@ type Args = Arguments<typeof params>
 export const ec2AmiFind = awsModule({
   name: 'ec2_ami_find',
   summary: 'Search for machine images, as Ansible did before 2.9. They are under `results`.',
+  manages: [],
   params,
   prepare({ sort, sort_tag }) {
     if (sort === 'tag' && !sort_tag) throw new ParameterError('sort', '"sort: tag" needs sort_tag')

@@ -9,6 +9,7 @@ const VOLUME_TYPES = { ebs: ['standard'], 'ebs-ssd': ['gp2', 'gp3'], 'ebs-io1': 
 export const ec2AmiSearch = awsModule({
   name: 'ec2_ami_search',
   summary: "Find Canonical's newest image of an Ubuntu release, as Ansible did before 2.5. Its id is under `ami`.",
+  manages: [],
   notes: ['It asks EC2, and so needs credentials. Ansible read a list on the web.'],
   params: {
     distro: oneOf('ubuntu').required(),

@@ -33,6 +33,7 @@ export const oldEc2Vpc = defineModule({
   defaultsGroup: 'aws',
   leavesHostAlone: true,
   summary: 'Make a VPC with its subnets, internet gateway and route tables, as Ansible did before 2.5.',
+  manages: [ec2VpcNet, ec2VpcSubnet, ec2VpcIgw, ec2VpcRouteTable].flatMap(({ manages = [] }) => manages),
   notes: [
     'It removes nothing: a subnet, gateway or route table that the task no longer names stays.',
     'The VPC is found again by its `Name` tag and block, and a route table by its tags. One with no `Name` is given one.',

@@ -10,6 +10,7 @@ import type { Blueprint } from '../ec2/instances/blueprint.ts'
 import { doubtNullCount } from '../ec2/instances/counts.ts'
 import { converge, existing, keepCount, launchAnew, launchInSlots, type Wish } from '../ec2/instances/fleet.ts'
 import { destroy } from '../ec2/instances/power.ts'
+import { LAUNCHED_KINDS } from '../ec2/instances/run-instances.ts'
 import { ownFirst, select } from '../ec2/instances/select.ts'
 import { refuseEmptySelector, warnOfEndlessLaunch } from '../ec2/instances/selector.ts'
 import { claimSlots } from '../ec2/instances/slots.ts'
@@ -19,6 +20,7 @@ import { oldInstanceFields } from './old-results.ts'
 export const oldEc2 = awsModule({
   name: 'ec2',
   summary: 'The module that amazon.aws 4 removed: launch, start, stop or terminate instances.',
+  manages: LAUNCHED_KINDS,
   launchesInstances: true,
   notes: [
     'Under `up`, a launch converges on its slots, and `instances` and `tagged_instances` both hold all of them on every run.',

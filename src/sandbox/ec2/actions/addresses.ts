@@ -1,4 +1,5 @@
-import { ApiError, given, invalidCombination, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { given, invalidCombination, invalidValue } from '../errors.ts'
 import { applyFilters, TAG_FILTERS } from '../filters.ts'
 import type { Address, NetworkInterface } from '../records.ts'
 import type { Region } from '../region.ts'
@@ -38,6 +39,23 @@ export function unbindAddress(region: Region, address: Address): void {
   if (!networkInterface) return
   networkInterface.elasticAddress = undefined
   refreshPublicAddress(region, networkInterface)
+}
+
+export function bindAddress(region: Region, address: Address, target: NetworkInterface): void {
+  target.elasticAddress = Object.assign(address, {
+    AssociationId: newId('eipassoc'),
+    NetworkInterfaceId: target.id,
+    NetworkInterfaceOwnerId: region.accountId,
+    PrivateIpAddress: target.PrivateIpAddress,
+  })
+  refreshPublicAddress(region, target)
+}
+
+/** EC2 refuses to touch a NAT gateway's interface or address, in words that suggest a missing permission. */
+export function checkNotManaged(networkInterface: NetworkInterface | undefined): void {
+  if (networkInterface?.RequesterManaged) {
+    throw new ApiError('AuthFailure', 'You do not have permission to access the specified resource.')
+  }
 }
 
 function addressAt(region: Region, publicIp: string): Address {
@@ -93,6 +111,7 @@ export const addressActions = {
     if (!gatewayOf(region, target.subnet.vpc)) {
       throw new ApiError('Gateway.NotAttached', `Network ${target.VpcId} is not attached to any internet gateway`)
     }
+    checkNotManaged(target)
     if (target.elasticAddress === address) return address
     if (address.AssociationId && request.AllowReassociation === false) {
       throw new ApiError(
@@ -100,15 +119,10 @@ export const addressActions = {
         `${address.id} is already associated with ${address.NetworkInterfaceId}`,
       )
     }
+    checkNotManaged(region.interfaces.peek(address.NetworkInterfaceId))
     unbindAddress(region, address)
     if (target.elasticAddress) unbindAddress(region, target.elasticAddress)
-    target.elasticAddress = Object.assign(address, {
-      AssociationId: newId('eipassoc'),
-      NetworkInterfaceId: target.id,
-      NetworkInterfaceOwnerId: region.accountId,
-      PrivateIpAddress: target.PrivateIpAddress,
-    })
-    refreshPublicAddress(region, target)
+    bindAddress(region, address, target)
     return address
   },
 
@@ -119,11 +133,13 @@ export const addressActions = {
     if (!address) {
       throw new ApiError('InvalidAssociationID.NotFound', `The association ID '${AssociationId}' does not exist`)
     }
+    checkNotManaged(region.interfaces.peek(address.NetworkInterfaceId))
     unbindAddress(region, address)
   },
 
   ReleaseAddress(region, request) {
     const address = addressOf(region, request)
+    checkNotManaged(region.interfaces.peek(address.NetworkInterfaceId))
     if (address.AssociationId) throw new ApiError('InvalidIPAddress.InUse', `Address ${address.PublicIp} is in use.`)
     region.addresses.remove(address)
   },

@@ -1,5 +1,6 @@
 import type { AttachmentStatus, Tag } from '@aws-sdk/client-ec2'
-import { ApiError, inUse, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { inUse, invalidValue } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { Gateway, Vpc } from '../records.ts'

@@ -1,6 +1,7 @@
 import type { IpPermission } from '@aws-sdk/client-ec2'
+import { ApiError } from '../../api/api-error.ts'
 import { canonicalCidr, canonicalIpv6Cidr } from '../cidr.ts'
-import { ApiError, given, invalidValue, missing } from '../errors.ts'
+import { given, invalidValue, missing } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { Rule, SecurityGroup } from '../records.ts'

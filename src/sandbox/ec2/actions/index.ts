@@ -9,6 +9,7 @@ import { instanceActions } from './instances.ts'
 import { interfaceActions } from './interfaces.ts'
 import { keyPairActions } from './key-pairs.ts'
 import { launchActions } from './launch.ts'
+import { natGatewayActions } from './nat-gateways.ts'
 import { placeActions } from './places.ts'
 import { routeTableActions } from './route-tables.ts'
 import { securityGroupActions } from './security-groups.ts'
@@ -29,6 +30,7 @@ export const HANDLERS: Required<Handlers> = {
   ...interfaceActions,
   ...keyPairActions,
   ...launchActions,
+  ...natGatewayActions,
   ...placeActions,
   ...routeTableActions,
   ...securityGroupActions,

@@ -1,5 +1,6 @@
 import type { _InstanceType, InstanceAttribute } from '@aws-sdk/client-ec2'
-import { ApiError, invalidCombination, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { invalidCombination, invalidValue } from '../errors.ts'
 import type { Instance } from '../records.ts'
 import type { Region } from '../region.ts'
 import type { Handlers, Request } from './handlers.ts'

@@ -1,21 +1,34 @@
 import type { IamInstanceProfile, IamInstanceProfileSpecification } from '@aws-sdk/client-ec2'
-import { ApiError, given, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { keyOf } from '../../iam/records.ts'
+import { given, invalidValue } from '../errors.ts'
 import { page } from '../listing.ts'
 import type { Instance } from '../records.ts'
 import type { Region } from '../region.ts'
 import type { Handlers } from './handlers.ts'
 
-/** There is no IAM here, so every profile exists. */
+/** A profile that IAM has never heard of is taken to exist, as a rehearsal pretends that the account has it. */
 export function profileOf(region: Region, { Name, Arn }: IamInstanceProfileSpecification = {}): IamInstanceProfile {
   const { clock, faults } = region.world
-  const arn = Arn ?? `arn:aws:iam::${region.accountId}:instance-profile/${given(Name, 'IamInstanceProfile.Name')}`
+  const ownArns = `arn:aws:iam::${region.accountId}:instance-profile/`
+  const arn = Arn ?? ownArns + given(Name, 'IamInstanceProfile.Name')
+  const key = arn.startsWith(ownArns) ? keyOf(arn.slice(arn.lastIndexOf('/') + 1)) : ''
+  const isNew = (since: number) => clock.now() - since < (faults.profileLag ?? 0)
+  const invalid = () =>
+    invalidValue(
+      Arn
+        ? `Value (${Arn}) for parameter iamInstanceProfile.arn is invalid. Invalid IAM Instance Profile ARN`
+        : `Value (${Name}) for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name`,
+    )
+
+  if (region.iam.profilesEverMade.has(key)) {
+    const profile = region.iam.profiles.get(key)
+    if (!profile || (Arn && Arn !== profile.Arn) || isNew(profile.changedAt)) throw invalid()
+    return { Arn: profile.Arn, Id: profile.InstanceProfileId }
+  }
   const firstNamedAt = region.profilesFirstNamedAt.get(arn) ?? clock.now()
   region.profilesFirstNamedAt.set(arn, firstNamedAt)
-  if (clock.now() - firstNamedAt < (faults.profileLag ?? 0)) {
-    throw invalidValue(
-      `Value (${Name ?? Arn}) for parameter iamInstanceProfile.${Name ? 'name' : 'arn'} is invalid. Invalid IAM Instance Profile`,
-    )
-  }
+  if (isNew(firstNamedAt)) throw invalid()
   return { Arn: arn, Id: `AIPASANDBOX${[...region.profilesFirstNamedAt.keys()].indexOf(arn)}` }
 }
 

@@ -1,5 +1,6 @@
 import type { InstanceStateName } from '@aws-sdk/client-ec2'
-import { ApiError, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { invalidValue } from '../errors.ts'
 import { page } from '../listing.ts'
 import type { Instance } from '../records.ts'
 import type { Region } from '../region.ts'

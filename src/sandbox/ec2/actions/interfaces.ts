@@ -1,14 +1,15 @@
 import { randomBytes } from 'node:crypto'
 import { isIPv4 } from 'node:net'
 import type { Tag } from '@aws-sdk/client-ec2'
+import { ApiError } from '../../api/api-error.ts'
 import { addressNumber, addressText, parseBlock } from '../cidr.ts'
-import { ApiError, invalidValue } from '../errors.ts'
+import { invalidValue } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { Instance, NetworkInterface, SecurityGroup, Subnet } from '../records.ts'
 import type { Region } from '../region.ts'
 import { newId } from '../table.ts'
-import { unbindAddress } from './addresses.ts'
+import { checkNotManaged, unbindAddress } from './addresses.ts'
 import type { Handlers } from './handlers.ts'
 import { interfaceView } from './interface-view.ts'
 import { groupsIn } from './lookups.ts'
@@ -150,7 +151,7 @@ export const interfaceActions = {
     const views = region.interfaces.select(ids).map((each) => interfaceView(region, each))
     const { items, NextToken } = page(region, request, {
       items: views,
-      filters: { ...TAG_FILTERS, ...INTERFACE_FILTERS },
+      filters: { ...TAG_FILTERS, ...INTERFACE_FILTERS, 'interface-type': 'InterfaceType' },
       ids,
     })
     return { NetworkInterfaces: items, NextToken }
@@ -184,6 +185,9 @@ export const interfaceActions = {
     if (!networkInterface) {
       throw new ApiError('InvalidAttachmentID.NotFound', `The attachment '${AttachmentId}' does not exist`)
     }
+    if (networkInterface.RequesterManaged) {
+      throw new ApiError('OperationNotPermitted', "You are not allowed to manage 'ela-attach' attachments.")
+    }
     if (networkInterface.Attachment?.DeviceIndex === 0) {
       throw new ApiError('OperationNotPermitted', 'The interface at device index 0 cannot be detached')
     }
@@ -192,6 +196,7 @@ export const interfaceActions = {
 
   ModifyNetworkInterfaceAttribute(region, { NetworkInterfaceId, Groups, SourceDestCheck, Description, Attachment }) {
     const found = region.interfaces.get(NetworkInterfaceId)
+    checkNotManaged(found)
     if (Groups) found.groups = groupsIn(region, found.subnet.vpc, Groups)
     if (SourceDestCheck) found.SourceDestCheck = SourceDestCheck.Value
     if (Description) found.Description = Description.Value

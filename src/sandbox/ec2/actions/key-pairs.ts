@@ -1,6 +1,7 @@
 import { createHash, generateKeyPairSync } from 'node:crypto'
 import sshpk from 'sshpk'
-import { ApiError, given, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { given, invalidValue } from '../errors.ts'
 import { applyFilters, TAG_FILTERS } from '../filters.ts'
 import type { KeyPair } from '../records.ts'
 import type { Region } from '../region.ts'

@@ -1,7 +1,8 @@
 // Everything about a launch that can be refused, worked out before anything is made.
 import type { BlockDeviceMapping, InstanceNetworkInterfaceSpecification, ResourceType } from '@aws-sdk/client-ec2'
+import { ApiError } from '../../api/api-error.ts'
 import type { Image } from '../catalogue.ts'
-import { ApiError, given, invalidCombination, invalidValue } from '../errors.ts'
+import { given, invalidCombination, invalidValue } from '../errors.ts'
 import type { NetworkInterface, Subnet } from '../records.ts'
 import type { Region } from '../region.ts'
 import type { Request } from './handlers.ts'

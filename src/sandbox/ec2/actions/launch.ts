@@ -1,4 +1,5 @@
-import { ApiError, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { invalidValue } from '../errors.ts'
 import type { Instance, SpotRequest } from '../records.ts'
 import type { Region } from '../region.ts'
 import { newId } from '../table.ts'

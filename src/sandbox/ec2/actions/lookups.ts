@@ -1,5 +1,6 @@
 // The ways other than an id in which a request can name something.
-import { ApiError, given, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { given, invalidValue } from '../errors.ts'
 import type { SecurityGroup, Vpc } from '../records.ts'
 import type { Region } from '../region.ts'
 

@@ -1,12 +1,14 @@
 import type { Route, RouteTableAssociation, Tag } from '@aws-sdk/client-ec2'
+import { ApiError } from '../../api/api-error.ts'
 import { canonicalCidr, canonicalIpv6Cidr } from '../cidr.ts'
-import { ApiError, given, inUse, invalidCombination, invalidValue } from '../errors.ts'
+import { given, inUse, invalidCombination, invalidValue } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { RouteTable, Vpc } from '../records.ts'
 import type { Region } from '../region.ts'
 import { newId } from '../table.ts'
 import type { Handlers, Request } from './handlers.ts'
+import { checkRoutable, isGone } from './nat-gateways.ts'
 import { tagsFor } from './tags.ts'
 
 const FILTERS = {
@@ -69,8 +71,10 @@ function view(region: Region, table: RouteTable): RouteTable {
     ...CidrBlockAssociationSet.map(({ CidrBlock }) => ({ DestinationCidrBlock: CidrBlock })),
     ...Ipv6CidrBlockAssociationSet.map(({ Ipv6CidrBlock }) => ({ DestinationIpv6CidrBlock: Ipv6CidrBlock })),
   ].map((destination): Route => ({ ...destination, GatewayId: 'local', Origin: 'CreateRouteTable', State: 'active' }))
-  const leadsNowhere = ({ GatewayId }: Route) =>
-    GatewayId?.startsWith('igw-') && region.gateways.peek(GatewayId)?.Attachments[0]?.VpcId !== table.VpcId
+  const leadsNowhere = ({ GatewayId, NatGatewayId }: Route) =>
+    NatGatewayId
+      ? isGone(region, NatGatewayId)
+      : GatewayId?.startsWith('igw-') && region.gateways.peek(GatewayId)?.Attachments[0]?.VpcId !== table.VpcId
   const added = table.Routes.map((route): Route => ({ ...route, State: leadsNowhere(route) ? 'blackhole' : 'active' }))
   return { ...table, Routes: [...local, ...added] }
 }
@@ -84,7 +88,7 @@ function readDestination({ DestinationCidrBlock, DestinationIpv6CidrBlock, Desti
   return { DestinationPrefixListId: given(DestinationPrefixListId, 'DestinationCidrBlock') }
 }
 
-/** Targets of kinds that the sandbox does not keep, such as NAT gateways, are taken on trust. */
+/** Targets of kinds that the sandbox does not keep, such as peering connections, are taken on trust. */
 function readRoute(region: Region, table: RouteTable, request: Request<'CreateRoute'>): Route {
   const targets = Object.keys(request).filter((name) => !/^(Destination|RouteTableId|DryRun)/.test(name))
   if (targets.length !== 1) throw invalidCombination('A route has exactly one target')
@@ -95,6 +99,7 @@ function readRoute(region: Region, table: RouteTable, request: Request<'CreateRo
   ) {
     throw invalidValue(`Route table ${table.id} and gateway ${request.GatewayId} belong to different networks`)
   }
+  if (request.NatGatewayId) checkRoutable(region, request.NatGatewayId, table)
   if (request.VpcEndpointId) return { ...route, GatewayId: request.VpcEndpointId }
   if (request.InstanceId) {
     return { ...route, NetworkInterfaceId: region.instances.get(request.InstanceId).interfaces[0]?.id }

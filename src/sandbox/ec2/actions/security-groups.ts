@@ -1,4 +1,5 @@
-import { ApiError, given, inUse, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { given, inUse, invalidValue } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { SecurityGroup } from '../records.ts'

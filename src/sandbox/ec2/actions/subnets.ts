@@ -1,5 +1,6 @@
+import { ApiError } from '../../api/api-error.ts'
 import { canonicalCidr, canonicalIpv6Cidr, contains, overlap, parseBlock } from '../cidr.ts'
-import { ApiError, given, inUse, invalidCombination } from '../errors.ts'
+import { given, inUse, invalidCombination } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { Subnet, Vpc } from '../records.ts'

@@ -1,5 +1,6 @@
 import type { ResourceType, Tag, TagSpecification } from '@aws-sdk/client-ec2'
-import { ApiError, invalidValue } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { invalidValue } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { Resource } from '../records.ts'

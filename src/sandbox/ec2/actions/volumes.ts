@@ -1,5 +1,6 @@
 import { type Volume as SdkVolume, VolumeType } from '@aws-sdk/client-ec2'
-import { ApiError, given, invalidCombination, invalidValue, missing } from '../errors.ts'
+import { ApiError } from '../../api/api-error.ts'
+import { given, invalidCombination, invalidValue, missing } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { Instance, Volume } from '../records.ts'

@@ -1,6 +1,7 @@
 import type { Tag, Tenancy } from '@aws-sdk/client-ec2'
+import { ApiError } from '../../api/api-error.ts'
 import { canonicalCidr, contains, overlap, parseBlock } from '../cidr.ts'
-import { ApiError, given, inUse, invalidCombination, invalidValue } from '../errors.ts'
+import { given, inUse, invalidCombination, invalidValue } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { Vpc } from '../records.ts'

@@ -47,8 +47,10 @@ async function shapesOnMoto(playbook) {
 
 test.skipIf(!moto)("results have the keys, types and truth values of Ansible's", { timeout: 600_000 }, async () => {
   const { ansible, muster } = await besideAnsible(new URL('ansible.json', import.meta.url), shapesOnMoto)
-  // muster makes no IAM calls.
-  expect(ansible.filter((leaf) => !muster.includes(leaf))).toEqual(['caller_info.account_alias: string'])
-  // It describes a volume that is already mapped, as it does on the run that maps it.
-  expect(muster.filter((leaf) => !ansible.includes(leaf) && !/^volume_kept\.volume(\.|_type)/.test(leaf))).toEqual([])
+  // muster asks for no account alias and nothing of DNSSEC, and its AWS modules show no differences.
+  const lacking = /^(caller_info\.account_alias|zone_\w+\.(result\.)?dnssec|profile_\w+\.diff)\b/
+  expect(ansible.filter((leaf) => !muster.includes(leaf) && !lacking.test(leaf))).toEqual([])
+  // It describes a volume that is already mapped, as it does on the run that maps it. And it spells one key both ways.
+  const extra = /^(volume_kept\.volume(\.|_type)|wildcard_kept\.resource_record_sets)/
+  expect(muster.filter((leaf) => !ansible.includes(leaf) && !extra.test(leaf))).toEqual([])
 })

@@ -17,6 +17,7 @@
       register: r_gateway_created
     - amazon.aws.ec2_vpc_igw: {vpc_id: "{{ r_vpc_created.vpc.id }}"}
       register: r_gateway_kept
+    - import_tasks: services.yml
     - amazon.aws.ec2_vpc_igw_info: {internet_gateway_ids: ["{{ r_gateway_created.gateway_id }}"]}
       register: r_gateway_info
     # Ansible's module fails on moto's routes unless it leaves them alone.

@@ -1,9 +1,9 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../../aws/ec2/filters.ts'
+import { isPlaceholder } from '../../../../aws/placeholders.ts'
 import { unlessEmpty } from '../../../../core/lists.ts'
 import { integer, listOf, oneOf, text } from '../../../sdk/params.ts'
 import { type Aws, awsModule } from '../../aws-module.ts'
-import { isPlaceholder } from '../../placeholders.ts'
 import { resourceFields, snakeCase } from '../../results.ts'
 import { filters } from '../../shared-params.ts'
 import { describe } from './select.ts'
@@ -30,6 +30,7 @@ export const ec2InstanceInfo = awsModule({
   name: 'ec2_instance_info',
   aliases: ['ec2_instance_facts'],
   summary: 'List instances.',
+  manages: [],
   params: {
     instance_ids: listOf(text()).default([]),
     filters: filters().default([]),

@@ -14,6 +14,7 @@ import { type Args, blueprintOf, params } from './ec2-instance-params.ts'
 import { converge, existing, type Fleet, keepCount, launchAnew, launchInSlots, type Wish } from './fleet.ts'
 import { requireSubnet } from './lookups.ts'
 import { destroy, type Goal } from './power.ts'
+import { LAUNCHED_KINDS } from './run-instances.ts'
 import { ownFirst, select } from './select.ts'
 import {
   carryingTags,
@@ -34,6 +35,7 @@ const launches = (args: Args, blueprint: Blueprint) => canLaunch(blueprint) && !
 export const ec2Instance = awsModule({
   name: 'ec2_instance',
   summary: 'Launch, start, stop, change or terminate instances.',
+  manages: LAUNCHED_KINDS,
   launchesInstances: true,
   notes: [
     'Under `up`, a task that gives an image converges on its slots, with or without `count`; `filters` then matter only to `exact_count`.',

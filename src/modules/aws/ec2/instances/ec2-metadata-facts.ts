@@ -1,6 +1,7 @@
 import { gunzipSync } from 'node:zlib'
 import { exactly } from '../../../../aws/ec2/filters.ts'
 import { instances } from '../../../../aws/ec2/instance.ts'
+import { ec2Service } from '../../../../aws/ec2/service.ts'
 import { sh } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import type { Value } from '../../../../core/value.ts'
@@ -80,7 +81,7 @@ async function factsInSandbox({ cloud, connection, host }: TaskContext): Promise
   const known = cloud.instances.describedAt(connection.settings.address)
   if (!known) throw new MusterError(`${host} is not one of this run's instances, so it has no metadata in the sandbox`)
   // An Elastic IP may have been given to it since.
-  const ec2 = await cloud.connect({ region: regionOf(known) })
+  const ec2 = await cloud.connect(ec2Service, { region: regionOf(known) })
   const [current = known] = await instances.list(ec2, exactly({ 'instance-id': instances.idOf(known) }))
   return factsFrom(metadataOf(current))
 }

@@ -1,10 +1,11 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances, isLive } from '../../../../aws/ec2/instance.ts'
 import type { Sighting } from '../../../../aws/ec2/poller.ts'
+import { pollerOf } from '../../../../aws/ec2/poller.ts'
 import type { Ownership } from '../../../../aws/ownership.ts'
 import { MOST_TAGS, type Tags, tagOf } from '../../../../aws/tags.ts'
 import { TAG } from '../../../../core/ownership.ts'
-import type { Aws } from '../../aws-module.ts'
+import { type Aws, inSession } from '../../aws-module.ts'
 import { creationTags } from '../../create.ts'
 import { note } from '../../lifecycle.ts'
 import type { Blueprint, Resolved } from './blueprint.ts'
@@ -26,7 +27,7 @@ export interface Filling {
 
 /** The stack's instances as they are now. Launches that overlap share the one call. */
 export async function roster(aws: Aws, { stack }: Ownership): Promise<Sighting> {
-  const seen = await aws.ec2.poller.watch({ stack, signal: aws.ec2.signal, decide: (seen) => seen })
+  const seen = await pollerOf(aws.ec2).watch({ stack, signal: aws.ec2.signal, decide: (seen) => seen })
   const planned = plannedMatching(aws, []).map((instance) => [instances.idOf(instance), instance] as const)
   return aws.task.check ? { ...seen, instances: new Map([...stillThere(aws, seen.instances), ...planned]) } : seen
 }
@@ -52,7 +53,7 @@ export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]>
   const dead = [...[...seen.instances.values()].filter((each) => !isLive(each)), ...replaced]
   // After a refusal, such as for a quota, the launches that still wait their turn would only be refused too.
   const refusal = new AbortController()
-  const launcher = { ...aws, ec2: aws.ec2.until(AbortSignal.any([aws.ec2.signal, refusal.signal])) }
+  const launcher = inSession(aws, aws.session.until(AbortSignal.any([aws.session.signal, refusal.signal])))
 
   async function fill(slot: string, holder: Instance | undefined): Promise<Occupant> {
     if (holder && !replaced.includes(holder)) return { instance: holder, launched: false }
@@ -85,7 +86,7 @@ export async function fillSlots(aws: Aws, filling: Filling): Promise<Occupant[]>
 
 /** A host's name is worth recording, but never worth a refused launch. */
 function launchTags(aws: Aws, { stack, blueprint }: Filling, slot: string): Tags {
-  const needed = new Map([...creationTags(aws, slot, blueprint.tags), ...launchRecord(blueprint.request)])
+  const needed = new Map([...creationTags(aws, instances, slot, blueprint.tags), ...launchRecord(blueprint.request)])
   const all = new Map([...needed, ...stack.hostTags(blueprint.tags?.get('Name') ?? '')])
   return all.size <= MOST_TAGS ? all : needed
 }

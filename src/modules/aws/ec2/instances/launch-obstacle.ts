@@ -4,11 +4,11 @@ import { exactly } from '../../../../aws/ec2/filters.ts'
 import { findImage } from '../../../../aws/ec2/images.ts'
 import { keyPairs } from '../../../../aws/ec2/key-pair.ts'
 import { securityGroups } from '../../../../aws/ec2/security-group.ts'
-import type { Ec2 } from '../../../../aws/ec2.ts'
-import { Ec2Error, refusedWith } from '../../../../aws/runtime/errors.ts'
+import type { Ec2 } from '../../../../aws/ec2/service.ts'
+import { AwsError, unlessDenied } from '../../../../aws/runtime/errors.ts'
 import { LONGEST_TAG_KEY, LONGEST_TAG_VALUE, MOST_TAGS, type Tags } from '../../../../aws/tags.ts'
 import { isReservedTag } from '../../../../core/ownership.ts'
-import type { Aws } from '../../aws-module.ts'
+import { type Aws, inSession } from '../../aws-module.ts'
 import { findNamed, planned } from '../../named.ts'
 import { groupsOf, type Resolved } from './blueprint.ts'
 import { launchInput } from './run-instances.ts'
@@ -21,7 +21,7 @@ const FREED_BY_TERMINATION = /\.InUse$|^InsufficientFreeAddresses|(Instance|Vcpu
 /** Why the launch is sure to be refused, if it is. A plan makes only the look-ups, as it may send no DryRun. */
 export async function launchObstacle(aws: Aws, resolved: Resolved, tags: Tags): Promise<string | undefined> {
   const alike = JSON.stringify([resolved.request, [...tags].filter(([key]) => key !== 'Name' && !isReservedTag(key))])
-  return tagObstacle(tags) ?? aws.ec2.shared(`launch ${alike}`, (ec2) => askEc2({ ...aws, ec2 }, resolved, tags))
+  return tagObstacle(tags) ?? aws.ec2.shared(`launch ${alike}`, (ec2) => askEc2(inSession(aws, ec2), resolved, tags))
 }
 
 async function askEc2(aws: Aws, resolved: Resolved, tags: Tags): Promise<string | undefined> {
@@ -29,10 +29,6 @@ async function askEc2(aws: Aws, resolved: Resolved, tags: Tags): Promise<string 
   // A look-up that the credentials may not make is done without.
   const found = await Promise.all(looks.map((look) => look(aws, resolved).catch(unlessDenied)))
   return found.find(Boolean) ?? (aws.task.check ? undefined : dryRunObstacle(aws, resolved, tags))
-}
-
-function unlessDenied(error: unknown): undefined {
-  if (!refusedWith(error, 'UnauthorizedOperation', 'AccessDenied', 'InvalidAction')) throw error
 }
 
 function tagObstacle(tags: Tags): string | undefined {
@@ -64,7 +60,7 @@ async function imageObstacle({ ec2 }: Aws, { request }: Resolved) {
   const { ImageId: id, InstanceType = '', BlockDeviceMappings = [] } = request
   if (!id || id.startsWith('resolve:ssm:')) return undefined
   const image = await findImage(ec2, id, InstanceType).catch((error) => {
-    if (!(error instanceof Ec2Error && error.code.startsWith('InvalidAMIID'))) throw error
+    if (!(error instanceof AwsError && error.code.startsWith('InvalidAMIID'))) throw error
   })
   if (!image) return `there is no image ${id} in ${ec2.region}`
   for (const { DeviceName, Ebs } of BlockDeviceMappings) {
@@ -97,7 +93,7 @@ async function dryRunObstacle(aws: Aws, { request }: Resolved, tags: Tags): Prom
   try {
     await aws.ec2.call('RunInstances', { ...launchInput(aws, request, tags, 1), ClientToken: undefined, DryRun: true })
   } catch (error) {
-    if (!(error instanceof Ec2Error)) throw error
+    if (!(error instanceof AwsError)) throw error
     if (error.code !== 'DryRunOperation' && !FREED_BY_TERMINATION.test(error.code)) {
       return `${error.reason} (${error.code})`
     }

@@ -2,10 +2,10 @@ import type { SecurityGroup, Subnet } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../../aws/ec2/filters.ts'
 import { securityGroups } from '../../../../aws/ec2/security-group.ts'
 import { subnets } from '../../../../aws/ec2/subnet.ts'
+import { isPlaceholder, placeholderId } from '../../../../aws/placeholders.ts'
 import { MusterError } from '../../../../core/errors.ts'
-import type { Aws } from '../../aws-module.ts'
+import { type Aws, inSession } from '../../aws-module.ts'
 import { findNamed, plannedToBuildOn } from '../../named.ts'
-import { isPlaceholder, placeholderId } from '../../placeholders.ts'
 
 /** The default VPC's subnet in a zone, or in the first zone by name. */
 export async function defaultSubnet({ ec2 }: Aws, zone?: string): Promise<Subnet | undefined> {
@@ -16,7 +16,7 @@ export async function defaultSubnet({ ec2 }: Aws, zone?: string): Promise<Subnet
 }
 
 export const findSubnet = (aws: Aws, id: string): Promise<Subnet | undefined> =>
-  aws.ec2.shared(`subnet ${id}`, (ec2) => findNamed({ ...aws, ec2 }, subnets, id))
+  aws.ec2.shared(`subnet ${id}`, (ec2) => findNamed(inSession(aws, ec2), subnets, id))
 
 export async function requireSubnet(aws: Aws, id: string | undefined, zone: string | undefined): Promise<Subnet> {
   const subnet = await (id ? findSubnet(aws, id) : defaultSubnet(aws, zone))

@@ -1,6 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { endedEarly, instances, isLive, oldestFirst, terminate } from '../../../../aws/ec2/instance.ts'
 import type { Sighting } from '../../../../aws/ec2/poller.ts'
+import { pollerOf } from '../../../../aws/ec2/poller.ts'
 import { refusedWith } from '../../../../aws/runtime/errors.ts'
 import { stackOf, type Tags, tagOf } from '../../../../aws/tags.ts'
 import { TaskFailure } from '../../../../core/errors.ts'
@@ -77,7 +78,7 @@ async function tryToken(aws: Aws, vacancy: Vacancy, token: string, vanished: str
 
 /** The token was used with other parameters: by a launch that is not listed yet, or by one that is long gone. */
 async function adoptHolder({ ec2 }: Aws, { stack, slot }: Vacancy): Promise<Occupant | undefined> {
-  const instance = await ec2.poller.watch({
+  const instance = await pollerOf(ec2).watch({
     stack,
     signal: ec2.signal,
     decide: (seen, waitedMs) => holderOf(seen, stack, slot) ?? (waitedMs > ec2.lagMs ? null : undefined),
@@ -91,7 +92,7 @@ async function confirm(aws: Aws, { stack, slot, name }: Vacancy, reply: Instance
   // An instance takes an hour to drop out of listings, so one that is minutes old is far more likely just late.
   const recent = Date.now() - (reply.LaunchTime?.getTime() ?? 0) < 10 * 60_000
   if (recent) task.cloud.instances.announce(reply)
-  const { own, holder } = await ec2.poller.watch<{ own?: Instance; holder?: Instance | undefined }>({
+  const { own, holder } = await pollerOf(ec2).watch<{ own?: Instance; holder?: Instance | undefined }>({
     stack,
     signal: ec2.signal,
     decide(seen, waitedMs) {

@@ -1,10 +1,10 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import { architectureOf } from '../../../../aws/ec2/images.ts'
 import { instances } from '../../../../aws/ec2/instance.ts'
+import { placeholderAddress, placeholderId, plannedArn } from '../../../../aws/placeholders.ts'
 import { type Tags, tagList, tagsOf } from '../../../../aws/tags.ts'
 import type { Aws } from '../../aws-module.ts'
 import { planned, rememberPlanned } from '../../named.ts'
-import { placeholderAddress, placeholderId } from '../../placeholders.ts'
 import { groupsOf, type Resolved } from './blueprint.ts'
 import { admitsTags } from './selector.ts'
 
@@ -13,6 +13,7 @@ export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }
   const PrivateIpAddress = placeholderAddress()
   const PublicIpAddress = getsPublicAddress ? placeholderAddress() : undefined
   const Groups = groupsOf(request).map((GroupId) => ({ GroupId, GroupName: GroupId }))
+  const { Name } = request.IamInstanceProfile ?? {}
   const place = { SubnetId: subnet?.SubnetId, VpcId: subnet?.VpcId, PrivateIpAddress, PrivateDnsName: PrivateIpAddress }
   const instance: Instance = {
     ...place,
@@ -21,6 +22,7 @@ export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }
     InstanceType: request.InstanceType,
     Architecture: architectureOf(request.InstanceType ?? ''),
     KeyName: request.KeyName,
+    IamInstanceProfile: Name ? { Arn: plannedArn('instance-profile', '/', Name) } : request.IamInstanceProfile,
     AmiLaunchIndex: 0,
     LaunchTime: new Date(),
     State: { Code: 16, Name: 'running' },
@@ -48,7 +50,6 @@ export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }
   }
   aws.task.cloud.instances.learn(instance, { planned: true })
   rememberPlanned(aws, instances, instance)
-  aws.stack?.foresee(instance)
   return instance
 }
 

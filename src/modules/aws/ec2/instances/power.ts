@@ -1,9 +1,9 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances, stateOf, terminate } from '../../../../aws/ec2/instance.ts'
+import { isPlaceholder, placeholderAddress } from '../../../../aws/placeholders.ts'
 import { chunks } from '../../../../core/lists.ts'
 import type { Aws } from '../../aws-module.ts'
 import { isOurs, note, refuseIfForeign, refuseUnlessOurs } from '../../lifecycle.ts'
-import { isPlaceholder, placeholderAddress } from '../../placeholders.ts'
 import { settle } from './settle.ts'
 
 export interface Goal {

@@ -1,8 +1,10 @@
 import type { Instance, ModifyInstanceAttributeRequest } from '@aws-sdk/client-ec2'
 import { instanceName, instances, stateOf } from '../../../../aws/ec2/instance.ts'
+import { pollerOf } from '../../../../aws/ec2/poller.ts'
+import { isPlaceholder } from '../../../../aws/placeholders.ts'
 import type { Aws } from '../../aws-module.ts'
 import { type Change, update } from '../../lifecycle.ts'
-import { isPlaceholder } from '../../placeholders.ts'
+import { foresee } from '../../named.ts'
 import { type Blueprint, groupsOf } from './blueprint.ts'
 import { groupIds } from './lookups.ts'
 import { power, withinLimit } from './power.ts'
@@ -45,7 +47,7 @@ export async function reconfigure(aws: Aws, instance: Instance, blueprint: Bluep
   const id = instances.idOf(instance)
   const fresh =
     stale &&
-    (await aws.ec2.poller.watch({
+    (await pollerOf(aws.ec2).watch({
       ids: [id],
       signal: aws.ec2.signal,
       decide: (seen) => seen.instances.get(id) ?? null,
@@ -79,7 +81,7 @@ async function groupChanges(aws: Aws, instance: Instance, { request }: Blueprint
   }
   const what = `groups: ${found.map(({ GroupName }) => GroupName).join(', ')} -> ${wanted.join(', ')}`
   const SecurityGroups = Groups.map((GroupId) => ({ GroupId }))
-  if (aws.task.check) aws.stack?.foresee({ ...instance, SecurityGroups, NetworkInterfaces: [] })
+  if (aws.task.check) foresee(aws, instances, { ...instance, SecurityGroups, NetworkInterfaces: [] })
   return [{ what, apply: () => modify(aws, instance, { Groups }) }]
 }
 

@@ -1,11 +1,16 @@
 import type { Instance, RunInstancesRequest, TagSpecification } from '@aws-sdk/client-ec2'
 import { instances } from '../../../../aws/ec2/instance.ts'
-import { Ec2Error } from '../../../../aws/runtime/errors.ts'
+import { spotRequests } from '../../../../aws/ec2/spot-request.ts'
+import { volumes } from '../../../../aws/ec2/volume.ts'
+import { AwsError } from '../../../../aws/runtime/errors.ts'
 import { type Tags, tagList } from '../../../../aws/tags.ts'
 import { TAG } from '../../../../core/ownership.ts'
 import type { Aws } from '../../aws-module.ts'
 import type { Request, Resolved } from './blueprint.ts'
 import { plannedInstance } from './planned.ts'
+
+/** What one launch can create. */
+export const LAUNCHED_KINDS = [volumes, instances, spotRequests]
 
 interface Order {
   /** For messages. */
@@ -29,7 +34,7 @@ export async function runInstances(
     for (const instance of Instances) aws.ec2.created.add(instances.idOf(instance))
     return Instances
   } catch (error) {
-    if (error instanceof Ec2Error) error.message = cannotLaunch(name, request, `${error.reason} (${error.code})`)
+    if (error instanceof AwsError) error.message = cannotLaunch(name, request, `${error.reason} (${error.code})`)
     throw error
   }
 }

@@ -1,6 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { endedEarly, instances, isLive, stateOf } from '../../../../aws/ec2/instance.ts'
 import type { Sighting } from '../../../../aws/ec2/poller.ts'
+import { pollerOf } from '../../../../aws/ec2/poller.ts'
 import { stackOf } from '../../../../aws/tags.ts'
 import { TaskFailure } from '../../../../core/errors.ts'
 import type { Aws } from '../../aws-module.ts'
@@ -60,5 +61,5 @@ export async function settle(
 
   const inStack = stack && awaited.every((instance) => stackOf(instance) === stack.stack)
   const scope = inStack ? { stack: stack.stack } : { ids }
-  return ec2.poller.watch({ ...scope, statusOf: until === 'healthy' ? ids : [], signal: ec2.signal, decide })
+  return pollerOf(ec2).watch({ ...scope, statusOf: until === 'healthy' ? ids : [], signal: ec2.signal, decide })
 }

@@ -1,27 +1,9 @@
 import type { Filter } from '@aws-sdk/client-ec2'
-import type { Cloud } from '../../../../aws/cloud.ts'
 import { shortHash } from '../../../../core/short-hash.ts'
 import { toText } from '../../../../python/text.ts'
 import type { TaskContext } from '../../../sdk/module.ts'
 import { LONGEST_PLAIN_SLOT, slotTag } from '../../create.ts'
 import { type Blueprint, subnetIdOf } from './blueprint.ts'
-
-interface Ledger {
-  /** The last ordinal given out, by slot name. */
-  readonly ordinals: Map<string, number>
-  /** So that a call repeated by `until` keeps its slots. */
-  readonly byInvocation: WeakMap<object, string[]>
-  /** What earlier tasks launched under a Name, and where those tasks stand. */
-  readonly byDescription: Map<string, { readonly place: string; readonly slots: string[] }>
-}
-
-const ledgers = new WeakMap<Cloud, Ledger>()
-
-function ledgerOf(cloud: Cloud): Ledger {
-  const ledger = ledgers.get(cloud) ?? { ordinals: new Map(), byInvocation: new WeakMap(), byDescription: new Map() }
-  ledgers.set(cloud, ledger)
-  return ledger
-}
 
 const dictionaryKey = ({ item }: TaskContext) =>
   item instanceof Map && item.has('key') && item.has('value') ? toText(item.get('key') ?? '') : undefined
@@ -36,14 +18,15 @@ function slotName(task: TaskContext, { tags, request }: Blueprint): string {
  * With no count, a task that repeats an earlier task's Name and image means that task's instances, as in Ansible.
  */
 export function claimSlots(task: TaskContext, blueprint: Blueprint, count: number | undefined): string[] {
-  const { ordinals, byInvocation, byDescription } = ledgerOf(task.cloud)
+  const { claimedSlots, launches } = task.cloud.ledger
+  const ordinals = task.cloud.ledger.ordinals.instances
   const { tags, request } = blueprint
   const description = JSON.stringify([tags?.get('Name'), request.ImageId, subnetIdOf(request)])
   const place = JSON.stringify(task.at)
   const name = slotName(task, blueprint)
 
   function refersBack() {
-    const earlier = count === undefined && tags?.get('Name') ? byDescription.get(description) : undefined
+    const earlier = count === undefined && tags?.get('Name') ? launches.get(description) : undefined
     return earlier?.place === place ? undefined : earlier?.slots
   }
 
@@ -51,12 +34,12 @@ export function claimSlots(task: TaskContext, blueprint: Blueprint, count: numbe
     const last = ordinals.get(name) ?? 0
     const slots = Array.from({ length: count ?? 1 }, (_, index) => slotAt(name, last + index + 1))
     ordinals.set(name, last + slots.length)
-    byDescription.set(description, { place, slots: [...(byDescription.get(description)?.slots ?? []), ...slots] })
+    launches.set(description, { place, slots: [...(launches.get(description)?.slots ?? []), ...slots] })
     return slots
   }
 
-  const slots = byInvocation.get(task.invocation) ?? refersBack() ?? claim()
-  byInvocation.set(task.invocation, slots)
+  const slots = claimedSlots.get(task.invocation) ?? refersBack() ?? claim()
+  claimedSlots.set(task.invocation, slots)
   return slots
 }
 

@@ -9,6 +9,7 @@ import { idsParam, listedFields, listResources } from '../listing.ts'
 export const ec2KeyInfo = awsModule({
   name: 'ec2_key_info',
   summary: 'List key pairs.',
+  manages: [],
   params: {
     names: idsParam(),
     ids: idsParam(),

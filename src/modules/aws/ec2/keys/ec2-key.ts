@@ -45,6 +45,7 @@ type Args = Arguments<typeof params>
 export const ec2Key = awsModule({
   name: 'ec2_key',
   summary: 'Import, generate or remove a key pair.',
+  manages: [keyPairs],
   notes: [
     'A key is generated on the controller and imported, so its private half never crosses the network.',
     'Under `up`, a generated key is kept in the state folder and returned on every run, with its path as `key.private_key_file`.',
@@ -141,9 +142,13 @@ async function make(aws: Aws, args: Args) {
     details: [privateKey ? `a new ${key_type} key` : 'from your public key'],
     conflicts: ['InvalidKeyPair.Duplicate'],
     find: () => find(aws, name),
-    async send(TagSpecifications) {
-      const input = { KeyName: name, PublicKeyMaterial: Buffer.from(material), TagSpecifications }
-      return (await aws.ec2.call('ImportKeyPair', input)).KeyPairId
+    async send(tags) {
+      const input = {
+        KeyName: name,
+        PublicKeyMaterial: Buffer.from(material),
+        TagSpecifications: keyPairs.tagSpecifications(tags),
+      }
+      return aws.ec2.call('ImportKeyPair', input)
     },
     planned: (KeyPairId, Tags): Pair => ({
       KeyPairId,

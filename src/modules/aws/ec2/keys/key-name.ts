@@ -1,7 +1,7 @@
 import type { KeyPairInfo } from '@aws-sdk/client-ec2'
 import { holdsKey, parsePublicKey } from '../../../../aws/ec2/key-material.ts'
 import { keyPairs } from '../../../../aws/ec2/key-pair.ts'
-import { listOwned } from '../../../../aws/ec2/kind.ts'
+import { listInStack } from '../../../../aws/ec2/kind.ts'
 import type { Ownership } from '../../../../aws/ownership.ts'
 import { tagOf } from '../../../../aws/tags.ts'
 import { TAG } from '../../../../core/ownership.ts'
@@ -21,7 +21,7 @@ export async function nameInStack(aws: Aws, stack: Ownership, wanted: WantedKey)
   const { name, key_material: material, reuse = [] } = wanted
   const wire = material && (await parsePublicKey(material)).toBuffer('rfc4253').toString('base64')
   const longer = `${name}+${wire ? shortHash(wire, 8) : 'generated'}`
-  const owned = [...(await listOwned(aws.ec2, keyPairs, stack.stack)), ...planned(aws, keyPairs)]
+  const owned = [...(await listInStack(aws.ec2, keyPairs, stack.stack)), ...planned(aws, keyPairs)]
   const holds = (pair: KeyPairInfo) => (material ? holdsKey(pair, material) : tagOf(pair, TAG.generated) !== undefined)
   const holders: string[] = []
   for (const pair of owned) if (await holds(pair)) holders.push(pair.KeyName ?? '')

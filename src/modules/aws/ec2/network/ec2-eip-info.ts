@@ -7,6 +7,7 @@ export const ec2EipInfo = awsModule({
   name: 'ec2_eip_info',
   aliases: ['ec2_eip_facts'],
   summary: 'List Elastic IPs.',
+  manages: [],
   params: { filters: filters().default([]) },
   run: async (aws, args) => ({
     changed: false,

@@ -2,6 +2,7 @@ import type { Address, Instance } from '@aws-sdk/client-ec2'
 import { addresses } from '../../../../aws/ec2/address.ts'
 import { exactly } from '../../../../aws/ec2/filters.ts'
 import { instances } from '../../../../aws/ec2/instance.ts'
+import { placeholderAddress } from '../../../../aws/placeholders.ts'
 import { ignoring } from '../../../../aws/runtime/errors.ts'
 import { tagOf } from '../../../../aws/tags.ts'
 import { MusterError } from '../../../../core/errors.ts'
@@ -13,7 +14,6 @@ import { preferred } from '../../create.ts'
 import { findInSlot, isForeign, refuseEmpty, requireOneOf, slotOfInstance, taskSlot } from '../../identity.ts'
 import { refuseIfForeign, remove, update } from '../../lifecycle.ts'
 import { findNamed, planned } from '../../named.ts'
-import { placeholderAddress } from '../../placeholders.ts'
 import { tagParams } from '../../shared-params.ts'
 import { liveInstance, untilSteady } from '../device.ts'
 
@@ -37,6 +37,7 @@ type Args = Arguments<typeof params>
 export const ec2Eip = awsModule({
   name: 'ec2_eip',
   summary: 'Allocate, associate, disassociate or release an Elastic IP.',
+  manages: [addresses],
   notes: [
     'It waits for an instance that is still pending.',
     'A `public_ip` that the account does not have is an error. Ansible allocates another address instead.',
@@ -113,9 +114,13 @@ async function provide(aws: Aws, args: Args, givenSlot: string) {
     creation: () => ({
       slot,
       find: () => findInSlot(aws, addresses, slot),
-      async send(TagSpecifications) {
-        const input = { Domain: 'vpc' as const, PublicIpv4Pool: args.public_ipv4_pool, TagSpecifications }
-        return (await aws.ec2.call('AllocateAddress', input)).AllocationId
+      async send(tags) {
+        const input = {
+          Domain: 'vpc' as const,
+          PublicIpv4Pool: args.public_ipv4_pool,
+          TagSpecifications: addresses.tagSpecifications(tags),
+        }
+        return aws.ec2.call('AllocateAddress', input)
       },
       planned: (AllocationId, Tags) => ({
         AllocationId,

@@ -9,6 +9,7 @@ export const ec2VpcIgwInfo = awsModule({
   name: 'ec2_vpc_igw_info',
   aliases: ['ec2_vpc_igw_facts'],
   summary: 'List internet gateways.',
+  manages: [],
   params: {
     internet_gateway_ids: idsParam(),
     filters: filters().default([]),

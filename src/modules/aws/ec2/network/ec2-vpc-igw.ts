@@ -26,6 +26,7 @@ type Args = Arguments<typeof params>
 export const ec2VpcIgw = awsModule({
   name: 'ec2_vpc_igw',
   summary: "Create, attach or remove a VPC's internet gateway.",
+  manages: [internetGateways],
   params,
   prepare(args, task) {
     refuseEmpty(args, 'vpc_id', 'internet_gateway_id')
@@ -64,8 +65,9 @@ export const ec2VpcIgw = awsModule({
       creation: () => ({
         slot,
         find: () => find(aws, args, slot),
-        send: async (TagSpecifications) =>
-          (await aws.ec2.call('CreateInternetGateway', { TagSpecifications })).InternetGateway?.InternetGatewayId,
+        send: async (tags) =>
+          (await aws.ec2.call('CreateInternetGateway', { TagSpecifications: internetGateways.tagSpecifications(tags) }))
+            .InternetGateway,
         planned: (InternetGatewayId, Tags) => ({
           InternetGatewayId,
           Tags,

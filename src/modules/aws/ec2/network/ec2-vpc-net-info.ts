@@ -8,6 +8,7 @@ export const ec2VpcNetInfo = awsModule({
   name: 'ec2_vpc_net_info',
   aliases: ['ec2_vpc_net_facts'],
   summary: 'List VPCs.',
+  manages: [],
   params: { vpc_ids: idsParam(), filters: filters().default([]) },
   async run(aws, args) {
     const described = (await listResources(aws, vpcs, args.filters, args.vpc_ids)).map(async (vpc) => {

@@ -1,7 +1,8 @@
 import type { Vpc } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../../aws/ec2/filters.ts'
+import type { Ec2 } from '../../../../aws/ec2/service.ts'
 import { vpcs } from '../../../../aws/ec2/vpc.ts'
-import type { Ec2 } from '../../../../aws/ec2.ts'
+import { isPlaceholder, placeholderId } from '../../../../aws/placeholders.ts'
 import { tagOf } from '../../../../aws/tags.ts'
 import { type Arguments, boolean, listOf, oneOf, text } from '../../../sdk/params.ts'
 import { ParameterError } from '../../../sdk/read-arguments.ts'
@@ -10,7 +11,6 @@ import { type Adjustment, converge } from '../../converge.ts'
 import { findInSlot, onlyMatch, refuseEmpty, requireOneOf, taskSlot } from '../../identity.ts'
 import { isOurs, remove } from '../../lifecycle.ts'
 import { findNamed, nameOf, planned, requireNamed } from '../../named.ts'
-import { isPlaceholder, placeholderId } from '../../placeholders.ts'
 import { resourceFields } from '../../results.ts'
 import { tagParams } from '../../shared-params.ts'
 import { ipv4Block, isAssociated } from '../cidr.ts'
@@ -34,6 +34,7 @@ type Args = Arguments<typeof params>
 export const ec2VpcNet = awsModule({
   name: 'ec2_vpc_net',
   summary: 'Create, change or remove a VPC.',
+  manages: [vpcs],
   notes: [
     "Under `up`, another stack's VPC of the same name is passed over, and `multi_ok` makes one VPC for each task.",
   ],
@@ -71,14 +72,14 @@ export const ec2VpcNet = awsModule({
         slot,
         details: args.cidr_block ?? [],
         find: () => find(aws, args, slot),
-        async send(TagSpecifications) {
+        async send(tags) {
           const input = {
             CidrBlock,
             InstanceTenancy: args.tenancy,
             AmazonProvidedIpv6CidrBlock: args.ipv6_cidr,
-            TagSpecifications,
+            TagSpecifications: vpcs.tagSpecifications(tags),
           }
-          return (await aws.ec2.call('CreateVpc', input)).Vpc?.VpcId
+          return (await aws.ec2.call('CreateVpc', input)).Vpc
         },
         planned: (VpcId, Tags) => ({ ...plannedVpc(args), VpcId, CidrBlock, Tags }),
       }),

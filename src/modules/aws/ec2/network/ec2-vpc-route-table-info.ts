@@ -18,6 +18,7 @@ export const ec2VpcRouteTableInfo = awsModule({
   name: 'ec2_vpc_route_table_info',
   aliases: ['ec2_vpc_route_table_facts'],
   summary: 'List route tables.',
+  manages: [],
   params: { filters: filters().default([]) },
   async run(aws, args) {
     const found = await listResources(aws, routeTables, args.filters)

@@ -1,6 +1,7 @@
 import type { RouteTable } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../../aws/ec2/filters.ts'
 import { routeTables } from '../../../../aws/ec2/route-table.ts'
+import { placeholderId } from '../../../../aws/placeholders.ts'
 import { type Tags, tagOf } from '../../../../aws/tags.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import { type Arguments, boolean, listOf, oneOf, refused, text } from '../../../sdk/params.ts'
@@ -10,7 +11,6 @@ import { converge } from '../../converge.ts'
 import { findInSlot, onlyMatch, refuseEmpty, requireOneOf, taskSlot } from '../../identity.ts'
 import { remove } from '../../lifecycle.ts'
 import { findNamed, nameOf, planned, requireNamed } from '../../named.ts'
-import { placeholderId } from '../../placeholders.ts'
 import { resourceFields } from '../../results.ts'
 import { tagParams } from '../../shared-params.ts'
 import {
@@ -40,6 +40,7 @@ type Args = Arguments<typeof params>
 export const ec2VpcRouteTable = awsModule({
   name: 'ec2_vpc_route_table',
   summary: 'Create, change or remove a route table, with its routes and subnets.',
+  manages: [routeTables],
   notes: [
     '`route_table_id` names the table whatever `lookup` says.',
     'Under `up`, a table without tags is known by its task, so a re-run does not add another.',
@@ -91,8 +92,9 @@ export const ec2VpcRouteTable = awsModule({
         slot,
         details: routes.map(({ destination, target }) => `${destination} to ${target}`),
         find: () => find(aws, args, slot),
-        send: async (TagSpecifications) =>
-          (await aws.ec2.call('CreateRouteTable', { VpcId, TagSpecifications })).RouteTable?.RouteTableId,
+        send: async (tags) =>
+          (await aws.ec2.call('CreateRouteTable', { VpcId, TagSpecifications: routeTables.tagSpecifications(tags) }))
+            .RouteTable,
         planned: (RouteTableId, Tags) => ({ ...plannedTable(RouteTableId, routes, associations), VpcId, Tags }),
       }),
     })

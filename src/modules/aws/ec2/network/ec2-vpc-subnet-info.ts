@@ -7,6 +7,7 @@ export const ec2VpcSubnetInfo = awsModule({
   name: 'ec2_vpc_subnet_info',
   aliases: ['ec2_vpc_subnet_facts'],
   summary: 'List subnets.',
+  manages: [],
   params: { subnet_ids: idsParam().aliases('subnet_id'), filters: filters().default([]) },
   async run(aws, args) {
     const found = await listResources(aws, subnets, args.filters, args.subnet_ids)

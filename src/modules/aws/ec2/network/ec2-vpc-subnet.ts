@@ -31,6 +31,7 @@ type Args = Arguments<typeof params>
 export const ec2VpcSubnet = awsModule({
   name: 'ec2_vpc_subnet',
   summary: 'Create, change or remove a subnet.',
+  manages: [subnets],
   notes: ['Under `up`, a subnet that the stack did not create keeps the settings that the task does not mention.'],
   params,
   prepare(args) {
@@ -62,14 +63,20 @@ export const ec2VpcSubnet = awsModule({
         details: [CidrBlock, az].flatMap((detail) => (detail && detail !== name ? detail : [])),
         conflicts: ['InvalidSubnet.Conflict'],
         find: () => find(aws, args),
-        async send(TagSpecifications) {
+        async send(tags) {
           const optional = {
             AvailabilityZone: az || undefined,
             Ipv6CidrBlock: args.ipv6_cidr || undefined,
             OutpostArn: args.outpost_arn || undefined,
           }
-          return (await aws.ec2.call('CreateSubnet', { VpcId, CidrBlock, ...optional, TagSpecifications })).Subnet
-            ?.SubnetId
+          return (
+            await aws.ec2.call('CreateSubnet', {
+              VpcId,
+              CidrBlock,
+              ...optional,
+              TagSpecifications: subnets.tagSpecifications(tags),
+            })
+          ).Subnet
         },
         planned: (SubnetId, Tags) => ({ ...plannedSubnet(aws, args), SubnetId, Tags }),
       }),

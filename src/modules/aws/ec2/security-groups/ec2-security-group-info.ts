@@ -7,6 +7,7 @@ export const ec2SecurityGroupInfo = awsModule({
   name: 'ec2_security_group_info',
   aliases: ['ec2_group_info', 'ec2_group_facts'],
   summary: 'List security groups.',
+  manages: [],
   params: { filters: filters().default([]) },
   run: async (aws, args) => ({
     changed: false,

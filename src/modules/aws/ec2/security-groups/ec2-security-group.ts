@@ -35,6 +35,7 @@ export const ec2SecurityGroup = awsModule({
   name: 'ec2_security_group',
   aliases: ['ec2_group'],
   summary: 'Create, change or remove a security group.',
+  manages: [securityGroups],
   notes: ['Under `up`, rules are added to a group that existed before, but never purged from it.'],
   params,
 
@@ -94,8 +95,8 @@ async function make(aws: Aws, { name, description, vpcId, tags }: NewGroup): Pro
     tags,
     conflicts: ['InvalidGroup.Duplicate'],
     find: () => find(aws, name, vpcId),
-    send: async (TagSpecifications) =>
-      (await aws.ec2.call('CreateSecurityGroup', { ...basics, TagSpecifications })).GroupId,
+    send: async (tags) =>
+      aws.ec2.call('CreateSecurityGroup', { ...basics, TagSpecifications: securityGroups.tagSpecifications(tags) }),
     planned: (GroupId, Tags) => ({
       ...basics,
       VpcId: vpcId ?? '',

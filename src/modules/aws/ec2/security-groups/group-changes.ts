@@ -1,5 +1,5 @@
 import type { SecurityGroup } from '@aws-sdk/client-ec2'
-import type { Ec2 } from '../../../../aws/ec2.ts'
+import type { Ec2 } from '../../../../aws/ec2/service.ts'
 import { ignoring, refusedWith } from '../../../../aws/runtime/errors.ts'
 import type { Aws } from '../../aws-module.ts'
 import { type Change, isOurs } from '../../lifecycle.ts'

@@ -9,6 +9,7 @@ export const ec2VolInfo = awsModule({
   name: 'ec2_vol_info',
   aliases: ['ec2_vol_facts'],
   summary: 'List EBS volumes.',
+  manages: [],
   params: { filters: filters().default([]) },
   async run(aws, args) {
     const found = await listResources(aws, volumes, args.filters)

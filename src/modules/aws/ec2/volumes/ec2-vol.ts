@@ -1,7 +1,8 @@
-import type { CreateVolumeRequest, Volume } from '@aws-sdk/client-ec2'
+import type { Tag, Volume } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../../aws/ec2/filters.ts'
 import { instances } from '../../../../aws/ec2/instance.ts'
 import { volumes } from '../../../../aws/ec2/volume.ts'
+import { isPlaceholder } from '../../../../aws/placeholders.ts'
 import { tagOf, userTagsOf } from '../../../../aws/tags.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import { TAG } from '../../../../core/ownership.ts'
@@ -11,7 +12,6 @@ import { converge } from '../../converge.ts'
 import { findInSlot, onlyMatch, refuseEmpty, requireOneOf, slotOfInstance, taskSlot } from '../../identity.ts'
 import { refuseIfForeign, remove } from '../../lifecycle.ts'
 import { findNamed, nameOf, planned, requireNamed } from '../../named.ts'
-import { isPlaceholder } from '../../placeholders.ts'
 import { liveInstance } from '../device.ts'
 import { attachmentTo, type Place, untilVolume, volumeAdjustments } from './volume-adjustments.ts'
 import { volumeFields } from './volume-fields.ts'
@@ -20,6 +20,7 @@ import { detaches, type VolumeArgs, volumeParams } from './volume-params.ts'
 export const ec2Vol = awsModule({
   name: 'ec2_vol',
   summary: 'Create, attach, change, detach or remove an EBS volume.',
+  manages: [volumes],
   notes: [
     'It waits for an instance that is still pending.',
     'Where `device_name` is already mapped, the result also holds `volume`, as on the run that attached it.',
@@ -165,8 +166,8 @@ function creation({ ec2 }: Aws, args: VolumeArgs, zone: string | undefined, plac
   }
   return {
     details: [`${args.volume_size ? `${args.volume_size} GiB` : `from ${args.snapshot}`}, ${settings.VolumeType}`],
-    send: async (TagSpecifications: CreateVolumeRequest['TagSpecifications']) =>
-      (await ec2.call('CreateVolume', { ...settings, TagSpecifications })).VolumeId,
+    send: async (tags: Tag[]) =>
+      ec2.call('CreateVolume', { ...settings, TagSpecifications: volumes.tagSpecifications(tags) }),
     planned: (VolumeId: string, Tags: Volume['Tags']): Volume => ({
       ...settings,
       VolumeId,

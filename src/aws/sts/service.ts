@@ -1,0 +1,14 @@
+import type { Service } from '../runtime/service.ts'
+import type { actions } from './actions.ts'
+
+export const stsService: Service<typeof actions> = {
+  name: 'STS',
+  prefix: 'sts',
+  scope: 'regional',
+  load: () => import('./actions.ts'),
+  limitOf: () => ({ bucket: 'all', burst: 50, perSecond: 50 }),
+  nextPage: () => undefined,
+  lagsToOutwait: () => 0,
+  goneCodes: [],
+  busyCodes: [],
+}

@@ -1,0 +1,71 @@
+import { MusterError } from '../core/errors.ts'
+import { type CommandContext, plainCloud } from './context.ts'
+import { type Given, readGiven } from './file/read.ts'
+import { nameOf } from './file/sources.ts'
+import { listFirstKinds, listOwned, searchOwned } from './listing.ts'
+import { chosenName, type StackName } from './name.ts'
+import type { OwnedResource } from './owned.ts'
+import { findRegions, type StackRegion } from './regions.ts'
+import type { HostRecord } from './state/records.ts'
+
+/** How a command that runs no play says which stack it means. */
+export interface StackChoice {
+  readonly file?: string | undefined
+  readonly stack?: string | undefined
+  readonly region?: readonly string[] | undefined
+}
+
+export interface ListedRegion extends StackRegion {
+  readonly owned: readonly OwnedResource[]
+}
+
+export interface FoundStack {
+  readonly stack: StackName
+  readonly sites: readonly ListedRegion[]
+}
+
+/** Finds a stack, and what it holds, from its tags. */
+export async function findStack(
+  wanted: StackChoice,
+  context: CommandContext,
+  { readOnly = true, hostsOnly = false } = {},
+): Promise<FoundStack> {
+  const given = wanted.file === undefined ? undefined : readGiven(wanted.file)
+  const stack = wanted.stack === undefined ? given && nameOf(given) : chosenName(wanted.stack)
+  if (!stack) {
+    throw new MusterError('which stack?', { hint: 'Give its file, or --stack NAME. "muster status" lists the stacks.' })
+  }
+  const sites = await findRegions({
+    stack: stack.name,
+    cloud: plainCloud(context, readOnly),
+    context,
+    only: wanted.region ?? [],
+    hinted: given ? regionsIn(given) : [],
+  })
+  const list = (site: StackRegion) =>
+    hostsOnly ? listFirstKinds(site, stack.name) : searchOwned(site, stack.name, context.emit)
+  return { stack, sites: await withListing(sites, list) }
+}
+
+export const withListing = (sites: readonly StackRegion[], list: (site: StackRegion) => Promise<OwnedResource[]>) =>
+  Promise.all(sites.map(async (site): Promise<ListedRegion> => ({ ...site, owned: await list(site) })))
+
+export const withOwned = (stack: string, sites: readonly StackRegion[]): Promise<ListedRegion[]> =>
+  withListing(sites, (site) => listOwned(site, stack))
+
+/** Without the state folder, the file's own words are the only clue to where its stack is. */
+export function regionsIn({ text }: Given): string[] {
+  const named = text.replace(/^\s*#.*/gm, '').matchAll(/region["']?\s*[:=]\s*["']?([a-z]{2,4}(?:-[a-z]+)+-\d+)\b/g)
+  return [...new Set([...named].flatMap(([, region]) => region ?? []))]
+}
+
+export const allOwned = (sites: readonly ListedRegion[]): OwnedResource[] => sites.flatMap(({ owned }) => owned)
+
+export const regionNames = (sites: readonly StackRegion[]): string[] => [
+  ...new Set(sites.map(({ session }) => session.region)),
+]
+
+export const recordsOf =
+  (sites: readonly StackRegion[]) =>
+  (id: string): HostRecord =>
+    Object.assign({}, ...sites.map(({ state }) => state.host(id)))

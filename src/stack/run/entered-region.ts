@@ -1,0 +1,36 @@
+import { ec2Service } from '../../aws/ec2/service.ts'
+import { type CommandContext, plainCloud } from '../context.ts'
+import { surveyOwned } from '../listing.ts'
+import type { OwnedResource } from '../owned.ts'
+import { type StackRegion, visitsOf } from '../regions.ts'
+import type { Visit } from '../state/records.ts'
+
+/** A region that a task of this run has used. */
+export interface EnteredRegion extends StackRegion {
+  /** What the stack owned there when the run began. */
+  readonly before: readonly OwnedResource[]
+  readonly visit: Visit
+  /** The generated private keys that this run has had in hand, by the key pair's name. */
+  readonly privateKeys: Map<string, string>
+}
+
+/** `-e env=test` may also choose another region or profile, where nothing shows that the name is taken. */
+export async function ownedUnderOtherOrigins(
+  stack: string,
+  origin: string,
+  here: StackRegion,
+  context: CommandContext,
+) {
+  const cloud = plainCloud(context, true)
+  const others = visitsOf(stack).filter(
+    (visit) =>
+      visit.origin !== origin &&
+      visit.endpointKey === here.endpointKey &&
+      (visit.account === here.account || visit.profile),
+  )
+  const lists = others.map(async ({ region, profile, endpoint }) => {
+    const session = await cloud.connect(ec2Service, { region, profile, endpoint })
+    return surveyOwned({ session, usedKinds: new Set(here.usedKinds) }, stack)
+  })
+  return (await Promise.all(lists)).flat()
+}

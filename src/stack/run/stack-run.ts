@@ -1,0 +1,235 @@
+import type { Instance } from '@aws-sdk/client-ec2'
+import { type Cloud, createCloud } from '../../aws/cloud.ts'
+import { instanceName } from '../../aws/ec2/instance.ts'
+import { ec2Service } from '../../aws/ec2/service.ts'
+import type { Ownership } from '../../aws/ownership.ts'
+import type { ResourceKind } from '../../aws/resource-kind.ts'
+import type { Access } from '../../aws/runtime/client.ts'
+import type { AwsSession } from '../../aws/runtime/session.ts'
+import { type Tagged, type Tags, tagOf } from '../../aws/tags.ts'
+import { MusterError, type Position } from '../../core/errors.ts'
+import { firstFew } from '../../core/lists.ts'
+import { type Step, TAG } from '../../core/ownership.ts'
+import type { CommandContext } from '../context.ts'
+import { hostTagsOf } from '../fleet/host-tags.ts'
+import { type Narrowing, withinLimit } from '../fleet/limit.ts'
+import { recordHandedOver } from '../handed-over.ts'
+import { isAlwaysListed } from '../kinds.ts'
+import { surveyOwned } from '../listing.ts'
+import type { StackName } from '../name.ts'
+import { refuseOtherOrigin } from '../origin.ts'
+import { asOwned, type OwnedResource } from '../owned.ts'
+import { regionOf } from '../regions.ts'
+import { requirePrivateKeys } from '../state/private-keys.ts'
+import type { StateFolder } from '../state/state-folder.ts'
+import { tagAll } from '../tagging.ts'
+import { kindsTag, recordKinds } from '../used-kinds.ts'
+import { type EnteredRegion, ownedUnderOtherOrigins } from './entered-region.ts'
+import { memoryOf } from './instance-memory.ts'
+import type { SkippedTask } from './orphans.ts'
+import { type AskToReplace, replacementTurns } from './replacement-turns.ts'
+import { resourceOf } from './steps.ts'
+
+export interface StackRunOptions extends CommandContext {
+  readonly stack: StackName
+  readonly origin: string
+  readonly expiry: string | undefined
+  /** For `plan`: nothing changes, in AWS or on disk. */
+  readonly readOnly: boolean
+  /** Only under `--replace`. */
+  readonly askToReplace: AskToReplace | undefined
+  /** The first that the file names. */
+  readonly namedRegion: string | undefined
+  readonly narrowing: Narrowing
+}
+
+/** One run of `up` or `plan`, and all that it has learnt. Its modules see it as their `Ownership`. */
+export class StackRun implements Ownership {
+  readonly stack: string
+  readonly readOnly: boolean
+  readonly cloud: Cloud
+  readonly takeTurn: Ownership['takeTurn']
+  readonly steps: Step[] = []
+  readonly failures: SkippedTask[] = []
+  readonly sites: EnteredRegion[] = []
+  /** Under `plan`, what would be new or different, by id. */
+  readonly foreseen = new Map<string, OwnedResource>()
+  /** The tasks that this run handed to Ansible. */
+  readonly handedOver = new Set<string>()
+  /** It is complete once the plays are about to start. */
+  narrowing: Narrowing
+  /** Why the run may not go on, whatever the playbook does about a failed task: no way to AWS, or another's stack. */
+  refusal: MusterError | undefined
+
+  readonly #options: StackRunOptions
+  /** Unlike the cloud's own, its failure is no refusal. */
+  readonly #connect: Cloud['connect']
+  readonly #ended = new Set<string>()
+  /** Each remark for the summary, with the names of those that it is about. */
+  readonly #remarks = new Map<string, Set<string>>()
+  readonly #kindRecords = new Map<string, Promise<void>>()
+
+  constructor(options: StackRunOptions) {
+    const { emit, signal, readOnly, sandbox } = options
+    this.#options = options
+    this.stack = options.stack.name
+    this.readOnly = readOnly
+    this.narrowing = options.narrowing
+    this.takeTurn = replacementTurns(options.askToReplace)
+    const cloud = createCloud({
+      ...{ emit, signal, readOnly },
+      ownership: this,
+      memory: memoryOf(this),
+      sandboxEndpoint: sandbox?.endpoint,
+      admit: (session, access) => this.#enter(session, access),
+    })
+    this.cloud = { ...cloud, connect: (...given) => cloud.connect(...given).catch((error) => this.#refuse(error)) }
+    this.#connect = cloud.connect
+  }
+
+  homeRegion(): string | undefined {
+    return this.sites[0]?.session.region ?? this.#options.namedRegion
+  }
+
+  tagsFor({ service }: ResourceKind, region: string): Tags {
+    const { origin, expiry } = this.#options
+    const tags = new Map<string, string>([
+      [TAG.stack, this.stack],
+      [TAG.origin, origin],
+    ])
+    const { usedKinds } = this.#siteIn(region)
+    if (expiry) tags.set(TAG.expires, expiry)
+    if (service.scope === 'global') tags.set(TAG.region, region)
+    if (service === ec2Service && usedKinds.size > 0) tags.set(TAG.kinds, kindsTag(usedKinds))
+    return tags
+  }
+
+  async recordKind(kind: ResourceKind, region: string): Promise<void> {
+    const site = this.#siteIn(region)
+    const key = `${region} ${kind.id}`
+    if (isAlwaysListed(kind) || (site.usedKinds.has(kind.id) && !this.#kindRecords.has(key))) return
+    const recording = this.#kindRecords.get(key) ?? this.#recordKind(kind, site)
+    this.#kindRecords.set(key, recording)
+    await recording
+  }
+
+  async #recordKind(kind: ResourceKind, site: EnteredRegion): Promise<void> {
+    // Credentials that may not list the kind must not make what `down` could not find.
+    await kind.listOwned(site.session, this.stack)
+    const owned = this.readOnly ? [] : await surveyOwned(site, this.stack)
+    site.usedKinds.add(kind.id)
+    if (!this.readOnly) await recordKinds(site, owned)
+  }
+
+  note(step: Step): void {
+    this.steps.push(step)
+    if (this.readOnly && (step.action === 'remove' || step.action === 'replace')) this.#ended.add(step.id)
+  }
+
+  noteFailure(module: string, at: Position): void {
+    this.failures.push({ module, what: `the task at ${at.file}:${at.line} failed` })
+  }
+
+  checkOrigin(found: string | undefined): void {
+    const { stack, origin } = this.#options
+    if (stack.derived) this.#refusing(() => refuseOtherOrigin(stack.name, origin, found))
+  }
+
+  withinLimit(wanted: readonly Instance[], verb: string): Instance[] {
+    const leave = (why: string, instance: Instance) => this.remark(why, instanceName(instance))
+    return this.#refusing(() => withinLimit(wanted, verb, this.narrowing, this.sites, leave))
+  }
+
+  announceRemoval(steps: readonly Step[]): void {
+    this.#options.emit({ type: 'removing', stack: this.stack, resources: steps.map(resourceOf) })
+  }
+
+  hasEnded(id: string): boolean {
+    return this.#ended.has(id)
+  }
+
+  foresee<T extends Tagged>(kind: ResourceKind<T>, resource: T): void {
+    this.foreseen.set(kind.idOf(resource), asOwned(kind, resource, ''))
+  }
+
+  hostTags(name: string): ReadonlyMap<string, string> {
+    const host = this.declaredAs(name)
+    return host ? hostTagsOf(host).tags : new Map()
+  }
+
+  async noteHandOver(task: string, access: Access | undefined): Promise<void> {
+    if (this.handedOver.has(task)) return
+    this.handedOver.add(task)
+    // Ansible has ways to AWS that muster lacks, so only another's stack is a reason to stop.
+    if (access) await this.#connect(ec2Service, access).catch((error) => error === this.refusal && this.#refuse(error))
+    for (const site of this.sites) {
+      await recordHandedOver({ ...site, owned: await surveyOwned(site, this.stack) }, [task], this.#options.emit)
+    }
+  }
+
+  readonly keys: Ownership['keys'] = {
+    read: (region, name) => this.stateIn(region).privateKey(region, name),
+    save: (region, name, key) => {
+      const kept = this.stateIn(region).savePrivateKey(region, name, key)
+      this.#siteIn(region).privateKeys.set(name, kept)
+      return kept
+    },
+    forget: (region, name) => this.stateIn(region).forgetPrivateKey(region, name),
+    path: (region, name) => this.stateIn(region).keyFile(region, name),
+  }
+
+  stateIn(region?: string): StateFolder {
+    return this.#siteIn(region).state
+  }
+
+  /** The stack file's host that has this Name. */
+  declaredAs(name = '') {
+    return this.narrowing.declared?.get(name)
+  }
+
+  remark(what: string, name: string): void {
+    this.#remarks.set(what, (this.#remarks.get(what) ?? new Set<string>()).add(name))
+  }
+
+  /** What the summary must say, or say again. */
+  warnings(): string[] {
+    return [...this.#remarks].map(([what, names]) => `${what}: ${firstFew([...names].sort(), 8)}.`)
+  }
+
+  async #enter(session: AwsSession, { profile, endpoint }: Access): Promise<void> {
+    const { stack, origin, expiry } = this.#options
+    const found = await regionOf(session, stack.name, this.#options)
+    found.state.requireKnownFormat()
+    const before = await surveyOwned(found, stack.name)
+    const namesakes = stack.derived ? await ownedUnderOtherOrigins(stack.name, origin, found, this.#options) : []
+    for (const { resource } of [...before, ...namesakes]) this.checkOrigin(tagOf(resource, TAG.origin))
+    const privateKeys = await requirePrivateKeys(found, before)
+    const { account, endpointKey } = found
+    const visit = { region: session.region, account, endpointKey, origin, profile, endpoint }
+    // One folder is one object, so that what could not be saved is not lost between regions.
+    const state = this.sites.find((other) => other.state.path === found.state.path)?.state ?? found.state
+    this.sites.push({ ...found, state, before, visit, privateKeys })
+    if (this.readOnly) return
+    state.noteVisit(visit)
+    if (expiry) await tagAll(session, before, TAG.expires, expiry)
+  }
+
+  #siteIn(region?: string): EnteredRegion {
+    const site = this.sites.find(({ session }) => session.region === region) ?? this.sites[0]
+    if (!site) throw new Error('The stack has no state before its first call to AWS')
+    return site
+  }
+
+  #refuse(error: unknown): never {
+    if (error instanceof MusterError) this.refusal ??= error
+    throw error
+  }
+
+  #refusing<T>(work: () => T): T {
+    try {
+      return work()
+    } catch (error) {
+      this.#refuse(error)
+    }
+  }
+}

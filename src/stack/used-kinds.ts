@@ -1,0 +1,20 @@
+// A stack records the later kinds that it has made, on all that it has in EC2 and in its state folder.
+import { tagOf } from '../aws/tags.ts'
+import { TAG } from '../core/ownership.ts'
+import type { OwnedResource } from './owned.ts'
+import type { StackRegion } from './regions.ts'
+import { inEc2, tagAll } from './tagging.ts'
+
+export const kindsRecordedOn = (owned: readonly OwnedResource[]): string[] =>
+  owned.flatMap(({ resource }) => tagOf(resource, TAG.kinds)?.split(' ') ?? []).filter(Boolean)
+
+export const kindsTag = (usedKinds: ReadonlySet<string>): string => [...usedKinds].sort().join(' ')
+
+/** On all of them, as any one resource may be replaced or pruned. */
+export async function recordKinds({ session, state, usedKinds }: StackRegion, owned: readonly OwnedResource[]) {
+  if (usedKinds.size === 0) return
+  state.noteUsedKinds(usedKinds)
+  const value = kindsTag(usedKinds)
+  const lacking = inEc2(owned).filter(({ resource }) => tagOf(resource, TAG.kinds) !== value)
+  await tagAll(session, lacking, TAG.kinds, value)
+}
