@@ -6,7 +6,7 @@ import type { Instance } from '@aws-sdk/client-ec2'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { PATIENTLY } from '../support/patience.ts'
 import { canRunSandbox, type Home, homeOf, ME } from '../support/sandbox.ts'
-import { findProgram } from '../support/tools.ts'
+import { hasProgram } from '../support/tools.ts'
 import { startWithKey } from './instances.ts'
 
 // Perl comes with every Debian, and so with every machine that borrows its /usr.
@@ -14,6 +14,8 @@ const serve = (address: string, port: number, reply: string) => `perl -MIO::Sock
   $server = IO::Socket::INET->new(LocalAddr => "${address}:${port}", Listen => 5) or die;
   exit if fork; close STDOUT; close STDERR;
   while ($client = $server->accept) { print $client "${reply}"; close $client }'`
+
+const hasIp = await hasProgram('ip')
 
 describe.skipIf(!(await canRunSandbox()))('a sandbox machine', () => {
   let home: Home
@@ -68,7 +70,7 @@ describe.skipIf(!(await canRunSandbox()))('a sandbox machine', () => {
       expect((await ssh('', { flags: ['-W', real] })).stderr).toContain('forwarding failed')
     })
 
-    test.runIf(findProgram('ip'))('has its private address on a default route that leads nowhere', async () => {
+    test.runIf(hasIp)('has its private address on a default route that leads nowhere', async () => {
       const { stdout, stderr } = await ssh('ip route get 192.0.2.1; ip route get 192.0.2.1 ipproto tcp')
       expect(stdout).toContain(`dev eth0 src ${first.PrivateIpAddress} `)
       expect(stderr).toContain('unreachable')

@@ -6,7 +6,7 @@ import { afterAll, afterEach, expect, test, vi } from 'vitest'
 const cacheHome = mkdtempSync(join(tmpdir(), 'muster-cache-'))
 vi.stubEnv('XDG_CACHE_HOME', cacheHome)
 const { cached } = await import('./tools/cache.ts')
-const { Unavailable, unlessUnavailable } = await import('./tools.ts')
+const { hasProgram, Unavailable, unlessUnavailable } = await import('./tools.ts')
 afterEach(() => vi.unstubAllEnvs())
 afterAll(() => rmSync(cacheHome, { recursive: true }))
 
@@ -26,4 +26,10 @@ test('what cannot be had is a loud skip on a laptop and a failure in CI', async 
   expect(write).toHaveBeenCalledWith(expect.stringContaining('SKIPPING the tests that need sshd: there is no apt'))
   vi.stubEnv('CI', 'true')
   await expect(unlessUnavailable('sshd', missing)).rejects.toThrow('CI needs sshd: there is no apt')
+})
+
+test("CI fails without a program that must be the machine's own", async () => {
+  vi.stubEnv('CI', 'true')
+  expect(await hasProgram('sh')).toBe(true)
+  await expect(hasProgram('no-such-program')).rejects.toThrow('CI needs the no-such-program program')
 })

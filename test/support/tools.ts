@@ -1,6 +1,6 @@
 // Real programs for the tests, fetched into a cache folder. Nothing is installed, and no service is touched.
-import { existsSync, readdirSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { download } from './tools/apt.ts'
 import { cached, findProgram, outputOf, SYSTEM_PATH, Unavailable } from './tools/cache.ts'
 
@@ -27,6 +27,11 @@ export async function unlessUnavailable<T>(what: string, fetch: () => Promise<T>
     process.stderr.write(`\n*** SKIPPING the tests that need ${what}: ${cause.message}\n\n`)
     return undefined
   }
+}
+
+/** For a program that must be the machine's own: a loud skip where it is missing, a failure under CI=true. */
+export async function hasProgram(name: string) {
+  return (await unlessUnavailable(`the ${name} program`, async () => programsIn([]).path(name))) !== undefined
 }
 
 function programsIn(folders: string[], env: Record<string, string> = {}): Programs {
@@ -59,19 +64,40 @@ export async function debianPrograms(...packages: string[]): Promise<Programs> {
   return programsIn(present('usr/bin', 'usr/sbin', 'bin', 'sbin'), env)
 }
 
+/** Runs `conda create` for `folder`/env. The packages are unpacked under the folder that it gives. */
+async function condaCreate(folder: string, args: string[]) {
+  const conda = ['micromamba', 'mamba', 'conda'].find((name) => findProgram(name))
+  if (!conda) throw new Unavailable('this machine has no micromamba, mamba or conda')
+  const channel = ['--override-channels', '--channel', 'conda-forge']
+  const CONDA_PKGS_DIRS = join(folder, 'downloads')
+  await outputOf(conda, ['create', '--yes', '--quiet', '--prefix', join(folder, 'env'), ...channel, ...args], {
+    CONDA_PKGS_DIRS,
+  })
+  return CONDA_PKGS_DIRS
+}
+
 /** Programs from conda-forge, such as `condaPrograms('etcd', 'kubernetes-server=1.34')`. */
 export async function condaPrograms(...specs: string[]): Promise<Programs> {
   const folder = await cached('conda', specs.toSorted(), async (folder) => {
-    const conda = ['micromamba', 'mamba', 'conda'].find((name) => findProgram(name))
-    if (!conda) throw new Unavailable('this machine has no micromamba, mamba or conda')
-    const channel = ['--override-channels', '--channel', 'conda-forge']
-    const CONDA_PKGS_DIRS = join(folder, 'downloads')
-    await outputOf(conda, ['create', '--yes', '--quiet', '--prefix', join(folder, 'env'), ...channel, ...specs], {
-      CONDA_PKGS_DIRS,
-    })
-    rmSync(CONDA_PKGS_DIRS, { recursive: true, force: true })
+    rmSync(await condaCreate(folder, specs), { recursive: true, force: true })
   })
   return programsIn([join(folder, 'env/bin')])
+}
+
+/** A folder that holds only the given `paths` of a conda-forge package, which is not installed. */
+export function condaFiles(spec: string, paths: string[]) {
+  return cached('conda-files', [spec, paths], async (folder) => {
+    const downloads = await condaCreate(folder, ['--download-only', '--no-deps', spec])
+    // How deep a package is unpacked depends on the client.
+    const unpacked = readdirSync(downloads, { recursive: true, encoding: 'utf8' })
+    for (const path of paths) {
+      const found = unpacked.find((each) => each.endsWith(`/${path}`))
+      if (!found) throw new Error(`${spec} has no ${path}`)
+      mkdirSync(dirname(join(folder, path)), { recursive: true })
+      renameSync(join(downloads, found), join(folder, path))
+    }
+    rmSync(downloads, { recursive: true })
+  })
 }
 
 /** Programs from PyPI, in a virtual environment of their own. */

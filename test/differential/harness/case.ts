@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Document, parse, parseDocument } from 'yaml'
 import { ROOT } from '../../support/cli.ts'
+import { parseFailures } from './failures.ts'
 
 const CASES = join(ROOT, 'test/differential/cases')
 export const CASE_FOLDER = '/srv/case'
@@ -22,7 +23,7 @@ export function caseNames(family: string) {
 function runsOf(node, task, index: number) {
   const copy = (settings: Record<string, unknown>) => {
     const clone = node.clone()
-    for (const key of ['thorough', 'differs']) clone.delete(key)
+    for (const key of ['thorough', 'differs', 'fails']) clone.delete(key)
     for (const [key, value] of Object.entries(settings)) clone.set(key, String(value))
     return clone
   }
@@ -57,7 +58,12 @@ export function loadCase(name: string) {
   const expanded = tasks.map((task, index) => ({ task, runs: runsOf(nodes[index], task, index) }))
   const tests = expanded
     .filter(({ task }) => task.name)
-    .map(({ task, runs }) => ({ name: task.name, differs: task.differs ?? {}, runs: runs.map((run) => run.name) }))
+    .map(({ task, runs }) => ({
+      name: task.name,
+      differs: task.differs ?? {},
+      fails: parseFailures(task.fails, `${name}, "${task.name}"`),
+      runs: runs.map((run) => run.name),
+    }))
   const runNames = tests.flatMap(({ runs }) => runs)
   const twice = runNames.find((each, index) => runNames.indexOf(each) !== index)
   if (twice) throw new Error(`${name} has two tasks named "${twice}"`)

@@ -25,7 +25,7 @@ const isContainer = (value: unknown) => typeof value === 'object' && value !== n
 /** Whether a key of a result is beyond comparison. */
 function isExempt(key: string, ansible, muster, checkMode: boolean) {
   if (Object.hasOwn(COMMON, key)) return true
-  // Both must explain a failure or a skip, but muster does so in its own words.
+  // Both must explain a failure or a skip, but muster does so in its own words. failures.ts compares the causes.
   if (key === 'msg' && (ansible.failed || ansible.skipped)) return typeof muster.msg === 'string' && muster.msg !== ''
   if (Object.hasOwn(ansible, key)) return false
   // Ansible leaves these out for some modules only. muster's results always have them.

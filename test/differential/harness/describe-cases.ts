@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { canStartHosts } from '../../support/hosts.ts'
 import { type Case, caseNames, type Differs, loadCase } from './case.ts'
 import { excuseFor, type Mismatch, mismatches } from './compare.ts'
+import { wrongCauses } from './failures.ts'
 import { recordCase, runCase } from './run.ts'
 
 const CASES_AT_ONCE = 2
@@ -33,12 +34,15 @@ function compareCase(each: Case, outcome: () => ReturnType<typeof runCase>) {
     }))
   const inFiles = () => mismatches(ansible.files, muster.files, ['files'])
 
-  for (const { name, runs, differs } of each.tests) {
+  for (const { name, runs, differs, fails } of each.tests) {
     it(name, () => {
       const found = runs.flatMap(inRun)
       const unexplained = found.filter((mismatch) => !excuseFor(mismatch, { ...each.differs, ...differs }))
       expect(unexplained, unexplained.map((mismatch) => JSON.stringify(mismatch)).join('\n')).toEqual([])
       expect(unused(differs, found), 'listed, but no longer different').toEqual([])
+      const results = runs.map((run) => ({ ansible: ansible.results[run], muster: muster.results[run] }))
+      const wrong = wrongCauses(fails, results)
+      expect(wrong, wrong.join('\n')).toEqual([])
     })
   }
 

@@ -22,8 +22,10 @@ export function normalise(outcome, volatile: string[], known: Record<string, unk
     if (typeof value === 'string') return plain(value)
     if (Array.isArray(value)) return value.map(visit)
     if (typeOf(value) !== 'object') return value
+    // The cause of a failure is read from its message.
+    const isVolatile = (key: string) => [...VOLATILE, ...volatile].includes(key) && !(key === 'msg' && value.failed)
     const entries = Object.entries(value).map(([key, item]) => {
-      return [plain(key), VOLATILE.includes(key) || volatile.includes(key) ? `<${typeOf(item)}>` : visit(item)]
+      return [plain(key), isVolatile(key) ? `<${typeOf(item)}>` : visit(item)]
     })
     return Object.fromEntries(entries.sort(([one], [other]) => (one < other ? -1 : 1)))
   }

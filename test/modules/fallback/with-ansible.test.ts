@@ -1,11 +1,13 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { describe, expect, it, vi } from 'vitest'
+import { join } from 'node:path'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { ansibleModule } from '../../../src/modules/fallback/index.ts'
 import { withoutAws } from '../../../src/modules/fallback/run-ansible.ts'
+import { ansibleEnvironment } from '../../support/ansible.ts'
 import { folder, muster, recap } from '../../support/cli.ts'
 import { canStartHosts } from '../../support/hosts.ts'
 import { playOf } from '../../support/local-play.ts'
+import { unlessUnavailable } from '../../support/tools.ts'
 import { useHosts } from '../../support/use-hosts.ts'
 import { playOn } from '../host/packages/play-on.ts'
 
@@ -78,15 +80,13 @@ module.warn("a word of warning")
 module.exit_json(given=module.params["given"], uid=os.getuid(), tea=os.environ.get("TEA"), check=module.check_mode, cwd=os.getcwd())
 `
 
-// These run where the differential suite is recorded, since `npm test` needs no Ansible.
-const { ANSIBLE_PLAYBOOK } = process.env
+const ansible = await unlessUnavailable('Ansible', ansibleEnvironment)
 
-describe.skipIf(!ANSIBLE_PLAYBOOK || !(await canStartHosts()))('with the Ansible of $ANSIBLE_PLAYBOOK', () => {
+describe.skipIf(!ansible || !(await canStartHosts()))('with Ansible itself', () => {
   const fleet = useHosts(1)
   const play = (tasks: unknown[], exit = 0) => {
-    const env = { PATH: `${dirname(ANSIBLE_PLAYBOOK)}:${process.env.PATH}` }
     const files = { 'library/echo.py': ECHO, 'group_vars/all.yml': 'tricky: !unsafe "{{ 6 * 7 }}"' }
-    return playOn(fleet, tasks, { flags: ['--with-ansible', '--diff'], env, files, exit })
+    return playOn(fleet, tasks, { flags: ['--with-ansible', '--diff'], env: ansible, files, exit })
   }
 
   it("runs a project's own module with the task's data, user, environment and mode", async () => {
@@ -105,7 +105,8 @@ describe.skipIf(!ANSIBLE_PLAYBOOK || !(await canStartHosts()))('with the Ansible
   })
 
   it('trusts only the pinned key of an instance, and warns that the stack owns nothing', async () => {
-    vi.stubEnv('PATH', `${dirname(ANSIBLE_PLAYBOOK)}:${process.env.PATH}`)
+    for (const [name, value] of Object.entries({ ...ansible, HOME: folder() })) vi.stubEnv(name, value)
+    onTestFinished(() => vi.unstubAllEnvs())
     const [{ name: host, address, port, hostKey }] = fleet.hosts
     const login = { host, address, port, user: fleet.user, keyFile: fleet.keyFile, sshArguments: ['-F', '/dev/null'] }
     const warn = vi.fn()
@@ -113,6 +114,8 @@ describe.skipIf(!ANSIBLE_PLAYBOOK || !(await canStartHosts()))('with the Ansible
       ansibleModule('ping', { library: [] }).run(new Map(), {
         ...{ host, warn, mode: 'up', signal: new AbortController().signal, environment: new Map(), dialer: {} },
         connection: { settings: { ...login, transport: 'ssh', timeoutSeconds: 30, hostKeyChecking: false } },
+        cloud: { ownership: { noteHandOver: vi.fn() } },
+        name: 'ping',
         shell: { run: () => {} },
         instances: { at: () => ({ hostKey: () => pinned }) },
         scope: { get: () => undefined, surroundings: { baseFolder: folder() } },

@@ -1,4 +1,5 @@
 // Everything that the tests fetch, for scripts/fetch-test-tools.js. A test that asks for more fetches it itself.
+import { ansibleEnvironment } from '../ansible.ts'
 import { debianRoot, packageFiles, packageLayer } from '../hosts/debian-root.ts'
 import { condaPrograms, debianPrograms, motoPrograms, unlessUnavailable } from '../tools.ts'
 
@@ -16,6 +17,7 @@ const NEEDS = {
   'test hosts with other shells': () => packageLayer(['busybox', 'fish', 'tcsh']),
   "the three-tier template's packages": () => packageFiles(THREE_TIER_PACKAGES),
   moto: motoPrograms,
+  Ansible: ansibleEnvironment,
   'a Kubernetes API server': () => condaPrograms('etcd', 'kubernetes-server=1.34'),
 }
 

@@ -22,16 +22,22 @@ tasks:
     thorough: true
   - name: fails with the status of the program
     command: sh -c 'echo out; echo err >&2; exit 255'
+    fails: exit status
   - name: fails for a program that is not there
     command: no-such-program a
+    fails: cannot start
   - name: runs no shell builtin
     command: cd /tmp
+    fails: cannot start
   - name: fails for a file that may not be run
     command: "{{ dir }}/plain"
+    fails: cannot start
   - name: fails for a folder that is not there
     command: pwd chdir={{ dir }}/nowhere
+    fails: missing path
   - name: refuses both cmd and argv
     command: {cmd: "true", argv: ["true"]}
+    fails: {conflicting parameters: [cmd, argv]}
   - name: runs shell code
     shell: |
       printf 'a\r\n\nb\n\n' | cat
@@ -42,11 +48,13 @@ tasks:
     args: {executable: /bin/bash, chdir: "{{ dir }}/sub"}
   - name: reports a failure of shell code
     shell: no-such-program
+    fails: exit status
   - name: runs as another user
     shell: id -un
     become_user: ubuntu
   - name: runs raw code
     raw: printf raw; exit 5
+    fails: exit status
     differs:
       stderr: Ansible adds what the ssh program says about its terminal.
       stderr_lines: As stderr.

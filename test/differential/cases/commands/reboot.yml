@@ -14,6 +14,7 @@ tasks:
     check_mode: true
   - name: fails if the command does
     reboot: {reboot_command: /bin/false}
+    fails: reboot refused
   # It also shares the kernel's boot id, so the start of its first process stands in for that.
   - name: reboots
     reboot: {boot_time_command: "cut -d ' ' -f 22 /proc/1/stat", search_paths: [/opt], msg: back soon, reboot_timeout: 100}

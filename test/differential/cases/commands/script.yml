@@ -9,6 +9,7 @@ tasks:
     thorough: true
   - name: gives it to an interpreter, and reports its status
     script: {cmd: report.sh, executable: env STATUS=3 bash, chdir: /tmp}
+    fails: exit status
   - name: skips in check mode
     script: report.sh
     check_mode: true
@@ -16,3 +17,4 @@ tasks:
     script: report.sh removes=/nowhere
   - name: fails for a missing script
     script: missing.sh
+    fails: {missing path: missing.sh}

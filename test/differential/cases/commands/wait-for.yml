@@ -17,6 +17,7 @@ tasks:
     loop: [stopped, drained]
   - name: gives up on a closed port
     wait_for: {port: 9, timeout: 1, msg: nobody home}
+    fails: {own message: nobody home}
   - shell: "(sleep 0.5; echo 'state: ready' > {{ dir }}/log) >/dev/null 2>&1 &"
   - name: waits for text in a file
     wait_for: {path: "{{ dir }}/log", search_regex: "^state: (.*)"}
@@ -26,3 +27,4 @@ tasks:
     wait_for: {timeout: 0}
   - name: refuses both a port and a path
     wait_for: {port: 9, path: /nowhere}
+    fails: {conflicting parameters: [port, path]}

@@ -27,6 +27,7 @@ tasks:
     copy: {src: hello.txt, dest: "{{ dir }}/new/folder/", directory_mode: "0750", owner: ubuntu}
   - name: fails for a missing folder otherwise
     copy: {src: hello.txt, dest: "{{ dir }}/no/file"}
+    fails: {missing path: /srv/case/no}
   - name: preserves the mode
     copy: {src: tool.sh, dest: "{{ dir }}/tool", mode: preserve}
   - name: replaces a link
@@ -37,12 +38,16 @@ tasks:
     copy: {content: good, dest: "{{ dir }}/checked", validate: "grep -q good %s"}
   - name: rejects what does not
     copy: {content: bad, dest: "{{ dir }}/checked", validate: "grep -c good %s"}
+    fails: rejected by validate
   - name: checks a checksum
     copy: {src: hello.txt, dest: "{{ dir }}/summed", checksum: "0000000000000000000000000000000000000000"}
+    fails: wrong checksum
   - name: refuses content for a folder
     copy: {content: x, dest: "{{ dir }}/into"}
+    fails: {is a directory: dest}
   - name: fails for a missing source
     copy: {src: missing.txt, dest: "{{ dir }}/x"}
+    fails: {missing path: missing.txt}
   - name: copies a folder
     copy: {src: tree, dest: "{{ dir }}/whole", mode: "0640", directory_mode: "0750", owner: ubuntu}
     thorough: true
@@ -56,9 +61,11 @@ tasks:
     thorough: true
   - name: fails for a missing source on the host
     copy: {src: "{{ dir }}/missing", dest: "{{ dir }}/x", remote_src: true}
+    fails: {missing path: /srv/case/missing}
   - name: fails where it may not write
     copy: {content: x, dest: "{{ dir }}/denied"}
     become: false
+    fails: denied
   - name: renders a template
     template: {src: site.conf.j2, dest: "{{ dir }}/site.conf", mode: "0644"}
     vars: {ports: [1, 80, 443]}
@@ -76,6 +83,7 @@ tasks:
     vars: {name: Ada}
   - name: fails for an undefined variable
     template: {src: site.conf.j2, dest: "{{ dir }}/site.conf"}
+    fails: {undefined variable: ports}
   - name: assembles fragments from the controller
     assemble: {src: parts, dest: "{{ dir }}/assembled", remote_src: false, delimiter: "# ---"}
     differs:

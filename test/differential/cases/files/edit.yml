@@ -32,8 +32,10 @@ tasks:
     lineinfile: {path: "{{ dir }}/missing", line: x, state: absent}
   - name: fails for a file that is not there
     lineinfile: {path: "{{ dir }}/missing", line: x}
+    fails: {missing path: /srv/case/missing}
   - name: fails for a directory
     lineinfile: {path: "{{ dir }}", line: x}
+    fails: {is a directory: /srv/case}
   - name: creates a file and its folders
     lineinfile: {path: "{{ dir }}/new/file", line: x, create: true, owner: ubuntu}
     thorough: true
@@ -43,8 +45,10 @@ tasks:
     lineinfile: {path: "{{ dir }}/link", line: more}
   - name: rejects a line that does not validate
     lineinfile: {path: "{{ dir }}/real", line: bad, validate: "cmp -s /dev/null %s"}
+    fails: rejected by validate
   - name: keeps bytes that are not UTF-8
     lineinfile: {path: "{{ dir }}/latin", regexp: "^key=", line: key=né}
+    fails: not UTF-8
     differs:
       failed: {muster: false, because: Ansible fails for a file that is not UTF-8.}
       changed: As failed.
@@ -66,8 +70,10 @@ tasks:
     blockinfile: {path: "{{ dir }}/made/block", block: x, create: true, mode: "0640"}
   - name: fails for a block in a file that is not there
     blockinfile: {path: "{{ dir }}/missing", block: x}
+    fails: {missing path: /srv/case/missing}
   - name: removes no block from a file that is not there
     blockinfile: {path: "{{ dir }}/missing", state: absent}
+    fails: {missing path: /srv/case/missing}
   - name: replaces between two patterns
     replace: {path: "{{ dir }}/text", regexp: "(x)", replace: '\1\1-', after: '\[start\]', before: '\[stop\]'}
   - name: replaces on every line
@@ -82,9 +88,11 @@ tasks:
       msg: Ansible adds a pattern of its own making.
   - name: replaces among bytes that are not UTF-8
     replace: {path: "{{ dir }}/latin", regexp: end, replace: fin}
+    fails: not UTF-8
     differs:
       failed: {muster: false, because: Ansible fails for a file that is not UTF-8.}
       changed: As failed.
       rc: As failed.
   - name: fails to replace in a file that is not there
     replace: {path: "{{ dir }}/missing", regexp: x}
+    fails: {missing path: /srv/case/missing}

@@ -12,6 +12,7 @@ tasks:
     file: {path: "{{ dir }}/empty", mode: "755"}
   - name: refuses to make a directory over a file
     file: {path: "{{ dir }}/plain", state: directory}
+    fails: {already there: /srv/case/plain}
   - name: sets a symbolic mode and numeric owner
     file: {dest: "{{ dir }}/plain", mode: "u=rwx,g=u-w,o=", owner: 4321, group: "4321"}
     thorough: true
@@ -23,10 +24,13 @@ tasks:
     file: {path: "{{ dir }}/alias", state: link, owner: ubuntu, follow: false}
   - name: fails for a file that is not there
     file: {path: "{{ dir }}/missing", mode: "0644"}
+    fails: {missing path: /srv/case/missing}
   - name: fails for a user that is not there
     file: {path: "{{ dir }}/other", owner: no-such-user}
+    fails: {unknown user: no-such-user}
   - name: fails for a bad mode
     file: {path: "{{ dir }}/other", mode: "u=rwz"}
+    fails: {bad value: mode}
     differs:
       path: muster refuses the mode before it looks at the host.
       details: As path.
@@ -42,6 +46,7 @@ tasks:
     thorough: true
   - name: refuses to recurse into a file
     file: {path: "{{ dir }}/other", recurse: true, state: file}
+    fails: {conflicting parameters: [recurse, state]}
   - name: touches
     file: {path: "{{ dir }}/touched", state: touch, mode: g+w}
     thorough: true
@@ -66,6 +71,7 @@ tasks:
     file: {src: third, dest: "{{ dir }}/through", state: link, mode: "0600"}
   - name: refuses a link to nothing
     file: {src: nothing, dest: "{{ dir }}/l1", state: link}
+    fails: {missing path: nothing}
   - name: forces a link to nothing
     file: {src: nothing, dest: "{{ dir }}/l1", state: link, force: true, follow: false}
     differs:
@@ -78,11 +84,13 @@ tasks:
       gid: As state.
   - name: refuses to put a link over a file
     file: {src: plain, dest: "{{ dir }}/other", state: link}
+    fails: {already there: /srv/case/other}
   - name: forces a link over a file and an empty directory
     file: {src: "{{ dir }}/plain", dest: "{{ dir }}/{{ item }}", state: link, force: true}
     loop: [other, slash]
   - name: never puts a link over a full directory
     file: {src: "{{ dir }}/plain", dest: "{{ dir }}/full", state: link, force: true}
+    fails: {not empty: /srv/case/full}
     differs:
       path: muster calls it dest, as in all results for a link.
   - name: makes a hard link
@@ -90,8 +98,10 @@ tasks:
     thorough: true
   - name: refuses a hard link over a file
     file: {src: "{{ dir }}/plain", dest: "{{ dir }}/third", state: hard}
+    fails: already there
   - name: refuses src without a link state
     file: {src: "{{ dir }}/plain", dest: "{{ dir }}/new"}
+    fails: {conflicting parameters: [src, state]}
   - name: removes a tree
     file: {path: "{{ dir }}/a", state: absent}
     thorough: true
@@ -104,3 +114,4 @@ tasks:
   - name: fails where it may not write
     file: {path: "{{ dir }}/denied", state: directory}
     become: false
+    fails: {denied: /srv/case/denied}

@@ -21,12 +21,16 @@ tasks:
       src: As checksum_src.
   - name: keeps the old file if the checksum is wrong
     get_url: {url: "{{ web }}/file.txt", dest: "{{ dir }}/kept", checksum: "md5:00000000000000000000000000000000"}
+    fails: {wrong checksum: ["00000000000000000000000000000000", a196f9208c4cb04242aa4e3287ff5755]}
   - name: fails for a missing file
     get_url: {url: "{{ web }}/missing", dest: "{{ dir }}/b"}
+    fails: {HTTP status: 404}
   - name: fails for a missing folder
     get_url: {url: "{{ web }}/file.txt", dest: "{{ dir }}/no/b"}
+    fails: {missing path: /srv/case/no}
   - name: fails for a certificate that it does not trust
     get_url: {url: "{{ secure }}/file.txt", dest: "{{ dir }}/b"}
+    fails: untrusted certificate
   - name: logs in over TLS
     get_url: {url: "{{ secure }}/basic", dest: "{{ dir }}/c", validate_certs: false, url_username: ada, url_password: lovelace}
   - name: takes a file URL

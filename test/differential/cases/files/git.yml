@@ -41,16 +41,19 @@ tasks:
   - shell: echo edited > {{ dir }}/deep/a/file; touch {{ dir }}/deep/a/untracked
   - name: keeps local changes
     git: {repo: /srv/origin, dest: "{{ dir }}/deep/a", version: main}
+    fails: {local changes: /srv/case/deep/a}
   - name: discards them by force
     git: {repo: /srv/origin, dest: "{{ dir }}/deep/a", version: main, force: true}
   - name: moves to another remote
     git: {repo: /srv/mirror, dest: "{{ dir }}/deep/a", version: main}
   - name: fails for a version that is not there
     git: {repo: /srv/mirror, dest: "{{ dir }}/deep/a", version: nothing}
+    fails: {unknown revision: nothing}
     differs:
       rc: muster sees from the remote that there is no such name, and runs no checkout.
       std*: As rc.
   - name: fails for a repository that is not there
     git: {repo: /srv/nothing, dest: "{{ dir }}/b"}
+    fails: {not a repository: /srv/nothing}
   - name: leaves the same branches checked out
     shell: for each in deep/a shallow topic; do git -C {{ dir }}/$each branch --show-current; git -C {{ dir }}/$each rev-list --count HEAD; done

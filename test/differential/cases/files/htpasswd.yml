@@ -23,3 +23,4 @@ tasks:
     htpasswd: {path: "{{ dir }}/none", name: ann, state: absent}
   - name: does not create when told not to
     htpasswd: {path: "{{ dir }}/none", name: ann, password: first secret, create: false}
+    fails: {missing path: /srv/case/none}

@@ -51,5 +51,7 @@ tasks:
     ini_file: {path: "{{ dir }}/a.ini", section: empty, allow_no_value: true}
   - name: fails without a value
     ini_file: {path: "{{ dir }}/a.ini", section: main, option: k}
+    fails: {missing parameter: value}
   - name: fails where it may not create
     ini_file: {path: "{{ dir }}/missing", section: s, option: k, value: v, create: false}
+    fails: {missing path: /srv/case/missing}

@@ -7,6 +7,7 @@ tasks:
   - name: describes a file, a folder, links and nothing
     stat: {path: "{{ dir }}/{{ item }}"}
     loop: [tree/a.log, binary, tree/sub, tree/link, dangling, missing, binary/below]
+    fails: not a directory
     differs:
       failed: Ansible fails for a path below a file. muster says that it does not exist.
       results.6: As failed.
@@ -19,9 +20,11 @@ tasks:
   - name: fails in a folder that it may not enter
     stat: {path: /root/anything}
     become: false
+    fails: denied
   - name: slurps
     slurp: {src: "{{ dir }}/{{ item }}"}
     loop: [binary, tree, missing]
+    fails: [{is a directory: /srv/case/tree}, {missing path: /srv/case/missing}]
   - name: finds by pattern
     find: {paths: "{{ dir }}/tree", patterns: "*.log,*.none", get_checksum: true}
   - name: finds by one condition or another
@@ -44,6 +47,7 @@ tasks:
   - name: fetches flat
     fetch: {src: "{{ dir }}/tree/link", dest: "{{ item }}", flat: true}
     loop: [flat/, flat/named, flat]
+    fails: is a directory
   - name: shows what was fetched
     shell: find fetched flat -type f | sort | xargs cksum
     delegate_to: localhost
@@ -51,3 +55,4 @@ tasks:
   - name: fetches no missing file
     fetch: {src: "{{ dir }}/missing", dest: fetched, fail_on_missing: "{{ item }}"}
     loop: [true, false]
+    fails: missing path

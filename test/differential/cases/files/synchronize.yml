@@ -29,3 +29,4 @@ tasks:
     delegate_to: "{{ inventory_hostname }}"
   - name: fails for a missing source
     synchronize: {src: /nowhere/, dest: "{{ dir }}/none"}
+    fails: {missing path: /nowhere}

@@ -14,3 +14,4 @@ tasks:
         - folder.path is match('/var/tmp/build-\w{8}$')
   - name: fails in a folder that is not there
     tempfile: {path: /nowhere}
+    fails: {missing path: /nowhere/}

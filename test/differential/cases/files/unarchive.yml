@@ -46,3 +46,4 @@ tasks:
   - name: fails for a broken archive, a missing one and a missing folder
     unarchive: {src: "/srv/make/{{ item.0 }}", dest: "{{ dir }}/{{ item.1 }}", remote_src: true}
     loop: [[broken.tgz, broken], [missing.tgz, broken], [app.tgz, missing]]
+    fails: [broken archive, {missing path: /srv/make/missing.tgz}, {missing path: /srv/case/missing}]

@@ -23,6 +23,7 @@ tasks:
     uri: {url: "{{ web }}/file.txt", method: HEAD}
   - name: fails for another status, with the body
     uri: {url: "{{ web }}/missing", return_content: true}
+    fails: {HTTP status: 404}
   - name: accepts the statuses that it is given
     uri: {url: "{{ web }}/missing", status_code: [200, 404]}
   - name: follows redirects as told
@@ -34,6 +35,7 @@ tasks:
     uri: {url: "{{ web }}/{{ item.0 }}", user: ada, password: "{{ item.1 }}", force_basic_auth: "{{ item.2 }}"}
     loop: [[basic, lovelace, true], [basic, lovelace, false], [digest, lovelace, false], [basic, mistaken, true]]
     loop_control: {label: "{{ item.0 }}"}
+    fails: {HTTP status: 401}
   - name: unpacks gzip
     uri: {url: "{{ web }}/gzip", return_content: true}
   - name: unpacks gzip on the controller
@@ -43,13 +45,16 @@ tasks:
   - name: checks certificates as told
     uri: {url: "{{ secure }}/file.txt", validate_certs: "{{ item.0 }}", ca_path: "{{ item.1 or omit }}"}
     loop: [[true, ""], [false, ""], [true, /etc/ssl/test.pem]]
+    fails: untrusted certificate
   - name: checks certificates on the controller
     uri: {url: "{{ secure }}/file.txt", validate_certs: "{{ item }}"}
     loop: [true, false]
     delegate_to: localhost
     become: false
+    fails: untrusted certificate
   - name: fails where nothing listens
     uri: {url: "http://127.0.0.1:9/", return_content: true}
+    fails: no connection
   - name: saves the body
     uri: {url: "{{ web }}/file.txt", dest: "{{ dir }}/saved", mode: "0600", status_code: [200, 304]}
     loop: [first, second]

@@ -19,9 +19,11 @@ tasks:
       after: The keys are in other files, so in another order.
   - name: fails for a file that holds no key
     apt_key: {file: /etc/passwd}
+    fails: {not a key: /etc/passwd}
     differs:
       std*: muster runs no gpg.
   - name: fails for an id that is none
     apt_key: {id: tea}
+    fails: {bad value: key_id}
     differs:
       id: Ansible echoes the bad id.

@@ -16,8 +16,10 @@ tasks:
     apt_repository: {repo: "deb-src https://packages.example.com/apt/v1 stable main", state: absent, update_cache: false}
   - name: takes back a repository that cannot be fetched
     apt_repository: {repo: "deb file:/srv/nowhere ./", update_cache_retries: 1, update_cache_retry_max_delay: 1}
+    fails: {not a repository: /srv/nowhere}
   - name: refuses what is not a source
     apt_repository: {repo: "https://packages.example.com"}
+    fails: {bad value: "https://packages.example.com"}
 
   - name: leaves fresh lists alone
     apt: {cache_valid_time: 3600}
@@ -35,10 +37,12 @@ tasks:
     thorough: true
   - name: fails for a lowest version that nobody has
     apt: {name: tea>=3}
+    fails: {no version to install: tea>=3}
     differs:
       cache_update*: A failure says nothing of the cache.
   - name: does not go back unasked
     apt: {name: tea=1.0}
+    fails: downgrade
     differs:
       cache_update*: A failure says nothing of the cache.
   - name: goes back when allowed
@@ -58,10 +62,12 @@ tasks:
     apt: {name: "mi*t"}
   - name: fails for a name that several packages provide
     apt: {name: herb}
+    fails: {no version to install: herb}
     differs:
       cache_update*: A failure says nothing of the cache.
   - name: fails for an unknown package, and installs no other
     apt: {name: [sage, coffee]}
+    fails: {unknown package: coffee}
   - name: removes, keeping the configuration
     apt: {name: [pot, coffee], state: absent}
     thorough: true
@@ -75,11 +81,13 @@ tasks:
     thorough: true
   - name: fails for a file that is not there
     apt: {deb: /srv/debs/coffee.deb}
+    fails: {missing path: /srv/debs/coffee.deb}
   - name: upgrades everything
     apt: {upgrade: yes}
     thorough: true
   - name: refuses a name with an upgrade
     apt: {name: tea, upgrade: dist}
+    fails: {conflicting parameters: [package, upgrade]}
   - name: takes an empty list
     apt: {name: []}
   - name: cleans
@@ -109,3 +117,4 @@ tasks:
     debconf: {name: tea}
   - name: wants a type with a question
     debconf: {name: tea, question: tea/milk, value: some}
+    fails: {missing parameter: vtype}

@@ -19,6 +19,7 @@ tasks:
     thorough: true
   - name: wants an address
     yum_repository: {name: nowhere, description: Nowhere}
+    fails: {missing parameter: [baseurl, mirrorlist, metalink]}
 
   - name: installs a version
     dnf: {name: tea-1.0, use_backend: dnf4}
@@ -38,8 +39,10 @@ tasks:
     yum: name=pot state=installed use_backend=dnf4
   - name: fails for an unknown package, and installs no other
     dnf: {name: [mint, coffee], use_backend: dnf4}
+    fails: {unknown package: coffee}
   - name: refuses a file that is not signed
     dnf: {name: /srv/rpms/noarch/mint-1.0-1.noarch.rpm, use_backend: dnf4}
+    fails: {unsigned: mint-1.0-1.noarch.rpm}
   - name: installs a file
     dnf: {name: /srv/rpms/noarch/mint-1.0-1.noarch.rpm, disable_gpg_check: true, use_backend: dnf4}
     thorough: true
@@ -73,6 +76,7 @@ tasks:
   - copy: {src: first.asc, dest: /tmp/first.asc}
   - name: refuses a key with another fingerprint
     rpm_key: {key: /tmp/first.asc, fingerprint: 5582EF00E0AF997AC28542E6127DE144B7572DC3}
+    fails: {wrong fingerprint: 5582EF00E0AF997AC28542E6127DE144B7572DC3}
   - name: imports a key
     rpm_key: {key: /tmp/first.asc, fingerprint: 49EA8D6324A4273C75528F262C2979B7115C86B3}
     thorough: true

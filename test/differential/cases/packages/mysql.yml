@@ -13,6 +13,7 @@ tasks:
       msg: Ansible's is empty.
   - name: fails for an import with an error in it
     mysql_db: {name: shop, state: import, login_unix_socket: /run/mysqld/mysqld.sock, target: /tmp/items.sql.gz}
+    fails: {already there: item}
   - name: dumps
     mysql_db: {name: shop, state: dump, login_unix_socket: /run/mysqld/mysqld.sock, target: /tmp/shop.sql.xz, single_transaction: true}
     differs:
@@ -27,6 +28,7 @@ tasks:
     command: mariadb -Ne 'SELECT * FROM copy.item'
   - name: fails to dump what is not there
     mysql_db: {name: coffee, state: dump, login_unix_socket: /run/mysqld/mysqld.sock, target: /tmp/coffee.sql}
+    fails: {unknown database: coffee}
   - name: drops a database
     mysql_db: {db: copy, state: absent}
     thorough: true
@@ -40,6 +42,7 @@ tasks:
     mysql_db: {name: shop, login_user: clerk, login_password: "it's a \\ \"secret\" #1"}
   - name: fails with a wrong password
     mysql_db: {name: shop, login_user: clerk, login_password: mistaken}
+    fails: {login refused: clerk}
   - name: tries root first when told to
     mysql_db: {name: shop, login_user: clerk, login_password: mistaken, check_implicit_admin: true}
   - name: replaces privileges
@@ -67,6 +70,7 @@ tasks:
     shell: mariadb -Ne 'SHOW GRANTS FOR clerk@localhost' | sed 's/PASSWORD.*//; s/(`title`, `id`)/(`id`, `title`)/' | sort
   - name: fails for a privilege that is none
     mysql_user: {name: clerk, priv: "other.*:BREW", append_privs: true}
+    fails: {bad value: 1064}
   - mysql_user: {name: clerk, host: "%", password: another-one}
   - name: removes a user at every host
     mysql_user: {name: clerk, host_all: true, state: absent}

@@ -14,8 +14,10 @@ tasks:
     thorough: true
   - name: fails for a package that cannot be had
     community.general.npm: {path: /srv/app, name: coffee}
+    fails: {not cached: coffee}
     differs:
       cmd: muster does not echo the command.
       stderr*: It names npm's log, which has the time in it.
   - name: wants a path
     community.general.npm: {name: tea}
+    fails: {missing parameter: path}

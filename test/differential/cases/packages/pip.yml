@@ -20,7 +20,9 @@ tasks:
     thorough: true
   - name: fails for an unknown package
     pip: {name: coffee, break_system_packages: true, executable: pip3}
+    fails: {unknown package: coffee}
   - name: makes a virtual environment
     pip: {name: cup, virtualenv: /srv/app, virtualenv_command: python3 -m venv}
   - name: refuses a version with latest
     pip: {name: cup, version: "1.0", state: latest}
+    fails: {conflicting parameters: [version, latest]}

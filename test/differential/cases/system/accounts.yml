@@ -11,6 +11,7 @@ tasks:
       gid: {muster: 4000, because: In check mode Ansible gives the old id.}
   - name: fails for an id that is taken
     group: {name: twin, gid: 4000}
+    fails: {already there: 4000}
   - name: shares an id when told to
     group: {name: twin, gid: 4000, non_unique: true}
   - name: removes a group
@@ -38,6 +39,7 @@ tasks:
     user: {name: clerk, groups: ""}
   - name: fails for a group that is not there
     user: {name: clerk, groups: [coffee]}
+    fails: {unknown group: coffee}
   - name: moves a home
     user: {name: clerk, home: "{{ dir }}/homes/clerk", move_home: true}
     thorough: true

@@ -32,9 +32,12 @@ tasks:
       envs: Only here does Ansible leave this out.
   - name: wants a user for a file
     cron: {name: tidy, cron_file: shop, job: tidy}
+    fails: {missing parameter: user}
   - name: refuses two kinds of time
     cron: {name: tidy, special_time: daily, hour: 1, job: tidy}
+    fails: {conflicting parameters: special_time}
   - name: fails for a time that cron refuses
     cron: {name: tidy, hour: 25, job: tidy}
+    fails: {bad value: hour}
     differs:
       stderr*: Ansible gives crontab a temporary file, which it names.

@@ -6,6 +6,7 @@ tasks:
     thorough: true
   - name: does not replace another file system unasked
     filesystem: {dev: /tmp/disk, fstype: ext2}
+    fails: {already there: [/tmp/disk, ext4]}
     differs:
       rc: No command failed.
       err: No command failed.
@@ -24,6 +25,7 @@ tasks:
     thorough: true
   - name: fails for a device that is not there
     filesystem: {dev: /dev/coffee, fstype: ext4}
+    fails: {missing path: /dev/coffee}
 
   - name: mounts
     mount: {path: "{{ dir }}/a b/cache", src: tmpfs, fstype: tmpfs, opts: size=1m, state: mounted}
@@ -44,5 +46,7 @@ tasks:
     thorough: true
   - name: takes back an entry that cannot be mounted
     mount: {path: "{{ dir }}/never", src: /dev/coffee, fstype: ext4, state: mounted}
+    fails: {missing path: /dev/coffee}
   - name: wants a source
     mount: {path: /data, state: present}
+    fails: {missing parameter: [src, fstype]}

@@ -42,3 +42,4 @@ tasks:
     setup: {fact_path: /nowhere, filter: ansible_local}
   - name: fails for an unknown subset
     setup: {gather_subset: hardwear}
+    fails: {bad value: hardwear}

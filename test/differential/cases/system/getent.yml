@@ -14,5 +14,6 @@ tasks:
     getent: {database: group, key: "0", split: "x"}
   - name: fails on a missing key
     getent: {database: passwd, key: nobody-here}
+    fails: unknown entry
   - name: forgives a missing key
     getent: {database: passwd, key: nobody-here, fail_key: false}

@@ -34,3 +34,4 @@ tasks:
       msg: Ansible has one only in check mode.
   - name: fails for a service that is not there
     service: {name: coffee, state: started}
+    fails: {unknown service: coffee}

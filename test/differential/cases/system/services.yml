@@ -28,6 +28,7 @@ tasks:
     thorough: true
   - name: fails to start what is masked
     service: {name: kettle, state: started}
+    fails: {masked service: kettle}
   - name: unmasks, and starts on a restart
     systemd: {name: kettle, masked: false, state: restarted, enabled: true}
   - name: is running then
@@ -41,11 +42,14 @@ tasks:
     service: {name: broken, enabled: true}
   - name: fails for a unit that fails
     service: {name: broken, state: started}
+    fails: {service failed: broken}
   - name: fails for a unit that is not there
     service: {name: coffee, state: stopped}
+    fails: {unknown service: coffee}
   - name: fails for it in check mode too
     service: {name: coffee, state: started, enabled: true}
     check_mode: true
+    fails: {unknown service: coffee}
   - name: masks a unit that is not there
     systemd: {name: coffee, masked: true}
   - name: only looks, given nothing to do

@@ -16,12 +16,14 @@ tasks:
     thorough: true
   - name: fails for an unknown parameter
     sysctl: {name: net.tea, value: 1, sysctl_file: /tmp/sysctl.conf}
+    fails: {unknown kernel parameter: tea}
 
   - name: sets the time zone
     timezone: {name: Asia/Tokyo}
     thorough: true
   - name: fails for an unknown zone
     timezone: {name: Asia/Atlantis}
+    fails: {unknown time zone: Asia/Atlantis}
 
   - name: adds and selects an alternative
     alternatives: {name: brew, link: /usr/local/bin/brew, path: /usr/bin/true, priority: 10}
@@ -41,3 +43,4 @@ tasks:
     thorough: true
   - name: fails for a program that is not there
     alternatives: {name: brew, path: /usr/bin/coffee}
+    fails: {missing path: /usr/bin/coffee}

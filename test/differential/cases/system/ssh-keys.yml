@@ -30,8 +30,10 @@ tasks:
       size: Ansible ends a key that has no comment with a space.
   - name: fails for what is not a key
     authorized_key: {user: clerk, key: tea}
+    fails: not a key
   - name: fails for a user who is not there
     authorized_key: {user: coffee, key: "{{ one }}"}
+    fails: {unknown user: coffee}
 
   - name: adds a host
     known_hosts: {path: "{{ dir }}/hosts", name: git.test, key: "git.test,10.0.0.1 {{ one }}"}
@@ -50,6 +52,7 @@ tasks:
     thorough: true
   - name: fails for the key of another host
     known_hosts: {path: "{{ dir }}/hosts", name: git.test, key: "other.test {{ one }}"}
+    fails: key of another host
     differs:
       rc: muster runs no ssh-keygen.
   - known_hosts: {path: "{{ dir }}/marked", name: "*.test", key: "@cert-authority *.test {{ one }}"}

@@ -24,5 +24,7 @@ tasks:
     shell: ufw show added; grep OUTPUT_POLICY /etc/default/ufw
   - name: fails for a port that is none
     ufw: {rule: allow, port: 99999}
+    fails: {bad value: 99999}
   - name: wants a direction with an interface
     ufw: {rule: allow, interface: eth0}
+    fails: {missing parameter: [direction, interface]}
