@@ -8,9 +8,9 @@ import { type Action, FREE_FORM } from '../playbook/model.ts'
 import { keyPosition, valuePosition } from '../yaml/positions.ts'
 import { writtenText } from '../yaml/variables.ts'
 import { conditionProblems, templateProblems } from './templates.ts'
-import type { Surround } from './walk.ts'
+import type { StepContext } from './walk.ts'
 
-export function argumentProblems(action: Action, module: Module, around: Surround): Problem[] {
+export function argumentProblems(action: Action, module: Module, around: StepContext): Problem[] {
   const { args, at, argumentTemplates } = action
   const { library } = around
   const problems = [...args].flatMap(([key, value]): Problem[] => {

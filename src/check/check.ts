@@ -17,7 +17,7 @@ import type { RunFacts } from './rehearsal/run-facts.ts'
 import { moduleOfStep } from './step-module.ts'
 import { conditionProblems, softened, templateProblems } from './templates.ts'
 import { unstableNames } from './unstable-names.ts'
-import { type Surround, type Visit, type WalkOptions, walkPlay } from './walk.ts'
+import { type StepContext, type Visit, type WalkOptions, walkPlay } from './walk.ts'
 
 export interface CheckOptions extends WalkOptions, RunFacts {
   readonly withAnsible: boolean
@@ -80,9 +80,10 @@ function stepProblems({ step, outside, inside }: Visit, checking: Checking): Pro
   ]
 }
 
-function taskProblems(task: Task, around: Surround, checking: Checking): Problem[] {
+function taskProblems(task: Task, around: StepContext, checking: Checking): Problem[] {
   const { action } = task
-  const module = moduleOfStep(task, checking.registry)
+  const own = moduleOfStep(task, checking.registry)
+  const module = checking.withAnsible && own?.isBeyond?.(action.args) ? undefined : own
   const { library } = checking.registry
   const problems = [
     ...(module ? argumentProblems(action, module, around) : templateProblems(library, action.module, action.args)),
@@ -111,7 +112,7 @@ function taskProblems(task: Task, around: Surround, checking: Checking): Problem
 /** Ansible refuses a name that is no module even in a task that is skipped, unless a dynamic include hides it. */
 function moduleProblems(
   { action: { module, at } }: Task,
-  { doubtful, dynamic, play, role }: Surround,
+  { doubtful, dynamic, play, role }: StepContext,
   { registry }: Checking,
 ): Problem[] {
   if (typeof module !== 'string') return []

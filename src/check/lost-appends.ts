@@ -3,10 +3,10 @@ import { asBoolean, type Template } from '../core/value.ts'
 import { inspect } from '../jinja/index.ts'
 import type { Task } from '../playbook/model.ts'
 import { templatesIn } from './templates.ts'
-import type { Surround } from './walk.ts'
+import type { StepContext } from './walk.ts'
 
 /** A `set_fact` by which every host adds to one list on another host. All start from the same list, so one wins. */
-export function lostAppends({ action }: Task, { keywords, play, library }: Surround): Problem[] {
+export function lostAppends({ action }: Task, { keywords, play, library }: StepContext): Problem[] {
   const { delegate_to: target, delegate_facts, run_once, throttle } = keywords
   if (typeof target !== 'string' || !asBoolean(delegate_facts) || asBoolean(run_once) || play.hosts === target) {
     return []

@@ -10,7 +10,7 @@ import { isVaultFile } from '../vault/vault.ts'
 import type { Files } from '../yaml/files.ts'
 import { templateProblems } from './templates.ts'
 import { unlessRefused } from './unless-refused.ts'
-import type { Surround } from './walk.ts'
+import type { StepContext } from './walk.ts'
 
 /**
  * A layer for each entry of `vars_files`, unless its name is a template or it can't be read.
@@ -41,7 +41,7 @@ export function readVarsFiles(play: Play, files: Files): { layers: (Variables | 
 }
 
 /** A file that a task names, looked for as the run will. */
-function findNamed(name: string, kind: 'templates' | 'vars', { at }: Task, { settings, role, play }: Surround) {
+function findNamed(name: string, kind: 'templates' | 'vars', { at }: Task, { settings, role, play }: StepContext) {
   const outerRoles = settings.flatMap((each) => ('role' in each ? (each as RoleUse).role.folder : [])).reverse()
   return [role?.folder ?? [], outerRoles, dirname(at.file), play.folder]
     .flat()
@@ -50,7 +50,7 @@ function findNamed(name: string, kind: 'templates' | 'vars', { at }: Task, { set
 }
 
 /** The template file that a task names, if it is known and written in the usual syntax. It throws if it can't be read. */
-export function templateFileOf(task: Task, module: Module, around: Surround, files: Files): Template | undefined {
+export function templateFileOf(task: Task, module: Module, around: StepContext, files: Files): Template | undefined {
   const { args, argumentTemplates } = task.action
   const name = module.templateParam === undefined ? undefined : args.get(module.templateParam)
   const ownDelimiters = [...args.keys()].some((key) => String(key).endsWith('_string'))
@@ -68,7 +68,7 @@ export function templateFileOf(task: Task, module: Module, around: Surround, fil
   return text.startsWith('#jinja2:') ? undefined : new Template(text, { file, line: 1, column: 1, length: text.length })
 }
 
-export function templateFileProblems(task: Task, module: Module, around: Surround, files: Files): Problem[] {
+export function templateFileProblems(task: Task, module: Module, around: StepContext, files: Files): Problem[] {
   try {
     return templateProblems(around.library, templateFileOf(task, module, around, files))
   } catch (error) {
@@ -78,7 +78,12 @@ export function templateFileProblems(task: Task, module: Module, around: Surroun
 }
 
 /** What an `include_vars` task reads, if it names one file and nothing else. */
-export function includedVariables(task: Task, module: Module, around: Surround, files: Files): Variables | undefined {
+export function includedVariables(
+  task: Task,
+  module: Module,
+  around: StepContext,
+  files: Files,
+): Variables | undefined {
   const { args, argumentTemplates } = task.action
   const name = args.get('file') ?? args.get(FREE_FORM)
   const more = args.size > 1 || argumentTemplates.length > 0 || around.moduleDefaults.has(module.name)

@@ -16,7 +16,7 @@ import {
 import { writtenText } from '../yaml/variables.ts'
 
 /** What a step takes from the play, roles, blocks and includes around it. */
-export interface Surround {
+export interface StepContext {
   readonly library: Library
   readonly play: Play
   readonly role: Role | undefined
@@ -39,13 +39,13 @@ export interface Surround {
 export interface Visit {
   readonly step: Step
   /** Before the step's own conditions and loop, which are evaluated whatever they then decide. */
-  readonly outside: Surround
-  readonly inside: Surround
+  readonly outside: StepContext
+  readonly inside: StepContext
 }
 
 export interface Walked {
   /** What the play gives all its steps. */
-  readonly top: Surround
+  readonly top: StepContext
   readonly visits: Visit[]
   /** Mistakes in files that are included at run time. */
   readonly problems: Problem[]
@@ -76,7 +76,7 @@ export function walkPlay(
   const used = new Set<string>()
   let mayHaveEnded = false
 
-  function visit(step: Step, around: Surround): void {
+  function visit(step: Step, around: StepContext): void {
     const settled = withParameters(within(around, step), parametersOf(step))
     const leaf = step.kind !== 'block' && step.kind !== 'role'
     const unselected = leaf && (settled.tags.some(isTemplate) || !selects(settled.tags.map(writtenText)))
@@ -98,11 +98,11 @@ export function walkPlay(
     }
   }
 
-  function visitAll(steps: readonly Step[], around: Surround): void {
+  function visitAll(steps: readonly Step[], around: StepContext): void {
     for (const step of steps) visit(step, around)
   }
 
-  function visitRole(role: Role, around: Surround): void {
+  function visitRole(role: Role, around: StepContext): void {
     const roles = withDependencies(role)
     const ranks = {
       ...around.ranks,
@@ -114,7 +114,7 @@ export function walkPlay(
     visitAll(role.handlers, { ...doubting(inside, true), handler: true })
   }
 
-  function follow(include: Include, around: Surround): void {
+  function follow(include: Include, around: StepContext): void {
     const { what, args, origin, apply, targetAt } = include
     if ([...args.values()].some(isTemplate)) {
       walked.partial ||= what === 'role'
@@ -156,7 +156,7 @@ export function walkPlay(
   return walked
 }
 
-function surroundOf(play: Play, library: Library): Surround {
+function surroundOf(play: Play, library: Library): StepContext {
   const inherited = { keywords: {}, tags: [], moduleDefaults: new Set<string>(), variables: [], settings: [] }
   const doubtful = play.when.length > 0
   const ranks = { parameters: [], vars: [], roleVars: [], roleDefaults: [] }
@@ -173,7 +173,7 @@ function surroundOf(play: Play, library: Library): Surround {
   }
 }
 
-function within(around: Surround, settings: Settings): Surround {
+function within(around: StepContext, settings: Settings): StepContext {
   const keywords = { ...around.keywords, ...settings.keywords }
   return {
     ...doubting(around, keywords.ignore_errors !== undefined && asBoolean(keywords.ignore_errors) !== false),
@@ -191,13 +191,13 @@ function parametersOf(step: Step): Variables | undefined {
   return 'parameters' in step ? step.parameters : undefined
 }
 
-function withParameters(around: Surround, parameters: Variables | undefined): Surround {
+function withParameters(around: StepContext, parameters: Variables | undefined): StepContext {
   if (!parameters) return around
   return { ...around, ranks: { ...around.ranks, parameters: [...around.ranks.parameters, parameters] } }
 }
 
 const isTemplate = (raw: Raw) => raw instanceof Template
-const doubting = (around: Surround, doubt: boolean): Surround =>
+const doubting = (around: StepContext, doubt: boolean): StepContext =>
   doubt ? { ...around, doubtful: true, skippable: true } : around
 
 function mayBeSkipped(step: Step): boolean {

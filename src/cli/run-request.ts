@@ -12,14 +12,18 @@ import type { Prepared } from './prepare.ts'
 /** The command that runs the plays. */
 export type RunMode = 'run' | 'up' | 'plan'
 
-export interface Occasion {
+export interface RunSetting {
   readonly mode: RunMode
   readonly cloud: Cloud
   readonly onlyHosts?: ReadonlySet<string> | undefined
 }
 
 /** Turns flags and ansible.cfg into what the engine takes. The caller closes its connections. */
-export async function runRequest(prepared: Prepared, invocation: Invocation, occasion: Occasion): Promise<RunRequest> {
+export async function runRequest(
+  prepared: Prepared,
+  invocation: Invocation,
+  occasion: RunSetting,
+): Promise<RunRequest> {
   const { flags } = prepared
   const { emit, signal, prompter, dialer, config } = invocation
   const { mode, cloud, onlyHosts } = occasion

@@ -1,8 +1,11 @@
 // The program of a `Thread`. It has a bundle of its own.
+
 import { createRequire } from 'node:module'
 import { workerData } from 'node:worker_threads'
 import { compareSync, hashSync } from 'bcryptjs'
 import { encrypt } from 'unixcrypt'
+import { codeOf, messageOf } from '../core/errors.ts'
+import { type Download, downloadText } from '../http/download.ts'
 import { runChild, stopChild } from './child.ts'
 import { firstMatches } from './first-matches.ts'
 import { CELL, type Reply, type Request, SIGNALS, type ThreadData } from './messages.ts'
@@ -35,6 +38,11 @@ const JOBS = {
   // Each match refers to the whole text, which would be copied as many times.
   firstMatches: (regex: RegExp, text: string, most: number) =>
     firstMatches(regex, text, most).map((found) => Object.assign(found, { input: '' })),
+  download: (download: Download): Promise<{ text?: string; trouble?: string }> =>
+    downloadText(download).then(
+      (text) => ({ text }),
+      (error) => ({ trouble: messageOf(error) || codeOf(error) }),
+    ),
   shaCrypt: (password: string, setting: string) => encrypt(password, setting),
   bcrypt: (password: string, setting: string) => hashSync(password, setting),
   isBcryptOf: (password: string, hash: string) => compareSync(password, hash),

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
+import { onAbort, unlessAborted, withDeadline } from '../core/abort.ts'
 import { Unreachable } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
-import { onAbort, unlessAborted, withDeadline } from './abort.ts'
 import { awaitCloudInit } from './cloud-init.ts'
 import type { Become, Connection, ConnectionSettings, ReadinessOptions, Shell } from './connection.ts'
 import { unlessItEnds } from './instance-end.ts'
@@ -18,7 +18,7 @@ const SLOW_BOOT_MS = 60_000
 /** A login's rc files, or sudo looking up a name, may take far longer than a TCP connection. */
 const SHORTEST_SHELL_START_SECONDS = 30
 
-export interface Surroundings {
+export interface ConnectionContext {
   connect(options: { timeoutSeconds: number; signal: AbortSignal }): Promise<Link>
   instance(): KnownInstance | undefined
   readonly emit: Emit
@@ -31,7 +31,7 @@ const awaitsBoot = (instance: KnownInstance | undefined): boolean =>
 /** One host: its link, opened when needed and again when lost, and the shells on it. */
 export class HostConnection implements Connection {
   readonly settings: ConnectionSettings
-  readonly #surroundings: Surroundings
+  readonly #surroundings: ConnectionContext
   readonly #closing = new AbortController()
   /** Links that were reset while other hosts' commands still ran on them. */
   readonly #retired = new Set<ShellPool>()
@@ -42,7 +42,7 @@ export class HostConnection implements Connection {
   #givenUpOn: KnownInstance | undefined
   #noted: KnownInstance | undefined
 
-  constructor(settings: ConnectionSettings, surroundings: Surroundings) {
+  constructor(settings: ConnectionSettings, surroundings: ConnectionContext) {
     this.settings = settings
     this.#surroundings = surroundings
     onAbort(surroundings.signal, (reason) => void this.close(reason))

@@ -1,4 +1,4 @@
-import { onAbort } from './abort.ts'
+import { onAbort } from '../core/abort.ts'
 import type { KnownInstance } from './known-instances.ts'
 
 /** Gives a wait a signal that also aborts when the instance ends, since its address will then never answer. */

@@ -1,4 +1,4 @@
-import { withDeadline } from './abort.ts'
+import { withDeadline } from '../core/abort.ts'
 
 export interface PollOptions {
   readonly timeoutSeconds: number

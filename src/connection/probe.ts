@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream'
+import { unlessAborted, withDeadline } from '../core/abort.ts'
 import type { Dialer } from '../core/dialer.ts'
 import { codeOf, MusterError, messageOf } from '../core/errors.ts'
-import { unlessAborted, withDeadline } from './abort.ts'
 
 export type Probe =
   | { readonly open: true; readonly text: string }

@@ -1,14 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { answers } from '../../src/sandbox/api/api.ts'
 import { ROOT } from '../support/cli.ts'
 
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8')
-const everySource = readdirSync(join(ROOT, 'src'), { recursive: true })
-  .filter((path) => path.endsWith('.ts'))
+const sources = readdirSync(join(ROOT, 'src'), { recursive: true })
+  .filter((path) => path.endsWith('.ts') && !path.startsWith('sandbox/'))
   .map((path) => `src/${path}`)
   .sort()
-const sources = everySource.filter((path) => !path.startsWith('src/sandbox/'))
 const tables = sources.filter((path) => /^src\/aws\/(?!runtime)\w+\/actions\.ts$/.test(path))
 
 async function callsIn(table: string) {
@@ -55,10 +55,6 @@ test("only a service's actions.ts loads its SDK, and nothing but its service.ts 
   expect(sources.filter((path) => importsTable.test(read(path)))).toEqual([])
 })
 
-test('the sandbox has a handler for each call', () => {
-  const code = everySource
-    .filter((path) => path.startsWith('src/sandbox/'))
-    .map(read)
-    .join('\n')
-  expect(calls.map(({ name }) => name).filter((name) => !new RegExp(`\\b${name}[(:']`).test(code))).toEqual([])
+test('the sandbox answers each call that needs a permission', () => {
+  expect(calls.filter(({ name, statement }) => statement && !answers(name))).toEqual([])
 })

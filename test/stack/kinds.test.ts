@@ -272,6 +272,14 @@ describe('--prune', () => {
     expect([ec2.leftovers(), ec2.roles()[0].inlinePolicies.size]).toEqual([before, 1])
   })
 
+  test('does not count the policies of a role that a task removes', async () => {
+    const { ok, write } = await site([role('app'), policy('app', 'read')])
+    await ok(UP)
+    write('site.yml', play(role('app', { state: 'absent', delete_instance_profile: true })))
+    const planned = rows(await ok('plan site.yml --stack s --prune --json'))
+    expect(planned).toEqual(['remove instance profile app', 'remove role app'])
+  })
+
   test('leaves what a skipped task may still name', async () => {
     const { ec2, ok, write } = await site([role('app')])
     await ok(UP)

@@ -1,9 +1,11 @@
 // A later muster must find what an earlier one made. A change that fails here needs a migration, not new values.
+
 import { execFileSync } from 'node:child_process'
 import { relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { endpointKeyOf } from '../../src/stack/state/state-folder.ts'
 import { IMAGE, tagsOf } from '../support/ec2.ts'
+import { NETWORK, nat, policy, record, recordsIn, role, ZONE } from '../support/services.ts'
 import { launch, play, project } from '../support/stack.ts'
 
 test('tags, client tokens and state files are those that every release has written', async () => {
@@ -54,5 +56,50 @@ test('tags, client tokens and state files are those that every release has writt
       "aws",
       "endpoint.de17eadc96",
     ]
+  `)
+})
+
+test("what marks the later kinds as a stack's is what every release has written", async () => {
+  const tasks = [
+    ...NETWORK,
+    nat(),
+    role('app'),
+    policy('app', 'read'),
+    { route53_zone: { zone: ZONE } },
+    record('www', '192.0.2.1', { identifier: 'a', weight: 1 }),
+  ]
+  const { ec2, ok } = await project({ 'site.yml': play(...tasks) })
+  await ok('up site.yml --stack s')
+  const [[gateway], [zone]] = [ec2.natGateways(), ec2.hostedZones()]
+  const stored = {
+    gateway: tagsOf(gateway),
+    role: tagsOf({ Tags: ec2.roles()[0].tags }),
+    zone: [zone.CallerReference.slice(0, -36), zone.tags.get('muster:slot')],
+    records: recordsIn(ec2),
+  }
+  const steady = JSON.stringify(stored, null, 1).replace(/\w{12}-\w{12}|subnet-\w+|\d{4}-[\d:T.-]+Z/g, '...')
+  expect(steady).toMatchInlineSnapshot(`
+    "{
+     "gateway": {
+      "muster:stack": "s",
+      "muster:origin": "...",
+      "muster:kinds": "ec2:natgateway iam:instance-profile iam:role iam:role-policy route53:hosted-zone route53:record",
+      "muster:slot": "NAT in ...#1",
+      "muster:created": "..."
+     },
+     "role": {
+      "muster:stack": "s",
+      "muster:origin": "...",
+      "muster:region": "us-east-1"
+     },
+     "zone": [
+      "muster-20c4180b83e392ee15834bda-",
+      "example.test"
+     ],
+     "records": {
+      "www": "192.0.2.1",
+      "_muster-a-ca978112ca.www": "\\"muster:stack=s\\",\\"muster:origin=...\\",\\"muster:region=us-east-1\\""
+     }
+    }"
   `)
 })

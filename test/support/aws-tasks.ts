@@ -47,7 +47,9 @@ type Playbook = (args: string[], env: object) => Promise<unknown>
 
 async function ansiblePlaybook(args: string[], env: object) {
   const settings = { ...isolatedEnvironment(), ...env, ANSIBLE_DEPRECATION_WARNINGS: 'false', HOME: process.env.HOME }
-  await promisify(execFile)('ansible-playbook', args, { env: settings, cwd: folder() })
+  await promisify(execFile)('ansible-playbook', args, { env: settings, cwd: folder() }).catch((error) => {
+    throw new Error(`${error.message}\n${error.stdout.slice(-2000)}`)
+  })
 }
 
 async function musterRun(args: string[], env: object) {

@@ -105,14 +105,17 @@ function markedAmong(zoneId: string, sets: readonly ResourceRecordSet[]): DnsRec
 }
 
 export async function setsAt(route53: Route53, HostedZoneId: string, name: string, type: RRType) {
-  // A name and type have at most 100 records, so one page holds them.
-  const from = { HostedZoneId, StartRecordName: name, StartRecordType: type, MaxItems: 100 }
+  const isMeant = ({ Name = '', Type }: ResourceRecordSet) => canonicalName(Name) === name && Type === type
   // Where a name with an odd character sorts depends on how it is stored.
-  const sets =
-    escapedName(name) === name
-      ? ((await route53.call('ListResourceRecordSets', from)).ResourceRecordSets ?? [])
-      : await listRecordSets(route53, HostedZoneId)
-  return sets.filter(({ Name = '', Type }) => canonicalName(Name) === name && Type === type)
+  if (escapedName(name) !== name) return (await listRecordSets(route53, HostedZoneId)).filter(isMeant)
+  const sets: ResourceRecordSet[] = []
+  for (let StartRecordIdentifier: string | undefined; ; ) {
+    const from = { HostedZoneId, StartRecordName: name, StartRecordType: type, StartRecordIdentifier }
+    const page = await route53.call('ListResourceRecordSets', from)
+    sets.push(...(page.ResourceRecordSets ?? []).filter(isMeant))
+    StartRecordIdentifier = page.NextRecordIdentifier
+    if (!StartRecordIdentifier || !isMeant({ Name: page.NextRecordName, Type: page.NextRecordType })) return sets
+  }
 }
 
 export async function findRecord(route53: Route53, key: RecordKey): Promise<DnsRecord | undefined> {

@@ -23,7 +23,12 @@ export const route53Service: Service<typeof actions> = {
     }
   },
 
-  lagsToOutwait: ({ code }) => (code === 'PriorRequestNotComplete' || code === 'ConcurrentModification' ? 60 : 0),
+  lagsToOutwait({ action, code, reason }, { created }) {
+    if (code === 'PriorRequestNotComplete' || code === 'ConcurrentModification') return 60
+    const isNew = reason.match(/\w+/g)?.some((word) => created.has(word))
+    return code === 'NoSuchHostedZone' && isNew && !/^(Get|List|Delete)/.test(action) ? 12 : 0
+  },
+
   goneCodes: ['NoSuchHostedZone'],
   busyCodes: ['HostedZoneNotEmpty'],
 }

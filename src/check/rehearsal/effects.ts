@@ -5,7 +5,7 @@ import type { Module } from '../../modules/sdk/module.ts'
 import type { Task } from '../../playbook/model.ts'
 import { copyKeyPositions } from '../../yaml/positions.ts'
 import { templatesIn } from '../templates.ts'
-import type { Surround } from '../walk.ts'
+import type { StepContext } from '../walk.ts'
 import { type Addition, textsOf } from './hosts.ts'
 import { constantOf, type Source, UNKNOWN } from './sources.ts'
 
@@ -18,7 +18,7 @@ const MOST_HOSTS = 100
 export function storedVariables(
   { action }: Task,
   module: Module,
-  { moduleDefaults, library }: Surround,
+  { moduleDefaults, library }: StepContext,
   sources: () => readonly Source[],
 ): Map<string, Raw> | undefined {
   const more = action.argumentTemplates.length > 0 || moduleDefaults.has(module.name)
@@ -38,7 +38,7 @@ export function storedVariables(
 export function additionOf(
   task: Task,
   module: Module,
-  around: Surround,
+  around: StepContext,
   sources: readonly Source[],
 ): Omit<Addition, 'sure'> {
   const argument = (keys: string[]) => keys.map((key) => task.action.args.get(key)).find((raw) => raw !== undefined)
@@ -55,7 +55,7 @@ export function additionOf(
 /** A stack file's expansion adds each group's hosts with one task, and keeps their number in `stack_groups`. */
 export function stackCount(
   { action }: Task,
-  { play, library }: Surround,
+  { play, library }: StepContext,
   sources: readonly Source[],
 ): number | undefined {
   const [group = ''] = textsOf(action.args.get('groups')) ?? []

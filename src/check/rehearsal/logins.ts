@@ -11,7 +11,7 @@ import {
   transportOf,
 } from '../../playbook/connection-settings.ts'
 import type { Keywords } from '../../playbook/model.ts'
-import type { Surround } from '../walk.ts'
+import type { StepContext } from '../walk.ts'
 import { constantOf, type Definition, possibilitiesOf, type Source } from './sources.ts'
 import { rawUse } from './task-uses.ts'
 import { type Use, WHOLE } from './variable-reads.ts'
@@ -33,7 +33,7 @@ const needsOf = (module: Module | undefined): { connection: Need; shell: Need } 
   NEEDS[module ? (module.needsHost ?? 'nothing') : 'sometimes']
 
 export interface Login {
-  readonly around: Surround
+  readonly around: StepContext
   /** Those of the host that is logged in to, which is the delegate where there is one. */
   readonly sources: readonly Source[]
   readonly given: GivenSettings
@@ -145,7 +145,7 @@ export function loginUses(module: Module | undefined, login: Login, runs: boolea
 }
 
 /** The `environment` of a task, and of all that is around it, is worked out for its first command. */
-export function environmentUses(module: Module | undefined, { settings }: Surround, runs: boolean): Use[] {
+export function environmentUses(module: Module | undefined, { settings }: StepContext, runs: boolean): Use[] {
   const { shell } = needsOf(module)
   // While facts are gathered, an undefined variable in the environment is passed over.
   const sure = runs && shell === 'surely' && module?.effect !== 'gathers-facts'

@@ -1,7 +1,7 @@
 import type { Variables } from '../../core/value.ts'
 import { CONNECTION_VARIABLES } from '../../playbook/connection-settings.ts'
 import { type Play, withDependencies } from '../../playbook/model.ts'
-import type { Surround, Walked } from '../walk.ts'
+import type { StepContext, Walked } from '../walk.ts'
 import { type ExpectedHosts, mayBeAmong } from './hosts.ts'
 import { ANYTHING, known, type Source } from './sources.ts'
 
@@ -74,7 +74,7 @@ export class Precedence {
   }
 
   /** With no host, those that a play's own keywords see. */
-  sourcesOf(host: string | undefined, { ranks, play }: Surround): Source[] {
+  sourcesOf(host: string | undefined, { ranks, play }: StepContext): Source[] {
     if (host === undefined) return [FROM_MUSTER, this.#extra, ...this.#ofPlay, ...this.#publicDefaults]
     return [
       FROM_MUSTER,

@@ -7,7 +7,7 @@ import { runsInLockstep } from '../../playbook/strategy.ts'
 import { includedVariables } from '../named-files.ts'
 import { moduleOfStep } from '../step-module.ts'
 import { softened, templateProblems } from '../templates.ts'
-import { mayBeEmpty, type Surround, type Visit, type Walked, type WalkOptions } from '../walk.ts'
+import { mayBeEmpty, type StepContext, type Visit, type Walked, type WalkOptions } from '../walk.ts'
 import { additionOf, launchesSome, launchLoopedOver, loopVariables, stackCount, storedVariables } from './effects.ts'
 import { ExpectedHosts, type Host, textsOf } from './hosts.ts'
 import { type Assignment, Precedence } from './precedence.ts'
@@ -131,7 +131,7 @@ export class Rehearsal {
   }
 
   /** The task that a play starts with by itself. */
-  #gathering(play: Play, top: Surround, hostless: readonly Source[]): Visit[] {
+  #gathering(play: Play, top: StepContext, hostless: readonly Source[]): Visit[] {
     const { gathering, selects } = this.#options
     const asked =
       play.gatherFacts === undefined
@@ -169,14 +169,14 @@ export class Rehearsal {
   }
 
   /** Whether a loop that looks as if it may be empty goes through instances that are sure to have been launched. */
-  #loopsOverInstances(task: Task, around: Surround, sources: () => Source[]): boolean {
+  #loopsOverInstances(task: Task, around: StepContext, sources: () => Source[]): boolean {
     if (!mayBeEmpty(task.loop) || task.failedWhen.length > 0) return false
     if (this.#launched.has(launchLoopedOver(task) ?? '')) return true
     const addsHosts = moduleOfStep(task, this.#options.registry)?.effect === 'adds-hosts'
     return addsHosts && (stackCount(task, around, sources()) ?? 0) > 0
   }
 
-  #onEachHost(step: Task | Include, around: Surround, cast: Cast, sure: Certainty) {
+  #onEachHost(step: Task | Include, around: StepContext, cast: Cast, sure: Certainty) {
     cast.samples ??= [
       ...new Map(
         cast.hosts.map((host) => [
@@ -190,7 +190,7 @@ export class Rehearsal {
   }
 
   /** Takes note of what a task leaves behind. */
-  #carryOut(task: Task, around: Surround, cast: Cast, sure: boolean, sources: () => Source[]): Problem[] {
+  #carryOut(task: Task, around: StepContext, cast: Cast, sure: boolean, sources: () => Source[]): Problem[] {
     const module = moduleOfStep(task, this.#options.registry)
     if (typeof task.action.module !== 'string') this.#mayDoAnything()
     else if (!module || module.effect === 'sets-facts') this.#store('facts', undefined, cast, around, false)
@@ -212,7 +212,7 @@ export class Rehearsal {
     return []
   }
 
-  #store(rank: Assignment['rank'], variables: Variables | undefined, cast: Cast, around: Surround, sure: boolean) {
+  #store(rank: Assignment['rank'], variables: Variables | undefined, cast: Cast, around: StepContext, sure: boolean) {
     this.#handlersStore ||= around.handler && rank !== 'facts'
     const elsewhere = mayBeOn(around.keywords.delegate_facts)
     this.suspicion.notice(variables ?? [])

@@ -6,7 +6,7 @@ import { isVaultFile } from '../../vault/vault.ts'
 import { writtenText } from '../../yaml/variables.ts'
 import { moduleOfStep } from '../step-module.ts'
 import { softened } from '../templates.ts'
-import type { Surround, WalkOptions } from '../walk.ts'
+import type { StepContext, WalkOptions } from '../walk.ts'
 import { loopVariables } from './effects.ts'
 import type { ExpectedHosts, Host } from './hosts.ts'
 import { environmentUses, loginProblems, loginUses } from './logins.ts'
@@ -25,7 +25,7 @@ export interface Knowledge {
 /** What will go wrong when a step meets these hosts. */
 export function stepProblems(
   step: Task | Include,
-  around: Surround,
+  around: StepContext,
   hosts: readonly Host[],
   sure: Certainty,
   knowledge: Knowledge,
@@ -69,7 +69,7 @@ export function stepProblems(
 }
 
 /** Logging in reads all of a host's `group_vars` and `host_vars`. Only `muster check` can do without a vault's password. */
-function unreadableFiles(host: string, { play }: Surround, { hosts, options }: Knowledge): Problem[] {
+function unreadableFiles(host: string, { play }: StepContext, { hosts, options }: Knowledge): Problem[] {
   const error = hosts.layersOf(host, play.folder)
   if (!(error instanceof MusterError) || !error.at) return []
   return options.mode === 'check' && isVaultFile(error.at.file) ? [] : [problemOf(error)]

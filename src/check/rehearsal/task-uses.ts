@@ -4,7 +4,7 @@ import type { Include, Loop, Task } from '../../playbook/model.ts'
 import type { Files } from '../../yaml/files.ts'
 import { templateFileOf } from '../named-files.ts'
 import { unlessRefused } from '../unless-refused.ts'
-import type { Surround } from '../walk.ts'
+import type { StepContext } from '../walk.ts'
 import { SURFACE, type Use, WHOLE } from './variable-reads.ts'
 
 /** The keywords that are worked out for every task that runs. */
@@ -42,7 +42,7 @@ export function includeUses({ when, args }: Include, { asked, runs }: Certainty)
 export function taskUses(
   task: Task,
   module: Module | undefined,
-  around: Surround,
+  around: StepContext,
   files: Files,
   sure: Certainty,
 ): Use[] {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { Writable } from 'node:stream'
+import { onAbort, unlessAborted } from '../../core/abort.ts'
 import { MusterError } from '../../core/errors.ts'
-import { onAbort, unlessAborted } from '../abort.ts'
 import type { Completed, RunOptions, Shell } from '../connection.ts'
 import type { Channel } from '../link.ts'
 import type { Script } from '../script.ts'

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream'
-import { unlessAborted } from '../abort.ts'
+import { unlessAborted } from '../../core/abort.ts'
 import type { Shell } from '../connection.ts'
 import type { Lease } from './pool.ts'
 import { isStreamed } from './request.ts'

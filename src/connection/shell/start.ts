@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
+import { unlessAborted, withDeadline } from '../../core/abort.ts'
 import { MusterError } from '../../core/errors.ts'
-import { unlessAborted, withDeadline } from '../abort.ts'
 import type { Become } from '../connection.ts'
 import { type Channel, type Link, LoginFailure } from '../link.ts'
 import { escalation, missingPassword, refusal, wrongPassword } from './become.ts'

@@ -1,6 +1,6 @@
 import { glob } from 'ssh-config'
 import type { Algorithms } from 'ssh2'
-import type { Target } from './target.ts'
+import type { SshTarget } from './target.ts'
 
 // What ssh2 can do, cheapest first. The old ones are used only when the configuration asks for them.
 const ABLE = {
@@ -23,7 +23,7 @@ const ABLE = {
 } as const
 
 /** Applies a list in ssh_config's notation: it replaces the usual one, or begins with `+`, `-` or `^`. */
-function allowed(target: Target, keyword: keyof typeof ABLE): string[] {
+function allowed(target: SshTarget, keyword: keyof typeof ABLE): string[] {
   const [usual = [], old = []] = ABLE[keyword].map((names) => names.split(' '))
   const [, change, list] = /^([+^-]?)(.+)$/.exec(target.option(keyword) ?? '') ?? []
   if (!list) return usual
@@ -33,13 +33,13 @@ function allowed(target: Target, keyword: keyof typeof ABLE): string[] {
 }
 
 /** The option, if any, that leaves ssh2 with no algorithm. */
-export const algorithmsBeyondSsh2 = (target: Target): string | undefined =>
+export const algorithmsBeyondSsh2 = (target: SshTarget): string | undefined =>
   (['kexalgorithms', 'hostkeyalgorithms', 'ciphers', 'macs'] as const).find(
     (each) => allowed(target, each).length === 0,
   )
 
 /** A host has several keys; the kinds that are already known are asked for first. */
-export function algorithmsFor(target: Target, knownKeys: readonly string[]): Algorithms {
+export function algorithmsFor(target: SshTarget, knownKeys: readonly string[]): Algorithms {
   const isKnown = (name: string) => knownKeys.some((key) => key.startsWith(`${name.replace(/^rsa-.*/, 'ssh-rsa')} `))
   return {
     kex: allowed(target, 'kexalgorithms'),

@@ -4,12 +4,12 @@ import type { Login } from '../known-instances.ts'
 import { ADDING_UP, type Options, parseSshArguments } from './arguments.ts'
 import { type ConfigFiles, readConfigFiles } from './config-files.ts'
 import { askSshProgram, hasSshProgram, homeArguments } from './program.ts'
-import { type Target, targetOf } from './target.ts'
+import { type SshTarget, targetOf } from './target.ts'
 
 export type Destination = Omit<Login, 'host'>
 
 /** Resolves a host's SSH options from its arguments and the configuration files. `confined` runs no program. */
-export function createResolver(confined: boolean): (destination: Destination) => Promise<Target> {
+export function createResolver(confined: boolean): (destination: Destination) => Promise<SshTarget> {
   const filesByName = new Map<string | undefined, ConfigFiles>()
   const fewAtOnce = pLimit(availableParallelism() * 2)
   let builtIn: Promise<Options> | undefined

@@ -5,7 +5,7 @@ import { messageOf } from '../../core/errors.ts'
 import { agentKeys, agentWith, keyType } from './agent.ts'
 import { type KeyFile, readKeyFile } from './key-file.ts'
 import type { Ask } from './questions.ts'
-import type { Target } from './target.ts'
+import type { SshTarget } from './target.ts'
 
 const USUAL_KEYS = ['rsa', 'ecdsa', 'ecdsa_sk', 'ed25519', 'ed25519_sk'].map((kind) => `~/.ssh/id_${kind}`)
 const USUAL_ORDER = 'publickey,keyboard-interactive,password'
@@ -28,7 +28,7 @@ export interface Credentials {
   readonly beyondSsh2: string | undefined
 }
 
-export type Keyring = (target: Target, password: string | undefined) => Promise<Credentials>
+export type Keyring = (target: SshTarget, password: string | undefined) => Promise<Credentials>
 
 /** Works out what to offer to a host, and in which order. Key files are read once for all hosts. */
 export function createKeyring(ask: Ask | undefined): Keyring {
@@ -50,7 +50,7 @@ export function createKeyring(ask: Ask | undefined): Keyring {
     return listing
   }
 
-  async function keyCredentials(target: Target): Promise<Credentials> {
+  async function keyCredentials(target: SshTarget): Promise<Credentials> {
     const { agent = '', user: username, identityFiles, identitiesOnly } = target
     const problems: string[] = []
     const paths =

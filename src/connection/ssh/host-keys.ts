@@ -4,7 +4,7 @@ import { LoginFailure } from '../link.ts'
 import { quote } from '../script.ts'
 import type { KnownHosts } from './known-hosts.ts'
 import type { Ask } from './questions.ts'
-import type { Target } from './target.ts'
+import type { SshTarget } from './target.ts'
 
 /** Decides whether to trust the key, given as `type base64`, that a host shows. */
 export interface HostKeyPolicy {
@@ -44,7 +44,7 @@ export function pinnedHostKey(instance: KnownInstance): HostKeyPolicy {
   }
 }
 
-export function knownHostKey(target: Target, knownHosts: KnownHosts, ask: Ask | undefined): HostKeyPolicy {
+export function knownHostKey(target: SshTarget, knownHosts: KnownHosts, ask: Ask | undefined): HostKeyPolicy {
   const { hostname, port, knownHostsFiles } = target
   const name = (target.option('hostkeyalias') ?? (port === 22 ? hostname : `[${hostname}]:${port}`)).toLowerCase()
   const files = [...knownHostsFiles.user, ...knownHostsFiles.global]

@@ -2,14 +2,14 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { constants } from 'node:os'
 import type { ClientChannel } from 'ssh2'
+import { onAbort } from '../../core/abort.ts'
 import { Unreachable } from '../../core/errors.ts'
-import { onAbort } from '../abort.ts'
 import type { ConnectionSettings } from '../connection.ts'
 import type { ConnectionsOptions } from '../connections.ts'
 import { SshNetwork } from './network.ts'
 import { type OpenSshOptions, prepareOpenSsh } from './openssh-link.ts'
 import type { Session } from './session.ts'
-import type { Target } from './target.ts'
+import type { SshTarget } from './target.ts'
 
 const KILLED_BY_SIGNAL = 128
 
@@ -36,7 +36,7 @@ export async function attach(
   }
 }
 
-async function attachSession(session: Session, target: Target, command: string | undefined): Promise<number> {
+async function attachSession(session: Session, target: SshTarget, command: string | undefined): Promise<number> {
   const { stdin, stdout, stderr } = process
   const terminal = stdin.isTTY && stdout.isTTY
   const pty = terminal && { term: process.env.TERM ?? 'xterm', rows: stdout.rows, cols: stdout.columns }

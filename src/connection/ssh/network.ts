@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream'
 import pLimit, { type LimitFunction } from 'p-limit'
+import { unlessAborted, withDeadline } from '../../core/abort.ts'
 import { expandHome } from '../../core/disk.ts'
-import { unlessAborted, withDeadline } from '../abort.ts'
 import type { ConnectionSettings } from '../connection.ts'
 import type { ConnectionsOptions } from '../connections.ts'
 import type { KnownInstance } from '../known-instances.ts'
@@ -17,7 +17,7 @@ import { oneAtATime } from './questions.ts'
 import { dialByCommand, dialDirectly, dialThrough } from './routes.ts'
 import { logIn, type Plan, type Session } from './session.ts'
 import { ssh2Link } from './ssh2-link.ts'
-import { addressOf, type Target } from './target.ts'
+import { addressOf, type SshTarget } from './target.ts'
 
 /** From ten unfinished logins on, a stock sshd drops new ones at random (MaxStartups). */
 const LOGINS_PER_SERVER = 8
@@ -37,7 +37,7 @@ export interface Attempt {
   readonly signal: AbortSignal
 }
 
-export type Entrance = { session: Session; target: Target } | { openSsh: OpenSshOptions; server: LimitFunction }
+export type Entrance = { session: Session; target: SshTarget } | { openSsh: OpenSshOptions; server: LimitFunction }
 
 /** What all SSH connections share: configuration, keys, jump hosts and the limits on logging in. */
 export class SshNetwork {

@@ -2,14 +2,14 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { unlessAborted, withDeadline } from '../../core/abort.ts'
 import { Unreachable } from '../../core/errors.ts'
-import { unlessAborted, withDeadline } from '../abort.ts'
 import { channelOfChild } from '../child-channel.ts'
 import type { KnownInstance } from '../known-instances.ts'
 import { type Link, LOGIN_SECONDS, LoginFailure, SHELLS_PER_LINK, type Stage } from '../link.ts'
 import { loginCommand } from '../shell/login-command.ts'
 import { changedPin } from './host-keys.ts'
-import { addressOf, keepaliveOf, type Target } from './target.ts'
+import { addressOf, keepaliveOf, type SshTarget } from './target.ts'
 
 const SSH_FAILED = 255
 const MASTER_EXIT_MS = 500
@@ -23,7 +23,7 @@ const STAGES: [RegExp, Stage][] = [
 ]
 
 export interface OpenSshOptions {
-  readonly target: Target
+  readonly target: SshTarget
   readonly instance: KnownInstance | undefined
   readonly checksHostKey: boolean
   readonly password: string | undefined

@@ -2,17 +2,17 @@
 import { spawn } from 'node:child_process'
 import { lookup } from 'node:dns/promises'
 import { Duplex } from 'node:stream'
+import { unlessAborted } from '../../core/abort.ts'
 import type { Dialer } from '../../core/dialer.ts'
 import { MusterError, messageOf } from '../../core/errors.ts'
-import { unlessAborted } from '../abort.ts'
 import { badSetUp, LoginFailure } from '../link.ts'
 import { dialFailure } from '../probe.ts'
 import type { Session } from './session.ts'
-import { addressOf, type Target } from './target.ts'
+import { addressOf, type SshTarget } from './target.ts'
 
 const FAMILIES: Record<string, number> = { inet: 4, inet6: 6 }
 
-export async function dialDirectly(dialer: Dialer, target: Target, signal: AbortSignal): Promise<Duplex> {
+export async function dialDirectly(dialer: Dialer, target: SshTarget, signal: AbortSignal): Promise<Duplex> {
   try {
     const family = dialer.confined ? undefined : FAMILIES[target.option('addressfamily') ?? '']
     const address = family ? (await lookup(target.hostname, { family })).address : target.hostname
@@ -25,7 +25,7 @@ export async function dialDirectly(dialer: Dialer, target: Target, signal: Abort
   }
 }
 
-export function dialThrough(jump: Session, jumpName: string, target: Target, signal: AbortSignal): Promise<Duplex> {
+export function dialThrough(jump: Session, jumpName: string, target: SshTarget, signal: AbortSignal): Promise<Duplex> {
   const opened = new Promise<Duplex>((resolve, reject) => {
     jump.client.forwardOut('127.0.0.1', 0, target.hostname, target.port, (error, stream) => {
       if (error) return reject(error)

@@ -1,16 +1,16 @@
 import type { Duplex } from 'node:stream'
 import ssh2, { type AnyAuthMethod, type Client } from 'ssh2'
+import { onAbort } from '../../core/abort.ts'
 import { messageOf, Unreachable } from '../../core/errors.ts'
-import { onAbort } from '../abort.ts'
 import { LOGIN_SECONDS, LoginFailure } from '../link.ts'
 import { keyType } from './agent.ts'
 import { algorithmsFor } from './algorithms.ts'
 import type { Credentials } from './credentials.ts'
 import type { HostKeyPolicy } from './host-keys.ts'
-import { addressOf, keepaliveOf, type Target } from './target.ts'
+import { addressOf, keepaliveOf, type SshTarget } from './target.ts'
 
 export interface Plan {
-  readonly target: Target
+  readonly target: SshTarget
   readonly credentials: Credentials
   readonly hostKeys: HostKeyPolicy
 }
@@ -136,7 +136,7 @@ function offerer({ target, credentials }: Plan) {
   return { next, hearBanner }
 }
 
-function watchSilence(socket: Duplex, target: Target, fail: (error: Error) => void): void {
+function watchSilence(socket: Duplex, target: SshTarget, fail: (error: Error) => void): void {
   const { seconds, count } = keepaliveOf(target)
   // Counted in ticks, so that a busy or suspended controller does not take its own pause for the host's.
   let silentTicks = 0

@@ -2,9 +2,9 @@ import type { ClientChannel, ExecOptions } from 'ssh2'
 import { messageOf, type Unreachable } from '../../core/errors.ts'
 import { type Channel, ChannelRefused, LAST_OUTPUT_MS, type Link, LoginFailure, SHELLS_PER_LINK } from '../link.ts'
 import type { Session } from './session.ts'
-import type { Target } from './target.ts'
+import type { SshTarget } from './target.ts'
 
-export function ssh2Link(session: Session, target: Target): Link {
+export function ssh2Link(session: Session, target: SshTarget): Link {
   let agentForward = target.forwardedAgent !== undefined
 
   function exec(command: string, options: ExecOptions & { agentForward: boolean }): Promise<Channel> {

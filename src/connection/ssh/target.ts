@@ -8,7 +8,7 @@ import type { Destination } from './config.ts'
 import { optionBeyondSsh2 } from './keywords.ts'
 
 /** Everything that decides how one SSH login goes. */
-export interface Target {
+export interface SshTarget {
   /** The name that the configuration was matched against. */
   readonly alias: string
   readonly hostname: string
@@ -42,7 +42,7 @@ interface Resolved {
 const SPELLINGS: Record<string, string> = { true: 'yes', yes: 'yes', false: 'no', off: 'no', no: 'no' }
 const SECONDS_IN: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 }
 
-export function targetOf({ alias, words, given, options }: Resolved): Target {
+export function targetOf({ alias, words, given, options }: Resolved): SshTarget {
   const list = (keyword: string) => options.get(keyword)?.flatMap(wordsOf)
   const option = (keyword: string) => {
     const word = list(keyword)?.[0]
@@ -124,10 +124,10 @@ function environmentOf(sent: readonly string[], set: readonly string[]): Record<
   ])
 }
 
-export const addressOf = ({ hostname, port }: Target): string => `${hostname} port ${port}`
+export const addressOf = ({ hostname, port }: SshTarget): string => `${hostname} port ${port}`
 
 /** A link that stays silent through this many pings is dead. */
-export const keepaliveOf = (target: Target): { seconds: number; count: number } => ({
+export const keepaliveOf = (target: SshTarget): { seconds: number; count: number } => ({
   seconds: target.seconds('serveraliveinterval') ?? 5,
   count: target.seconds('serveralivecountmax') ?? (target.seconds('serveraliveinterval') ? 3 : 5),
 })

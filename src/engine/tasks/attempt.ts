@@ -6,12 +6,12 @@ import { type Scope, withVariables } from '../../jinja/scope.ts'
 import type { ModuleResult, Observed } from '../../modules/sdk/module.ts'
 import { numberKeyword } from '../plays/keywords.ts'
 import { runInBackground } from './background.ts'
-import { type Call, NotLaunchedYet, type Site } from './call.ts'
+import { type Call, NotLaunchedYet, type TaskSite } from './call.ts'
 import { type CallResult, completed, failedCall, says, skippedCall } from './call-result.ts'
 import { computeWithin, runWithin, timeLimit, timeLimitIfKnown } from './timeout.ts'
 
 /** The scope in which a task's conditions see its own result, and the facts that came with it. */
-export function afterCall(site: Site, scope: Scope, { result, sets }: CallResult): Scope {
+export function afterCall(site: TaskSite, scope: Scope, { result, sets }: CallResult): Scope {
   const seen = new Map<string, Raw>(sets?.variables)
   const facts = result.get('ansible_facts')
   if (!sets && facts instanceof Map) for (const [name, value] of facts) seen.set(String(name), value)
@@ -28,7 +28,7 @@ export interface HeadStart {
 }
 
 /** Runs a call, again and again if `until` or `retries` asks. Each attempt has the whole `timeout`. */
-export async function runCall(site: Site, call: Call, first: HeadStart): Promise<CallResult> {
+export async function runCall(site: TaskSite, call: Call, first: HeadStart): Promise<CallResult> {
   const { stage, step, heading, host } = site
   const { run } = stage
   const retries = Math.max(0, numberKeyword('retries', step.retries, call.scope) ?? (step.until.length > 0 ? 3 : 0))
@@ -60,7 +60,7 @@ export async function runCall(site: Site, call: Call, first: HeadStart): Promise
 
 /** Applies `changed_when` and `failed_when`. If one is broken, the task fails but keeps the module's result. */
 async function judge(
-  { stage, step }: Site,
+  { stage, step }: TaskSite,
   ended: CallResult,
   all: (conditions: readonly Condition[]) => Promise<boolean>,
 ): Promise<CallResult> {
@@ -80,7 +80,7 @@ async function judge(
   }
 }
 
-async function attempt(site: Site, call: Call, { observed, limit }: HeadStart): Promise<CallResult> {
+async function attempt(site: TaskSite, call: Call, { observed, limit }: HeadStart): Promise<CallResult> {
   const { run } = site.stage
   try {
     const { fields, differences, sets } = observed ? await (await observed)() : await invoke(site, call, limit)
@@ -93,7 +93,7 @@ async function attempt(site: Site, call: Call, { observed, limit }: HeadStart): 
   }
 }
 
-async function invoke(site: Site, call: Call, given: TimeLimit | undefined): Promise<ModuleResult> {
+async function invoke(site: TaskSite, call: Call, given: TimeLimit | undefined): Promise<ModuleResult> {
   const { signal } = site.stage.run
   const limit = given ?? timeLimit(site, call.scope)
   const start = (signal: AbortSignal) => {

@@ -1,17 +1,17 @@
-import { withDeadline } from '../../connection/abort.ts'
 import type { Completed, Shell } from '../../connection/connection.ts'
 import { pollUntil } from '../../connection/poll.ts'
+import { withDeadline } from '../../core/abort.ts'
 import { messageOf, TaskFailure, Unreachable } from '../../core/errors.ts'
 import { detach, jobFolder, jobStatus, overdue, removeJob } from '../../modules/control/job-folder.ts'
 import { type Job, newJobId } from '../../modules/control/jobs.ts'
-import { failureOf } from '../../modules/sdk/host-module.ts'
+import { failureOf } from '../../modules/sdk/host.ts'
 import type { ModuleResult, TaskContext } from '../../modules/sdk/module.ts'
 import { numberKeyword } from '../plays/keywords.ts'
-import type { Call, Site } from './call.ts'
+import type { Call, TaskSite } from './call.ts'
 
 /** Runs an `async` task: to its end if it has a `poll`, and else only until it has started. */
 export async function runInBackground(
-  site: Site,
+  site: TaskSite,
   call: Call,
   seconds: number,
   signal: AbortSignal,

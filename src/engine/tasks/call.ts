@@ -12,10 +12,10 @@ import { resolveArguments, resolveEnvironment, writtenArguments } from './argume
 import { delegateTarget } from './delegation.ts'
 import type { LoopItem } from './loop-items.ts'
 import type { Place } from './settle.ts'
-import { type Target, targetOf } from './target.ts'
+import { type TaskTarget, targetOf } from './target.ts'
 
 /** A task on one host. Its items share their shells, which keeps their requests together and in order. */
-export interface Site extends Place<Task> {
+export interface TaskSite extends Place<Task> {
   readonly shells: Map<Connection, Map<string, Shell>>
 }
 
@@ -34,10 +34,11 @@ export interface Call {
 /** Tasks can read these as `ansible_connection`, `ansible_port` and `ansible_user`. */
 const MIRRORED_KEYWORDS = ['connection', 'port', 'remote_user'] as const
 
-function moduleOf({ stage: { run, roles }, step: task, frame }: Site, scope: Scope): Module {
+function moduleOf({ stage: { run, roles }, step: task, frame }: TaskSite, scope: Scope): Module {
   const name = textKeyword(task.action.module, scope) ?? ''
+  const own = run.registry.findModule(name)
   const module =
-    run.registry.findModule(name) ??
+    (run.fallback && own?.isBeyond?.(task.action.args) ? undefined : own) ??
     run.fallback?.(
       name,
       [...frame.roles, ...roles].map((role) => role.folder),
@@ -55,7 +56,7 @@ function once<T>(make: () => T): () => T {
 }
 
 /** The connection is worked out on first use: many tasks need none, and its settings may be undefined for them. */
-export function prepareCall(site: Site, given: Scope, item: LoopItem | undefined): Call {
+export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undefined): Call {
   const { stage, step, frame, heading, host } = site
   const mayBeOmitted = MIRRORED_KEYWORDS.some((name) => frame.keywords[name] instanceof Template)
   const scope = mayBeOmitted ? withKeywordsInForce(given) : given
@@ -125,7 +126,7 @@ export function prepareCall(site: Site, given: Scope, item: LoopItem | undefined
   return { module, args, scope, delegate, check, diff, context }
 }
 
-function delegateOf({ frame, step }: Site, scope: Scope): string | undefined {
+function delegateOf({ frame, step }: TaskSite, scope: Scope): string | undefined {
   const delegate = textKeyword(frame.keywords.delegate_to, scope)
   if (delegate !== '') return delegate
   throw new MusterError('delegate_to is empty', {
@@ -137,14 +138,14 @@ function delegateOf({ frame, step }: Site, scope: Scope): string | undefined {
 /** Under `plan`, the task's host is an instance that `up` has yet to launch. */
 export class NotLaunchedYet extends MusterError {}
 
-function connectionTo(run: Run, { settings }: Target): Connection {
+function connectionTo(run: Run, { settings }: TaskTarget): Connection {
   if (settings.transport !== 'local' && run.cloud.instances.at(settings.address)?.planned) {
     throw new NotLaunchedYet(`${settings.host} is not running yet`)
   }
   return run.connections.get(settings)
 }
 
-function shellOf({ shells }: Site, connection: Connection, { become }: Target): Shell {
+function shellOf({ shells }: TaskSite, connection: Connection, { become }: TaskTarget): Shell {
   const byUser = shells.get(connection) ?? new Map<string, Shell>()
   const key = JSON.stringify(become ?? null)
   const shell = byUser.get(key) ?? connection.shell(become)

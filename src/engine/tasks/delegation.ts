@@ -8,13 +8,13 @@ import type { Frame } from '../plays/frame.ts'
 import { label } from '../plays/keywords.ts'
 import { scopeOf } from '../variables/scope.ts'
 import type { Place } from './settle.ts'
-import { type Target, targetOf } from './target.ts'
+import { type TaskTarget, targetOf } from './target.ts'
 
 /**
  * Where a delegated task runs. Since Ansible 2.9.10, `connection: local` and `-c local` hold for delegates too, so a
  * command that is meant for another machine runs on the controller. Before that, only a variable did so.
  */
-export function delegateTarget(place: Place<Task>, delegate: string, itemVariables: Variables): Target {
+export function delegateTarget(place: Place<Task>, delegate: string, itemVariables: Variables): TaskTarget {
   const { stage, step, frame } = place
   const { run } = stage
   const targetIn = (frame: Frame) =>

@@ -6,7 +6,7 @@ import type { Scope } from '../../jinja/scope.ts'
 import type { Observed } from '../../modules/sdk/module.ts'
 import { booleanKeyword, namesKeyword } from '../plays/keywords.ts'
 import { runCall } from './attempt.ts'
-import { type Call, prepareCall, type Site } from './call.ts'
+import { type Call, prepareCall, type TaskSite } from './call.ts'
 import { type CallResult, failedCall, outcomeOf, skippedCall, skippedUnless } from './call-result.ts'
 import type { LoopItem } from './loop-items.ts'
 import type { Place } from './settle.ts'
@@ -21,7 +21,7 @@ export interface Planned {
   readonly limit?: TimeLimit | undefined
 }
 
-export async function plan(site: Site, scope: Scope, item?: LoopItem): Promise<Planned> {
+export async function plan(site: TaskSite, scope: Scope, item?: LoopItem): Promise<Planned> {
   try {
     const limit = timeLimitIfKnown(site, scope)
     return await computeWithin(limit, () => {
@@ -33,7 +33,7 @@ export async function plan(site: Site, scope: Scope, item?: LoopItem): Promise<P
   }
 }
 
-export async function carryOut(site: Site, { scope, call, settled, limit }: Planned, observed?: Promise<Observed>) {
+export async function carryOut(site: TaskSite, { scope, call, settled, limit }: Planned, observed?: Promise<Observed>) {
   const { stage, step, frame } = site
   if (!call) return withKeywords(site, scope, settled ?? skippedCall({}))
   try {

@@ -2,7 +2,7 @@ import { allSettled } from '../../core/all-settled.ts'
 import { type Scope, withVariables } from '../../jinja/scope.ts'
 import type { Module, Observed } from '../../modules/sdk/module.ts'
 import type { Loop } from '../../playbook/model.ts'
-import type { Site } from './call.ts'
+import type { TaskSite } from './call.ts'
 import { type CallResult, says } from './call-result.ts'
 import { carryOut, type Planned, plan } from './item.ts'
 import type { Finish } from './loop.ts'
@@ -18,7 +18,13 @@ const MOST_OBSERVATIONS = 64
  * Runs a loop faster than one item after another, where nobody can tell the difference.
  * Returns false, with nothing run, where an item may depend on the one before.
  */
-export async function runTogether(site: Site, loop: Loop, scope: Scope, items: readonly LoopItem[], finish: Finish) {
+export async function runTogether(
+  site: TaskSite,
+  loop: Loop,
+  scope: Scope,
+  items: readonly LoopItem[],
+  finish: Finish,
+) {
   const { stage, step, frame } = site
   const module = typeof step.action.module === 'string' ? stage.run.registry.findModule(step.action.module) : undefined
   const paced = loop.pause !== undefined || loop.breakWhen.length > 0 || frame.keywords.throttle !== undefined
@@ -31,7 +37,7 @@ export async function runTogether(site: Site, loop: Loop, scope: Scope, items: r
 }
 
 /** Gives up as soon as an item reads the task's own `register`. */
-async function planAll(site: Site, scope: Scope, items: readonly LoopItem[]): Promise<Item[] | undefined> {
+async function planAll(site: TaskSite, scope: Scope, items: readonly LoopItem[]): Promise<Item[] | undefined> {
   let readsItself = false
   const watched: Scope = {
     ...scope,
@@ -48,7 +54,7 @@ async function planAll(site: Site, scope: Scope, items: readonly LoopItem[]): Pr
   return planned
 }
 
-function resourceOf({ stage }: Site, { call }: Item): string | symbol | undefined {
+function resourceOf({ stage }: TaskSite, { call }: Item): string | symbol | undefined {
   try {
     return call ? call.module.overlap?.(call.args, call.context(stage.run.signal)) : Symbol()
   } catch {
@@ -57,7 +63,7 @@ function resourceOf({ stage }: Site, { call }: Item): string | symbol | undefine
   }
 }
 
-async function overlap(site: Site, planned: readonly Item[], finish: Finish): Promise<void> {
+async function overlap(site: TaskSite, planned: readonly Item[], finish: Finish): Promise<void> {
   const resources = planned.map((each) => resourceOf(site, each))
   const oneByOne = resources.includes(undefined)
   const lastOn = new Map<string | symbol | undefined, Promise<CallResult>>()
@@ -73,7 +79,12 @@ async function overlap(site: Site, planned: readonly Item[], finish: Finish): Pr
 }
 
 /** Items may share a file, so what was seen before a change is thrown away. */
-async function observeTogether(site: Site, module: Module, planned: readonly Item[], finish: Finish): Promise<void> {
+async function observeTogether(
+  site: TaskSite,
+  module: Module,
+  planned: readonly Item[],
+  finish: Finish,
+): Promise<void> {
   const { signal } = site.stage.run
   const look = ({ call }: Item): Promise<Observed> | undefined => {
     const observed = call && module.observe?.(call.args, call.context(signal))

@@ -6,7 +6,7 @@ import { type Scope, withVariables } from '../../jinja/scope.ts'
 import type { Loop } from '../../playbook/model.ts'
 import { label, numberKeyword, valueKeyword } from '../plays/keywords.ts'
 import { afterCall } from './attempt.ts'
-import type { Site } from './call.ts'
+import type { TaskSite } from './call.ts'
 import { type CallResult, failedCall, outcomeOf, says, skippedUnless } from './call-result.ts'
 import { carryOut, plan, withKeywords } from './item.ts'
 import { runTogether } from './look-ahead.ts'
@@ -32,7 +32,7 @@ async function guarded(place: Place, scope: Scope): Promise<CallResult | undefin
   }
 }
 
-export async function runLoop(site: Site, loop: Loop, scope: Scope): Promise<CallResult> {
+export async function runLoop(site: TaskSite, loop: Loop, scope: Scope): Promise<CallResult> {
   const items = await itemsOrResult(site, loop, scope)
   if (!Array.isArray(items)) return items
   const calls: CallResult[] = []
@@ -46,7 +46,7 @@ export async function runLoop(site: Site, loop: Loop, scope: Scope): Promise<Cal
 export type Finish = (item: LoopItem, scope: Scope, call: CallResult) => void
 
 /** Each item sees the last one's result, and the variables that those before it have set. */
-async function runInTurn(site: Site, loop: Loop, scope: Scope, items: readonly LoopItem[], finish: Finish) {
+async function runInTurn(site: TaskSite, loop: Loop, scope: Scope, items: readonly LoopItem[], finish: Finish) {
   const { signal } = site.stage.run
   const carried = new Map<string, Raw>()
   const carrying = withVariables(scope, carried)

@@ -1,7 +1,7 @@
 import type { Include, Task } from '../../playbook/model.ts'
 import { outputLines } from '../../secrets/derived-secrets.ts'
 import { keepVaultValue } from '../../secrets/secrets.ts'
-import { notify } from '../plays/handlers.ts'
+import { notify } from '../plays/notify.ts'
 import type { Run } from '../run-state.ts'
 import { type CallResult, outcomeOf } from './call-result.ts'
 import type { Place } from './settle.ts'

@@ -10,13 +10,13 @@ import type { Stage } from '../plays/stage.ts'
 import { rawSetting } from '../variables/connection-variables.ts'
 
 /** Where a task runs, and as whom. */
-export interface Target {
+export interface TaskTarget {
   readonly settings: ConnectionSettings
   readonly become: Become | undefined
 }
 
 /** `scope` is that of `host`, which is the delegate where there is one. */
-export function targetOf({ run, play }: Stage, frame: Frame, host: string, scope: Scope): Target {
+export function targetOf({ run, play }: Stage, frame: Frame, host: string, scope: Scope): TaskTarget {
   const raw = (setting: Setting) => rawSetting(run, frame, scope, setting)
   const text = (setting: Setting) => textKeyword(raw(setting), scope) || undefined
   const secret = (setting: Setting) => {

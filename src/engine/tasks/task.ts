@@ -6,7 +6,7 @@ import { announce } from '../plays/heading.ts'
 import { booleanKeyword, numberKeyword } from '../plays/keywords.ts'
 import type { Stage } from '../plays/stage.ts'
 import { scopeOf } from '../variables/scope.ts'
-import type { Site } from './call.ts'
+import type { TaskSite } from './call.ts'
 import { type CallResult, failedCall } from './call-result.ts'
 import { inTurns } from './concurrency.ts'
 import { carryOut, plan, withKeywords } from './item.ts'
@@ -38,7 +38,7 @@ export async function runTask(stage: Stage, step: Task, hosts: readonly string[]
   const endings = await inTurns(stage.turns(step, width), workers, async (host) => {
     stage.run.signal.throwIfAborted()
     const started = performance.now()
-    const site: Site = { stage, step, frame, heading, host, shells: new Map() }
+    const site: TaskSite = { stage, step, frame, heading, host, shells: new Map() }
     const call = await runOnHost(site)
     const ending = reportEnding(site, call, performance.now() - started)
     record(site, call, once ? stage.remaining(stage.batch) : [host])
@@ -49,7 +49,7 @@ export async function runTask(stage: Stage, step: Task, hosts: readonly string[]
   return failed
 }
 
-async function runOnHost(site: Site): Promise<CallResult> {
+async function runOnHost(site: TaskSite): Promise<CallResult> {
   const { stage, step, frame, host } = site
   const scope = scopeOf(stage, frame, host)
   try {

@@ -1,6 +1,6 @@
 import { interruptibly } from '../../computing/heed.ts'
 import { TimedOut, TimeLimit } from '../../computing/time-limit.ts'
-import { onAbort } from '../../connection/abort.ts'
+import { onAbort } from '../../core/abort.ts'
 import { MusterError, TaskFailure } from '../../core/errors.ts'
 import type { Scope } from '../../jinja/scope.ts'
 import { numberKeyword } from '../plays/keywords.ts'

@@ -7,7 +7,7 @@ import type { Frame } from '../runtime/frame.ts'
 import { Namespace } from '../runtime/globals.ts'
 import { defined } from '../runtime/undefined.ts'
 import { placed } from '../syntax/source.ts'
-import { type Body, CAPTURED, type Statement, type Target } from '../syntax/tree.ts'
+import { type AssignmentTarget, type Body, CAPTURED, type Statement } from '../syntax/tree.ts'
 import { compileCall } from './call.ts'
 import { compileExpression, type Evaluator } from './expression.ts'
 import { compileFor } from './loop.ts'
@@ -41,7 +41,7 @@ export function outputOf(write: Writer, frame: Frame): Value[] {
   return output
 }
 
-export function assign(target: Target, value: Value, frame: Frame): void {
+export function assign(target: AssignmentTarget, value: Value, frame: Frame): void {
   if (target.kind === 'variable') frame.locals.set(target.name, value)
   else if (target.kind === 'member') {
     const owner = frame.get(target.name) ?? null

@@ -4,7 +4,7 @@ import { commaSeparated, disjunction, expression, expressionList, filter, isCons
 import { lexExpression, lexTemplate, type Token } from './lexer.ts'
 import { TemplateSyntaxError } from './source.ts'
 import { TokenStream } from './token-stream.ts'
-import { type Body, CAPTURED, type Expr, type Parameter, type Statement, type Target } from './tree.ts'
+import { type AssignmentTarget, type Body, CAPTURED, type Expr, type Parameter, type Statement } from './tree.ts'
 
 export function parseTemplate(text: string, base: Dialect): Body {
   const { dialect, start } = readHeader(text, base)
@@ -72,9 +72,9 @@ function newName(tokens: TokenStream): string {
   return tokens.expectKind('name').text
 }
 
-function target(tokens: TokenStream): Target {
+function target(tokens: TokenStream): AssignmentTarget {
   const first = tokens.peek()
-  const one = (): Target => {
+  const one = (): AssignmentTarget => {
     if (tokens.takes('(')) {
       const inner = tokens.nested(() => target(tokens))
       tokens.expect(')')
@@ -102,7 +102,7 @@ function parameters(tokens: TokenStream): Parameter[] {
   })
 }
 
-function capture(tokens: TokenStream, tag: Token, into: Target | undefined): Statement {
+function capture(tokens: TokenStream, tag: Token, into: AssignmentTarget | undefined): Statement {
   let filters: Expr = { kind: 'name', name: CAPTURED, ...tokens.since(tag) }
   if (!into) filters = filter(tokens, filters)
   while (tokens.takes('|')) filters = filter(tokens, filters)
@@ -138,7 +138,7 @@ const TAGS: ReadonlyMap<string, (tokens: TokenStream, tag: Token) => Statement> 
     },
     filter: (tokens, tag) => capture(tokens, tag, undefined),
     with(tokens, tag) {
-      const bindings: [Target, Expr][] = []
+      const bindings: [AssignmentTarget, Expr][] = []
       while (tokens.peek().kind !== '%}') {
         if (bindings.length > 0) tokens.expect(',')
         const into = target(tokens)

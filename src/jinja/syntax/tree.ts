@@ -42,10 +42,10 @@ export type Expr =
 /** The name by which the filters of a `filter` or `set` block read the block's output. No template can write it. */
 export const CAPTURED = '<captured>'
 
-export type Target =
+export type AssignmentTarget =
   | Node<'variable', { name: string }>
   | Node<'member', { name: string; member: string }>
-  | Node<'unpack', { targets: readonly Target[] }>
+  | Node<'unpack', { targets: readonly AssignmentTarget[] }>
 
 export type Body = readonly Statement[]
 export type Parameter = readonly [name: string, fallback: Expr | undefined]
@@ -54,7 +54,7 @@ export type Macro = Node<'macro', { name: string; parameters: readonly Parameter
 export type Block = Node<'block', { name: string; body: Body }>
 export type For = Node<
   'for',
-  { target: Target; source: Expr; test: Expr | undefined; recursive: boolean; body: Body; otherwise: Body }
+  { target: AssignmentTarget; source: Expr; test: Expr | undefined; recursive: boolean; body: Body; otherwise: Body }
 >
 export type Import = Node<
   'import',
@@ -67,9 +67,9 @@ export type Statement =
   | Node<'text', { text: string }>
   | Node<'output' | 'do' | 'extends', { value: Expr }>
   | Node<'if', { branches: readonly (readonly [Expr, Body])[]; otherwise: Body }>
-  | Node<'set', { target: Target; value: Expr }>
-  | Node<'capture', { target: Target | undefined; filters: Expr; body: Body }>
-  | Node<'with', { bindings: readonly (readonly [Target, Expr])[]; body: Body }>
+  | Node<'set', { target: AssignmentTarget; value: Expr }>
+  | Node<'capture', { target: AssignmentTarget | undefined; filters: Expr; body: Body }>
+  | Node<'with', { bindings: readonly (readonly [AssignmentTarget, Expr])[]; body: Body }>
   | Node<'callBlock', { call: CallExpr; caller: Macro }>
   | Node<'break' | 'continue'>
   | For
@@ -78,7 +78,7 @@ export type Statement =
   | Import
   | Include
 
-export type AnyNode = Expr | Statement | Target
+export type AnyNode = Expr | Statement | AssignmentTarget
 
 const isNode = (part: object): part is AnyNode => 'kind' in part
 

@@ -54,13 +54,13 @@ export async function claimKind({ manages, stack, session, task }: Aws, kind: Re
 }
 
 /** Under `up`, fails if the resource belongs to another stack. */
-export function refuseIfForeign<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, resource: T, wish: string): void {
+export function refuseIfForeign<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, resource: T, deed: string): void {
   const owner = stackOf(resource)
   if (owner === undefined || isOurs(aws, resource)) return
   const home = owner === aws.stack?.stack ? tagOf(resource, TAG.region) : undefined
   const whose = `the stack "${owner}"${home ? ` in ${home}` : ''}`
   const ifSame = home ? ` If that is this stack, give the task the region ${home}.` : ''
-  throw new MusterError(`${spoken(kind, resource)} belongs to ${whose}, so this stack cannot ${wish}`, {
+  throw new MusterError(`${spoken(kind, resource)} belongs to ${whose}, so this stack cannot ${deed}`, {
     hint: `Give this stack one of its own, under another name.${ifSame}`,
   })
 }
@@ -70,10 +70,10 @@ const spoken = <T extends Tagged>(kind: ResourceKind<T>, resource: T) =>
   `${kind.label} ${(kind.service.scope === 'global' && kind.nameOf?.(resource)) || kind.idOf(resource)}`
 
 /** Under `up`, fails unless this stack created the resource. */
-export function refuseUnlessOurs<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, resource: T, wish: string): void {
-  refuseIfForeign(aws, kind, resource, wish)
+export function refuseUnlessOurs<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, resource: T, deed: string): void {
+  refuseIfForeign(aws, kind, resource, deed)
   if (isOurs(aws, resource)) return
-  throw new MusterError(`this stack did not create ${spoken(kind, resource)}, so it cannot ${wish}`, {
+  throw new MusterError(`this stack did not create ${spoken(kind, resource)}, so it cannot ${deed}`, {
     hint: 'Use another name, or do it on purpose with "muster run".',
   })
 }

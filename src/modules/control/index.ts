@@ -6,6 +6,7 @@ import { debug } from './debug.ts'
 import { fail } from './fail.ts'
 import { groupBy } from './group-by.ts'
 import { includeVars } from './include-vars.ts'
+import { pause } from './pause.ts'
 import { setFact } from './set-fact.ts'
 import { validateArgumentSpec } from './validate-argument-spec.ts'
 import { waitForConnection } from './wait-for-connection.ts'
@@ -18,6 +19,7 @@ export const controlModules: readonly Module[] = [
   fail,
   groupBy,
   includeVars,
+  pause,
   setFact,
   validateArgumentSpec,
   waitForConnection,

@@ -4,7 +4,7 @@ import { MusterError, TaskFailure } from '../../core/errors.ts'
 import { resolve } from '../../jinja/index.ts'
 import type { Scope } from '../../jinja/scope.ts'
 import { toText } from '../../python/text.ts'
-import { failureOf } from '../sdk/host-module.ts'
+import { failureOf } from '../sdk/host.ts'
 
 /** Where a detached command keeps its output on the host, so that even a later run can ask for it. */
 export function jobFolder(scope: Scope, id: string): string {

@@ -1,21 +1,13 @@
 import { interruptibly } from '../../computing/heed.ts'
-import type { Completed, RunOptions } from '../../connection/connection.ts'
 import { Script } from '../../connection/script.ts'
 import { TaskFailure } from '../../core/errors.ts'
 import type { Difference } from '../../core/events.ts'
 import type { Dict, Fields } from '../../core/value.ts'
+import { type Host, hostOf } from './host.ts'
 import type { About, Module, ModuleResult, Observed, TaskContext } from './module.ts'
 import type { Arguments, Params } from './params.ts'
 import { readArguments } from './read-arguments.ts'
 import { turnsByMachine } from './turns.ts'
-
-/** The host as a module sees it. */
-export interface Host {
-  readonly task: TaskContext
-  run(script: Script, options?: RunOptions): Promise<Completed>
-  /** The script's stdout. Any status but 0 fails the task. */
-  output(script: Script, options?: RunOptions): Promise<string>
-}
 
 /** A script, or a step with more to it. What a step returns is added to the result. */
 export type Change = Script | ((host: Host) => Promise<Fields | undefined>)
@@ -27,29 +19,20 @@ export interface Decision {
   readonly differences?: readonly Difference[]
 }
 
-interface HostDefinition<P extends Params, Found> extends About<P> {
+interface Deciding<P extends Params, Found> extends About<P> {
   /** Reads the host's state in one round trip, and changes nothing. */
   observe(host: Host, args: Arguments<P>): Promise<Found>
   /** Pure: from what is wanted and what was found, to what must change. */
   decide(args: Arguments<P>, found: Found): Decision | readonly Change[]
 }
 
-export function failureOf({ status, stdout, stderr }: Completed, message?: string): TaskFailure {
-  const [out, err] = [stdout.toString(), stderr.toString()]
-  const said = err.trim() || out.trim() || `a command ended with status ${status}`
-  return new TaskFailure(message ?? said, { rc: status, stdout: out, stderr: err })
-}
-
-export function hostOf(task: TaskContext): Host {
-  return {
-    task,
-    run: (script, options) => task.shell.run(script, options),
-    async output(script, options) {
-      const completed = await task.shell.run(script, options)
-      if (completed.status !== 0) throw failureOf(completed)
-      return completed.stdout.toString()
-    },
-  }
+/** For a module that learns only by doing what must change, as `command` and `apt` do. */
+interface Acting<P extends Params, Found> extends About<P> {
+  observe?(host: Host, args: Arguments<P>): Promise<Found>
+  /** Does the work, and heeds check mode itself. */
+  act(host: Host, args: Arguments<P>, found: Found): Promise<ModuleResult>
+  /** As in `Module`. */
+  overlap?(host: Host, args: Arguments<P>): string | undefined
 }
 
 export async function applyChange(host: Host, change: Change): Promise<Fields | undefined> {
@@ -65,42 +48,58 @@ export async function applyChanges(host: Host, changes: readonly Change[]): Prom
   return returned
 }
 
-/** For a module that learns only by doing, and so cannot be a `hostModule`. */
+/** Check mode, `--diff` and `changed` are written once, here. */
 export async function applyDecision(host: Host, { changes, fields, differences }: Decision): Promise<ModuleResult> {
   const withWhatIsKnown = (error: unknown) => {
     if (!(error instanceof TaskFailure)) throw error
     const { changed: _changed, msg: _msg, ...known } = fields ?? {}
     throw new TaskFailure(error.message, { ...known, ...error.fields }, error)
   }
-  const returned = host.task.check ? {} : await applyChanges(host, changes).catch(withWhatIsKnown)
+  const returned = host.check ? {} : await applyChanges(host, changes).catch(withWhatIsKnown)
   return { fields: { changed: changes.length > 0, ...fields, ...returned }, differences }
 }
 
-/** Check mode, `--diff` and `changed` are written once, here, for every module that observes and then decides. */
-export function hostModule<P extends Params, Found>(definition: HostDefinition<P, Found>) {
-  const { observe: look, decide, ...about } = definition
+/** Every module that works on a host. It either decides what must change, which is then applied for it, or acts. */
+export function hostModule<P extends Params, Found>(
+  definition: Deciding<P, Found>,
+): Module & Pick<Deciding<P, Found>, 'decide'>
+export function hostModule<P extends Params, Found = undefined>(definition: Acting<P, Found>): Module
+export function hostModule<P extends Params, Found>(definition: Deciding<P, Found> | Acting<P, Found>): Module {
+  const observe = 'decide' in definition ? observeAndDecide(definition) : observeAndAct(definition)
+  const overlap = 'overlap' in definition ? definition.overlap : undefined
+  return {
+    needsHost: 'shell',
+    ...definition,
+    observe: definition.observe && observe,
+    overlap: overlap && ((given, task) => overlap(hostOf(task), readArguments(definition.params, given))),
+    run: async (given, task) => (await observe(given, task))(),
+  }
+}
+
+function observeAndAct<P extends Params, Found>({ params, observe, act }: Acting<P, Found>) {
+  return async (given: Dict, task: TaskContext): Promise<Observed> => {
+    const [args, host] = [readArguments(params, given), hostOf(task)]
+    const found = (observe && (await observe(host, args))) as Found
+    return () => act(host, args, found)
+  }
+}
+
+function observeAndDecide<P extends Params, Found>({ params, observe, decide }: Deciding<P, Found>) {
   const turnsOf = turnsByMachine()
   async function decisionOn(args: Arguments<P>, found: Found): Promise<Decision> {
     const decision = await interruptibly(() => decide(args, found))
     return 'changes' in decision ? decision : { changes: decision }
   }
-  async function observe(given: Dict, task: TaskContext): Promise<Observed> {
-    const args = readArguments(about.params, given)
+  return async (given: Dict, task: TaskContext): Promise<Observed> => {
+    const args = readArguments(params, given)
     const [host, turns] = [hostOf(task), turnsOf(task)]
     const takenBefore = turns?.taken
-    const found = await look(host, args)
+    const found = await observe(host, args)
     return async () => {
       const decision = await decisionOn(args, found)
       if (!turns || decision.changes.length === 0) return applyDecision(host, decision)
-      const current = async () => (turns.taken === takenBefore ? decision : decisionOn(args, await look(host, args)))
+      const current = async () => (turns.taken === takenBefore ? decision : decisionOn(args, await observe(host, args)))
       return turns.take(async () => applyDecision(host, await current()), task.signal)
     }
   }
-  const module: Module = {
-    needsHost: 'shell',
-    ...about,
-    observe,
-    run: async (args, task) => (await observe(args, task))(),
-  }
-  return { ...module, decide }
 }

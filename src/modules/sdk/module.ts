@@ -99,6 +99,8 @@ export interface About<P extends Params = Params> {
   readonly summary: string
   /** For the reference: limits, and how the module differs from Ansible's. */
   readonly notes?: readonly string[]
+  /** Whether a task, as written, asks for a part of Ansible's module that muster lacks. `--with-ansible` then runs it. */
+  readonly isBeyond?: (written: RawDict) => boolean
   /** No test runs it against the real program that it drives. */
   readonly testedOnDecisionsOnly?: boolean
   readonly params: P
@@ -132,7 +134,7 @@ export interface About<P extends Params = Params> {
 export interface Module extends About {
   run(args: Dict, task: TaskContext): Promise<ModuleResult>
   /** Looks without changing anything. A loop sends these together, and discards the rest at the first change. */
-  readonly observe?: (args: Dict, task: TaskContext) => Promise<Observed>
+  readonly observe?: ((args: Dict, task: TaskContext) => Promise<Observed>) | undefined
   /**
    * Lets loop items run at the same time. It names the resource that an item works on, and items with the same name
    * go one by one; so do all of them if any gives `undefined`. `run` is called in item order.
@@ -145,7 +147,7 @@ interface Definition<P extends Params> extends About<P> {
   overlap?(args: Arguments<P>, task: TaskContext): string | undefined
 }
 
-/** A module that does its own work, check mode included. Most host modules use `hostModule` instead. */
+/** A module that runs on the controller, and heeds check mode itself. One that works on a host is a `hostModule`. */
 export function defineModule<P extends Params>({ run, overlap, ...about }: Definition<P>): Module {
   return {
     ...about,

@@ -1,5 +1,5 @@
-import { unlessAborted } from '../../connection/abort.ts'
 import type { Connection } from '../../connection/connection.ts'
+import { unlessAborted } from '../../core/abort.ts'
 import type { TaskContext } from './module.ts'
 
 /**

@@ -3,7 +3,7 @@ import { firstFew } from '../../core/lists.ts'
 import type { Step } from '../../core/ownership.ts'
 import type { Registry } from '../../modules/registry.ts'
 import type { Include, Task } from '../../playbook/model.ts'
-import { type OwnedResource, rowOf, withoutParts } from '../owned.ts'
+import { type OwnedResource, parentOf, rowOf, withoutParts } from '../owned.ts'
 
 /** A task or an include that was skipped, or that failed though the run went on. */
 export interface SkippedTask {
@@ -40,9 +40,12 @@ const skippedManager = ({ skipped, registry }: Coverage, { kind }: OwnedResource
 function unmentioned(owned: readonly OwnedResource[], steps: readonly Step[]): OwnedResource[] {
   const leaving = owned.filter(({ kind, resource }) => !isStanding(kind, resource))
   const accountedFor = new Set<string | undefined>([...steps, ...leaving].map(({ id }) => id))
-  return owned.filter(
-    ({ id, kind, resource }) => ![id, ...(kind.madeFor?.(resource) ?? [])].some((each) => accountedFor.has(each)),
-  )
+  const removed = new Set<string | undefined>(steps.filter(({ action }) => action === 'remove').map(({ id }) => id))
+  return owned
+    .filter(
+      ({ id, kind, resource }) => ![id, ...(kind.madeFor?.(resource) ?? [])].some((each) => accountedFor.has(each)),
+    )
+    .filter((each) => !removed.has(parentOf(each)))
 }
 
 /** The orphans: what no task named, though every task that could have named it ran. */

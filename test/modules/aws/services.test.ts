@@ -105,14 +105,14 @@ test('a record is overwritten or removed only on the word of its task, and gets 
       refused(record('www', 'no address', { record: `new.${ZONE}` }), 'InvalidChangeBatch'),
       step(record('www', '192.0.2.3', { overwrite: true }), 'r is changed'),
       [weighted('a', 1), weighted('b', 2)],
-      step(weighted('a', 1), 'r is not changed'),
+      step(weighted('b', 2), 'r is not changed'),
       step(record('pool', undefined, { identifier: 'a', state: 'absent' }), 'r is changed'),
       step(
         record('near', '192.0.2.4', { identifier: 'eu', region: 'eu-west-1' }),
         "r.resource_record_sets[0].region == 'eu-west-1'",
       ),
     ],
-    { dnsDelay: 0.3, dnsBusy: 0.2 },
+    { dnsDelay: 0.3, dnsBusy: 0.2, shortPages: 1 },
     theirZone,
   )
   expect(recordsIn(ec2)).toEqual({ www: '192.0.2.3', pool: '192.0.2.1', near: '192.0.2.4' })

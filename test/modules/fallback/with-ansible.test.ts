@@ -39,6 +39,12 @@ cp task.json "$OLDPWD"; echo '{"changed": true, "answer": 42}' >result.json`
     expect(readFileSync(join(cwd, 'task.json'), 'utf8')).toContain('{"__ansible_unsafe": "plain-as-day"}')
   })
 
+  it("hands over a task that asks for more than muster's module has", async () => {
+    const script = `printf '[ERROR]: handed over\\n' >&2; exit 4`
+    const { output } = await run(script, [{ route53_info: { query: 'health_check' } }])
+    expect(output).toContain('Ansible did not run the task: handed over')
+  })
+
   it("gives Ansible's reason, without the arguments that it quotes", async () => {
     const script = `printf '[ERROR]: no such module\n1 {"password": "plain-as-day"}\n' >&2; exit 4`
     const { exit, output } = await run(script, [{ postgresql_user: { password: "{{ 'plain-as-' ~ 'day' }}" } }])

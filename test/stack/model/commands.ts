@@ -95,6 +95,8 @@ const trouble = fc.record({
   ),
 })
 
+const LATER_KINDS = { 'NAT gateways': /^nat-/, roles: /^AROA/, records: /^Z\w+\//, zones: /^Z\w+$/ }
+
 const isCalm = ({ fault, stop }) => !fault && !stop
 
 /** Runs a command through its trouble, and then checks what must always hold. */
@@ -115,6 +117,10 @@ export async function attempt(world: World, model: Model, args: string[], { faul
   world.log.push(`${args.join(' ')}: exit ${result.exit} ${shown([...new Set(problems)])}`)
   world.tally(`${args[0]}: ${result.exit === null ? 'killed' : `exit ${result.exit}`}`)
   world.tally(`${args[0]}: instances ended`, rules.endedSince(before, world).length)
+  for (const id of before.made.filter((each) => !world.made().includes(each))) {
+    const kind = Object.keys(LATER_KINDS).find((name) => LATER_KINDS[name].test(id))
+    if (kind) world.tally(`${args[0]}: ${kind} removed`)
+  }
   world.tally('instances launched', ec2.totals.launched - before.launched)
   rules.holdAlways(world, before, result, slots)
   return result

@@ -47,5 +47,6 @@ test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const
     console.log(`${form}, seed ${seed}:`, Object.fromEntries(Object.entries(totals).sort()))
     // Sequences that never got that far would prove nothing.
     expect(Object.keys(totals)).toEqual(expect.arrayContaining(['up: exit 0', 'down: instances ended']))
+    if (form === 'playbook') expect(Object.keys(totals).join()).toMatch(/(NAT gateways|roles|records) removed/)
   },
 )

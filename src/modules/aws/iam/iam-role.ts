@@ -132,7 +132,7 @@ function settings(aws: Aws, args: Args, role: Role): Adjustment[] {
     (description ?? Description) !== Description && `description: ${description}`,
     (seconds ?? MaxSessionDuration) !== MaxSessionDuration && `max_session_duration: ${seconds}`,
   ].filter(Boolean)
-  // UpdateRole resets what it is not given.
+  // UpdateRole may reset what it is not given.
   const both = { RoleName, Description: description ?? Description, MaxSessionDuration: seconds ?? MaxSessionDuration }
   if (differences.length > 0) changes.push({ what: differences.join(', '), apply: () => iam.call('UpdateRole', both) })
   return changes

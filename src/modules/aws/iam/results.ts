@@ -17,5 +17,8 @@ export function roleFields(role: Role, shown?: Shown): Fields {
 
 export const profileFields = (profile: InstanceProfile, shown?: Shown): Fields => ({
   ...resourceFields(profile, shown),
-  roles: (profile.Roles ?? []).map((role) => roleFields(role, shown)),
+  roles: (profile.Roles ?? []).map((role) => ({
+    ...roleFields(role, shown),
+    assume_role_policy_document_raw: undefined,
+  })),
 })

@@ -8,7 +8,7 @@ import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import type { Blueprint } from '../ec2/instances/blueprint.ts'
 import { doubtNullCount } from '../ec2/instances/counts.ts'
-import { converge, existing, keepCount, launchAnew, launchInSlots, type Wish } from '../ec2/instances/fleet.ts'
+import { converge, type DesiredFleet, existing, keepCount, launchAnew, launchInSlots } from '../ec2/instances/fleet.ts'
 import { destroy } from '../ec2/instances/power.ts'
 import { LAUNCHED_KINDS } from '../ec2/instances/run-instances.ts'
 import { ownFirst, select } from '../ec2/instances/select.ts'
@@ -55,19 +55,19 @@ export const oldEc2 = awsModule({
     if (args.state !== 'present') {
       const found = await select(aws, stateSelector(args))
       const { DisableApiTermination } = blueprint.request
-      const wish: Wish = {
+      const desired: DesiredFleet = {
         blueprint: { ...blueprint, tags: undefined, request: { DisableApiTermination } },
         goal: { state: args.state === 'restarted' ? 'rebooted' : args.state, ...waiting },
       }
-      const fleet = await converge(aws, wish, existing(args.instance_ids?.length ? found : ownFirst(aws, found)))
+      const fleet = await converge(aws, desired, existing(args.instance_ids?.length ? found : ownFirst(aws, found)))
       return result(fleet.changed, byId(fleet.instances))
     }
 
-    const wish: Wish = { blueprint, goal: { state: 'present', ...waiting }, onlyAtLaunch: !aws.stack }
+    const desired: DesiredFleet = { blueprint, goal: { state: 'present', ...waiting }, onlyAtLaunch: !aws.stack }
     const fleet =
       args.exact_count === undefined
-        ? await converge(aws, wish, await launch(aws, args, wish, slots))
-        : await keepCount(aws, wish, countSelector(args), args.exact_count)
+        ? await converge(aws, desired, await launch(aws, args, desired, slots))
+        : await keepCount(aws, desired, countSelector(args), args.exact_count)
     // In slot order, so that "the first instance" stays the same one as a stack grows.
     if (aws.stack) return result(fleet.changed, fleet.instances, fleet.instances)
     if (args.exact_count === undefined) return result(fleet.changed, byId(fleet.instances))
@@ -117,8 +117,8 @@ function prepare(args: Args, task: TaskContext): { blueprint: Blueprint; slots?:
   return { blueprint }
 }
 
-async function launch(aws: Aws, { id, count = 1 }: Args, wish: Wish, slots: string[] | undefined) {
-  if (aws.stack && slots) return launchInSlots(aws, aws.stack, wish, slots)
+async function launch(aws: Aws, { id, count = 1 }: Args, desired: DesiredFleet, slots: string[] | undefined) {
+  if (aws.stack && slots) return launchInSlots(aws, aws.stack, desired, slots)
   const earlier = id ? await select(aws, exactly({ 'client-token': id })) : []
-  return [...existing(earlier), ...(await launchAnew(aws, wish, count - earlier.length))]
+  return [...existing(earlier), ...(await launchAnew(aws, desired, count - earlier.length))]
 }

@@ -9,6 +9,7 @@ import { requireOneOf } from '../identity.ts'
 import { snakeCase } from '../results.ts'
 import { route53Of } from './zones.ts'
 
+const OTHER_QUERIES = ['health_check', 'checker_ip_range', 'reusable_delegation_set']
 const NO_HEALTH_CHECKS = 'muster does not manage health checks.'
 
 const params = {
@@ -34,6 +35,7 @@ export const route53Info = awsModule({
   summary: 'List hosted zones or their records, or read the state of a change.',
   service: route53Service,
   manages: [],
+  isBeyond: (written) => OTHER_QUERIES.includes(String(written.get('query'))),
   notes: ['There are no queries for health checks, their checkers or delegation sets.'],
   params,
   prepare(args) {

@@ -1,10 +1,12 @@
 import type { VPC, VPCRegion } from '@aws-sdk/client-route-53'
+import { isPlaceholder } from '../../../aws/placeholders.ts'
 import { callerReference, hostedZones, type Zone } from '../../../aws/route53/hosted-zone.ts'
 import { bareId, canonicalName } from '../../../aws/route53/names.ts'
 import { route53Service } from '../../../aws/route53/service.ts'
 import { ignoring } from '../../../aws/runtime/errors.ts'
 import { type Tags, tagsOf, userTagsOf } from '../../../aws/tags.ts'
 import { MusterError } from '../../../core/errors.ts'
+import { asBoolean } from '../../../core/value.ts'
 import { type Arguments, listOf, oneOf, record, refused, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
@@ -34,6 +36,7 @@ export const route53Zone = awsModule({
   summary: 'Create, change or remove a hosted zone.',
   service: route53Service,
   manages: [hostedZones],
+  isBeyond: (written) => asBoolean(written.get('dnssec') ?? false) !== false,
   notes: [
     'Several public zones of one name are an error without `hosted_zone_id`. Ansible takes the first.',
     'The result has no `dnssec`.',
@@ -89,12 +92,13 @@ export const route53Zone = awsModule({
         planned: (Id, Tags) => ({ Id, Name, Config, Tags, CallerReference: '', VPCs: vpcs }),
       }),
     })
+    const delegationSet = await delegationSetOf(aws, args, resource)
     const fields = {
       name: Name,
       zone_id: hostedZones.idOf(resource),
       comment: args.comment,
       private_zone: Config.PrivateZone,
-      delegation_set_id: args.delegation_set_id ?? null,
+      delegation_set_id: delegationSet,
       vpc_id: vpcs[0]?.VPCId ?? null,
       vpc_region: vpcs[0]?.VPCRegion ?? null,
       vpcs: vpcs.length > 0 ? vpcs.map(({ VPCId, VPCRegion }) => ({ id: VPCId, region: VPCRegion })) : null,
@@ -103,6 +107,14 @@ export const route53Zone = awsModule({
     return { changed, ...fields, result: fields }
   },
 })
+
+async function delegationSetOf(aws: Aws, { zone, delegation_set_id: wanted }: Args, { Id = '' }: Zone) {
+  if (isPlaceholder(Id)) return wanted ?? null
+  const found = (await zoneWithId(aws, Id))?.DelegationSetId
+  if (wanted && bareId(wanted) !== bareId(found))
+    aws.task.warn(`${zone} keeps its name servers: Route 53 cannot change them`)
+  return found === undefined ? null : bareId(found)
+}
 
 async function matching(aws: Aws, { zone, hosted_zone_id: id = 'all' }: Args, vpcs: readonly VPC[]) {
   const vpcIds = vpcs.flatMap(({ VPCId }) => VPCId ?? [])

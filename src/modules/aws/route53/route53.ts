@@ -16,6 +16,7 @@ import {
 import { route53Service } from '../../../aws/route53/service.ts'
 import { waitFor } from '../../../aws/runtime/wait.ts'
 import { MusterError } from '../../../core/errors.ts'
+import { asNumber } from '../../../core/value.ts'
 import { type Arguments, boolean, integer, oneOf, refused, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
@@ -54,6 +55,7 @@ export const route53 = awsModule({
   summary: 'Create, change, read or remove a DNS record.',
   service: route53Service,
   manages: [dnsRecords],
+  isBeyond: (written) => asNumber(written.get('retry_interval') ?? 500) !== 500,
   notes: [
     "Under `up`, a TXT record at `_muster-TYPE.NAME` marks a record as the stack's. One with no marker is never overwritten or removed.",
     '`region` makes a latency record only with `identifier`, and with no other way of routing.',

@@ -1,15 +1,14 @@
 import { TaskFailure } from '../../../core/errors.ts'
 import { splitWords } from '../../../words/shell-words.ts'
-import { defineModule } from '../../sdk/module.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { boolean, listOf, path, text } from '../../sdk/params.ts'
 import { atMostOne } from '../../sdk/read-arguments.ts'
 import { expandedWord } from '../shared/words.ts'
 import { commandParams, runCommand } from './run-command.ts'
 
-export const command = defineModule({
+export const command = hostModule({
   name: 'command',
   summary: 'Run a program, without a shell.',
-  needsHost: 'shell',
   detachable: true,
   notes: [
     'A command that is killed by a signal has `rc` 128 plus its number, as in a shell.',
@@ -24,14 +23,14 @@ export const command = defineModule({
     ...commandParams,
   },
 
-  run(args, task) {
+  act(host, args) {
     atMostOne(args, 'cmd', 'argv')
     const { cmd, argv = [] } = args
     const words = cmd ? splitWords(cmd) : argv
     const [program] = words
     if (program === undefined) throw new TaskFailure('no command given', { rc: 256 })
-    if (args.executable) task.warn('command runs no shell, so "executable" has no effect', 'Use the shell module.')
+    if (args.executable) host.warn('command runs no shell, so "executable" has no effect', 'Use the shell module.')
     const spelt = args.expand_argument_vars ? words.map(expandedWord) : words
-    return runCommand({ words: spelt, program, shown: words }, args, task)
+    return runCommand({ words: spelt, program, shown: words }, args, host)
   },
 })

@@ -1,6 +1,5 @@
 import type { Module } from '../../sdk/module.ts'
 import { command } from './command.ts'
-import { pause } from './pause.ts'
 import { ping } from './ping.ts'
 import { raw } from './raw.ts'
 import { reboot } from './reboot.ts'
@@ -8,4 +7,4 @@ import { script } from './script.ts'
 import { shell } from './shell.ts'
 import { waitFor } from './wait-for.ts'
 
-export const commandModules: readonly Module[] = [command, shell, raw, script, ping, pause, waitFor, reboot]
+export const commandModules: readonly Module[] = [command, shell, raw, script, ping, waitFor, reboot]

@@ -1,10 +1,10 @@
-import { withDeadline } from '../../../connection/abort.ts'
 import { pollUntil } from '../../../connection/poll.ts'
 import { type Script, sh } from '../../../connection/script.ts'
+import { withDeadline } from '../../../core/abort.ts'
 import { messageOf, TaskFailure, Unreachable } from '../../../core/errors.ts'
 import { sleep } from '../../../core/sleep.ts'
-import { hostOf } from '../../sdk/host-module.ts'
-import { defineModule, type TaskContext } from '../../sdk/module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, integer, listOf, text } from '../../sdk/params.ts'
 import { secondsSince, timeText } from './clock.ts'
 
@@ -32,12 +32,12 @@ function rebootScript({ reboot_command, search_paths, pre_reboot_delay, msg }: A
   return sh`PATH=${search_paths.join(':')}:$PATH; exec ${command}`
 }
 
-async function requestReboot(args: Args, task: TaskContext): Promise<void> {
+async function requestReboot(args: Args, host: Host): Promise<void> {
   // The link may go down before the command has answered, or never say that it did.
   const expired = () => new Unreachable('no answer')
-  const deadline = { seconds: Math.min(args.reboot_timeout, 60), signal: task.signal, expired }
+  const deadline = { seconds: Math.min(args.reboot_timeout, 60), signal: host.signal, expired }
   const completed = await withDeadline(deadline, (signal) =>
-    task.shell.run(rebootScript(args), { foreign: true, signal }),
+    host.run(rebootScript(args), { foreign: true, signal }),
   ).catch((error) => {
     if (!(error instanceof Unreachable)) throw error
   })
@@ -55,14 +55,14 @@ async function requestReboot(args: Args, task: TaskContext): Promise<void> {
 const LONGEST_SLEEP_SECONDS = 3
 
 /** Runs a command until its output passes. Gives how far it got if it never does. */
-async function waitFor(command: string, passes: (output: string) => boolean, args: Args, task: TaskContext) {
-  const seconds = args.connect_timeout ?? task.connection.settings.timeoutSeconds + 20
+async function waitFor(command: string, passes: (output: string) => boolean, args: Args, host: Host) {
+  const seconds = args.connect_timeout ?? host.link.connection.settings.timeoutSeconds + 20
   let progress = 'no answer came'
   async function attempt(outer: AbortSignal) {
     try {
       const deadline = { seconds, signal: outer, expired: () => new Unreachable(`no answer in ${seconds} s`) }
       const { status, stdout, stderr } = await withDeadline(deadline, (signal) =>
-        task.shell.run(sh`exec /bin/sh -c ${command}`, { foreign: true, signal }),
+        host.run(sh`exec /bin/sh -c ${command}`, { foreign: true, signal }),
       )
       progress =
         status === 0 ? 'the host has not gone down' : `${command} gave status ${status}: ${stderr.toString().trim()}`
@@ -71,40 +71,39 @@ async function waitFor(command: string, passes: (output: string) => boolean, arg
       // On its way down or up, a host may also refuse sudo or close a new shell.
       outer.throwIfAborted()
       progress = messageOf(error)
-      await task.connection.reset()
+      await host.link.connection.reset()
       return false
     }
   }
   const options = {
     timeoutSeconds: args.reboot_timeout,
     longestSleepSeconds: LONGEST_SLEEP_SECONDS,
-    signal: task.signal,
+    signal: host.signal,
   }
   return (await pollUntil(attempt, options)) ? undefined : progress
 }
 
-export const reboot = defineModule({
+export const reboot = hostModule({
   name: 'reboot',
   summary: 'Reboot the host, and wait until it is back.',
-  needsHost: 'shell',
   notes: ['It is tested with real reboots under systemd, but with a stand-in for the `shutdown` program.'],
   params,
 
-  async run(args, task) {
-    if (task.connection.settings.transport === 'local') {
+  async act(host, args) {
+    if (host.link.connection.settings.transport === 'local') {
       throw new TaskFailure('reboot on a local connection would reboot the controller', { elapsed: 0, rebooted: false })
     }
-    if (task.check) return { fields: { changed: true, elapsed: 0, rebooted: true } }
-    const boot = (await hostOf(task).output(sh`exec /bin/sh -c ${args.boot_time_command}`, { foreign: true })).trim()
+    if (host.check) return { fields: { changed: true, elapsed: 0, rebooted: true } }
+    const boot = (await host.output(sh`exec /bin/sh -c ${args.boot_time_command}`, { foreign: true })).trim()
     const start = Date.now()
-    await requestReboot(args, task)
-    await task.connection.reset()
-    task.waiting('Waiting for the host to come back')
-    await sleep(args.post_reboot_delay * 1000, task.signal)
+    await requestReboot(args, host)
+    await host.link.connection.reset()
+    host.waiting('Waiting for the host to come back')
+    await sleep(args.post_reboot_delay * 1000, host.signal)
 
     const progress =
-      (await waitFor(args.boot_time_command, (output) => output !== '' && output !== boot, args, task)) ??
-      (await waitFor(args.test_command, () => true, args, task))
+      (await waitFor(args.boot_time_command, (output) => output !== '' && output !== boot, args, host)) ??
+      (await waitFor(args.test_command, () => true, args, host))
     const fields = { rebooted: true, elapsed: secondsSince(start) }
     if (progress) {
       throw new TaskFailure(`Timed out after ${args.reboot_timeout} s waiting for the reboot: ${progress}`, fields)

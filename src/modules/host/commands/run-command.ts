@@ -2,7 +2,8 @@ import type { Completed } from '../../../connection/connection.ts'
 import { lines, type Script, sh, type Word } from '../../../connection/script.ts'
 import type { Fields } from '../../../core/value.ts'
 import { quoteWord } from '../../../words/shell-words.ts'
-import type { ModuleResult, TaskContext } from '../../sdk/module.ts'
+import type { Host } from '../../sdk/host.ts'
+import type { ModuleResult } from '../../sdk/module.ts'
 import { type Arguments, boolean, text } from '../../sdk/params.ts'
 import { withoutFinalNewlines } from '../shared/file-text.ts'
 import { durationText, timeText } from './clock.ts'
@@ -74,19 +75,19 @@ export interface Command {
 }
 
 /** The work of both `command` and `shell`. */
-export async function runCommand(command: Command, options: Options, task: TaskContext): Promise<ModuleResult> {
+export async function runCommand(command: Command, options: Options, host: Host): Promise<ModuleResult> {
   const { stdin, creates, removes } = options
-  if (options.warn !== undefined) task.warn('Ansible no longer takes the parameter "warn"', 'Remove it.')
+  if (options.warn !== undefined) host.warn('Ansible no longer takes the parameter "warn"', 'Remove it.')
   const result = (fields: Fields) => ({ fields: { cmd: command.shown, ...fields } })
   const guarded = Boolean(creates || removes)
-  if (task.check && !guarded) return result(wouldRun(false))
+  if (host.check && !guarded) return result(wouldRun(false))
 
   const start = new Date()
   const input = stdin && options.stdin_add_newline ? `${stdin}\n` : stdin
-  const completed = task.check
-    ? await task.shell.run(guards(options))
-    : await task.shell.run(lines([guards(options), execute(command.words)]), { stdin: input, foreign: true })
+  const completed = host.check
+    ? await host.run(guards(options))
+    : await host.run(lines([guards(options), execute(command.words)]), { stdin: input, foreign: true })
   const reason = reasonForStop(completed)
-  if (reason) return result(notRun(reason, options, command, task.check))
-  return result(task.check ? wouldRun(true) : ran(completed, start, options.strip_empty_ends))
+  if (reason) return result(notRun(reason, options, command, host.check))
+  return result(host.check ? wouldRun(true) : ran(completed, start, options.strip_empty_ends))
 }

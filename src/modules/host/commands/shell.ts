@@ -1,13 +1,12 @@
 import { hostPath } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { defineModule } from '../../sdk/module.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { path, text } from '../../sdk/params.ts'
 import { commandParams, runCommand } from './run-command.ts'
 
-export const shell = defineModule({
+export const shell = hostModule({
   name: 'shell',
   summary: 'Run shell code.',
-  needsHost: 'shell',
   detachable: true,
   freeForm: 'cmd',
   params: {
@@ -16,10 +15,10 @@ export const shell = defineModule({
     ...commandParams,
   },
 
-  run(args, task) {
+  act(host, args) {
     const { cmd } = args
     if (!cmd?.trim()) throw new TaskFailure('no command given', { rc: 256 })
     const program = args.executable || '/bin/sh'
-    return runCommand({ words: [hostPath(program), '-c', cmd], program, shown: cmd }, args, task)
+    return runCommand({ words: [hostPath(program), '-c', cmd], program, shown: cmd }, args, host)
   },
 })

@@ -1,5 +1,5 @@
 import { sh } from '../../../connection/script.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 
 /** In the order of the kernel's numbers, from 1. */
 export const TCP_STATES = ['ESTABLISHED', 'SYN_SENT', 'SYN_RECV', 'FIN_WAIT1', 'FIN_WAIT2', 'TIME_WAIT'] as const

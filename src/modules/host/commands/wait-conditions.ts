@@ -3,7 +3,7 @@ import { probePort } from '../../../connection/probe.ts'
 import { hostPath, NO_SUCH_PROGRAM, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { PyRegex } from '../../../python/regex.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 
 export interface Port {
   readonly host: string
@@ -45,7 +45,7 @@ export function portProber(
   target: Port,
   regex: PyRegex | undefined,
 ): (signal: AbortSignal) => Promise<Probe> {
-  const { connection, dialer } = host.task
+  const { connection, dialer } = host.link
   if (connection.settings.transport === 'local') {
     const until = regex && ((text: string) => regex.search(text) !== undefined)
     return (signal) =>

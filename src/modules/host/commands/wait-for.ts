@@ -5,8 +5,8 @@ import { TaskFailure } from '../../../core/errors.ts'
 import { sleep } from '../../../core/sleep.ts'
 import type { Fields } from '../../../core/value.ts'
 import { compileRegex, type PyRegex } from '../../../python/regex.ts'
-import { type Host, hostOf } from '../../sdk/host-module.ts'
-import { defineModule, type TaskContext } from '../../sdk/module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, integer, listOf, oneOf, path, text } from '../../sdk/params.ts'
 import { SKIPPED_IN_CHECK_MODE } from '../shared/decisions.ts'
 import { statusFields } from '../shared/file-status.ts'
@@ -108,26 +108,29 @@ function checkArguments({ port, path, state, exclude_hosts }: Args): void {
 const isOpening = ({ state }: Args) => state === 'started' || state === 'present'
 
 /** The first login to a new instance waits until it is really ready, so a fixed delay only wastes time. */
-function delayIsNeedless(args: Args, task: TaskContext): boolean {
+function delayIsNeedless(args: Args, host: Host): boolean {
   return (
-    task.waitsForFirstLogin && isOpening(args) && args.port === 22 && task.instances.at(args.host)?.loggedIn === false
+    host.link.waitsForFirstLogin &&
+    isOpening(args) &&
+    args.port === 22 &&
+    host.link.instances.at(args.host)?.loggedIn === false
   )
 }
 
-async function waitUntil(condition: Condition, args: Args, task: TaskContext, start: number): Promise<string> {
+async function waitUntil(condition: Condition, args: Args, host: Host, start: number): Promise<string> {
   let progress: string | undefined
   const attempt = async (signal: AbortSignal) => {
     const outcome = await condition.attempt(signal)
     if ('text' in outcome) return outcome
-    if (progress === undefined) task.waiting(`Waiting for ${condition.what}`)
+    if (progress === undefined) host.waiting(`Waiting for ${condition.what}`)
     progress = outcome.progress
     return undefined
   }
   // The delay counts towards the time-out, but one try always runs to its end, so as to say how far it got.
   const left = args.timeout - (Date.now() - start) / 1000
   const timeoutSeconds = Math.max(left, secondsForOneTry(args) + 0.5)
-  const awaited = args.port && isOpening(args) ? task.instances.at(args.host) : undefined
-  const met = await unlessItEnds(awaited, task.signal, (signal) =>
+  const awaited = args.port && isOpening(args) ? host.link.instances.at(args.host) : undefined
+  const met = await unlessItEnds(awaited, host.signal, (signal) =>
     pollUntil(attempt, { timeoutSeconds, longestSleepSeconds: args.sleep, signal }),
   )
   if (met) return met.text
@@ -152,7 +155,7 @@ function matchFields(pattern: string | undefined, text: string): Fields {
   }
 }
 
-export const waitFor = defineModule({
+export const waitFor = hostModule({
   name: 'wait_for',
   summary: 'Wait for a port to open, close or drain, for a file, or for a time.',
   needsHost: 'sometimes',
@@ -164,22 +167,22 @@ export const waitFor = defineModule({
   params,
 
   // Waits on a host would queue on its shell anyway, and plain sleeps are meant to add up.
-  overlap: ({ host, port }, task) =>
-    port && task.connection.settings.transport === 'local' ? `${host}:${port}` : undefined,
+  overlap: ({ link }, { host, port }) =>
+    port && link.connection.settings.transport === 'local' ? `${host}:${port}` : undefined,
 
-  async run(args, task) {
+  async act(host, args) {
     checkArguments(args)
-    if (task.check) return SKIPPED_IN_CHECK_MODE
+    if (host.check) return SKIPPED_IN_CHECK_MODE
     const { port, path, state, search_regex } = args
     const regex = regexOf(search_regex)
-    const [host, start] = [hostOf(task), Date.now()]
-    if (!delayIsNeedless(args, task)) await sleep(args.delay * 1000, task.signal)
+    const start = Date.now()
+    if (!delayIsNeedless(args, host)) await sleep(args.delay * 1000, host.signal)
 
     let text = ''
-    if (path) text = await waitUntil(pathCondition(host, args, path, regex), args, task, start)
-    else if (!port) await sleep(args.timeout * 1000, task.signal)
-    else if (state === 'drained') await waitUntil(await drainCondition(host, args, port), args, task, start)
-    else text = await waitUntil(portCondition(host, args, port, regex), args, task, start)
+    if (path) text = await waitUntil(pathCondition(host, args, path, regex), args, host, start)
+    else if (!port) await sleep(args.timeout * 1000, host.signal)
+    else if (state === 'drained') await waitUntil(await drainCondition(host, args, port), args, host, start)
+    else text = await waitUntil(portCondition(host, args, port, regex), args, host, start)
 
     const asked = { state, port: port ?? null, path: path ?? null, search_regex: search_regex ?? null }
     const described = path && statusFields((await observePath(host, path)).status)

@@ -96,7 +96,7 @@ export const mysqlDb = hostModule({
       query(host, wanted, [sql`SHOW DATABASES`]),
       state === 'import' && target !== undefined ? host.run(sh`${inPlace} [ -r ${hostPath(target)} ]`) : undefined,
     ])
-    if (file?.status && !host.task.check) {
+    if (file?.status && !host.check) {
       throw new ParameterError('target', `target ${target} does not exist on the host`)
     }
     return new Set(rows.map(([name]) => name))

@@ -1,6 +1,6 @@
 import { type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 import { type Arguments, boolean, listOf, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { literalPath } from '../shared/observe-path.ts'

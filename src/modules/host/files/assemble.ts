@@ -6,7 +6,8 @@ import { requireFile } from '../../../jinja/index.ts'
 import { decodeEscapes } from '../../../python/escapes.ts'
 import { compileRegex } from '../../../python/regex.ts'
 import { isVaultFile } from '../../../vault/vault.ts'
-import { type Host, hostModule } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, path, text } from '../../sdk/params.ts'
 import { withFields } from '../shared/decisions.ts'
 import { secretDifference } from '../shared/file-difference.ts'
@@ -53,8 +54,8 @@ async function fragmentsOnHost(host: Host, args: Args): Promise<Fragment[]> {
   return found.flatMap(({ content }) => (content ? [{ bytes: content }] : []))
 }
 
-function fragmentsOnController({ task }: Host, args: Args): Fragment[] {
-  const { surroundings } = task.scope
+function fragmentsOnController(host: Host, args: Args): Fragment[] {
+  const { surroundings } = host.scope
   const folder = requireFile(args.src, 'files', surroundings)
   if (!statSync(folder).isDirectory()) throw new TaskFailure(`Source (${folder}) is not a directory`)
   return chosen(readdirSync(folder), args)

@@ -6,7 +6,8 @@ import { requireFile } from '../../../jinja/index.ts'
 import { dumpJson } from '../../../python/json.ts'
 import { bytesFromText } from '../../../python/surrogate-escape.ts'
 import { toText } from '../../../python/text.ts'
-import { type Decision, type Host, hostModule } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { type Decision, hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, anything, boolean, path, text } from '../../sdk/params.ts'
 import { combine, withFields } from '../shared/decisions.ts'
 import { changeThenDescribe, modeParam } from '../shared/file-attributes.ts'
@@ -48,7 +49,7 @@ async function observeContent(host: Host, args: Args, content: Buffer): Promise<
 }
 
 async function observeFromController(host: Host, args: Args, src: string): Promise<Found> {
-  const { surroundings } = host.task.scope
+  const { surroundings } = host.scope
   const file = requireFile(src, 'files', surroundings)
   if (statSync(file).isDirectory()) {
     const items = await treeOnController(file, surroundings, args)
@@ -65,7 +66,7 @@ async function observeFromController(host: Host, args: Args, src: string): Promi
 
 async function observeFromHost(host: Host, args: Args, src: string): Promise<Found> {
   const name = posix.basename(src)
-  const look = { checksum: { algorithm: 'sha1' }, content: host.task.diff && LARGEST_DIFFERENCE } as const
+  const look = { checksum: { algorithm: 'sha1' }, content: host.diff && LARGEST_DIFFERENCE } as const
   const [origin, md5, found] = await Promise.all([
     observePath(host, src, { ...look, follow: true }),
     md5Of(host, src, { follow: true }),

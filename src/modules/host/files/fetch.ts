@@ -6,8 +6,8 @@ import { basename, dirname, join, posix, resolve, sep } from 'node:path'
 import { finished } from 'node:stream/promises'
 import { sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { type Host, hostOf } from '../../sdk/host-module.ts'
-import { defineModule, type TaskContext } from '../../sdk/module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, path } from '../../sdk/params.ts'
 import { SKIPPED_IN_CHECK_MODE } from '../shared/decisions.ts'
 import { type FoundPath, literalPath, observePath } from '../shared/observe-path.ts'
@@ -23,10 +23,10 @@ const params = {
 
 type Args = Arguments<typeof params>
 
-function destinationOf({ dest, flat }: Args, src: string, task: TaskContext): string {
-  const base = controllerPath(dest, task.scope.surroundings)
+function destinationOf({ dest, flat }: Args, src: string, host: Host): string {
+  const base = controllerPath(dest, host.scope.surroundings)
   if (flat && !dest.endsWith('/')) return base
-  const file = flat ? join(base, posix.basename(src)) : join(base, task.host, src)
+  const file = flat ? join(base, posix.basename(src)) : join(base, host.name, src)
   // The host had a say in `src`, and must not choose a place outside `dest`.
   if (!resolve(file).startsWith(join(base, sep))) throw new TaskFailure(`${src} would be saved outside ${base}`)
   return file
@@ -63,21 +63,19 @@ function problemWith({ status, checksum }: FoundPath): string | undefined {
   return checksum ? undefined : 'the remote file is not readable'
 }
 
-export const fetch = defineModule({
+export const fetch = hostModule({
   name: 'fetch',
   summary: 'Copy a file from the host to the controller.',
-  needsHost: 'shell',
   params,
 
-  async run(args, task) {
-    if (task.check) return SKIPPED_IN_CHECK_MODE
-    const host = hostOf(task)
+  async act(host, args) {
+    if (host.check) return SKIPPED_IN_CHECK_MODE
     const found = await observePath(host, args.src, { follow: true, checksum: { algorithm: 'sha1' } })
     const [file, problem] = [found.path, problemWith(found)]
     if (problem && args.fail_on_missing) throw new TaskFailure(`${problem}: ${file}`)
     if (problem) return { fields: { changed: false, file, msg: `${problem}, not transferring, ignored` } }
 
-    const dest = destinationOf(args, file, task)
+    const dest = destinationOf(args, file, host)
     const present = await stat(dest).catch(() => undefined)
     if (present?.isDirectory()) {
       throw new TaskFailure(`${dest} is a directory`, {}, { hint: 'To fetch into it, end dest with a slash.' })

@@ -1,6 +1,6 @@
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 import { stateOf, statusFields } from '../shared/file-status.ts'
 import { type FoundPath, literalPath } from '../shared/observe-path.ts'
 import { expandedWord } from '../shared/words.ts'

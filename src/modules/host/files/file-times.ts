@@ -2,7 +2,7 @@ import { lines, type Script, sh, type Word } from '../../../connection/script.ts
 import { messageOf } from '../../../core/errors.ts'
 import { formatClock } from '../../../python/strftime.ts'
 import { strptime } from '../../../python/strptime.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 import { type Arguments, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import type { FileStatus } from '../shared/file-status.ts'

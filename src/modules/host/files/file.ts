@@ -1,6 +1,7 @@
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
-import { applyChanges, type Change, type Decision, type Host, hostModule } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { applyChanges, type Change, type Decision, hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, oneOf, path } from '../../sdk/params.ts'
 import { combine, withFields } from '../shared/decisions.ts'
 import {
@@ -49,7 +50,7 @@ async function observe(host: Host, args: Args) {
       ? listTree(host, hostPath(path)).then((tree) => statusesIn(host, tree, follow))
       : undefined,
   ])
-  return { found, times, source, contents, check: host.task.check }
+  return { found, times, source, contents, check: host.check }
 }
 
 function adjust(found: FoundPath, args: Args, times: Times): Decision {
@@ -108,7 +109,7 @@ function decideTouch(args: Args, seen: Seen): Decision {
 function adjustNewLink(path: string, args: Args, times: Times): Change {
   return async (host) => {
     const found = await observePath(host, path, { literal: true, follow: args.follow })
-    if (!found.status) host.task.warn(`${path} leads nowhere, so its attributes were not set`, 'Add follow: false.')
+    if (!found.status) host.warn(`${path} leads nowhere, so its attributes were not set`, 'Add follow: false.')
     await applyChanges(host, adjust(found, args, times).changes)
     return statusFields((await observePath(host, path, { literal: true })).status)
   }

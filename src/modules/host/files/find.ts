@@ -5,7 +5,8 @@ import { hostPath, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
 import { compileRegex } from '../../../python/regex.ts'
-import { type Host, hostModule } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, integer, listOf, path, refused, text } from '../../sdk/params.ts'
 import { unchanged } from '../shared/decisions.ts'
 import { linesWithEnds } from '../shared/file-text.ts'
@@ -80,7 +81,7 @@ export const find = hostModule({
       const why = entries ? complaints.trim() : `'${root}' is not a directory`
       return why ? [[root, why] as const] : []
     })
-    for (const [root, why] of skipped) host.task.warn(`find skipped all or part of ${root}: ${why}`)
+    for (const [root, why] of skipped) host.warn(`find skipped all or part of ${root}: ${why}`)
     const all = trees.flatMap(ordered)
     const isWanted = criteriaOf(args, Number.parseFloat(clock))
     const candidates = await interruptibly(() => matchingMany(() => all.filter(isWanted)))

@@ -89,7 +89,7 @@ export const lineinfile = hostModule({
   observe(host, args) {
     checkArguments(args)
     if (args.regexp === '' || args.search_string === '') {
-      host.task.warn('an empty regexp or search_string matches every line', 'To mean that, write regexp: "^".')
+      host.warn('an empty regexp or search_string matches every line', 'To mean that, write regexp: "^".')
     }
     return observeFile(host, args.path)
   },

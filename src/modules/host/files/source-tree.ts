@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from 'n
 import { join } from 'node:path'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Surroundings } from '../../../jinja/scope.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 import { inside, listTree } from '../shared/list-tree.ts'
 import { literalPath, observePath } from '../shared/observe-path.ts'
 import { type Source, sourceOfFile, sourceOnHost } from './source.ts'

@@ -3,7 +3,8 @@ import { hostPath, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { findFile } from '../../../jinja/index.ts'
 import { quoteWord } from '../../../words/shell-words.ts'
-import { defineModule, type TaskContext } from '../../sdk/module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, integer, listOf, oneOf, path, refused, text } from '../../sdk/params.ts'
 import { rsyncThrough, THE_HOST } from './rsync.ts'
 import { controllerPath } from './source.ts'
@@ -76,37 +77,37 @@ function flagsOf(args: Args, check: boolean): string[] {
 }
 
 /** An absolute path that keeps the final slash, which rsync gives a meaning. */
-function onController(given: string, { scope }: TaskContext, isSource: boolean): string {
+function onController(given: string, { scope }: Host, isSource: boolean): string {
   const found = isSource ? findFile(given, 'files', scope.surroundings) : undefined
   const path = (found ?? controllerPath(given, scope.surroundings)).replace(/\/+$/, '')
   return /(^|\/)\.?$/.test(given) ? `${path}/` : path
 }
 
-async function runRsync(args: Args, task: TaskContext): Promise<Completed & { words: string[] }> {
+async function runRsync(args: Args, host: Host): Promise<Completed & { words: string[] }> {
   const { src, dest, mode } = args
-  const flags = flagsOf(args, task.check)
-  const { settings } = task.connection
-  const own = task.delegated?.from ?? task.connection
+  const flags = flagsOf(args, host.check)
+  const { settings } = host.link.connection
+  const own = host.link.delegated?.from ?? host.link.connection
   const [pushing, local] = [mode === 'push', settings.transport === 'local']
 
-  if (own.settings.transport !== 'local' && (local || !task.delegated)) {
+  if (own.settings.transport !== 'local' && (local || !host.link.delegated)) {
     const ends = pushing
-      ? [onController(src, task, true), THE_HOST + dest]
-      : [THE_HOST + src, onController(dest, task, false)]
-    const shell = task.delegated ? own.shell(task.become) : task.shell
+      ? [onController(src, host, true), THE_HOST + dest]
+      : [THE_HOST + src, onController(dest, host, false)]
+    const shell = host.link.delegated ? own.shell(host.link.become) : host.link.shell
     const words = [...flags, '--', ...ends]
-    return { words, ...(await rsyncThrough(shell, words, task.scope.surroundings.baseFolder, task.signal)) }
+    return { words, ...(await rsyncThrough(shell, words, host.scope.surroundings.baseFolder, host.signal)) }
   }
   if (own.settings.address !== settings.address || own.settings.port !== settings.port) {
     const hint = 'Pull to the controller and push from there, or run rsync in a command task.'
     throw new TaskFailure('muster does not support synchronize between two hosts', {}, { hint })
   }
-  const ends = local ? [onController(src, task, true), onController(dest, task, false)] : [src, dest]
-  const completed = await task.shell.run(sh`exec rsync ${flags} -- ${ends.map(hostPath)}`, { foreign: true })
+  const ends = local ? [onController(src, host, true), onController(dest, host, false)] : [src, dest]
+  const completed = await host.run(sh`exec rsync ${flags} -- ${ends.map(hostPath)}`, { foreign: true })
   return { words: [...flags, '--', ...ends], ...completed }
 }
 
-export const synchronize = defineModule({
+export const synchronize = hostModule({
   name: 'synchronize',
   collections: ['ansible.posix'],
   summary: 'Copy a tree with rsync, which both ends need.',
@@ -117,11 +118,11 @@ export const synchronize = defineModule({
   ],
   params,
 
-  async run(args, task) {
+  async act(host, args) {
     if ([args.src, args.dest].some((end) => end.startsWith('rsync://'))) {
       throw new TaskFailure('muster does not support rsync:// addresses', {}, { hint: 'Run rsync in a command task.' })
     }
-    const { status, stdout, stderr, words } = await runRsync(args, task)
+    const { status, stdout, stderr, words } = await runRsync(args, host)
     const cmd = ['rsync', ...words].map(quoteWord).join(' ')
     if (status !== 0) throw new TaskFailure(stderr.toString().trim(), { rc: status, cmd })
     const changed = stdout.includes(MARK)

@@ -35,7 +35,7 @@ export const template = hostModule({
   },
 
   async observe(host, args) {
-    const { scope } = host.task
+    const { scope } = host
     const file = requireFile(args.src, 'templates', scope.surroundings)
     const options = {
       trimBlocks: args.trim_blocks,
@@ -52,7 +52,7 @@ export const template = hostModule({
     }
     const rendered = await interruptibly(() => renderFile(file, scope, options))
     const mode = args.mode === 'preserve' ? statSync(file).mode & 0o7777 : undefined
-    const source = { ...sourceOfBytes(bytesFromText(rendered), mode), secret: host.task.diff && isVaultFile(file) }
+    const source = { ...sourceOfBytes(bytesFromText(rendered), mode), secret: host.diff && isVaultFile(file) }
     const name = basename(file)
     const dest = args.dest.endsWith('/') ? inside(args.dest, name) : args.dest
     return { file, source, found: await observeDestination(host, dest, source, args, { orInside: name }) }

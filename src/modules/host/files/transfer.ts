@@ -1,5 +1,6 @@
 import { toText } from '../../../python/text.ts'
-import type { Decision, Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import type { Decision } from '../../sdk/host-module.ts'
 import { anything, boolean, path } from '../../sdk/params.ts'
 import { unchanged, withFields } from '../shared/decisions.ts'
 import { ensureAttributes } from '../shared/file-attributes.ts'
@@ -43,7 +44,7 @@ export function observeDestination(
   const { follow, force } = options
   if (!force) return observePath(host, dest, { ...look, follow })
   const whole = source.bytes !== undefined && source.size <= LARGEST_COMPARED_WHOLE
-  const content = host.task.diff ? LARGEST_DIFFERENCE : whole && source.size
+  const content = host.diff ? LARGEST_DIFFERENCE : whole && source.size
   const checksum = whole ? undefined : ({ algorithm: 'sha1', ifSize: source.size } as const)
   return observePath(host, dest, { ...look, follow, content, checksum })
 }

@@ -1,7 +1,7 @@
 import { lines, type Script } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { chunks } from '../../../core/lists.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 import { type Attributes, type Settings, setAttributes, settingsFor } from '../shared/file-attributes.ts'
 import type { FileStatus } from '../shared/file-status.ts'
 import { inside, listTree, type Tree } from '../shared/list-tree.ts'

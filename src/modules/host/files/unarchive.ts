@@ -3,8 +3,9 @@ import { hostPath, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
 import { requireFile } from '../../../jinja/index.ts'
-import { applyChanges, failureOf, type Host, hostOf } from '../../sdk/host-module.ts'
-import { defineModule, type ModuleResult } from '../../sdk/module.ts'
+import { failureOf, type Host } from '../../sdk/host.ts'
+import { applyChanges, hostModule } from '../../sdk/host-module.ts'
+import type { ModuleResult } from '../../sdk/module.ts'
 import { type Arguments, boolean, path, refused } from '../../sdk/params.ts'
 import { atMostOne } from '../../sdk/read-arguments.ts'
 import { isUrl } from '../net/http/exchange.ts'
@@ -41,7 +42,7 @@ async function obtain(host: Host, args: Args, scratch: string): Promise<string> 
   const { src, remote_src = args.copy === false } = args
   const file = `${scratch}/archive`
   if (!remote_src) {
-    const { surroundings } = host.task.scope
+    const { surroundings } = host.scope
     const { content } = await sourceOfFile(requireFile(src, 'files', surroundings), surroundings, args.decrypt)
     await host.output(sh`exec cat >${file}`, { stdin: streamOf(content) })
   } else if (isUrl(src)) await download(host, src, { validate_certs: args.validate_certs, saveTo: file })
@@ -75,7 +76,7 @@ async function unarchiveInto(host: Host, args: Args, found: FoundPath, scratch: 
   }
 
   const changed = outdated || adjustments(present).length > 0
-  const applying = changed && !host.task.check
+  const applying = changed && !host.check
   const extraction = applying && outdated && (await unpack(host, archive, dest))
   if (applying) await applyChanges(host, adjustments(outdated ? await statusesAt(host, folder, dest) : present))
   const { status } = applying ? await observePath(host, dest, { literal: true }) : found
@@ -88,20 +89,18 @@ async function unarchiveInto(host: Host, args: Args, found: FoundPath, scratch: 
   }
 }
 
-export const unarchive = defineModule({
+export const unarchive = hostModule({
   name: 'unarchive',
   summary: 'Unpack a tar or zip archive on the host.',
-  needsHost: 'shell',
   notes: [
     'It needs `tar` or `unzip` on the host, and `curl` for a URL.',
     'It first unpacks into `$TMPDIR` or `/var/tmp` to compare, in check mode too, and needs the room for that.',
   ],
   params,
 
-  async run(args, task) {
+  async act(host, args) {
     atMostOne(args, 'copy', 'remote_src')
     if (args.include.length > 0 && args.exclude.length > 0) atMostOne(args, 'include', 'exclude')
-    const host = hostOf(task)
     const [found, made] = await Promise.all([
       observePath(host, args.dest, { follow: true }),
       args.creates ? host.run(sh`[ -e ${hostPath(args.creates)} ]`) : undefined,

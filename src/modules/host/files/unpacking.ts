@@ -1,5 +1,5 @@
 import { sh } from '../../../connection/script.ts'
-import { failureOf, type Host } from '../../sdk/host-module.ts'
+import { failureOf, type Host } from '../../sdk/host.ts'
 import type { Attributes } from '../shared/file-attributes.ts'
 import type { FileStatus } from '../shared/file-status.ts'
 import { type Entry, listTree } from '../shared/list-tree.ts'

@@ -1,8 +1,9 @@
 import { posix } from 'node:path'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
-import { applyDecision, type Host, hostOf } from '../../sdk/host-module.ts'
-import { defineModule, type ModuleResult } from '../../sdk/module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { applyDecision, hostModule } from '../../sdk/host-module.ts'
+import type { ModuleResult } from '../../sdk/module.ts'
 import { type Arguments, boolean, integer, path, text } from '../../sdk/params.ts'
 import { secondsSince } from '../commands/clock.ts'
 import { withFields } from '../shared/decisions.ts'
@@ -111,16 +112,15 @@ async function fetchInto(
   }
 }
 
-export const getUrl = defineModule({
+export const getUrl = hostModule({
   name: 'get_url',
   summary: 'Download a file to the host.',
   needsHost: 'sometimes',
   notes: ['It needs `curl` on the host. A login is not passed on to another server after a redirect.'],
   params,
 
-  async run(args, task) {
-    const host = hostOf(task)
-    if (args.sha256sum) task.warn('Ansible no longer takes the parameter "sha256sum"', 'Write checksum: sha256:SUM.')
+  async act(host, args) {
+    if (args.sha256sum) host.warn('Ansible no longer takes the parameter "sha256sum"', 'Write checksum: sha256:SUM.')
     const given = args.checksum || (args.sha256sum && `sha256:${args.sha256sum}`)
     const expected = given ? await expectedChecksum(host, given, args.url, args) : undefined
     const old = await observePath(host, args.dest, { follow: true, checksum: expected })
@@ -130,7 +130,7 @@ export const getUrl = defineModule({
       const fields = { msg, url: args.url, dest: old.path, elapsed: 0, checksum_dest: null, checksum_src: null }
       return applyDecision(host, withFields(decision, fields))
     }
-    if (task.check) return fetchInto(host, args, old, expected)
+    if (host.check) return fetchInto(host, args, old, expected)
     return withScratch(host, (folder) => fetchInto(host, args, old, expected, `${folder}/download`), args.tmp_dest)
   },
 })

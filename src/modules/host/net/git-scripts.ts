@@ -2,7 +2,7 @@ import { hostPath, lines, option, type Script, sh } from '../../../connection/sc
 import type { GitArgs } from './git-params.ts'
 
 /** What `version` turned out to be. */
-export interface Target {
+export interface Revision {
   readonly kind: 'branch' | 'tag' | 'commit'
   readonly name: string
   /** Unknown for a commit that the host does not have yet. */
@@ -50,10 +50,10 @@ else branch=; printf '\0\0\0\0\0\0'; fi
 git ls-remote --symref -- ${repo} ${refs} $branch`
 }
 
-const depthFor = ({ depth = 0, refspec }: GitArgs, { kind }: Target) =>
+const depthFor = ({ depth = 0, refspec }: GitArgs, { kind }: Revision) =>
   option('--depth', depth > 0 && (kind !== 'commit' || refspec) ? depth : undefined)
 
-function clone(args: GitArgs, target: Target): Script {
+function clone(args: GitArgs, target: Revision): Script {
   const { repo, remote, bare, reference, single_branch, refspec } = args
   const flags = [
     bare ? '--bare' : ['--origin', remote],
@@ -69,7 +69,7 @@ function clone(args: GitArgs, target: Target): Script {
   ])
 }
 
-function fetch(args: GitArgs, target: Target): Script {
+function fetch(args: GitArgs, target: Revision): Script {
   const { repo, remote, bare, refspec, force } = args
   const branches = (name: string) => `+refs/heads/${name}:refs/${bare ? 'heads' : `remotes/${remote}`}/${name}`
   const narrow = target.kind !== 'commit' && (args.single_branch || depthFor(args, target))
@@ -80,7 +80,7 @@ git remote set-url ${remote} ${repo} 2>/dev/null || git remote add ${remote} ${r
 git fetch -q ${(force || bare) && '--force'} ${depthFor(args, target)} ${remote} ${wanted} ${refspec}`
 }
 
-function checkOut({ remote, recursive, track_submodules, force }: GitArgs, { kind, name }: Target): Script {
+function checkOut({ remote, recursive, track_submodules, force }: GitArgs, { kind, name }: Revision): Script {
   const place =
     kind === 'branch'
       ? ['-B', name, `refs/remotes/${remote}/${name}`]
@@ -94,7 +94,7 @@ git submodule -q update --init --recursive ${track_submodules && '--remote'} ${f
 }
 
 /** Clones or updates, and prints the commit and, after a NUL, the submodules. */
-export function synchronisation(args: GitArgs, target: Target, exists: boolean): Script {
+export function synchronisation(args: GitArgs, target: Revision, exists: boolean): Script {
   return lines([
     preamble(args),
     sh`set -e; {`,

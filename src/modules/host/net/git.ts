@@ -1,19 +1,17 @@
 import { TaskFailure } from '../../../core/errors.ts'
-import { type Change, failureOf, type Host, hostModule } from '../../sdk/host-module.ts'
+import { failureOf, type Host } from '../../sdk/host.ts'
+import { type Change, hostModule } from '../../sdk/host-module.ts'
 import { atMostOne } from '../../sdk/read-arguments.ts'
 import { unchanged } from '../shared/decisions.ts'
 import { attributeDifference } from '../shared/file-difference.ts'
 import { type GitArgs, gitParams } from './git-params.ts'
-import { inspection, synchronisation, type Target } from './git-scripts.ts'
+import { inspection, type Revision, synchronisation } from './git-scripts.ts'
 
 async function observe(host: Host, args: GitArgs) {
   if (args.accept_hostkey && args.accept_newhostkey) atMostOne(args, 'accept_hostkey', 'accept_newhostkey')
   if (!args.dest && args.clone) throw new TaskFailure('the destination directory must be specified unless clone=no')
   if (args.depth && !args.refspec && /^[\da-f]{40}$/.test(args.version)) {
-    host.task.warn(
-      'git fetches the whole history to find a commit, whatever depth says',
-      'Add a refspec that leads to it.',
-    )
+    host.warn('git fetches the whole history to find a commit, whatever depth says', 'Add a refspec that leads to it.')
   }
   const completed = await host.run(inspection(args), { foreign: true })
   if (completed.status !== 0) throw failureOf({ ...completed, stdout: Buffer.alloc(0) })
@@ -27,7 +25,7 @@ async function observe(host: Host, args: GitArgs) {
 
 type Found = Awaited<ReturnType<typeof observe>>
 
-function targetOf({ version }: GitArgs, { refs, known, branch: current = '' }: Found): Target {
+function targetOf({ version }: GitArgs, { refs, known, branch: current = '' }: Found): Revision {
   const rows = refs.split('\n').map((line) => line.split('\t'))
   const at = (ref: string) => rows.find(([value, name]) => name === ref && !value?.startsWith('ref:'))?.[0]
   if (version === 'HEAD') {
@@ -47,7 +45,7 @@ function targetOf({ version }: GitArgs, { refs, known, branch: current = '' }: F
 }
 
 /** Whether there is nothing to fetch or check out, which then costs no second round trip. */
-function isCurrent(args: GitArgs, found: Found, target: Target): boolean {
+function isCurrent(args: GitArgs, found: Found, target: Revision): boolean {
   const onBranch = target.kind !== 'branch' || found.branch === `refs/heads/${target.name}`
   const mayHaveMoved = args.bare || args.refspec !== undefined || (args.track_submodules && found.submodules !== '')
   return target.commit === found.commit && onBranch && !mayHaveMoved && !/^[-+]/m.test(found.submodules)

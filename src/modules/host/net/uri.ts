@@ -3,8 +3,9 @@ import { TaskFailure } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
 import { requireFile } from '../../../jinja/index.ts'
 import { parseJson } from '../../../python/json.ts'
-import { applyDecision, type Host, hostOf } from '../../sdk/host-module.ts'
-import { defineModule, type ModuleResult } from '../../sdk/module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { applyDecision, hostModule } from '../../sdk/host-module.ts'
+import type { ModuleResult } from '../../sdk/module.ts'
 import { type Arguments, anything, boolean, integer, listOf, oneOf, path, text } from '../../sdk/params.ts'
 import { atMostOne } from '../../sdk/read-arguments.ts'
 import { secondsSince } from '../commands/clock.ts'
@@ -46,7 +47,7 @@ const params = {
 type Args = Arguments<typeof params>
 
 async function bodyOf(host: Host, { body, body_format, src, remote_src }: Args) {
-  const { surroundings } = host.task.scope
+  const { surroundings } = host.scope
   if (!src) return body === undefined ? undefined : encodeBody(body, body_format, surroundings)
   const type = body_format === 'json' ? 'application/json' : 'application/x-www-form-urlencoded'
   if (!remote_src) return { type, bytes: surroundings.readFile(requireFile(src, 'files', surroundings)) }
@@ -129,17 +130,16 @@ async function request(host: Host, args: Args, saving?: { old: FoundPath; saveTo
   )
 }
 
-export const uri = defineModule({
+export const uri = hostModule({
   name: 'uri',
   summary: 'Make an HTTP request from the host.',
   needsHost: 'sometimes',
   notes: ['On a host it needs `curl`. A login is not passed on to another server after a redirect.'],
   params,
 
-  async run(args, task) {
+  async act(host, args) {
     atMostOne(args, 'body', 'src')
-    if (task.check) return SKIPPED_IN_CHECK_MODE
-    const host = hostOf(task)
+    if (host.check) return SKIPPED_IN_CHECK_MODE
     const { creates, removes, dest } = args
     const exists = async (path: string) => (await host.run(sh`[ -e ${hostPath(path)} ]`)).status === 0
     const skip = (why: string) => ({

@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { TaskFailure } from '../../../core/errors.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 import type { Algorithm } from '../shared/observe-path.ts'
 import { ALGORITHMS } from '../shared/observe-path.ts'
 import { download, type FetchOptions } from './http/fetch-url.ts'

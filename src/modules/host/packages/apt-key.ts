@@ -1,5 +1,6 @@
 import { MusterError } from '../../../core/errors.ts'
-import { type Host, hostModule } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, oneOf, path, text } from '../../sdk/params.ts'
 import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
 import { addKey, readKeyrings, receiveKey, removeKey, trusts } from './apt/keyrings.ts'

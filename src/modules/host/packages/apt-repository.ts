@@ -1,6 +1,7 @@
 import { sh } from '../../../connection/script.ts'
 import { MusterError, TaskFailure } from '../../../core/errors.ts'
-import { applyChanges, type Change, type Decision, type Host, hostModule } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { applyChanges, type Change, type Decision, hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, oneOf, text } from '../../sdk/params.ts'
 import { combine, quietly } from '../shared/decisions.ts'
 import { modeParam } from '../shared/file-attributes.ts'

@@ -1,5 +1,6 @@
 import { sh } from '../../../connection/script.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import type { ModuleResult } from '../../sdk/module.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { rowsOf } from '../shared/program-output.ts'
@@ -10,7 +11,6 @@ import { installDeb } from './apt/deb-file.ts'
 import { LIST_DEBIAN_PACKAGES, parseDebianPackages, parseRequest, type Request } from './apt/installed.ts'
 import { type AptArguments, aptParams } from './apt/params.ts'
 import { type Installed, minimumsAvailable, minimumsMet, toRemove, unmet } from './apt/requests.ts'
-import { twoStepModule } from './two-step.ts'
 
 const UNCHANGED: ModuleResult = { fields: { changed: false } }
 
@@ -51,11 +51,11 @@ async function refresh(host: Host, args: AptArguments, observed: string, now: nu
   // A loop looks at all its items at once, and an earlier one may have fetched the lists since.
   const before = cache_valid_time > 0 && isStale(observed) ? (await host.output(CACHE_TIME)).trim() : observed
   const due = cache_valid_time > 0 ? isStale(before) : update_cache === true
-  const after = due && !host.task.check ? await updateCache(host, args, args.lock_timeout) : before
-  return { cache_updated: due && (host.task.check || after !== before), cache_update_time: Math.floor(Number(after)) }
+  const after = due && !host.check ? await updateCache(host, args, args.lock_timeout) : before
+  return { cache_updated: due && (host.check || after !== before), cache_update_time: Math.floor(Number(after)) }
 }
 
-export const apt = twoStepModule({
+export const apt = hostModule({
   name: 'apt',
   summary: 'Install, upgrade or remove packages on Debian and Ubuntu.',
   notes: [

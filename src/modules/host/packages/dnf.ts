@@ -1,5 +1,6 @@
 import { lines, sh, type Word } from '../../../connection/script.ts'
 import { hasWildcard } from '../../../python/fnmatch.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
 import { isUrl } from '../net/http/exchange.ts'
 import { rowsOf } from '../shared/program-output.ts'
@@ -7,7 +8,6 @@ import { has, survey } from '../shared/survey.ts'
 import { listPackages } from './rpm/listing.ts'
 import { ask, type Manager, type Move, type Program, preview, rpmOf, transact } from './rpm/manager.ts'
 import { type DnfArguments, dnfParams } from './rpm/params.ts'
-import { twoStepModule } from './two-step.ts'
 
 const isFile = (spec: string) => spec.endsWith('.rpm')
 
@@ -57,7 +57,7 @@ async function transactions(manager: Manager, installed: ReadonlySet<string>): P
   ]
 }
 
-export const dnf = twoStepModule({
+export const dnf = hostModule({
   name: 'dnf',
   aliases: ['yum', 'dnf5'],
   summary: 'Install, upgrade or remove packages on Amazon Linux and the RHEL family, with dnf or yum.',
@@ -86,20 +86,19 @@ export const dnf = twoStepModule({
   },
 
   async act(host, args, { program, installed }) {
-    const { task } = host
     const manager = { host, args, program }
     if (args.list !== undefined) {
       return { fields: { changed: false, msg: '', results: await listPackages(manager, args.list) } }
     }
-    if (args.update_cache && !task.check) await ask(manager, ['clean', 'expire-cache'])
-    if (args.update_cache && !task.check && args.name.length === 0) await ask(manager, 'makecache')
+    if (args.update_cache && !host.check) await ask(manager, ['clean', 'expire-cache'])
+    if (args.update_cache && !host.check && args.name.length === 0) await ask(manager, 'makecache')
     const moves: Move[] = []
     for (const words of await transactions(manager, installed)) {
       moves.push(...(await transact(manager, words)))
     }
     const results = moves.map(({ action, label }) => `${action}: ${label}`)
     const idle = args.update_cache && args.name.length === 0 ? 'Cache updated' : 'Nothing to do'
-    const done = task.check ? 'Check mode: No changes made, but would have if not in check mode' : ''
+    const done = host.check ? 'Check mode: No changes made, but would have if not in check mode' : ''
     return {
       fields: { changed: moves.length > 0, msg: moves.length > 0 ? done : idle, rc: 0, results },
       differences: moves.length > 0 ? [{ note: results.join('\n') }] : [],

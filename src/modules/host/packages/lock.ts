@@ -2,8 +2,9 @@ import type { Completed, RunOptions } from '../../../connection/connection.ts'
 import { lines, type Script } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { sleep } from '../../../core/sleep.ts'
-import type { Host } from '../../sdk/host-module.ts'
-import { type Change, failureOf } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { failureOf } from '../../sdk/host.ts'
+import type { Change } from '../../sdk/host-module.ts'
 import { integer } from '../../sdk/params.ts'
 import { PLAIN_LANGUAGE, SYSTEM_PATH } from '../shared/survey.ts'
 
@@ -47,8 +48,8 @@ export async function whenUnlocked(
       const message = `the package lock was still held after ${timeoutSeconds} s: ${complaint}`
       throw new TaskFailure(message, { rc: completed.status }, { hint })
     }
-    host.task.waiting(`waiting up to ${Math.ceil(left / 1000)} s for the package lock: ${complaint}`)
-    await sleep(Math.min(pause, left), host.task.signal)
+    host.waiting(`waiting up to ${Math.ceil(left / 1000)} s for the package lock: ${complaint}`)
+    await sleep(Math.min(pause, left), host.signal)
   }
 }
 

@@ -1,8 +1,7 @@
 import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { type Dict, type Fields, toValue } from '../../../core/value.ts'
-import { hostOf } from '../../sdk/host-module.ts'
-import { defineModule } from '../../sdk/module.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { listOf, oneOf } from '../../sdk/params.ts'
 import { rowsOf } from '../shared/program-output.ts'
 import { has, survey } from '../shared/survey.ts'
@@ -33,10 +32,9 @@ function debianPackages(text: string): Described[] {
     })
 }
 
-export const packageFacts = defineModule({
+export const packageFacts = hostModule({
   name: 'package_facts',
   summary: 'List the installed packages, as `ansible_facts.packages`.',
-  needsHost: 'shell',
   effect: 'sets-facts',
   notes: ["With apt, `origin` is the package's own field, which is mostly empty, and not its repository's."],
   params: {
@@ -44,9 +42,9 @@ export const packageFacts = defineModule({
     strategy: oneOf('first', 'all').default('first').describe('Stop at the first manager that has packages, or not.'),
   },
 
-  async run({ manager, strategy }, task) {
+  async act(host, { manager, strategy }) {
     const order = manager.flatMap((name) => (name === 'auto' ? ['apt', 'rpm'] : name === 'apt' ? name : 'rpm'))
-    const { apt, rpm } = await survey(hostOf(task), {
+    const { apt, rpm } = await survey(host, {
       apt: order.includes('apt') && sh`${has('dpkg-query')} && ${LIST_DEBIAN_PACKAGES}`,
       rpm: order.includes('rpm') && sh`${has('rpm')} && ${LIST_RPM_PACKAGES}`,
     })

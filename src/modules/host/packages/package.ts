@@ -2,7 +2,7 @@ import type { Connection } from '../../../connection/connection.ts'
 import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Dict } from '../../../core/value.ts'
-import { hostOf } from '../../sdk/host-module.ts'
+import { hostOf } from '../../sdk/host.ts'
 import type { Module, Observed, TaskContext } from '../../sdk/module.ts'
 import { oneOf, text } from '../../sdk/params.ts'
 import { readArgument } from '../../sdk/read-arguments.ts'
@@ -14,7 +14,7 @@ import { packageNames } from './package-names.ts'
 const use = oneOf('auto', 'apt', 'dnf', 'dnf5', 'yum').default('auto')
 
 // A host's package manager does not change, so only its first task pays a round trip to ask.
-const managers = new WeakMap<Connection, typeof apt | typeof dnf>()
+const managers = new WeakMap<Connection, Module>()
 
 async function managerOf(task: TaskContext) {
   const known = managers.get(task.connection)
@@ -30,7 +30,8 @@ elif ${has('dnf')} || ${has('yum')}; then printf dnf; fi`)
 async function observe(args: Dict, task: TaskContext): Promise<Observed> {
   const chosen = readArgument(use, args.get('use') ?? 'auto', 'use')
   const manager = chosen === 'auto' ? await managerOf(task) : chosen === 'apt' ? apt : dnf
-  return manager.observe(new Map([...args].filter(([key]) => key !== 'use')), task)
+  const own = new Map([...args].filter(([key]) => key !== 'use'))
+  return manager.observe?.(own, task) ?? (() => manager.run(own, task))
 }
 
 export const anyPackage: Module = {
@@ -43,6 +44,7 @@ export const anyPackage: Module = {
     use,
   },
   openEnded: true,
+  needsHost: 'shell',
   observe,
   run: async (args, task) => (await observe(args, task))(),
 }

@@ -1,7 +1,7 @@
 import { hostPath, lines, option, type Script, sh } from '../../../connection/script.ts'
 import { splitWords } from '../../../words/shell-words.ts'
-import { failureOf, type Host, hostOf } from '../../sdk/host-module.ts'
-import { defineModule } from '../../sdk/module.ts'
+import { failureOf, type Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, listOf, oneOf, path, text } from '../../sdk/params.ts'
 import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
 import { has, survey } from '../shared/survey.ts'
@@ -83,14 +83,13 @@ before=$(${freeze}); run_pip ${words} || exit; [ "$before" = "$(${freeze})" ] ||
   return { changed, stdout, stderr: completed.stderr.toString() }
 }
 
-export const pip = defineModule({
+export const pip = hostModule({
   name: 'pip',
   summary: 'Install or remove Python packages.',
-  needsHost: 'shell',
   notes: ['In check mode it reports a change wherever only running pip could tell: `latest`, `requirements`, URLs.'],
   params,
 
-  async run(wanted, task) {
+  async act(host, wanted) {
     const { name, version, requirements, state, virtualenv, extra_args } = wanted
     atMostOne(wanted, 'name', 'requirements')
     atMostOne(wanted, 'executable', 'virtualenv')
@@ -101,7 +100,6 @@ export const pip = defineModule({
       throw new ParameterError('version', 'version is incompatible with state=latest')
     }
     if (name?.length === 0) return { fields: { changed: false } }
-    const host = hostOf(task)
     const names = withVersion(name ?? [], version)
     const decidable = requirements === undefined && (state === 'present' || state === 'absent') && !extra_args
     const found = await survey(host, {
@@ -117,7 +115,7 @@ ${virtualenv !== undefined && sh`[ -e ${hostPath(`${virtualenv}/bin/activate`)} 
       state !== 'forcereinstall' &&
       (requirements !== undefined || /[/:]|^\.$| -q|--quiet/.test(`${names} ${extra_args}`))
     const idle = { changed: !settled, stdout: '', stderr: '' }
-    const outcome = settled || task.check ? idle : await runPip(host, wanted, words, create, compare)
+    const outcome = settled || host.check ? idle : await runPip(host, wanted, words, create, compare)
     const echoed = { name: name ?? null, version: version ?? null, requirements: requirements ?? null }
     const cmd = [virtualenv === undefined ? (wanted.executable ?? 'pip3') : `${virtualenv}/bin/pip`, ...words]
     return {

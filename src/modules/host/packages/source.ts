@@ -1,5 +1,5 @@
 import { hostPath, sh } from '../../../connection/script.ts'
-import { failureOf, type Host } from '../../sdk/host-module.ts'
+import { failureOf, type Host } from '../../sdk/host.ts'
 import { isUrl } from '../net/http/exchange.ts'
 import { download } from '../net/http/fetch-url.ts'
 

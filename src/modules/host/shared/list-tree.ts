@@ -1,5 +1,5 @@
 import { option, sh, type Word } from '../../../connection/script.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 import { DEFINE_STAT, type FileStatus, parseStatus } from './file-status.ts'
 
 export interface Entry {

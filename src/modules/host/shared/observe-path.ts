@@ -1,7 +1,7 @@
 import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { textFromBytes } from '../../../python/surrogate-escape.ts'
-import { failureOf, type Host } from '../../sdk/host-module.ts'
+import { failureOf, type Host } from '../../sdk/host.ts'
 import { DEFINE_STAT, type FileStatus, parseStatus, readStatus } from './file-status.ts'
 
 export const ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const

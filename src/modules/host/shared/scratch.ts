@@ -1,5 +1,5 @@
 import { hostPath, sh } from '../../../connection/script.ts'
-import type { Host } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
 import { literalPath } from './observe-path.ts'
 
 // /tmp is often held in memory, and what goes here may be large.
@@ -16,11 +16,11 @@ case $parent in /*) ;; *) parent=$PWD/$parent;; esac; exec mktemp -d "\${parent%
     return await work(made.slice(0, -1))
   } finally {
     // Not on the task's own shell, which refuses all work after a time-out or an interrupt.
-    const { connection, become } = host.task
+    const { connection, become } = host.link
     const remove = sh`rm -rf -- ${folder} 2>/dev/null || { chmod -R u+rwX ${folder}; rm -rf -- ${folder}; }`
     await connection
       .shell(become)
       .run(remove, { signal: AbortSignal.timeout(SECONDS_TO_CLEAN_UP * 1000) })
-      .catch(() => host.task.warn(`the temporary folder ${made.trim()} could not be removed`))
+      .catch(() => host.warn(`the temporary folder ${made.trim()} could not be removed`))
   }
 }

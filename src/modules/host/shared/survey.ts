@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { RunOptions } from '../../../connection/connection.ts'
 import { lines, NO_SUCH_PROGRAM, type Script, sh } from '../../../connection/script.ts'
-import { failureOf, type Host } from '../../sdk/host-module.ts'
+import { failureOf, type Host } from '../../sdk/host.ts'
 
 export interface Answer {
   readonly ok: boolean

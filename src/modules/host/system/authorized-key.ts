@@ -68,7 +68,7 @@ export const authorizedKey = hostModule({
       /^(https?|file):\/\//.test(key) ? download(host, key.trim(), { validate_certs }) : key,
     ])
     const account = parseAccount(entry.stdout.toString())
-    if (!account && !host.task.check) {
+    if (!account && !host.check) {
       throw new MusterError(`there is no user ${user} on this host`, { hint: 'Add it with the user module first.' })
     }
     // The shell does not take every name after a tilde.

@@ -1,6 +1,7 @@
 import { option, sh } from '../../../connection/script.ts'
 import { bytesFromText, textFromBytes } from '../../../python/surrogate-escape.ts'
-import { type Change, type Decision, failureOf, type Host, hostModule } from '../../sdk/host-module.ts'
+import { failureOf, type Host } from '../../sdk/host.ts'
+import { type Change, type Decision, hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, oneOf, path } from '../../sdk/params.ts'
 import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
 import { cheaply, combine, quietly, withFields } from '../shared/decisions.ts'
@@ -72,7 +73,7 @@ async function readTable(host: Host, user: string | undefined): Promise<string> 
   const script = sh`${needs('crontab', 'Install cron or cronie in an earlier task.')}; ${PLAIN_LANGUAGE}; ${crontabOf(user)} -l`
   const completed = await host.run(script)
   // A table that could not be read must not be taken for an empty one, and replaced.
-  const empty = host.task.check ? /no crontab for|unknown/ : /no crontab for/
+  const empty = host.check ? /no crontab for|unknown/ : /no crontab for/
   if (completed.status !== 0 && !empty.test(completed.stderr.toString())) throw failureOf(completed)
   return textFromBytes(completed.stdout)
 }
@@ -100,7 +101,7 @@ export const cron = hostModule({
       throw new ParameterError('cron_file', "/etc/crontab is the system's own", 'Name a file in /etc/cron.d.')
     }
     if (/[^\w-]/.test(cron_file.replace(/.*\//, ''))) {
-      host.task.warn(`some crons ignore ${cron_file}`, 'Use only letters, digits, dashes and underscores in its name.')
+      host.warn(`some crons ignore ${cron_file}`, 'Use only letters, digits, dashes and underscores in its name.')
     }
     const file = await observeFile(host, /^[/~$]/.test(cron_file) ? cron_file : `/etc/cron.d/${cron_file}`)
     return { file, table: textOf(file) }

@@ -1,5 +1,6 @@
 import { option, sh } from '../../../connection/script.ts'
-import { type Host, hostModule } from '../../sdk/host-module.ts'
+import type { Host } from '../../sdk/host.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { boolean, integer, oneOf, refused } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { accountChange, accountName, findGroup, loginDefault, parseGroup } from './accounts/accounts.ts'

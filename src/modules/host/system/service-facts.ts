@@ -1,27 +1,25 @@
 import { sh } from '../../../connection/script.ts'
 import { toDict, type Value } from '../../../core/value.ts'
-import { hostOf } from '../../sdk/host-module.ts'
-import { defineModule } from '../../sdk/module.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { rowsOf, wordsOf } from '../shared/program-output.ts'
 import { has, survey } from '../shared/survey.ts'
 
 const listing = (what: string) =>
   sh`[ -d /run/systemd/system ] && systemctl ${what} --all --type=service --plain --no-legend --no-pager`
 
-export const serviceFacts = defineModule({
+export const serviceFacts = hostModule({
   name: 'service_facts',
   summary: 'List the services, as `ansible_facts.services`.',
-  needsHost: 'shell',
   effect: 'sets-facts',
   params: {},
 
-  async run(_, task) {
+  async act(host) {
     const questions = {
       units: listing('list-units'),
       files: listing('list-unit-files'),
       scripts: sh`${has('service')} && service --status-all 2>&1`,
     }
-    const { units, files, scripts } = await survey(hostOf(task), questions, { foreign: true })
+    const { units, files, scripts } = await survey(host, questions, { foreign: true })
     const services = new Map<Value, Value>()
     const add = (name: string, source: string, state: string, status?: string) =>
       services.set(name, toDict({ name, source, state, status }))

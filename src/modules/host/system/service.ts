@@ -36,7 +36,7 @@ export const service = hostModule({
     const { name, use } = wanted
     const forced = { systemd: sh`true`, systemd_service: sh`true`, sysvinit: sh`false` }
     const systemd = use === 'auto' || use === 'service' ? sh`[ -d /run/systemd/system ]` : forced[use]
-    const reload = wanted.daemon_reload === true && !host.task.check && sh`systemctl daemon-reload || exit`
+    const reload = wanted.daemon_reload === true && !host.check && sh`systemctl daemon-reload || exit`
     const questions = {
       systemd,
       ...askedIf(systemd, { reload, ...unitQuestions({ name }) }),
@@ -49,7 +49,7 @@ export const service = hostModule({
       return parseInitScript(wanted, found)
     }
     for (const key of ['pattern', 'sleep', 'arguments'] as const) {
-      if (wanted[key]) host.task.warn(`${key} is for init scripts, and systemd has no use for it`)
+      if (wanted[key]) host.warn(`${key} is for init scripts, and systemd has no use for it`)
     }
     return parseUnit(found)
   },

@@ -1,14 +1,12 @@
 import { wildcard } from '../../../python/fnmatch.ts'
-import { hostOf } from '../../sdk/host-module.ts'
-import { defineModule } from '../../sdk/module.ts'
+import { hostModule } from '../../sdk/host-module.ts'
 import { boolean, integer, listOf, path, text } from '../../sdk/params.ts'
 import { chooseCollectors, gatherFacts } from './facts/gather.ts'
 
-export const setup = defineModule({
+export const setup = hostModule({
   name: 'setup',
   aliases: ['gather_facts'],
   summary: 'Gather facts about a host.',
-  needsHost: 'shell',
   effect: 'gathers-facts',
   notes: [
     'Not gathered: facter, ohai, LVM, iSCSI, Fibre Channel, capabilities, `is_chroot` and the features of network devices.',
@@ -23,9 +21,9 @@ export const setup = defineModule({
     parallel: boolean().describe('Makes no difference: all facts come in one round trip.'),
   },
 
-  async run({ gather_subset, filter, fact_path, gather_timeout }, task) {
+  async act(host, { gather_subset, filter, fact_path, gather_timeout }) {
     const collectors = chooseCollectors(gather_subset.map((subset) => subset.trim()))
-    const facts = await gatherFacts(hostOf(task), collectors, { factPath: fact_path, timeoutSeconds: gather_timeout })
+    const facts = await gatherFacts(host, collectors, { factPath: fact_path, timeoutSeconds: gather_timeout })
     const all = Object.entries(facts).map(([name, value]) => [`ansible_${name}`, value] as const)
     const patterns = filter.flatMap((pattern) => [wildcard(pattern), wildcard(`ansible_${pattern}`)])
     const kept = [...all, ['gather_subset', gather_subset] as const, ['module_setup', true] as const].filter(

@@ -56,7 +56,7 @@ export const sysctl = hostModule({
       observeFile(host, sysctl_file),
       survey(host, { live: sh`sysctl -n ${name}` }),
     ])
-    return { file, live: live.ok ? evened(live.text) : undefined, check: host.task.check }
+    return { file, live: live.ok ? evened(live.text) : undefined, check: host.check }
   },
 
   decide({ name, value, state, reload, sysctl_set, ignoreerrors }, { file, live, check }) {

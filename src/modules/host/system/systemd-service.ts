@@ -32,8 +32,7 @@ const systemd = hostModule({
     if (name !== undefined && hasWildcard(name)) {
       throw new ParameterError('name', `${name} is a pattern, not one unit`, 'Name each unit, in a loop.')
     }
-    const first = (asked: boolean, verb: string) =>
-      asked && !host.task.check && sh`${systemctl({ scope })} ${verb} || exit`
+    const first = (asked: boolean, verb: string) => asked && !host.check && sh`${systemctl({ scope })} ${verb} || exit`
     return parseUnit(
       await survey(host, {
         program: needs('systemctl', 'The service module also drives init scripts.'),

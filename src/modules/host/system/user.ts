@@ -23,7 +23,7 @@ function removal({ name, state, force, remove }: WantedUser, { account }: UserSt
 
 /** sshd fixes a login's groups when it authenticates, so a new shell is not enough. */
 function logInAgain(name: string): Change {
-  return async ({ task: { connection } }) => {
+  return async ({ link: { connection } }) => {
     if (connection.settings.user === name) await connection.reset()
     return undefined
   }
@@ -49,7 +49,7 @@ export const user = hostModule({
 
   async observe(host, wanted) {
     if (wanted.password && !/^!*(\$\w+\$|\*|$|[./\w]{13}$)/.test(wanted.password)) {
-      host.task.warn('the password is not a hash, so nobody can log in with it', "Use password_hash('sha512').")
+      host.warn('the password is not a hash, so nobody can log in with it', "Use password_hash('sha512').")
     }
     const found = await observeUser(host, wanted)
     if (found.account && !found.shadow && wanted.password !== undefined && wanted.state === 'present') {
@@ -57,9 +57,9 @@ export const user = hostModule({
     }
     if (found.key && !found.key.hasPrivateHalf && !wanted.force && wanted.state === 'present') {
       const message = `the private key ${found.key.file} is missing, and none is made, since that would overwrite the rest of the pair`
-      host.task.warn(message, 'Add force: true to replace it, or choose another ssh_key_file.')
+      host.warn(message, 'Add force: true to replace it, or choose another ssh_key_file.')
     }
-    return { ...found, check: host.task.check }
+    return { ...found, check: host.check }
   },
 
   decide(wanted, found) {

@@ -1,10 +1,14 @@
-# NAT gateways, IAM and Route 53, in the VPC and the subnet of tasks.yml.
+# NAT gateways, IAM and Route 53. moto keeps a deleted gateway's interface, so they have a VPC of their own.
+- amazon.aws.ec2_vpc_net: {name: services, cidr_block: 10.9.0.0/16}
+  register: net
+- amazon.aws.ec2_vpc_subnet: {vpc_id: "{{ net.vpc.id }}", cidr: 10.9.1.0/24}
+  register: subnet
 - set_fact:
     trust: {Version: "2012-10-17", Statement: [{Effect: Allow, Principal: {Service: ec2.amazonaws.com}, Action: "sts:AssumeRole"}]}
     policy: {Version: "2012-10-17", Statement: [{Effect: Allow, Action: ["s3:GetObject"], Resource: "*"}]}
-- amazon.aws.ec2_vpc_nat_gateway: {subnet_id: "{{ r_subnet_created.subnet.id }}", wait: true}
+- amazon.aws.ec2_vpc_nat_gateway: {subnet_id: "{{ subnet.subnet.id }}", wait: true}
   register: r_nat_created
-- amazon.aws.ec2_vpc_nat_gateway: {subnet_id: "{{ r_subnet_created.subnet.id }}", if_exist_do_not_create: true}
+- amazon.aws.ec2_vpc_nat_gateway: {subnet_id: "{{ subnet.subnet.id }}", if_exist_do_not_create: true}
   register: r_nat_kept
 - amazon.aws.ec2_vpc_nat_gateway_info: {nat_gateway_ids: ["{{ r_nat_created.nat_gateway_id }}"]}
   register: r_nat_info
@@ -32,7 +36,7 @@
   register: r_role_removed
 - amazon.aws.route53_zone: {zone: shapes.example, comment: c, tags: {team: a}}
   register: r_zone_created
-- amazon.aws.route53_zone: {zone: inner.example, vpc_id: "{{ r_vpc_created.vpc.id }}", vpc_region: us-east-1}
+- amazon.aws.route53_zone: {zone: inner.example, vpc_id: "{{ net.vpc.id }}", vpc_region: us-east-1}
   register: r_zone_private
 - amazon.aws.route53: {zone: shapes.example, record: a.shapes.example, type: A, state: present, value: "192.0.2.1,192.0.2.2", wait: true}
   register: r_record_created

@@ -37,6 +37,7 @@ async function shapesOnMoto(playbook) {
     const variables = JSON.stringify({ out, zone, instance: Instances[0].InstanceId })
     await playbook([fileURLToPath(new URL('tasks.yml', import.meta.url)), '-e', variables], {
       AWS_ENDPOINT_URL: endpoint,
+      AWS_DEFAULT_REGION: 'us-east-1',
     })
     const results = Object.entries(JSON.parse(readFileSync(out, 'utf8')))
     return [...new Set(results.flatMap(([name, result]) => leaves(result, name.slice(2))))].sort()

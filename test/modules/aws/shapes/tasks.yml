@@ -17,7 +17,6 @@
       register: r_gateway_created
     - amazon.aws.ec2_vpc_igw: {vpc_id: "{{ r_vpc_created.vpc.id }}"}
       register: r_gateway_kept
-    - import_tasks: services.yml
     - amazon.aws.ec2_vpc_igw_info: {internet_gateway_ids: ["{{ r_gateway_created.gateway_id }}"]}
       register: r_gateway_info
     # Ansible's module fails on moto's routes unless it leaves them alone.
@@ -90,6 +89,7 @@
       register: r_vpc_unnamed
     - amazon.aws.ec2_vpc_net: {vpc_id: "{{ r_vpc_created.vpc.id }}", state: absent}
       register: r_vpc_removed
+    - import_tasks: services.yml
     - copy:
         dest: "{{ out }}"
         content: "{% set names = query('varnames', '^r_') %}{{ dict(names | zip(query('vars', *names))) | to_json }}"

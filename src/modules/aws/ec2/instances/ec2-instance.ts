@@ -11,7 +11,7 @@ import { resourceFields } from '../../results.ts'
 import { type Blueprint, canLaunch, subnetIdOf } from './blueprint.ts'
 import { doubtNullCount } from './counts.ts'
 import { type Args, blueprintOf, params } from './ec2-instance-params.ts'
-import { converge, existing, type Fleet, keepCount, launchAnew, launchInSlots, type Wish } from './fleet.ts'
+import { converge, type DesiredFleet, existing, type Fleet, keepCount, launchAnew, launchInSlots } from './fleet.ts'
 import { requireSubnet } from './lookups.ts'
 import { destroy, type Goal } from './power.ts'
 import { LAUNCHED_KINDS } from './run-instances.ts'
@@ -57,11 +57,11 @@ export const ec2Instance = awsModule({
   async run(aws, args, { blueprint, slots }) {
     const waiting = { wait: args.wait, seconds: args.wait_timeout }
     if (args.state === 'absent' || args.state === 'terminated') return terminateMatching(aws, args, blueprint, waiting)
-    const wish = { blueprint, goal: { state: args.state, ...waiting } }
+    const desired = { blueprint, goal: { state: args.state, ...waiting } }
     const fleet =
       args.exact_count === undefined
-        ? await converge(aws, wish, await membersOf(aws, args, wish, slots))
-        : await keepCount(aws, wish, await selectorOf(aws, args, blueprint), args.exact_count)
+        ? await converge(aws, desired, await membersOf(aws, args, desired, slots))
+        : await keepCount(aws, desired, await selectorOf(aws, args, blueprint), args.exact_count)
     return resultOf(args, fleet)
   },
 })
@@ -78,11 +78,11 @@ async function matching(aws: Aws, args: Args, blueprint: Blueprint) {
   return args.instance_ids?.length ? found : ownFirst(aws, found)
 }
 
-async function membersOf(aws: Aws, args: Args, wish: Wish, slots: string[] | undefined) {
-  if (slots && aws.stack) return launchInSlots(aws, aws.stack, wish, slots)
-  const found = selects(args, wish.blueprint, aws.task) ? await matching(aws, args, wish.blueprint) : []
+async function membersOf(aws: Aws, args: Args, desired: DesiredFleet, slots: string[] | undefined) {
+  if (slots && aws.stack) return launchInSlots(aws, aws.stack, desired, slots)
+  const found = selects(args, desired.blueprint, aws.task) ? await matching(aws, args, desired.blueprint) : []
   if (found.length > 0) return existing(found)
-  if (launches(args, wish.blueprint)) return launchAnew(aws, wish, args.count ?? 1)
+  if (launches(args, desired.blueprint)) return launchAnew(aws, desired, args.count ?? 1)
   throw new MusterError('no instance matches this task, and it gives no image to launch one from', {
     hint: 'Give image_id, or check instance_ids, name and filters.',
   })

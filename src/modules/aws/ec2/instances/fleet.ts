@@ -18,7 +18,7 @@ import { select } from './select.ts'
 import { carryingTags, namesOnlyAKey, refuseIgnoredTags, sparedByKey } from './selector.ts'
 import { countedName, ordinalOf, slotAt } from './slots.ts'
 
-export interface Wish {
+export interface DesiredFleet {
   readonly blueprint: Blueprint
   readonly goal: Goal
   /** The blueprint is for new instances only: those that exist keep their tags and settings. */
@@ -40,7 +40,7 @@ export const existing = (found: readonly Instance[]): Occupant[] =>
   found.map((instance) => ({ instance, launched: false }))
 
 /** Outside a stack: that many new instances, in one call. */
-export async function launchAnew(aws: Aws, { blueprint }: Wish, count: number): Promise<Occupant[]> {
+export async function launchAnew(aws: Aws, { blueprint }: DesiredFleet, count: number): Promise<Occupant[]> {
   if (count <= 0) return []
   const tags = blueprint.tags ?? new Map<string, string>()
   const name = tags.get('Name') ?? (count === 1 ? 'an instance' : `${count} instances`)
@@ -48,7 +48,12 @@ export async function launchAnew(aws: Aws, { blueprint }: Wish, count: number): 
   return launched.map((instance) => ({ instance, launched: true }))
 }
 
-export async function launchInSlots(aws: Aws, stack: Ownership, { blueprint, goal }: Wish, slots: readonly string[]) {
+export async function launchInSlots(
+  aws: Aws,
+  stack: Ownership,
+  { blueprint, goal }: DesiredFleet,
+  slots: readonly string[],
+) {
   let resolving: ReturnType<typeof resolve> | undefined
   const resolveOnce = () => {
     resolving ??= resolve(aws, blueprint)
@@ -59,18 +64,18 @@ export async function launchInSlots(aws: Aws, stack: Ownership, { blueprint, goa
 }
 
 /** Launches or terminates until exactly `count` instances match. In a stack, only its own are counted. */
-export async function keepCount(aws: Aws, wish: Wish, selector: Filter[], count: number): Promise<Fleet> {
+export async function keepCount(aws: Aws, desired: DesiredFleet, selector: Filter[], count: number): Promise<Fleet> {
   const { members, surplus } = await (aws.stack
-    ? countInStack(aws, aws.stack, wish, selector, count)
-    : countAnywhere(aws, wish, selector, count))
-  const terminated = await destroy(aws, surplus, wish.goal)
-  const fleet = await converge(aws, wish, members)
+    ? countInStack(aws, aws.stack, desired, selector, count)
+    : countAnywhere(aws, desired, selector, count))
+  const terminated = await destroy(aws, surplus, desired.goal)
+  const fleet = await converge(aws, desired, members)
   return { ...fleet, terminated, changed: fleet.changed || terminated.length > 0 }
 }
 
 /** As in Ansible, the oldest go first. */
-async function countAnywhere(aws: Aws, wish: Wish, selector: Filter[], count: number) {
-  const { tags } = wish.blueprint
+async function countAnywhere(aws: Aws, desired: DesiredFleet, selector: Filter[], count: number) {
+  const { tags } = desired.blueprint
   const matching = await select(aws, selector)
   const meant = namesOnlyAKey(selector) ? carryingTags(matching, tags) : matching
   const surplus = meant.toReversed().slice(count)
@@ -81,23 +86,23 @@ async function countAnywhere(aws: Aws, wish: Wish, selector: Filter[], count: nu
     aws.task.warn(message, hint)
   }
   // Those that only share a key with the task's own are counted, but must not be given its tags or its settings.
-  const members = existing(wish.onlyAtLaunch ? kept : kept.filter((each) => meant.includes(each)))
-  return { members: [...members, ...(await launchAnew(aws, wish, count - kept.length))], surplus }
+  const members = existing(desired.onlyAtLaunch ? kept : kept.filter((each) => meant.includes(each)))
+  return { members: [...members, ...(await launchAnew(aws, desired, count - kept.length))], surplus }
 }
 
 /** The highest ordinals go first, and only once the others are known to be launchable. */
-async function countInStack(aws: Aws, stack: Ownership, wish: Wish, selector: Filter[], count: number) {
+async function countInStack(aws: Aws, stack: Ownership, desired: DesiredFleet, selector: Filter[], count: number) {
   const matching = await select(aws, [...selector, ...exactly({ [`tag:${TAG.stack}`]: stack.stack })])
   const slotOf = (instance: Instance) => tagOf(instance, TAG.slot) ?? ''
-  const ranked = (namesOnlyAKey(selector) ? carryingTags(matching, wish.blueprint.tags) : matching)
+  const ranked = (namesOnlyAKey(selector) ? carryingTags(matching, desired.blueprint.tags) : matching)
     .filter((each) => isOurs(aws, each))
     .sort((a, b) => ordinalOf(slotOf(a)) - ordinalOf(slotOf(b)))
   const isTwin = (each: Instance) => ranked.find((other) => slotOf(other) === slotOf(each)) !== each
   const kept = ranked.filter((each) => !isTwin(each)).slice(0, count)
   const slots = new Set(kept.map(slotOf))
-  const name = countedName(aws.task, wish.blueprint, selector)
+  const name = countedName(aws.task, desired.blueprint, selector)
   for (let ordinal = 1; slots.size < count; ordinal++) slots.add(slotAt(name, ordinal))
-  const members = await launchInSlots(aws, stack, wish, [...slots])
+  const members = await launchInSlots(aws, stack, desired, [...slots])
   const staying = new Set([...kept, ...members.map(({ instance }) => instance)].map(instances.idOf))
   return { members, surplus: ranked.filter((each) => !staying.has(instances.idOf(each))) }
 }
@@ -105,7 +110,7 @@ async function countInStack(aws: Aws, stack: Ownership, wish: Wish, selector: Fi
 /** Gives the instances their settings and their power state. */
 export async function converge(
   aws: Aws,
-  { blueprint, goal: given, onlyAtLaunch }: Wish,
+  { blueprint, goal: given, onlyAtLaunch }: DesiredFleet,
   members: readonly Occupant[],
 ): Promise<Fleet> {
   const converges = aws.stack !== undefined && canLaunch(blueprint)

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import type { Host } from '../../../sdk/host-module.ts'
+import type { Host } from '../../../sdk/host.ts'
 import { type Login, query } from './client.ts'
 import { type Privileges, parseGrants } from './privileges.ts'
 import { type Sql, sql } from './sql.ts'

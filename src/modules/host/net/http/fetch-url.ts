@@ -6,7 +6,7 @@ import { TaskFailure } from '../../../../core/errors.ts'
 import { basicLogin } from '../../../../http/basic-login.ts'
 import { toText } from '../../../../python/text.ts'
 import { keepSecret } from '../../../../secrets/secrets.ts'
-import type { Host } from '../../../sdk/host-module.ts'
+import type { Host } from '../../../sdk/host.ts'
 import { boolean, dictionary, listOf, path, refused, text } from '../../../sdk/params.ts'
 import { exchangeByCurl } from './curl.ts'
 import { exchangeDirectly } from './direct.ts'
@@ -54,7 +54,7 @@ export interface Fetched extends Reply {
 
 /** muster's own client knows only plain HTTP; where more is needed, and allowed, the controller's curl does it. */
 function exchange(host: Host, request: Request, transport: Transport): Promise<Reply> {
-  const { connection, dialer, environment } = host.task
+  const { connection, dialer, environment } = host.link
   if (connection.settings.transport !== 'local' || !/^https?:$/.test(request.url.protocol)) {
     return exchangeByCurl(host, request, transport)
   }

@@ -1,6 +1,6 @@
 import type { Completed } from '../../../../connection/connection.ts'
 import { lines, option, type Script, sh, type Word } from '../../../../connection/script.ts'
-import { failureOf, type Host } from '../../../sdk/host-module.ts'
+import { failureOf, type Host } from '../../../sdk/host.ts'
 import type { ModuleResult } from '../../../sdk/module.ts'
 import { whenUnlocked } from '../lock.ts'
 import type { AptArguments } from './params.ts'
@@ -58,7 +58,7 @@ function planIn(stdout: string): string | undefined {
 
 /** Runs apt-get, which in check mode only simulates. `before` may prepare for it, or call `exit`. */
 export async function aptGet(host: Host, args: AptArguments, words: Word, before?: Script): Promise<ModuleResult> {
-  const { check } = host.task
+  const { check } = host
   const script = lines([
     sh`export DEBIAN_FRONTEND=noninteractive DEBIAN_PRIORITY=critical`,
     before,

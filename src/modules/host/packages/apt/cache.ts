@@ -1,6 +1,6 @@
 import { sh } from '../../../../connection/script.ts'
 import { sleep } from '../../../../core/sleep.ts'
-import { failureOf, type Host } from '../../../sdk/host-module.ts'
+import { failureOf, type Host } from '../../../sdk/host.ts'
 import type { Arguments } from '../../../sdk/params.ts'
 import { whenUnlocked } from '../lock.ts'
 import type { retryParams } from './params.ts'
@@ -23,7 +23,7 @@ export async function updateCache(host: Host, retries: Arguments<typeof retryPar
       throw failureOf(completed, `Failed to update apt cache: ${said}`)
     }
     const seconds = Math.min(2 ** (attempt - 1), retries.update_cache_retry_max_delay)
-    host.task.waiting(`fetching the package lists again in ${seconds} s: ${said.split('\n')[0]}`)
-    await sleep(seconds * 1000, host.task.signal)
+    host.waiting(`fetching the package lists again in ${seconds} s: ${said.split('\n')[0]}`)
+    await sleep(seconds * 1000, host.signal)
   }
 }

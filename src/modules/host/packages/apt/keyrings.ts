@@ -1,6 +1,7 @@
 import { hostPath, sh } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
-import { applyChanges, type Change, type Host } from '../../../sdk/host-module.ts'
+import type { Host } from '../../../sdk/host.ts'
+import { applyChanges, type Change } from '../../../sdk/host-module.ts'
 import { quietly } from '../../shared/decisions.ts'
 import { literalPath, observeFile } from '../../shared/observe-path.ts'
 import { ensureContent } from '../../shared/write-file.ts'

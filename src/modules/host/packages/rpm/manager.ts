@@ -1,6 +1,6 @@
 import type { Completed } from '../../../../connection/connection.ts'
 import { lines, option, type Script, sh, type Word } from '../../../../connection/script.ts'
-import { failureOf, type Host } from '../../../sdk/host-module.ts'
+import { failureOf, type Host } from '../../../sdk/host.ts'
 import { rowsOf } from '../../shared/program-output.ts'
 import { whenUnlocked } from '../lock.ts'
 import type { DnfArguments } from './params.ts'
@@ -91,7 +91,7 @@ export async function preview(manager: Manager, words: Word) {
 /** Runs one transaction, or in check mode previews it, and tells what came and went. */
 export async function transact(manager: Manager, words: Word): Promise<Move[]> {
   const { host, args } = manager
-  if (host.task.check) {
+  if (host.check) {
     const rows = await preview(manager, words)
     return rows.map(({ verb, label }) => ({ action: verb === 'Remov' ? 'Removed' : 'Installed', label }))
   }

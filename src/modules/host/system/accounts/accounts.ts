@@ -45,14 +45,14 @@ export const loginDefault = (key: string, value: string | number | undefined): W
 export function accountChange(command: Script, stdin?: string): Change {
   return async (host) => {
     await host.output(lines([SYSTEM_PATH, command]), { stdin, foreign: true })
-    await host.task.connection.reopenShells()
+    await host.link.connection.reopenShells()
     return undefined
   }
 }
 
 /** usermod and userdel refuse a user who has a process, and an idle shell of an earlier task is one. */
 export const endIdleShells: Change = async (host) => {
-  await host.task.connection.reopenShells()
+  await host.link.connection.reopenShells()
   return undefined
 }
 

@@ -1,5 +1,5 @@
 import { hostPath, sh } from '../../../../connection/script.ts'
-import type { Host } from '../../../sdk/host-module.ts'
+import type { Host } from '../../../sdk/host.ts'
 import { rowsOf } from '../../shared/program-output.ts'
 import { survey } from '../../shared/survey.ts'
 import { type Account, findAccount, findGroup, type Group, parseAccount, parseGroup } from './accounts.ts'

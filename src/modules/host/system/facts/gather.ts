@@ -1,7 +1,7 @@
 import { Script, sh } from '../../../../connection/script.ts'
 import { didYouMean } from '../../../../core/nearest.ts'
 import type { Fields } from '../../../../core/value.ts'
-import type { Host } from '../../../sdk/host-module.ts'
+import type { Host } from '../../../sdk/host.ts'
 import { ParameterError } from '../../../sdk/read-arguments.ts'
 import { rowsOf } from '../../shared/program-output.ts'
 import { survey } from '../../shared/survey.ts'

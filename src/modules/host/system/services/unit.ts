@@ -1,6 +1,7 @@
 import { lines, type Script, sh } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
-import { type Change, type Decision, failureOf } from '../../../sdk/host-module.ts'
+import { failureOf } from '../../../sdk/host.ts'
+import type { Change, Decision } from '../../../sdk/host-module.ts'
 import { pairsOf } from '../../shared/program-output.ts'
 import { type Answer, SYSTEM_PATH } from '../../shared/survey.ts'
 

@@ -1,10 +1,10 @@
-import { sleep } from '../../../core/sleep.ts'
-import { Float } from '../../../core/value.ts'
-import { toText } from '../../../python/text.ts'
-import { defineModule, type TaskContext } from '../../sdk/module.ts'
-import { boolean, number, text } from '../../sdk/params.ts'
-import { atMostOne } from '../../sdk/read-arguments.ts'
-import { timeText } from './clock.ts'
+import { sleep } from '../../core/sleep.ts'
+import { Float } from '../../core/value.ts'
+import { toText } from '../../python/text.ts'
+import { timeText } from '../host/commands/clock.ts'
+import { defineModule, type TaskContext } from '../sdk/module.ts'
+import { boolean, number, text } from '../sdk/params.ts'
+import { atMostOne } from '../sdk/read-arguments.ts'
 
 async function ask(prompt: string | undefined, echo: boolean, task: TaskContext): Promise<string> {
   if (!task.prompter.interactive) {

@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs'
+import { text } from 'node:stream/consumers'
+import { type HttpRequest, sendRequest } from './request.ts'
+
+export interface Download extends Pick<HttpRequest, 'headers' | 'seconds' | 'signal'> {
+  readonly url: string
+  readonly followsRedirects?: boolean
+  readonly validatesCertificate?: boolean
+  /** A file of authorities to trust beside the usual ones. */
+  readonly authorities?: string | undefined
+}
+
+const REDIRECTS = [301, 302, 303, 307, 308]
+const MOST_REDIRECTS = 20
+
+/** The text at a URL. Any answer but a success is an error. */
+export async function downloadText(download: Download): Promise<string> {
+  const { followsRedirects, validatesCertificate, authorities } = download
+  const { rootCertificates } = await import('node:tls')
+  const ca = authorities === undefined ? undefined : [...rootCertificates, readFileSync(authorities)]
+  const tls = { ca, ...(validatesCertificate === false && { rejectUnauthorized: false }) }
+  const first = new URL(download.url)
+  const { authorization: _login, cookie: _cookie, host: _host, ...harmless } = download.headers ?? {}
+  let url = first
+  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+    if (!/^https?:$/.test(url.protocol)) throw new Error(`${url.protocol} is neither http nor https`)
+    // A login is for the server that it was written for.
+    const headers = url.origin === first.origin ? download.headers : harmless
+    const answer = await sendRequest({ ...download, url, headers, tls }, async (reply) => {
+      const location = reply.headers.find(([name]) => name === 'location')?.[1]
+      if (followsRedirects && location && REDIRECTS.includes(reply.status)) return new URL(location, url)
+      if (reply.status < 200 || reply.status > 299)
+        throw new Error(`the server answered ${reply.status} ${reply.reason}`)
+      return text(reply.body)
+    })
+    if (typeof answer === 'string') return answer
+    url = answer
+  }
+  throw new Error(`the server redirected more than ${MOST_REDIRECTS} times`)
+}
