@@ -1,4 +1,5 @@
 import { MusterError } from '../core/errors.ts'
+import type { Emit } from '../core/events.ts'
 import { type CommandContext, plainCloud } from './context.ts'
 import { type Given, readGiven } from './file/read.ts'
 import { nameOf } from './file/sources.ts'
@@ -42,16 +43,19 @@ export async function findStack(
     only: wanted.region ?? [],
     hinted: given ? regionsIn(given) : [],
   })
-  const list = (site: StackRegion) =>
-    hostsOnly ? listFirstKinds(site, stack.name) : searchOwned(site, stack.name, context.emit)
-  return { stack, sites: await withListing(sites, list) }
+  if (!hostsOnly) return { stack, sites: await withAllOwned(stack.name, sites, context.emit) }
+  const lists = sites.map(async (site) => ({ ...site, owned: await listFirstKinds(site, stack.name) }))
+  return { stack, sites: await Promise.all(lists) }
 }
 
-export const withListing = (sites: readonly StackRegion[], list: (site: StackRegion) => Promise<OwnedResource[]>) =>
-  Promise.all(sites.map(async (site): Promise<ListedRegion> => ({ ...site, owned: await list(site) })))
+/** A command's first listing, which also learns what kinds the stack has. */
+export async function withAllOwned(stack: string, sites: readonly StackRegion[], emit: Emit): Promise<ListedRegion[]> {
+  const lists = await searchOwned(sites, stack, emit)
+  return sites.map((site, index) => ({ ...site, owned: lists[index] ?? [] }))
+}
 
 export const withOwned = (stack: string, sites: readonly StackRegion[]): Promise<ListedRegion[]> =>
-  withListing(sites, (site) => listOwned(site, stack))
+  Promise.all(sites.map(async (site) => ({ ...site, owned: await listOwned(site, stack) })))
 
 /** Without the state folder, the file's own words are the only clue to where its stack is. */
 export function regionsIn({ text }: Given): string[] {

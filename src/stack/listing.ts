@@ -42,24 +42,33 @@ async function withLaterKinds({ session, usedKinds }: Place, stack: string | und
 export const listOwned = async (place: Place, stack: string): Promise<OwnedResource[]> =>
   withLaterKinds(place, stack, await listKinds(place.session, FIRST_KINDS, stack))
 
-/** The same in fewer calls: one finds out which of EC2's kinds are worth listing. */
-export async function surveyOwned(place: Place, stack: string): Promise<OwnedResource[]> {
-  const { session } = place
+/** The same in fewer calls. */
+export const surveyOwned = async (place: Place, stack: string): Promise<OwnedResource[]> =>
+  withLaterKinds(place, stack, await surveyFirstKinds(place, stack))
+
+/** One call finds out which of them are worth listing. */
+export async function surveyFirstKinds({ session }: Place, stack: string): Promise<OwnedResource[]> {
   const input = { Filters: exactly({ key: TAG.stack, value: stack }), MaxResults: 1000 }
   const tags = await session.api(ec2Service).list('DescribeTags', input, (page) => page.Tags)
   const ids = [...tags.map(({ ResourceId = '' }) => ResourceId), ...session.created]
   const prefixes = new Set(ids.map((id) => id.split('-')[0]))
   const present = FIRST_KINDS.filter(({ idPrefix }) => prefixes.has(idPrefix))
-  return withLaterKinds(place, stack, await listKinds(session, present, stack))
+  return listKinds(session, present, stack)
 }
 
 /** For the commands that only need hosts. */
 export const listFirstKinds = ({ session }: Place, stack: string) => listKinds(session, FIRST_KINDS, stack)
 
-/** A stack with nothing in EC2 has had nowhere to record its kinds, so then all of them are searched. */
-export async function searchOwned(place: Place, stack: string, emit: Emit): Promise<OwnedResource[]> {
-  const owned = await listOwned(place, stack)
-  return owned.some(({ kind }) => isAlwaysListed(kind)) ? owned : withUnrecorded(place, stack, owned, emit)
+/** For each of the regions. A stack with nothing in EC2 has had nowhere to record its kinds, so then all are searched. */
+export async function searchOwned(places: readonly Place[], stack: string, emit: Emit): Promise<OwnedResource[][]> {
+  const firsts = await Promise.all(places.map((place) => listFirstKinds(place, stack)))
+  const inEc2 = firsts.flat()
+  const lists = places.map(async (place, index) => {
+    for (const id of kindsRecordedOn(inEc2)) place.usedKinds.add(id)
+    const owned = await withLaterKinds(place, stack, firsts[index] ?? [])
+    return inEc2.length > 0 ? owned : withUnrecorded(place, stack, owned, emit)
+  })
+  return Promise.all(lists)
 }
 
 async function withUnrecorded(

@@ -5,8 +5,7 @@ import { mayDestroy, NobodyToAsk } from './consent.ts'
 import { type CommandContext, plainCloud } from './context.ts'
 import { type DownOptions, doomed, removeStack } from './down.ts'
 import { latestExpiry } from './expiry.ts'
-import { allOwned, withListing } from './find-stack.ts'
-import { searchOwned } from './listing.ts'
+import { allOwned, withAllOwned } from './find-stack.ts'
 import { STACK_NAME } from './name.ts'
 import type { OwnedResource } from './owned.ts'
 import { findRegions, regionOf, type StackRegion } from './regions.ts'
@@ -39,7 +38,7 @@ export async function reap(
 
   async function reapOne(stack: string): Promise<void> {
     // Listed afresh: it may have been given longer while the last one went down.
-    const everywhere = await withListing(await sitesOf(stack), (site) => searchOwned(site, stack, options.emit))
+    const everywhere = await withAllOwned(stack, await sitesOf(stack), options.emit)
     const sites = everywhere.filter(({ session }) => regions.length === 0 || regions.includes(session.region))
     const resources = doomed(allOwned(sites), options)
     if (!hasExpired(allOwned(everywhere)) || resources.length === 0) return

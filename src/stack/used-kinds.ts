@@ -13,8 +13,9 @@ export const kindsTag = (usedKinds: ReadonlySet<string>): string => [...usedKind
 /** On all of them, as any one resource may be replaced or pruned. */
 export async function recordKinds({ session, state, usedKinds }: StackRegion, owned: readonly OwnedResource[]) {
   if (usedKinds.size === 0) return
-  state.noteUsedKinds(usedKinds)
   const value = kindsTag(usedKinds)
   const lacking = inEc2(owned).filter(({ resource }) => tagOf(resource, TAG.kinds) !== value)
   await tagAll(session, lacking, TAG.kinds, value)
+  // Last, since a later run that finds it here takes the tags to be written.
+  state.noteUsedKinds(usedKinds)
 }

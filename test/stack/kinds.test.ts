@@ -97,6 +97,19 @@ describe('which kinds are looked for', () => {
     await ok('reap --yes')
   })
 
+  test('a region in which a stack has nothing is not searched for them', async () => {
+    const { ec2, ok } = await site([launch('web', { region: 'eu-west-1' })])
+    for (const command of [UP, 'status --stack s', DOWN]) await ok(command)
+    expect(LATER.filter((call) => ec2.calls[call])).toEqual([])
+  })
+
+  test("a role is found from another machine by the record on another region's instance", async () => {
+    const { ec2, ok } = await site([launch('web', { region: 'eu-west-1' }), role('app', { region: 'us-east-1' })])
+    await ok(UP)
+    await ok('down site.yml --stack s --yes', elsewhere())
+    expect(ec2.leftovers()).toEqual([])
+  })
+
   test('a denied listing is an error once the stack has used the service', async () => {
     const { ec2, ok, run } = await site([KEY, role('app')])
     await ok(UP)

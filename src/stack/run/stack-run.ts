@@ -15,7 +15,7 @@ import { hostTagsOf } from '../fleet/host-tags.ts'
 import { type Narrowing, withinLimit } from '../fleet/limit.ts'
 import { recordHandedOver } from '../handed-over.ts'
 import { isAlwaysListed } from '../kinds.ts'
-import { surveyOwned } from '../listing.ts'
+import { surveyFirstKinds, surveyOwned } from '../listing.ts'
 import type { StackName } from '../name.ts'
 import { refuseOtherOrigin } from '../origin.ts'
 import { asOwned, type OwnedResource } from '../owned.ts'
@@ -106,19 +106,19 @@ export class StackRun implements Ownership {
 
   async recordKind(kind: ResourceKind, region: string): Promise<void> {
     const site = this.#siteIn(region)
-    const key = `${region} ${kind.id}`
+    const key = `${site.state.path} ${kind.id}`
     if (isAlwaysListed(kind) || (site.usedKinds.has(kind.id) && !this.#kindRecords.has(key))) return
     const recording = this.#kindRecords.get(key) ?? this.#recordKind(kind, site)
     this.#kindRecords.set(key, recording)
     await recording
   }
 
-  async #recordKind(kind: ResourceKind, site: EnteredRegion): Promise<void> {
+  async #recordKind(kind: ResourceKind, { session, usedKinds }: EnteredRegion): Promise<void> {
     // Credentials that may not list the kind must not make what `down` could not find.
-    await kind.listOwned(site.session, this.stack)
-    const owned = this.readOnly ? [] : await surveyOwned(site, this.stack)
-    site.usedKinds.add(kind.id)
-    if (!this.readOnly) await recordKinds(site, owned)
+    await kind.listOwned(session, this.stack)
+    usedKinds.add(kind.id)
+    for (const site of this.readOnly ? [] : this.sites)
+      await recordKinds(site, await surveyFirstKinds(site, this.stack))
   }
 
   note(step: Step): void {
@@ -206,9 +206,10 @@ export class StackRun implements Ownership {
     const privateKeys = await requirePrivateKeys(found, before)
     const { account, endpointKey } = found
     const visit = { region: session.region, account, endpointKey, origin, profile, endpoint }
-    // One folder is one object, so that what could not be saved is not lost between regions.
-    const state = this.sites.find((other) => other.state.path === found.state.path)?.state ?? found.state
-    this.sites.push({ ...found, state, before, visit, privateKeys })
+    // An account's regions share these, so that what could not be saved is not lost between them.
+    const { state, usedKinds } = this.sites.find((other) => other.state.path === found.state.path) ?? found
+    for (const id of found.usedKinds) usedKinds.add(id)
+    this.sites.push({ ...found, state, usedKinds, before, visit, privateKeys })
     if (this.readOnly) return
     state.noteVisit(visit)
     if (expiry) await tagAll(session, before, TAG.expires, expiry)

@@ -68,7 +68,7 @@ async function provide(aws: Aws, args: Args, slot: string) {
   const subnet = await requireNamed(aws, subnets, args.subnet_id ?? '')
   const given = await givenAddress(aws, args)
   const found = await find(aws, args, slot, given)
-  const name = args.tags?.get('Name') ?? `${nameOf(subnets, subnet)} NAT`
+  const name = args.tags?.get('Name') ?? `${tagOf(subnet, 'Name') ?? subnet.CidrBlock} NAT`
   if (found) await keepOwnAddress(aws, found, name)
   const { changed, resource } = found
     ? await update(aws, natGateways, found, { name, tags: args.tags, purgeTags: args.purge_tags })
