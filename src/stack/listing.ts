@@ -32,7 +32,7 @@ async function listKinds(session: AwsSession, kinds: readonly ResourceKind[], st
 const inListingOrder = (owned: readonly OwnedResource[]) =>
   KINDS.flatMap((kind) => owned.filter((each) => each.kind === kind))
 
-async function withLaterKinds({ session, usedKinds }: Place, stack: string | undefined, first: OwnedResource[]) {
+async function withLaterKinds({ session, usedKinds }: Place, stack: string, first: OwnedResource[]) {
   for (const id of kindsRecordedOn(first)) usedKinds.add(id)
   const used = LATER_KINDS.filter(({ id }) => usedKinds.has(id))
   return inListingOrder([...first, ...(await listKinds(session, used, stack))])
@@ -66,38 +66,40 @@ export async function searchOwned(places: readonly Place[], stack: string, emit:
   const lists = places.map(async (place, index) => {
     for (const id of kindsRecordedOn(inEc2)) place.usedKinds.add(id)
     const owned = await withLaterKinds(place, stack, firsts[index] ?? [])
-    return inEc2.length > 0 ? owned : withUnrecorded(place, stack, owned, emit)
+    const unrecorded = inEc2.length > 0 ? [] : LATER_KINDS.filter(({ id }) => !place.usedKinds.has(id))
+    const found = await listIfAble(place.session, unrecorded, stack, emit)
+    for (const { kind } of found) place.usedKinds.add(kind.id)
+    return inListingOrder([...owned, ...found])
   })
   return Promise.all(lists)
 }
 
-async function withUnrecorded(
-  { session, usedKinds }: Place,
-  stack: string | undefined,
-  owned: OwnedResource[],
-  emit: Emit,
-) {
-  const troubles = new Set<string>()
+/** A denied listing is done without, and any other failure only warns. */
+async function listIfAble(session: AwsSession, kinds: readonly ResourceKind[], stack: string | undefined, emit: Emit) {
+  let trouble: string | undefined
   function doWithout(error: unknown): undefined {
     if (!(error instanceof MusterError) || session.signal.aborted) throw error
-    troubles.add(error.message)
+    trouble ??= error.message
   }
-  const lists = LATER_KINDS.filter(({ id }) => !usedKinds.has(id)).map((kind) =>
-    listKinds(session, [kind], stack).catch(unlessDenied).catch(doWithout),
-  )
+  const lists = kinds.map((kind) => listKinds(session, [kind], stack).catch(unlessDenied).catch(doWithout))
   const found = (await Promise.all(lists)).flatMap((list) => list ?? [])
-  const [trouble] = troubles
-  if (trouble) emit(warningEvent(`a stack that has nothing in EC2 itself may be overlooked: ${trouble}`))
-  for (const { kind } of found) usedKinds.add(kind.id)
-  return inListingOrder([...owned, ...found])
+  if (trouble) emit(warningEvent(`what a stack has outside EC2 may be overlooked: ${trouble}`))
+  return found
 }
 
-/** Those of every stack in the region, by the stack's name. With `emit`, stacks with nothing in EC2 are searched for too. */
-export async function listEveryStack(session: AwsSession, emit?: Emit): Promise<Map<string, OwnedResource[]>> {
-  const place = { session, usedKinds: new Set<string>() }
-  const recorded = await withLaterKinds(place, undefined, await listKinds(session, FIRST_KINDS, undefined))
+export interface Sweep {
+  readonly emit: Emit
+  /** Also for stacks with nothing in EC2, which is slow. */
+  readonly thorough: boolean
+}
+
+/** Those of every stack in the region, by the stack's name. What one stack has used must not hide the others. */
+export async function listEveryStack(session: AwsSession, { emit, thorough }: Sweep) {
+  const first = await listKinds(session, FIRST_KINDS, undefined)
+  const recorded = kindsRecordedOn(first)
+  const kinds = LATER_KINDS.filter(({ id }) => thorough || recorded.includes(id))
   const byStack = new Map<string, OwnedResource[]>()
-  for (const each of emit ? await withUnrecorded(place, undefined, recorded, emit) : recorded) {
+  for (const each of inListingOrder([...first, ...(await listIfAble(session, kinds, undefined, emit))])) {
     const stack = stackOf(each.resource) ?? ''
     byStack.set(stack, [...(byStack.get(stack) ?? []), each])
   }

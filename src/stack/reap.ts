@@ -22,7 +22,7 @@ export async function reap(
 ): Promise<ExitCode> {
   const start = performance.now()
   const cloud = plainCloud(context, false)
-  const { searched, byStack } = await searchRegions(cloud, regions, options.emit)
+  const { searched, byStack } = await searchRegions(cloud, regions, { emit: options.emit, thorough: true })
   const exits: ExitCode[] = []
 
   /** In its other regions too. If the record of those leads nowhere, what was seen of the stack must still go. */

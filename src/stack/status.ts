@@ -1,10 +1,9 @@
 import type { Cloud } from '../aws/cloud.ts'
 import { ec2Service } from '../aws/ec2/service.ts'
-import type { Emit } from '../core/events.ts'
 import { type CommandContext, plainCloud } from './context.ts'
 import { allOwned, findStack, recordsOf, regionNames, type StackChoice } from './find-stack.ts'
 import { viewOf } from './fleet/view.ts'
-import { listEveryStack } from './listing.ts'
+import { listEveryStack, type Sweep } from './listing.ts'
 import type { OwnedResource } from './owned.ts'
 import { doubtAbout, elsewhere, explainRegion } from './regions.ts'
 
@@ -27,19 +26,22 @@ export async function showStack(wanted: StackChoice, context: CommandContext & {
 }
 
 export async function showAllStacks(regions: readonly string[], context: CommandContext): Promise<void> {
-  const { searched, byStack } = await searchRegions(plainCloud(context, true), regions)
+  const { searched, byStack } = await searchRegions(plainCloud(context, true), regions, {
+    emit: context.emit,
+    thorough: false,
+  })
   const stacks = [...byStack].map(([stack, owned]) => viewOf(stack, owned, () => ({})))
   context.emit({ type: 'stacks', regions: searched, stacks })
 }
 
-/** Every stack in the regions, or in the default one, in the order of their names. `emit` is as for `listEveryStack`. */
-export async function searchRegions(cloud: Cloud, regions: readonly string[], emit?: Emit) {
+/** Every stack in the regions, or in the default one, in the order of their names. */
+export async function searchRegions(cloud: Cloud, regions: readonly string[], sweep: Sweep) {
   const connecting =
     regions.length > 0
       ? [...new Set(regions)].map((region) => cloud.connect(ec2Service, { region }))
       : [cloud.connect(ec2Service)]
   const places = (await Promise.all(connecting).catch(explainRegion)) ?? []
-  const found = await Promise.all(places.map((session) => listEveryStack(session, emit)))
+  const found = await Promise.all(places.map((session) => listEveryStack(session, sweep)))
   const names = [...new Set(found.flatMap((each) => [...each.keys()]))].sort()
   const byStack = new Map<string, OwnedResource[]>(
     names.map((name) => [name, found.flatMap((each) => each.get(name) ?? [])]),

@@ -119,6 +119,18 @@ describe('which kinds are looked for', () => {
     expect(output).toContain('iam:ListRoles')
   })
 
+  test("one stack's role does not keep a narrower policy from listing and reaping the others", async () => {
+    const { ec2, ok, write, names } = await site([launch('theirs'), role('app')])
+    await ok(UP)
+    write('site.yml', play(launch('mine')))
+    await ok('up site.yml --stack plain --ttl 1s')
+    ec2.setFaults({ denied: LATER })
+    await sleep(1000)
+    expect((await ok('status')).output).toContain('plain')
+    await ok('reap --yes')
+    expect(await names()).toEqual(['theirs'])
+  })
+
   test('nothing is made that the credentials could not list', async () => {
     const { ec2, ok, run } = await site([KEY, role('app')], { denied: ['ListRoles'] })
     expect((await run(UP)).exit).toBe(2)
