@@ -44,7 +44,7 @@ const CAUSES = {
   'unknown user': /failed to look ?up user|invalid user|there is no user/,
   'unknown group': /group \S+ does not exist/,
   'unknown database': /database\(s\) \S+ - not found/,
-  'unknown entry': /could not be found in the database/,
+  'unknown entry': /could not be found in the database|has no entry/,
   'unknown kernel parameter': /cannot stat \/proc\/sys\/|kernel has no parameter/,
   'unknown time zone': /timezone \S+ is not available|no time zone/,
 

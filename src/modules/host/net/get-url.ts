@@ -72,7 +72,7 @@ async function install(
   const sums = { ...fields, dest, src: file, checksum_src: fresh.checksum, checksum_dest: old.checksum ?? null }
   if (expected && checked?.checksum !== expected.value) {
     const message = `The checksum of ${args.url} is ${checked?.checksum}, not ${expected.value}`
-    throw new TaskFailure(message, { ...sums, status_code: undefined, ...statusFields(old.status) })
+    throw new TaskFailure(message, { ...sums, msg: message, status_code: undefined, ...statusFields(old.status) })
   }
   const differences = [attributeDifference(dest, { sha1: [old.checksum ?? 'none', fresh.checksum] })]
   const decision =

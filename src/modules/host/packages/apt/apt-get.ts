@@ -35,6 +35,12 @@ printf '#!/bin/sh\nexit %d\n' ${status} >$policy && chmod 755 $policy || exit`
 
 function failure(completed: Completed) {
   const stderr = completed.stderr.toString()
+  const virtual = /Package (\S+) is a virtual package provided by:((?:\n +.*)+)/.exec(completed.stdout.toString())
+  if (virtual) {
+    const error = failureOf(completed, `Package '${virtual[1]}' has no installation candidate: several provide it`)
+    error.hint = `Name one of ${virtual[2]?.match(/(?<=^ +)\S+/gm)?.join(', ')}.`
+    return error
+  }
   const missing = /Unable to locate package (\S+)|Package '(\S+)' has no installation candidate/.exec(stderr)
   const error = failureOf(
     completed,
