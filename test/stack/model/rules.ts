@@ -97,7 +97,9 @@ export function planForetold(world: World, before: Snapshot, plan, up) {
   const [gone, made] = [without(before.made, world.made()), without(world.made(), before.made)]
   const doomed = idsOf(rowsOf(plan, /^(replace|remove|prune)$/)).sort()
   expect(without(gone, doomed), 'what went, unforetold').toEqual([])
-  if (up.exit !== 0) return
+  // A plan warns of a launch that will be refused, and goes on as if it had worked. `up` may take a rescue instead.
+  const warnsOfRefusal = plan.events.some(({ message }) => message?.startsWith('this launch will be refused'))
+  if (up.exit !== 0 || warnsOfRefusal) return
   expect(plan.exit, 'the exit of the plan of a run that worked').toBe(0)
   expect(gone, 'what went').toEqual(doomed)
   expect(made.length, 'how many were made').toBe(rowsOf(plan, /^(create|replace)$/).length)
