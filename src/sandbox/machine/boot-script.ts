@@ -1,5 +1,5 @@
 // The shell text that turns new namespaces into a machine. It runs as their process 1, in the image's folder.
-import { readdirSync, realpathSync, statSync } from 'node:fs'
+import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import type { Image } from './image.ts'
 import type { MachineKind } from './kind.ts'
@@ -48,9 +48,10 @@ export function bootScript(image: Image, kind: MachineKind): string {
 
 /** A full machine's root is the real uid 0, which may write to all of /proc that is not about one process. */
 function sealProc(): string {
-  const entries = readdirSync('/proc', { withFileTypes: true })
-  const shared = entries.filter((entry) => !entry.isSymbolicLink() && /^[a-z][\w.-]*$/.test(entry.name))
-  const table = shared.map(({ name }) => `proc/${name} proc/${name} none bind,ro`)
+  // Names first: asking for every entry's type fails if a process ends meanwhile.
+  const named = readdirSync('/proc').filter((name) => /^[a-z][\w.-]*$/.test(name))
+  const shared = named.filter((name) => !lstatSync(`/proc/${name}`).isSymbolicLink())
+  const table = shared.map((name) => `proc/${name} proc/${name} none bind,ro`)
   return `printf '%s\\n' ${table.map((row) => `'${row}'`).join(' ')} > ../fstab; mount --all --fstab ../fstab`
 }
 
