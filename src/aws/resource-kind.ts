@@ -5,7 +5,7 @@ import type { Tagged, Tags } from './tags.ts'
 
 /** `Live` is a resource as AWS describes it, with `Tags` that say whose it is, wherever those are kept. */
 export interface ResourceKind<Live extends Tagged = Tagged> {
-  /** As in `ec2:nat-gateway`. Stacks record it, so it never changes. */
+  /** As in `iam:role`. Stacks record it, so it never changes. */
   readonly id: string
   /** In the user's words. */
   readonly label: string

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
-import { type HttpRequest, sendRequest } from './request.ts'
+import { type HttpRequest, REDIRECTS, sendRequest } from './request.ts'
 
 export interface Download extends Pick<HttpRequest, 'headers' | 'seconds' | 'signal'> {
   readonly url: string
@@ -10,7 +10,6 @@ export interface Download extends Pick<HttpRequest, 'headers' | 'seconds' | 'sig
   readonly authorities?: string | undefined
 }
 
-const REDIRECTS = [301, 302, 303, 307, 308]
 const MOST_REDIRECTS = 20
 
 /** The text at a URL. Any answer but a success is an error. */

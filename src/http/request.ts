@@ -32,6 +32,8 @@ export interface HttpReply {
   readonly body: Readable
 }
 
+export const REDIRECTS = [301, 302, 303, 307, 308]
+
 /** Sends one request on a connection of its own, which lasts until `read` is done. It follows no redirect. */
 export async function sendRequest<T>(request: HttpRequest, read: (reply: HttpReply) => Promise<T>): Promise<T> {
   const { seconds } = request

@@ -5,7 +5,7 @@ import { type Emit, warningEvent } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
 import type { ListedRegion } from './find-stack.ts'
 import type { OwnedResource } from './owned.ts'
-import { inEc2, packWords, tagAll, unpackWords } from './tagging.ts'
+import { packWords, tagInEc2, unpackWords } from './tagging.ts'
 
 const OTHERS = 'others'
 
@@ -26,8 +26,7 @@ export async function recordHandedOver(site: ListedRegion, more: readonly string
   site.state.noteHandedOver(tasks)
   const isWhole = packWords(tasks).leftOut.length === 0 && !inTags(site.owned).includes(OTHERS)
   const { value } = packWords(isWhole ? tasks : [OTHERS, ...tasks])
-  const lacking = inEc2(site.owned).filter(({ resource }) => tagOf(resource, TAG.handedOver) !== value)
-  await tagAll(site.session, lacking, TAG.handedOver, value).catch((error) => {
+  await tagInEc2(site.session, site.owned, TAG.handedOver, value).catch((error) => {
     if (!(error instanceof MusterError)) throw error
     emit(warningEvent(`"down" on another machine may not name the tasks that Ansible ran: ${error.message}`))
   })

@@ -21,15 +21,15 @@ const ALWAYS_LISTED = new Set([
 export const isAlwaysListed = ({ id }: ResourceKind): boolean => ALWAYS_LISTED.has(id)
 
 /** Each kind before those that it depends on. */
-export function removalOrder(kinds: readonly ResourceKind[] = KINDS): ResourceKind[] {
+export function removalOrder(): ResourceKind[] {
   const ordered: ResourceKind[] = []
   const visited = new Set<ResourceKind>()
   function visit(kind: ResourceKind): void {
     if (visited.has(kind)) return
     visited.add(kind)
-    for (const user of kinds) if (user.dependsOn().some((dependency) => dependency.kind === kind)) visit(user)
+    for (const user of KINDS) if (user.dependsOn().some((dependency) => dependency.kind === kind)) visit(user)
     ordered.push(kind)
   }
-  kinds.forEach(visit)
+  KINDS.forEach(visit)
   return ordered
 }

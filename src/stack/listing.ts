@@ -9,7 +9,7 @@ import { MusterError } from '../core/errors.ts'
 import { type Emit, warningEvent } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
 import { isAlwaysListed, KINDS } from './kinds.ts'
-import { asOwned, type OwnedResource } from './owned.ts'
+import { asOwned, type OwnedResource, ofKind } from './owned.ts'
 import type { StackRegion } from './regions.ts'
 import { kindsRecordedOn } from './used-kinds.ts'
 
@@ -29,8 +29,7 @@ async function listKinds(session: AwsSession, kinds: readonly ResourceKind[], st
   return (await Promise.all(lists)).flat()
 }
 
-const inListingOrder = (owned: readonly OwnedResource[]) =>
-  KINDS.flatMap((kind) => owned.filter((each) => each.kind === kind))
+const inListingOrder = (owned: readonly OwnedResource[]) => KINDS.flatMap((kind) => ofKind(kind, owned))
 
 async function withLaterKinds({ session, usedKinds }: Place, stack: string, first: OwnedResource[]) {
   for (const id of kindsRecordedOn(first)) usedKinds.add(id)
@@ -40,7 +39,7 @@ async function withLaterKinds({ session, usedKinds }: Place, stack: string, firs
 
 /** Those of the kinds that are always listed, and of those that the stack is known to have used. */
 export const listOwned = async (place: Place, stack: string): Promise<OwnedResource[]> =>
-  withLaterKinds(place, stack, await listKinds(place.session, FIRST_KINDS, stack))
+  withLaterKinds(place, stack, await listFirstKinds(place, stack))
 
 /** The same in fewer calls. */
 export const surveyOwned = async (place: Place, stack: string): Promise<OwnedResource[]> =>

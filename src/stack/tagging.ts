@@ -2,7 +2,7 @@
 import { ec2Service } from '../aws/ec2/service.ts'
 import { ignoring } from '../aws/runtime/errors.ts'
 import type { AwsSession } from '../aws/runtime/session.ts'
-import { LONGEST_TAG_VALUE } from '../aws/tags.ts'
+import { LONGEST_TAG_VALUE, tagOf } from '../aws/tags.ts'
 import type { OwnedResource } from './owned.ts'
 
 export async function tagAll(session: AwsSession, owned: readonly OwnedResource[], key: string, value: string) {
@@ -14,9 +14,11 @@ export async function tagAll(session: AwsSession, owned: readonly OwnedResource[
   }
 }
 
-/** Only EC2's tags take any text. */
-export const inEc2 = (owned: readonly OwnedResource[]): OwnedResource[] =>
-  owned.filter(({ kind }) => kind.service === ec2Service)
+/** Writes the tag on those in EC2 that lack it, since only EC2's tags take any text. */
+export function tagInEc2(session: AwsSession, owned: readonly OwnedResource[], key: string, value: string) {
+  const lacking = owned.filter(({ kind, resource }) => kind.service === ec2Service && tagOf(resource, key) !== value)
+  return tagAll(session, lacking, key, value)
+}
 
 const encodeWord = (word: string) => word.toWellFormed().replace(/[%\s\p{C}]/gu, encodeURIComponent)
 

@@ -3,7 +3,7 @@ import { tagOf } from '../aws/tags.ts'
 import { TAG } from '../core/ownership.ts'
 import type { OwnedResource } from './owned.ts'
 import type { StackRegion } from './regions.ts'
-import { inEc2, tagAll } from './tagging.ts'
+import { tagInEc2 } from './tagging.ts'
 
 export const kindsRecordedOn = (owned: readonly OwnedResource[]): string[] =>
   owned.flatMap(({ resource }) => tagOf(resource, TAG.kinds)?.split(' ') ?? []).filter(Boolean)
@@ -13,9 +13,7 @@ export const kindsTag = (usedKinds: ReadonlySet<string>): string => [...usedKind
 /** On all of them, as any one resource may be replaced or pruned. */
 export async function recordKinds({ session, state, usedKinds }: StackRegion, owned: readonly OwnedResource[]) {
   if (usedKinds.size === 0) return
-  const value = kindsTag(usedKinds)
-  const lacking = inEc2(owned).filter(({ resource }) => tagOf(resource, TAG.kinds) !== value)
-  await tagAll(session, lacking, TAG.kinds, value)
+  await tagInEc2(session, owned, TAG.kinds, kindsTag(usedKinds))
   // Last, since a later run that finds it here takes the tags to be written.
   state.noteUsedKinds(usedKinds)
 }

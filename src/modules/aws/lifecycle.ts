@@ -83,12 +83,7 @@ export function refuseUnlessOurs<T extends Tagged>(aws: Aws, kind: ResourceKind<
  * that is how the stack learns that the resource is still wanted.
  */
 export async function update<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, found: T, wanted: Update) {
-  const { ownership } = kind
-  const write = async (change: TagChange) => {
-    if (ownership.by !== 'parent')
-      await ownership.write(aws.session, [{ id: kind.idOf(found), resource: found }], change)
-  }
-  let tagging = retag(write, tagsOf(found), wanted)
+  let tagging = retag((change) => writeTags(aws, kind, found, change), tagsOf(found), wanted)
   if (tagging.changes.length > 0 && !isOurs(aws, found) && stackOf(found) === undefined) {
     aws.task.warn(`${kind.label} ${wanted.name} existed before this stack, so its tags are left as they are`)
     tagging = { tags: tagsOf(found), changes: [] }
@@ -116,6 +111,17 @@ export async function remove<T extends Tagged>(
   aws.stack?.announceRemoval([step])
   await removal()
   aws.session.created.delete(kind.idOf(found))
+}
+
+/** One that has its parent's tags has none to write. */
+export async function writeTags<T extends Tagged>(
+  { session }: Aws,
+  kind: ResourceKind<T>,
+  resource: T,
+  change: TagChange,
+) {
+  if (kind.ownership.by !== 'parent')
+    await kind.ownership.write(session, [{ id: kind.idOf(resource), resource }], change)
 }
 
 /** The calls that turn one set of tags into another. AWS's own tags and muster's are never purged. */

@@ -4,7 +4,7 @@ import { unlessDenied } from '../../aws/runtime/errors.ts'
 import type { AwsSession } from '../../aws/runtime/session.ts'
 import { firstFew } from '../../core/lists.ts'
 import { isAlwaysListed, KINDS } from '../kinds.ts'
-import { asOwned, type OwnedResource, rowOf } from '../owned.ts'
+import { asOwned, type OwnedResource, ofKind, rowOf } from '../owned.ts'
 
 export interface Outlook {
   /** All that the stack has in the region, the victims included. */
@@ -41,9 +41,7 @@ async function possibleUsers(session: AwsSession, victims: readonly OwnedResourc
   const lists = kinds.map(async (kind) => {
     const listing = kind.listEveryones?.(session)
     const everyones = await (isAlwaysListed(kind) ? listing : listing?.catch(unlessDenied))
-    const listed =
-      everyones?.map((each) => asOwned(kind, each, session.region)) ??
-      outlook.owned.filter((each) => each.kind === kind)
+    const listed = everyones?.map((each) => asOwned(kind, each, session.region)) ?? ofKind(kind, outlook.owned)
     const standing = listed.filter(({ resource }) => isStanding(kind, resource))
     return outlook.asTheyWillBe?.(kind, standing) ?? standing
   })

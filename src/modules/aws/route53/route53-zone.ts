@@ -4,7 +4,7 @@ import { callerReference, hostedZones, type Zone } from '../../../aws/route53/ho
 import { bareId, canonicalName } from '../../../aws/route53/names.ts'
 import { route53Service } from '../../../aws/route53/service.ts'
 import { ignoring } from '../../../aws/runtime/errors.ts'
-import { type Tags, tagsOf, userTagsOf } from '../../../aws/tags.ts'
+import { tagsOf, userTagsOf } from '../../../aws/tags.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { asBoolean } from '../../../core/value.ts'
 import { type Arguments, listOf, oneOf, record, refused, text } from '../../sdk/params.ts'
@@ -13,7 +13,7 @@ import { type Aws, awsModule } from '../aws-module.ts'
 import { type Adjustment, converge } from '../converge.ts'
 import { creationTags } from '../create.ts'
 import { onlyMatch, refuseEmpty } from '../identity.ts'
-import { isOurs, remove } from '../lifecycle.ts'
+import { isOurs, remove, writeTags } from '../lifecycle.ts'
 import { tagParams } from '../shared-params.ts'
 import { route53Of, tagged, zonesNamed, zoneWithId } from './zones.ts'
 
@@ -86,7 +86,7 @@ export const route53Zone = awsModule({
             CallerReference: callerReference(aws.stack?.stack, aws.session.region),
           })
           if (HostedZone) aws.session.created.add(hostedZones.idOf(HostedZone))
-          if (HostedZone) await setTags(aws, HostedZone, tagsOf({ Tags }))
+          if (HostedZone) await writeTags<Zone>(aws, hostedZones, HostedZone, { set: tagsOf({ Tags }) })
           return HostedZone
         },
         planned: (Id, Tags) => ({ Id, Name, Config, Tags, CallerReference: '', VPCs: vpcs }),
@@ -126,14 +126,14 @@ async function matching(aws: Aws, { zone, hosted_zone_id: id = 'all' }: Args, vp
 const find = async (aws: Aws, args: Args, vpcs: readonly VPC[]): Promise<Zone | undefined> =>
   onlyMatch(aws, hostedZones, await matching(aws, args, vpcs), `the name ${args.zone}`, args.state)
 
-async function setTags({ session }: Aws, zone: Zone, set: Tags): Promise<void> {
-  const { ownership } = hostedZones
-  if (ownership.by === 'tags') await ownership.write(session, [{ id: hostedZones.idOf(zone), resource: zone }], { set })
-}
-
 function ownerTags(aws: Aws, zone: Zone, slot: string): Adjustment[] {
   if (!zone.lacksTags || !isOurs(aws, zone)) return []
-  return [{ what: "tag it as the stack's", apply: () => setTags(aws, zone, creationTags(aws, hostedZones, slot)) }]
+  return [
+    {
+      what: "tag it as the stack's",
+      apply: () => writeTags(aws, hostedZones, zone, { set: creationTags(aws, hostedZones, slot) }),
+    },
+  ]
 }
 
 function comment(aws: Aws, { comment: Comment }: Args, { Id, Config }: Zone): Adjustment[] {

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { unescape as percentDecode } from 'node:querystring'
 import { TaskFailure } from '../../../../core/errors.ts'
 import { basicLogin } from '../../../../http/basic-login.ts'
+import { REDIRECTS } from '../../../../http/request.ts'
 import { toText } from '../../../../python/text.ts'
 import { keepSecret } from '../../../../secrets/secrets.ts'
 import type { Host } from '../../../sdk/host.ts'
@@ -101,7 +102,6 @@ function redirect(request: Request, status: number, url: URL, dropped: readonly 
   return { ...request, url, headers, body: undefined, method: request.method === 'HEAD' ? 'HEAD' : 'GET' }
 }
 
-const REDIRECTS = [301, 302, 303, 307, 308]
 const MOST_REDIRECTS = 10
 
 /** Makes a request from the task's host, logging in and following redirects. */
