@@ -1,13 +1,24 @@
 import { spawnSync } from 'node:child_process'
 import { cpus, totalmem } from 'node:os'
 import { debianRoot } from '../test/support/hosts/debian-root.ts'
+import { bigLaunch, cycles } from './big-launch.ts'
 import { configure, distant } from './configure.ts'
 import { provision } from './provision.ts'
 import { connections, hosts, inventory } from './scale.ts'
 import { startUp } from './start-up.ts'
 import { peers } from './tools.ts'
 
-const BENCHMARKS = { 'start-up': startUp, configure, distant, provision, hosts, inventory, connections }
+const BENCHMARKS = {
+  'start-up': startUp,
+  configure,
+  distant,
+  provision,
+  'big-launch': bigLaunch,
+  cycles,
+  hosts,
+  inventory,
+  connections,
+}
 
 const names = process.argv.slice(2)
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name))

@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core'
 import { runFlags, sandboxFlag } from './flags.ts'
-import { requiredFile, stackFlag } from './stack-flags.ts'
+import { requiredFile, rollFlags, stackFlag } from './stack-flags.ts'
 
 export default class Plan extends Command {
   static override summary = 'Show what "up" would create, change or leave as an orphan. Changes nothing.'
@@ -14,8 +14,12 @@ export default class Plan extends Command {
     ...runFlags,
     stack: stackFlag,
     sandbox: sandboxFlag,
-    replace: Flags.boolean({ summary: 'Plan for "up --replace".' }),
+    ...rollFlags,
     prune: Flags.boolean({ summary: 'Plan for "up --prune".' }),
+    'exit-code': Flags.boolean({
+      exclusive: ['expand'],
+      summary: 'Exit with 3 if "up" would change a resource, or there is drift or an orphan.',
+    }),
     expand: Flags.boolean({ summary: 'Only print the playbook that a stack file stands for.' }),
   }
 

@@ -25,8 +25,25 @@ export const yesFlag = Flags.boolean({
   summary: 'Destroy without asking. Needed where there is no terminal.',
 })
 
+/** For `up` and `plan`. */
+export const rollFlags = {
+  resize: Flags.boolean({ summary: 'Give instances their new type or larger disk in place, keeping their data.' }),
+  replace: Flags.boolean({
+    summary: 'Replace instances that have drifted. Each serves until its successor is configured.',
+  }),
+  recreate: Flags.string({
+    multiple: true,
+    multipleNonGreedy: true,
+    helpValue: 'PATTERN',
+    summary: 'Replace these hosts, drifted or not.',
+  }),
+  batch: Flags.string({ helpValue: 'N|N%', summary: 'Resize or replace so many hosts at a time. All by default.' }),
+  'destroy-first': Flags.boolean({ summary: 'Terminate each instance before its replacement is launched.' }),
+  force: Flags.boolean({ summary: 'Replace or prune protected instances too.' }),
+}
+
 export const removalFlags = {
   yes: yesFlag,
-  force: Flags.boolean({ summary: 'Terminate instances that have termination protection too.' }),
+  force: Flags.boolean({ summary: 'Terminate protected instances too.' }),
   'delete-volumes': Flags.boolean({ summary: 'Delete volumes with "delete_on_termination: false" too.' }),
 }

@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core'
 import { runFlags, sandboxFlag } from './flags.ts'
-import { requiredFile, stackFlag, yesFlag } from './stack-flags.ts'
+import { requiredFile, rollFlags, stackFlag, yesFlag } from './stack-flags.ts'
 
 export default class Up extends Command {
   static override summary = 'Launch and configure a stack from a playbook or a stack file.'
@@ -9,14 +9,14 @@ export default class Up extends Command {
   static override examples = [
     '<%= config.bin %> up stack.yml --sandbox',
     '<%= config.bin %> up site.yml --stack shop-test -e env=test --ttl 2h',
-    '<%= config.bin %> up stack.yml --replace --prune',
+    '<%= config.bin %> up stack.yml --replace --batch 1 --prune',
   ]
   static override args = requiredFile
   static override flags = {
     ...runFlags,
     stack: stackFlag,
     sandbox: sandboxFlag,
-    replace: Flags.boolean({ summary: 'Replace instances that have drifted, as with another image or type.' }),
+    ...rollFlags,
     prune: Flags.boolean({ summary: 'Remove what the file no longer names, after a whole, successful run.' }),
     yes: yesFlag,
     ttl: Flags.string({

@@ -1,19 +1,11 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import type { Position } from '../core/errors.ts'
 import type { Step } from '../core/ownership.ts'
+import type { Ec2 } from './ec2/service.ts'
 import type { ResourceKind } from './resource-kind.ts'
+import type { Rolling } from './rolling.ts'
 import type { Access } from './runtime/client.ts'
 import type { Tagged, Tags } from './tags.ts'
-
-/** One task's part in deciding what `--replace` terminates. Tasks that overlap, as a loop's items do, decide together. */
-export interface Turn {
-  /** Whether the user asked for replacements at all. */
-  readonly replacing: boolean
-  /** Call it once the new instances are known to be launchable. True if no task beside it failed, and the user agrees. */
-  mayReplace(steps: readonly Step[]): Promise<boolean>
-  /** The task has nothing to replace, or has failed. Only the first word of a task counts. */
-  pass(outcome: 'ok' | 'failed'): void
-}
 
 /** The stack that a run works for, as the modules see it. `muster run` has none. */
 export interface Ownership {
@@ -30,13 +22,22 @@ export interface Ownership {
   noteFailure(module: string, at: Position): void
   /** Throws if a resource with this origin shows that the stack's derived name stands for something else. */
   checkOrigin(origin: string | undefined): void
-  /** Call it as a task starts, before anything is awaited. */
-  takeTurn(): Turn
+  readonly roll: Rolling
+  /** Has the summary say this of an instance. */
+  remark(what: string, name: string): void
+  /** The moment, by `performance.now()`, from which a listing shows all that a run before this one launched. */
+  listedBy(region: string): number
+  /** The ids of what the stack owns and the tasks so far have named, instances aside. After a `down` they are others. */
+  namedSoFar(region: string): string[]
+  /** The zone of a volume that an instance in this slot had, and that the next one will be given. */
+  zoneOf(slot: string, region: string): string | undefined
+  /** Writes, beside the run, the tags that a batched launch could not give. */
+  readonly naming: { begin(ec2: Ec2, instance: Instance): void; finished(): Promise<unknown> }
   /** Those of the stack's instances that `--limit` lets the run act on. It tells the user of the others. */
   withinLimit(instances: readonly Instance[], verb: string): Instance[]
   /** Lists what a task is about to remove because the file says so. */
   announceRemoval(steps: readonly Step[]): void
-  /** Under `plan`, whether an earlier task would have terminated or removed the resource. */
+  /** Whether the roll has terminated the instance, or under `plan`, whether an earlier task would have removed the resource. */
   hasEnded(id: string): boolean
   /** Under `plan`, a resource as the run would leave it. */
   foresee<T extends Tagged>(kind: ResourceKind<T>, resource: T): void

@@ -3,7 +3,7 @@ import { EXIT, type ExitCode, Interrupted, messageOf, problemOf } from '../core/
 import type { Emit, Timing } from '../core/events.ts'
 import { warningEvent } from '../core/events.ts'
 import { type RunResult, runPlaybooks } from '../engine/run.ts'
-import type { RunRequest } from '../engine/run-state.ts'
+import type { RunOptions, RunRequest, Sequel } from '../engine/run-state.ts'
 import { stopwatch } from '../report/timing.ts'
 import type { Invocation } from './invocation.ts'
 import { hostsToRetry, lastRunFile, saveLastRun } from './last-run.ts'
@@ -13,6 +13,14 @@ import { type RunMode, runRequest } from './run-request.ts'
 export interface RunOutcome extends Pick<RunResult, 'whole' | 'skipped' | 'counters'> {
   readonly exit: ExitCode
   readonly timing: Timing
+  readonly handOn?: HandedOn
+}
+
+/** What a run leaves for the next one of the same command. */
+interface HandedOn {
+  readonly clock: ReturnType<typeof stopwatch>
+  readonly options: RunOptions
+  readonly sequel: Sequel
 }
 
 export interface Execution {
@@ -20,21 +28,24 @@ export interface Execution {
   readonly cloud: Cloud
   /** The stack's folder. A function is asked only when it is needed, since a stack learns its account as it runs. */
   readonly stateFolder?: string | (() => Promise<string | undefined>) | undefined
+  readonly earlier?: HandedOn | undefined
   /** Has the last word before the first play. */
   beforePlays?(request: RunRequest): void
 }
 
 /** Runs the plays and prints the recap. An interrupt, or an error that ends the run, comes back as the exit code. */
 export async function execute(prepared: Prepared, invocation: Invocation, execution: Execution): Promise<RunOutcome> {
-  const clock = stopwatch()
+  const { mode, cloud, stateFolder, earlier } = execution
+  const clock = earlier?.clock ?? stopwatch()
   const emit: Emit = (event) => {
     clock.emit(event)
     invocation.emit(event)
   }
-  const { mode, cloud, stateFolder } = execution
   const lastRun = async () =>
     lastRunFile(prepared, typeof stateFolder === 'function' ? await stateFolder() : stateFolder)
-  const onlyHosts = prepared.flags['retry-failed'] ? hostsToRetry(await lastRun()) : undefined
+  const onlyHosts = prepared.flags['retry-failed']
+    ? (earlier?.options.onlyHosts ?? hostsToRetry(await lastRun()))
+    : undefined
   if (onlyHosts?.size === 0) {
     emit({
       type: 'notice',
@@ -42,7 +53,8 @@ export async function execute(prepared: Prepared, invocation: Invocation, execut
     })
     return { exit: EXIT.done, whole: false, skipped: [], counters: new Map(), timing: clock.read() }
   }
-  const request = await runRequest(prepared, { ...invocation, emit }, { mode, cloud, onlyHosts })
+  const setting = { mode, cloud, onlyHosts, connectionDefaults: earlier?.options.connectionDefaults }
+  const request = { ...(await runRequest(prepared, { ...invocation, emit }, setting)), sequel: earlier?.sequel }
   execution.beforePlays?.(request)
   const result = await runPlaybooks(request).finally(() => request.connections.close())
   const { endedBy, counters } = result
@@ -54,7 +66,8 @@ export async function execute(prepared: Prepared, invocation: Invocation, execut
     const message = `--retry-failed will not know of this run: ${messageOf(error)}`
     emit(warningEvent(message))
   }
-  return { ...result, exit: exitOf(result), timing: clock.read() }
+  const handOn = { clock, options: request.options, sequel: result.sequel }
+  return { ...result, exit: exitOf(result), timing: clock.read(), handOn }
 }
 
 function exitOf({ endedBy, failed, unreachable, tolerated, stopped }: RunResult): ExitCode {

@@ -26,6 +26,8 @@ export interface Prepared {
   readonly playbooks: readonly Playbook[]
   readonly inventory: Inventory
   readonly inventorySources: readonly string[]
+  /** The inventory as its sources have it now, without what plays have added. */
+  readInventory(): Promise<Inventory>
   readonly extraVars: Variables
   readonly files: Files
   readonly registry: Registry
@@ -73,15 +75,22 @@ export async function prepare(
     const { awsEc2Inventory } = await import('../modules/aws/inventory/index.ts')
     await awsEc2Inventory(cloud, { extraVars, warn: report, readOnly: mode === 'plan' })(...source)
   }
-  const inventory = await loadInventory({
-    sources: inventorySources,
-    files,
-    report,
-    playbookFolder: resolve(dirname(sources[0]?.file ?? '.')),
-    hashBehaviour: config.hashBehaviour,
-    offline: mode === 'check',
-    plugins: new Map([['aws_ec2', awsEc2]]),
-  })
+  const load = () =>
+    loadInventory({
+      sources: inventorySources,
+      files,
+      report,
+      playbookFolder: resolve(dirname(sources[0]?.file ?? '.')),
+      hashBehaviour: config.hashBehaviour,
+      offline: mode === 'check',
+      plugins: new Map([['aws_ec2', awsEc2]]),
+    })
+  const inventory = await load()
+  async function readInventory() {
+    const again = await load()
+    if (errors > 0) throw new AlreadyReported()
+    return again
+  }
   const tagChoice = tagChoiceOf(flags, config)
   const selects = (tags: readonly string[]) => flags['start-at-task'] === undefined && tagsAllow(tagChoice, tags)
   const withAnsible = flags['with-ansible'] ?? false
@@ -109,7 +118,7 @@ export async function prepare(
     report(problem)
   }
   if (errors > 0) throw new AlreadyReported()
-  return { flags, tagChoice, playbooks, inventory, inventorySources, extraVars, files, registry, loader }
+  return { flags, tagChoice, playbooks, inventory, inventorySources, readInventory, extraVars, files, registry, loader }
 }
 
 function tagChoiceOf(flags: RunFlags, config: Config): TagChoice {

@@ -16,6 +16,8 @@ export interface RunSetting {
   readonly mode: RunMode
   readonly cloud: Cloud
   readonly onlyHosts?: ReadonlySet<string> | undefined
+  /** From an earlier run of the same command, so that no password is asked for again. */
+  readonly connectionDefaults?: Variables | undefined
 }
 
 /** Turns flags and ansible.cfg into what the engine takes. The caller closes its connections. */
@@ -43,7 +45,7 @@ export async function runRequest(
     ...prepared.tagChoice,
     startAtTask: flags['start-at-task'],
     forceHandlers: flags['force-handlers'] || config.forceHandlers,
-    connectionDefaults: await connectionDefaults(prepared, invocation),
+    connectionDefaults: occasion.connectionDefaults ?? (await connectionDefaults(prepared, invocation)),
     systemSsh: flags['system-ssh'] ?? false,
     tolerates: toleranceOf(flags['tolerate-unreachable']),
   }

@@ -23,6 +23,8 @@ export interface Reachable extends StackHost {
 export interface StackLogins {
   readonly stack: string
   readonly hosts: readonly Reachable[]
+  /** Those of an unfinished roll. They are reached only by their ids and addresses. */
+  readonly successors: readonly Reachable[]
   readonly connecting: ConnectionsOptions
 }
 
@@ -39,7 +41,9 @@ export async function stackLogins(
   invocation: Invocation,
 ): Promise<StackLogins> {
   const { config, dialer, emit, signal, prompter } = invocation
-  const { stack, hosts, instances } = await stackHosts({ file, stack: flags.stack, region: flags.region }, invocation)
+  const found = await stackHosts({ file, stack: flags.stack, region: flags.region }, invocation)
+  const { stack, instances } = found
+  const hosts = found.hosts.filter(({ succeeds }) => !succeeds)
   if (hosts.length === 0) {
     throw new MusterError(`the stack ${stack} has no instances`, { hint: '"muster status" lists the stacks.' })
   }
@@ -70,12 +74,15 @@ export async function stackLogins(
     return { ...host, name, label: host.name, settings }
   }
 
-  return { stack, hosts: hosts.map(reachable), connecting: { dialer, instances, emit, signal, prompter } }
+  const successors = found.hosts.filter(({ succeeds }) => succeeds).map((host) => reachable({ ...host, name: host.id }))
+  return { stack, hosts: hosts.map(reachable), successors, connecting: { dialer, instances, emit, signal, prompter } }
 }
 
 /** By an instance's id, label or address, or by an inventory pattern over names and groups. No match is an error. */
-export async function matching({ stack, hosts }: StackLogins, pattern: string): Promise<Reachable[]> {
-  const exact = hosts.filter(({ id, label, publicIp, privateIp }) => [id, label, publicIp, privateIp].includes(pattern))
+export async function matching({ stack, hosts, successors }: StackLogins, pattern: string): Promise<Reachable[]> {
+  const exact = [...hosts, ...successors].filter(({ id, label, publicIp, privateIp }) =>
+    [id, label, publicIp, privateIp].includes(pattern),
+  )
   if (exact.length > 0) return exact
   const { hosts: names, unknown } = matchMembers(hosts, limitTerms(pattern))
   const matched = hosts.filter(({ name }) => names.includes(name))

@@ -2,6 +2,14 @@
 export interface KnownInstances {
   /** Finds an instance by any of its addresses or DNS names. */
   at(address: string): KnownInstance | undefined
+  /** By the instance's id. */
+  readonly growths: ReadonlyMap<string, Growth>
+}
+
+/** Volumes that were enlarged, and whose partitions and file systems have to follow. */
+export interface Growth {
+  readonly volumes: readonly { readonly id: string; readonly device: string; readonly gibibytes: number }[]
+  isDone: boolean
 }
 
 export interface KnownInstance {

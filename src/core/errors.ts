@@ -58,7 +58,7 @@ export class Interrupted extends Error {
 /** Ends a command whose problems have already been emitted. */
 export class AlreadyReported extends Error {}
 
-export const EXIT = { done: 0, badInput: 1, failed: 2, unreachable: 4, SIGINT: 130, SIGTERM: 143 } as const
+export const EXIT = { done: 0, badInput: 1, failed: 2, differs: 3, unreachable: 4, SIGINT: 130, SIGTERM: 143 } as const
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT]
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))

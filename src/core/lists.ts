@@ -10,3 +10,15 @@ export const firstFew = (names: readonly string[], most: number): string =>
 
 /** The items of `a, b,c`, trimmed, and without empty ones. */
 export const splitAtCommas = (text: string): string[] => text.split(',').flatMap((item) => item.trim() || [])
+
+/** The items by their keys, both in the order of first appearance. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>()
+  for (const item of items) {
+    const key = keyOf(item)
+    const group = groups.get(key) ?? []
+    groups.set(key, group)
+    group.push(item)
+  }
+  return groups
+}

@@ -2,6 +2,18 @@
 export const TAG = {
   stack: 'muster:stack',
   slot: 'muster:slot',
+  /** On instances that one call launched: their slots, in the order of their launch indexes. */
+  slots: 'muster:slots',
+  /** The id of the instance whose place this one is to take. It means nothing once that one has gone. */
+  succeeds: 'muster:succeeds',
+  /** On an instance that a roll took out of service, until a run has configured it again. */
+  rolling: 'muster:rolling',
+  /** The devices whose volumes were enlarged, until their file systems have been grown. */
+  grow: 'muster:grow',
+  /** On an instance that only `--force` may terminate. */
+  protect: 'muster:protect',
+  /** Under `run`, on an instance that its task did not tie to a zone, and that is not in the first one. */
+  anyZone: 'muster:any-zone',
   /** Hashes of the file and of the inputs that a derived stack name stands for. */
   origin: 'muster:origin',
   expires: 'muster:expires',
@@ -31,8 +43,8 @@ export const isReservedTag = (key: string): boolean => key.toLowerCase().startsW
 
 /** What a task did to one resource, or under `plan` would do. */
 export interface Step {
-  /** `use` is for what the stack does not own; `drift` for a difference that only `--replace` acts on. */
-  readonly action: 'create' | 'keep' | 'use' | 'change' | 'drift' | 'replace' | 'remove'
+  /** `use` is for what the stack does not own; `drift` for a difference that only a flag acts on. */
+  readonly action: 'create' | 'keep' | 'use' | 'change' | 'drift' | 'resize' | 'replace' | 'remove'
   /** In the user's words, such as `security group`. */
   readonly kind: string
   readonly name: string
@@ -40,4 +52,8 @@ export interface Step {
   /** Under `plan`, what does not exist yet has a placeholder. */
   readonly id: string
   readonly details: readonly string[]
+  /** For drift: the gentlest flags that act on all of it. */
+  readonly flag?: string | undefined
+  /** Why its host is out of service for a while, if it is. */
+  readonly downtime?: string | undefined
 }

@@ -20,6 +20,10 @@ export interface HostRow {
   readonly user: string | null
   readonly groups: readonly string[]
   readonly launchedAt: string | null
+  /** The id of the live instance whose place it is to take. */
+  readonly succeeds: string | null
+  /** A roll has launched or changed it, and has not yet seen it through the plays. */
+  readonly rolling: boolean
 }
 
 export interface StackView {
@@ -45,6 +49,8 @@ export interface PlanRow extends Omit<Step, 'action' | 'id'> {
   readonly action: Step['action'] | 'orphan' | 'prune'
   /** None for what does not exist yet. */
   readonly id: string | null
+  /** In a plan, the batch in which it is replaced or resized, from 1. */
+  readonly batch?: number | undefined
 }
 
 export type StackEvent =
@@ -79,6 +85,19 @@ export type StackEvent =
     }
   /** What is about to be destroyed, shown before the question. */
   | { readonly type: 'removing'; readonly stack: string; readonly resources: readonly ResourceRow[] }
+  /** What is about to be resized, shown before the question. */
+  | { readonly type: 'resizing'; readonly stack: string; readonly rows: readonly PlanRow[] }
+  | {
+      readonly type: 'roll'
+      readonly stack: string
+      /** A playbook whose tasks each add to a batch starts it more than once. */
+      readonly state: 'started' | 'done' | 'stopped'
+      readonly batch: number
+      /** As far as is known so far. */
+      readonly batches: number
+      /** The names of the batch's instances. */
+      readonly instances: readonly string[]
+    }
   | ({ readonly type: 'removed' } & ResourceRow)
   | {
       readonly type: 'down'

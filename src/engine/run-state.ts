@@ -5,13 +5,13 @@ import type { Dialer } from '../core/dialer.ts'
 import type { Problem } from '../core/errors.ts'
 import type { Emit, Outcome } from '../core/events.ts'
 import type { Prompter } from '../core/prompt.ts'
-import type { Variables } from '../core/value.ts'
+import type { Value, Variables } from '../core/value.ts'
 import type { Inventory } from '../inventory/inventory.ts'
 import type { Jobs } from '../modules/control/jobs.ts'
 import type { Registry } from '../modules/registry.ts'
 import type { Module } from '../modules/sdk/module.ts'
 import type { Loader } from '../playbook/loader.ts'
-import type { Include, Playbook, Task } from '../playbook/model.ts'
+import type { Include, Playbook, Prompt, Task } from '../playbook/model.ts'
 import type { Files } from '../yaml/files.ts'
 import type { TagChoice } from './plays/tags.ts'
 import type { HostRecords } from './variables/host-records.ts'
@@ -60,6 +60,14 @@ export interface RunRequest {
   readonly signal: AbortSignal
   /** Stands in for a module that muster lacks, under `--with-ansible`. */
   readonly fallback: ((name: string, roleFolders: readonly string[]) => Module) | undefined
+  /** Where this run repeats an earlier one of the same command, what it takes over. */
+  readonly sequel?: Sequel | undefined
+}
+
+export interface Sequel {
+  readonly tasksStarted: number
+  /** Nobody is asked a play's `vars_prompt` twice. */
+  readonly answers: Map<Prompt, Value>
 }
 
 /** A request and all that its plays have learnt so far. */
@@ -80,6 +88,7 @@ export interface Run extends RunRequest {
   /** False once anything has ended early or could not be worked out. */
   whole: boolean
   tasksStarted: number
+  readonly answers: Sequel['answers']
   /** Emits each distinct problem once. */
   warn(problem: Problem): void
 }

@@ -3,7 +3,7 @@ import type { Counters } from '../core/events.ts'
 import { authored } from '../core/value.ts'
 import type { Include, Task } from '../playbook/model.ts'
 import { lossesTolerated, runPlay } from './plays/play.ts'
-import type { Run, RunRequest } from './run-state.ts'
+import type { Run, RunRequest, Sequel } from './run-state.ts'
 import { HostRecords } from './variables/host-records.ts'
 
 export interface RunResult {
@@ -21,6 +21,7 @@ export interface RunResult {
   readonly counters: ReadonlyMap<string, Counters>
   /** What ended the run before its time. */
   readonly endedBy: Interrupted | MusterError | undefined
+  readonly sequel: Sequel
 }
 
 export function startRun(request: RunRequest): Run {
@@ -38,7 +39,8 @@ export function startRun(request: RunRequest): Run {
     unreached: new Set(),
     seeking: startAtTask,
     whole: !limit && !onlyHosts && !startAtTask && skipTags.length === 0 && tags.includes('all'),
-    tasksStarted: 0,
+    tasksStarted: request.sequel?.tasksStarted ?? 0,
+    answers: request.sequel?.answers ?? new Map(),
     warn(problem: Problem) {
       const key = `${problem.at?.file}:${problem.at?.line}:${problem.message}`
       if (!warned.has(key)) request.emit({ type: 'problem', problem })
@@ -72,6 +74,7 @@ export async function runPlaybooks(request: RunRequest): Promise<RunResult> {
     skipped: [...new Set([...run.skipped, ...run.unreached])],
     counters: run.hosts.counters,
     endedBy,
+    sequel: { tasksStarted: run.tasksStarted, answers: run.answers },
   }
 }
 

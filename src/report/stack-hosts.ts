@@ -18,6 +18,7 @@ const FIELDS = {
   'PRIVATE IP': ({ privateIp }) => privateIp,
   USER: ({ user }) => user,
   GROUPS: ({ groups }) => groups.join(','),
+  ROLL: ({ succeeds, rolling }) => (succeeds ? `succeeds ${succeeds}` : rolling ? 'changed' : null),
 } satisfies Record<string, (host: HostRow) => string | null>
 type Title = keyof typeof FIELDS
 
@@ -33,7 +34,7 @@ function dispensable({ hosts, occasion }: Stack): Title[] {
     ...when(allRunning, 'STATE'),
     ...when(allPublic, 'PRIVATE IP'),
     'TYPE',
-    ...when(wentWell, 'INSTANCE'),
+    ...when(wentWell && !hosts.some(({ rolling }) => rolling), 'INSTANCE'),
   ]
 }
 

@@ -1,5 +1,6 @@
+import { firstFew, groupBy } from '../core/lists.ts'
 import type { PlanRow, StackEvent } from '../core/stack-events.ts'
-import { columns, printable } from './stack-table.ts'
+import { columns, counted, printable } from './stack-table.ts'
 import type { Style } from './style.ts'
 
 type Colour = 'ok' | 'changed' | 'failed' | 'dim' | 'warn'
@@ -7,10 +8,11 @@ type Colour = 'ok' | 'changed' | 'failed' | 'dim' | 'warn'
 const ACTIONS: Record<PlanRow['action'], { mark: string; colour: Colour; total: string; remark?: string }> = {
   create: { mark: '+', colour: 'ok', total: 'to create' },
   change: { mark: '~', colour: 'changed', total: 'to change' },
+  resize: { mark: '~', colour: 'changed', total: 'to resize' },
   replace: { mark: '-/+', colour: 'failed', total: 'to replace' },
   remove: { mark: '-', colour: 'failed', total: 'to remove' },
   prune: { mark: '-', colour: 'failed', total: 'to prune', remark: 'orphan' },
-  drift: { mark: '!', colour: 'warn', total: 'drifted', remark: 'drift: stays as it is without --replace' },
+  drift: { mark: '!', colour: 'warn', total: 'drifted' },
   orphan: {
     mark: '?',
     colour: 'warn',
@@ -21,20 +23,50 @@ const ACTIONS: Record<PlanRow['action'], { mark: string; colour: Colour; total: 
   use: { mark: ' ', colour: 'dim', total: 'used but not owned', remark: 'existed before: used, not owned' },
 }
 
-/** An orphan has details only where they say why `--prune` does not take it. */
-const remarkOn = (action: PlanRow['action'], details: readonly string[]) =>
-  action === 'orphan' && details.length > 0 ? 'orphan: stays even with --prune' : (ACTIONS[action].remark ?? '')
+function remarkOn({ action, details, flag = '--replace' }: PlanRow): string {
+  if (action === 'drift') return `drift: stays as it is without ${flag}`
+  // An orphan has details only where they say why `--prune` does not take it.
+  return action === 'orphan' && details.length > 0 ? 'orphan: stays even with --prune' : (ACTIONS[action].remark ?? '')
+}
+
+const MOST_BATCHES_SHOWN = 10
+
+/** The order in which hosts change, and which of them are down meanwhile. */
+function rollLines(rows: readonly PlanRow[], style: Style): string[] {
+  const rolled = rows.filter(({ batch }) => batch !== undefined)
+  if (rolled.length === 0) return []
+  const names = (some: readonly PlanRow[]) =>
+    firstFew(
+      some.map(({ name }) => name),
+      8,
+    )
+  const batches = [...groupBy(rolled, ({ batch = 0 }) => batch)].sort(([a], [b]) => a - b)
+  const unshown = batches.length - MOST_BATCHES_SHOWN
+  const downtimes = [...groupBy(rolled, ({ downtime }) => downtime)].flatMap(([why, down]) =>
+    why ? `Downtime for ${names(down)}: ${why}.` : [],
+  )
+  return [
+    ...batches
+      .slice(0, MOST_BATCHES_SHOWN)
+      .map(([batch, some]) => printable(`Batch ${batch} of ${batches.length}: ${names(some)}`)),
+    ...(unshown > 0 ? [`and ${counted(unshown, 'more batch')}`] : []),
+    ...(downtimes.length > 0
+      ? downtimes.map((line) => style.warn(printable(line)))
+      : ['No downtime: no instance stops before another is ready in its place.']),
+    '',
+  ]
+}
 
 export function planLines(rows: readonly PlanRow[], style: Style): string[] {
   const severalRegions = new Set(rows.flatMap(({ region }) => region || [])).size > 1
   const table = columns(
-    rows.map(({ action, kind, name, id, region, details }) => [
-      ACTIONS[action].mark,
-      kind,
-      name,
-      severalRegions ? region : '',
-      id ?? '',
-      action === 'create' ? details.join('; ') : remarkOn(action, details),
+    rows.map((row) => [
+      ACTIONS[row.action].mark,
+      row.kind,
+      row.name,
+      severalRegions ? row.region : '',
+      row.id ?? '',
+      row.action === 'create' ? row.details.join('; ') : remarkOn(row),
     ]),
   )
   return rows.flatMap(({ action, details }, index) => {
@@ -54,6 +86,7 @@ export function renderPlan({ stack, rows, caveats }: Extract<StackEvent, { type:
     style.bold(`Plan for stack ${stack}${regions.length > 0 ? ` in ${regions.join(', ')}` : ''}`),
     '',
     ...(rows.length > 0 ? [...planLines(rows, style), ''] : []),
+    ...rollLines(rows, style),
     `${quiet ? 'No changes' : ''}${quiet && totals.length > 0 ? ': ' : ''}${totals.join(', ')}.`,
     ...caveats.map((caveat) => style.warn(printable(caveat))),
   ].join('\n')

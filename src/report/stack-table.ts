@@ -18,7 +18,7 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
 }
 
 export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`
+  return `${count} ${noun}${count === 1 ? '' : /(s|ch)$/.test(noun) ? 'es' : 's'}`
 }
 
 /** As in `2 instances, 1 key pair`. */

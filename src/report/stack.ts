@@ -39,11 +39,38 @@ function render(event: Exclude<StackEvent, { type: 'next' }>, style: Style, widt
         ...resourceLines(event.resources, '-').map(style.failed),
         '',
       ].join('\n')
+    case 'resizing':
+      return [style.bold(`To be resized in stack ${event.stack}:`), ...planLines(event.rows, style), ''].join('\n')
+    case 'roll':
+      return style[event.state === 'stopped' ? 'warn' : 'bold'](printable(rollLine(event)))
     case 'removed':
       return style.dim(printable(`removed ${event.kind} ${event.name} (${event.id})`))
     case 'down':
       return renderDown(event, style)
   }
+}
+
+export function rollLine({ state, batch, batches, instances }: EventOf<'roll'>): string {
+  const what = { started: '', done: ' is done', stopped: ' did not finish, so the roll has stopped' }[state]
+  return `Batch ${batch} of ${batches}${what}: ${firstFew(instances, 8)}`
+}
+
+/** From the tags alone, a roll that is running cannot be told from one that was cut short. */
+function rollFacts({ hosts, occasion }: EventOf<'stack'>): string[] {
+  const rolling = hosts.filter(({ rolling }) => rolling)
+  if (rolling.length === 0) return []
+  const state = occasion === 'status' ? 'under way or unfinished' : 'unfinished'
+  const next = rolling.some(({ succeeds }) => succeeds)
+    ? '"up --replace" goes on with it. With the file put back, "up --prune" removes the successors.'
+    : 'The next "up" that succeeds finishes it.'
+  return [
+    printable(
+      `A roll is ${state} at ${firstFew(
+        rolling.map(({ name }) => name),
+        8,
+      )}. ${next}`,
+    ),
+  ]
 }
 
 const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`)
@@ -79,6 +106,7 @@ function renderStack(event: EventOf<'stack'>, style: Style, width: number): stri
     ],
     hosts.length > 0 ? indented(hostLines(event, style, width - 2)) : [],
     facts,
+    rollFacts(event).map(style.warn),
     planLines(attention, style),
     warnings.map((warning) => style.warn(printable(warning))),
   ]
@@ -96,8 +124,9 @@ function renderStacks({ regions, stacks }: EventOf<'stacks'>, style: Style): str
     `${hosts.filter(({ state }) => state === 'running').length}`,
     expiresAt?.replace(/\.\d+Z$/, 'Z') ?? 'never',
     tally(resources),
+    hosts.some(({ rolling }) => rolling) ? 'a roll is under way' : '',
   ])
-  const [heading = '', ...lines] = columns([['STACK', 'INSTANCES', 'RUNNING', 'EXPIRES', 'ALSO OWNS'], ...rows])
+  const [heading = '', ...lines] = columns([['STACK', 'INSTANCES', 'RUNNING', 'EXPIRES', 'ALSO OWNS', ''], ...rows])
   return [style.bold(`Stacks in ${regions.join(', ')}`), '', ...indented([style.dim(heading), ...lines])].join('\n')
 }
 

@@ -41,7 +41,7 @@ export interface Reporter {
 }
 
 /** These come in the midst of a task. */
-const WITHIN_TASK = /^(task-(finished|waiting|retrying)|item-finished|instance|problem)$/
+const WITHIN_TASK = /^(task-(finished|waiting|retrying)|item-finished|instance|problem|roll)$/
 
 /** Prints a run as plain lines, laid out as `ansible-playbook` lays them out. */
 export function terminalReporter(lines: Lines, options: TerminalOptions): Reporter {

@@ -14,7 +14,7 @@ export class NobodyToAsk extends MusterError {}
 
 export function requireSomeoneToAsk({ prompter, yes }: Asking, what: string): void {
   if (yes || prompter.interactive) return
-  throw new NobodyToAsk(`${what} asks before it destroys anything, and there is no terminal to ask on`, {
+  throw new NobodyToAsk(`${what} asks before it destroys or stops anything, and there is no terminal to ask on`, {
     hint: 'Add --yes.',
   })
 }
@@ -27,6 +27,10 @@ export async function mayDestroy(
   resources: readonly ResourceRow[],
 ): Promise<boolean> {
   asking.emit({ type: 'removing', stack, resources })
+  return agrees(asking, what, 'Remove these for good?')
+}
+
+export async function agrees(asking: Asking, what: string, question: string): Promise<boolean> {
   requireSomeoneToAsk(asking, what)
-  return asking.yes || /^y(es)?$/i.test((await asking.prompter.ask('Remove these for good? [y/N] ')).trim())
+  return asking.yes || /^y(es)?$/i.test((await asking.prompter.ask(`${question} [y/N] `)).trim())
 }

@@ -1,7 +1,6 @@
 import { tagOf } from '../aws/tags.ts'
 import { allSettled } from '../core/all-settled.ts'
 import { EXIT, type ExitCode } from '../core/errors.ts'
-import type { Emit } from '../core/events.ts'
 import { warningEvent } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
 import { sleep } from '../core/sleep.ts'
@@ -10,7 +9,7 @@ import type { CommandContext } from './context.ts'
 import { allOwned, findStack, type ListedRegion, regionNames, type StackChoice, withOwned } from './find-stack.ts'
 import { handedOverIn } from './handed-over.ts'
 import { fileOrigin, refuseOtherOrigin } from './origin.ts'
-import { type OwnedResource, rowOf, whyKept, withoutParts } from './owned.ts'
+import { isGuarded, type OwnedResource, rowOf, whyKept, withoutParts } from './owned.ts'
 import { doubtAbout, elsewhere, type StackRegion } from './regions.ts'
 import { type Removal, type Teardown, tearDown } from './teardown/teardown.ts'
 
@@ -54,8 +53,12 @@ export async function down(wanted: StackChoice, options: DownOptions, context: C
   return removeStack(stack, sites, options, listedBy)
 }
 
-export const doomed = (owned: readonly OwnedResource[], { deleteVolumes }: Pick<DownOptions, 'deleteVolumes'>) =>
+export const doomed = (
+  owned: readonly OwnedResource[],
+  { deleteVolumes, force }: Pick<DownOptions, 'deleteVolumes' | 'force'>,
+) =>
   withoutParts(owned)
+    .filter((each) => force || !isGuarded(each))
     .filter((each) => deleteVolumes || whyKept(each) === undefined)
     .map(rowOf)
 
@@ -94,13 +97,13 @@ export async function removeSome(
   stack: string,
   sites: readonly StackRegion[],
   includes: Teardown['includes'],
-  emit: Emit,
+  { force, emit }: Pick<Teardown, 'force' | 'emit'>,
 ) {
   const { left } = await tearDownRegions(sites, {
     stack,
     includes,
     listedBy: 0,
-    force: false,
+    force,
     deleteVolumes: false,
     emit,
   })

@@ -1,5 +1,5 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instances } from '../aws/ec2/instance.ts'
+import { instances, isProtected } from '../aws/ec2/instance.ts'
 import type { ResourceKind } from '../aws/resource-kind.ts'
 import { type Tagged, tagOf } from '../aws/tags.ts'
 import { TAG } from '../core/ownership.ts'
@@ -40,6 +40,10 @@ export function withoutParts(owned: readonly OwnedResource[]): OwnedResource[] {
 }
 
 export const whyKept = ({ kind, resource }: OwnedResource): string | undefined => kind.keptBecause?.(resource)
+
+export const isGuarded = (each: OwnedResource): boolean => isA(instances, each) && isProtected(each.resource)
+
+export const PROTECTED = 'it is protected, and goes only with --force'
 
 export function rowOf({ kind, resource, id, region }: OwnedResource): ResourceRow {
   const name = kind.nameOf?.(resource) ?? tagOf(resource, 'Name') ?? tagOf(resource, TAG.slot) ?? id

@@ -71,7 +71,9 @@ test.each([
     const { exit, output } = await run('up site.yml')
     expect(exit).toBe(2)
     expect(output).toMatch(message)
-    expect(ec2.calls.RunInstances).toBe(3)
+    // Only a lack of capacity is worth trying the two other zones for.
+    const calls = 'capacity' in faults ? 5 : 3
+    expect(ec2.calls.RunInstances).toBe(calls)
     const running = ec2.live().map(({ id }) => id)
     expect(running).toHaveLength(2)
     for (const id of running) expect(output.slice(output.indexOf('Still running'))).toContain(id)
@@ -79,7 +81,7 @@ test.each([
     ec2.setFaults({})
     await ok('up site.yml')
     expect(await names()).toEqual(['shop-web1', 'shop-web2', 'shop-web3'])
-    expect(ec2.calls.RunInstances).toBe(4)
+    expect(ec2.calls.RunInstances).toBe(calls + 1)
   },
 )
 
@@ -88,7 +90,7 @@ test("500 instances stay within EC2's limits, and are awaited together", async (
   const tasks = [launch('node', { count: 500 }, { register: 'made' }), again, check('again.instances | length == 500')]
   const { ec2, ok, live } = await project({ 'site.yml': play(...tasks) }, { bootSeconds: 0.5 }, { MUSTER_EC2_LAG: '2' })
   await ok('up site.yml')
-  expect(ec2.calls.RunInstances).toBe(500)
+  expect(ec2.calls.RunInstances).toBe(5)
   expect(ec2.calls.DescribeInstances + ec2.calls.DescribeInstanceStatus).toBeLessThan(60)
   expect(new Set((await live()).map((each) => tagsOf(each)['muster:slot'])).size).toBe(500)
   await ok('down site.yml --yes')

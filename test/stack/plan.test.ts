@@ -52,7 +52,7 @@ test('drift and orphans are reported and left, and only --replace and --prune ac
   const db = await named('db')
   write('site.yml', play(launch('web', { tags: { tier: 'front' } }), launch('db', { instance_type: 't3.large' })))
   const { stdout } = await ok('plan site.yml')
-  expect(stdout).toMatch(/^! +instance +db +i-\w+ .*--replace\n +type: t3.micro -> t3.large$/m)
+  expect(stdout).toMatch(/^! +instance +db +i-\w+ .*--resize\n +type: t3.micro -> t3.large$/m)
   expect(stdout).toMatch(/^~ +instance +web +i-\w+\n +tag tier=front$/m)
   expect(stdout).toMatch(/^\? +instance +gone .*--prune$/m)
   expect(summary(planOf((await ok('plan site.yml --replace --prune --json')).stdout))).toEqual([

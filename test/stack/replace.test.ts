@@ -8,7 +8,7 @@ describe('nothing is terminated for a launch that cannot work', () => {
     ['a misspelt type', { instance_type: 't3.smal' }, {}, 'has no instance type t3.smal'],
     [
       'a type that the zone lacks',
-      { instance_type: 'm5.large' },
+      { instance_type: 'm5.large', availability_zone: 'us-east-1a' },
       { unoffered: ['m5.large'] },
       'not offered in us-east-1a',
     ],

@@ -8,6 +8,7 @@ import { uses } from '../resource-kind.ts'
 import { ignoring } from '../runtime/errors.ts'
 import { stackOf, tagOf } from '../tags.ts'
 import { addresses } from './address.ts'
+import { withImpliedTags } from './batch-tag.ts'
 import { exactly } from './filters.ts'
 import { internetGateways } from './internet-gateway.ts'
 import { keyPairs } from './key-pair.ts'
@@ -27,7 +28,7 @@ export const instances: Ec2Kind<Instance> = ec2Kind<Instance>({
   idOf: ({ InstanceId = '' }) => InstanceId,
   list: (ec2, Filters) =>
     ec2.list('DescribeInstances', { Filters, MaxResults: 1000 }, ({ Reservations = [] }) =>
-      Reservations.flatMap(({ Instances = [] }) => Instances),
+      Reservations.flatMap(({ Instances = [] }) => Instances.map(withImpliedTags)),
     ),
   status: (instance) => (isLive(instance) ? 'ready' : stateOf(instance) === 'terminated' ? 'gone' : 'deleting'),
   dependsOn: () => [
@@ -71,6 +72,21 @@ export const stateOf = ({ State }: Instance): InstanceStateName => State?.Name ?
 
 export const isLive = (instance: Instance): boolean => LIVE_STATES.includes(stateOf(instance))
 
+export const slotOf = (instance: Instance): string => tagOf(instance, TAG.slot) ?? ''
+
+export const isProtected = (instance: Instance): boolean => tagOf(instance, TAG.protect) !== undefined
+
+/** The live instances that are to take the place of another live one, with that one. */
+export function successionsIn(all: Iterable<Instance>): Map<Instance, Instance> {
+  const live = new Map([...all].filter(isLive).map((each) => [each.InstanceId, each]))
+  const pairs = [...live.values()].flatMap((successor) => {
+    const predecessor = live.get(tagOf(successor, TAG.succeeds) ?? '')
+    const isPair = predecessor && predecessor !== successor && slotOf(predecessor) === slotOf(successor)
+    return isPair ? [[successor, predecessor] as const] : []
+  })
+  return new Map(pairs)
+}
+
 export const instanceName = (instance: Instance): string =>
   tagOf(instance, 'Name') ?? tagOf(instance, TAG.slot) ?? instances.idOf(instance)
 
@@ -94,6 +110,9 @@ export function endedEarly(instance: Instance): TaskFailure {
     instance_ids: [id],
   })
 }
+
+export const liftTerminationProtection = (ec2: Ec2, { InstanceId }: Instance) =>
+  ec2.call('ModifyInstanceAttribute', { InstanceId, DisableApiTermination: { Value: false } })
 
 export async function terminate(ec2: Ec2, victims: readonly Instance[]): Promise<void> {
   // A persistent spot request would launch a successor.

@@ -1,5 +1,5 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import type { KnownInstance, KnownInstances, Login } from '../../connection/known-instances.ts'
+import type { Growth, KnownInstance, KnownInstances, Login } from '../../connection/known-instances.ts'
 import type { Emit } from '../../core/events.ts'
 import { addressesOf, instanceName, stateOf } from './instance.ts'
 import { watchForEnd } from './instance-end.ts'
@@ -25,6 +25,7 @@ export interface InstanceRegistry extends KnownInstances {
   learn(instance: Instance, options?: { booting?: boolean; planned?: boolean; ec2?: Ec2 }): void
   /** The file now gives the instance another key than it was launched with. */
   keepFormerKey(instance: Instance, region: string): void
+  expectGrowth(instance: Instance, volumes: Growth['volumes']): void
   /** The instance at an address, as EC2 last described it. */
   describedAt(address: string): Instance | undefined
   /** Binds one more address, such as an Elastic IP, if the instance is known. */
@@ -52,6 +53,7 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
   const described = new Map<string, Instance>()
   const announced = new Map<string, string>()
   const regionOf = new Map<string, Ec2>()
+  const growths = new Map<string, Growth>()
 
   function know(id: string, instance: Instance) {
     const young = Date.now() - (instance.LaunchTime?.getTime() ?? 0) < BOOT_MS
@@ -107,6 +109,8 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
     keepFormerKey(instance, region) {
       knownAs(instance).formerKeyFile = memory.launchKeyFile?.(instance, region)
     },
+    growths,
+    expectGrowth: ({ InstanceId = '' }, volumes) => void growths.set(InstanceId, { volumes, isDone: false }),
     bind(address, id) {
       const known = byId.get(id)
       if (known) byAddress.set(address.toLowerCase(), known)

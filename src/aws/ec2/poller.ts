@@ -13,6 +13,8 @@ export interface Sighting {
   readonly instances: ReadonlyMap<string, Instance>
   /** The ids of those that have passed their status checks, among those for which it was asked. */
   readonly healthy: ReadonlySet<string>
+  /** By `performance.now()`. A slow reply shows how things stood when it was asked for. */
+  readonly askedAt: number
 }
 
 export interface Watch<T> {
@@ -52,9 +54,9 @@ function createPoller(session: AwsSession): Poller {
     // Those who start together share the first round.
     await sleep(atLeast(lagMs / 100), ec2.signal)
     while (true) {
-      const [round, askedAt] = [[...watchers], performance.now()]
+      const round = [...watchers]
       await look(ec2, round).then(
-        (seen) => round.forEach((watcher) => void tell(watcher, seen, askedAt)),
+        (seen) => round.forEach((watcher) => void tell(watcher, seen)),
         (error) => ec2.signal.aborted || round.forEach((watcher) => void watcher.reject(error)),
       )
       // Quick at first, and never late by more than a tenth of the time already spent.
@@ -85,6 +87,7 @@ function createPoller(session: AwsSession): Poller {
 }
 
 async function look(ec2: Ec2, round: readonly Watcher[]): Promise<Sighting> {
+  const askedAt = performance.now()
   const stacks = new Set(round.flatMap(({ stack }) => stack ?? []))
   const ids = new Set(round.flatMap(({ ids = [] }) => ids))
   const found = await Promise.all([
@@ -94,7 +97,7 @@ async function look(ec2: Ec2, round: readonly Watcher[]): Promise<Sighting> {
   ])
   const seen = new Map(found.flat().map((instance) => [instances.idOf(instance), instance]))
   const running = round.flatMap(({ statusOf = [] }) => statusOf).filter((id) => seen.get(id)?.State?.Name === 'running')
-  return { instances: seen, healthy: new Set(await healthyAmong(ec2, [...new Set(running)])) }
+  return { instances: seen, healthy: new Set(await healthyAmong(ec2, [...new Set(running)])), askedAt }
 }
 
 async function healthyAmong(ec2: Ec2, ids: readonly string[]): Promise<string[]> {
@@ -106,10 +109,9 @@ async function healthyAmong(ec2: Ec2, ids: readonly string[]): Promise<string[]>
     .flatMap(({ InstanceId = '', InstanceStatus }) => (InstanceStatus?.Status === 'ok' ? InstanceId : []))
 }
 
-/** A slow reply shows how things stood when it was asked for, so the time that it took is no time waited. */
-function tell(watcher: Watcher, seen: Sighting, askedAt: number): void {
+function tell(watcher: Watcher, seen: Sighting): void {
   try {
-    const verdict = watcher.decide(seen, askedAt - watcher.since)
+    const verdict = watcher.decide(seen, seen.askedAt - watcher.since)
     if (verdict !== undefined) watcher.resolve(verdict)
   } catch (error) {
     watcher.reject(error)

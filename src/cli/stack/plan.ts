@@ -5,11 +5,16 @@ import { asOnePlaybook } from '../../stack/file/sources.ts'
 import { closePlan } from '../../stack/run/close-plan.ts'
 import { watchHosts } from '../../stack/run/host-plan.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
-import { readStack, runStack, type StackFlags } from './run-stack.ts'
+import { openStack, readStack, type StackFlags } from './run-stack.ts'
+
+interface PlanFlags extends StackFlags {
+  readonly expand?: boolean | undefined
+  readonly 'exit-code'?: boolean | undefined
+}
 
 const CALLER = '{{ caller_range }}'
 
-export const plan = (file: string, flags: StackFlags & { readonly expand?: boolean | undefined }) =>
+export const plan = (file: string, flags: PlanFlags) =>
   withInvocation(flags, async (invocation) => {
     if (!flags.expand) return showPlan(file, flags, invocation, Boolean(flags.verbosity || flags.diff))
     // Printing needs no network, and a saved playbook must not hold today's address.
@@ -25,7 +30,7 @@ export const plan = (file: string, flags: StackFlags & { readonly expand?: boole
 
 export async function showPlan(
   file: string,
-  flags: StackFlags,
+  flags: PlanFlags,
   invocation: Invocation,
   showsTasks: boolean,
 ): Promise<ExitCode> {
@@ -35,11 +40,13 @@ export async function showPlan(
     hosts.see(event)
     if (showsTasks || needsAttention(event)) invocation.emit(event)
   }
-  const intent = { mode: 'plan', askToReplace: async () => true } as const
-  const { run, outcome, played } = await runStack(read, flags, { ...invocation, emit }, intent)
+  const intent = { mode: 'plan', ask: async () => true } as const
+  const { run, outcome, played } = await (await openStack(read, flags, { ...invocation, emit }, intent)).play()
   if (invocation.signal.aborted || (!played.succeeded && run.steps.length === 0)) return outcome.exit
-  invocation.emit(await closePlan(run, played, { ...invocation, prune: flags.prune ?? false, hosts }))
-  return outcome.exit
+  const closed = await closePlan(run, played, { ...invocation, prune: flags.prune ?? false, hosts })
+  invocation.emit(closed)
+  const differs = closed.rows.some(({ action, kind }) => kind !== 'host' && action !== 'keep' && action !== 'use')
+  return outcome.exit === EXIT.done && flags['exit-code'] && differs ? EXIT.differs : outcome.exit
 }
 
 function needsAttention(event: Event): boolean {

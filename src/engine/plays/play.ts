@@ -7,6 +7,7 @@ import type { Run } from '../run-state.ts'
 import { playName } from '../variables/magic-variables.ts'
 import { scopeOf } from '../variables/scope.ts'
 import { gatherFacts } from './facts.ts'
+import { growFileSystems } from './growth.ts'
 import { flushHandlers } from './handlers.ts'
 import { booleanKeyword, textKeyword } from './keywords.ts'
 import { batchesOf, selectHosts } from './play-hosts.ts'
@@ -85,4 +86,5 @@ async function runSections(stage: Stage, hosts: readonly string[], forceHandlers
     for (const host of await runSteps(stage, section, starters, stage.frame)) failed.add(host)
     for (const host of await flushHandlers(stage, forceHandlers ? starters : unharmed(), false)) failed.add(host)
   }
+  await growFileSystems(stage, unharmed())
 }

@@ -2,6 +2,7 @@ import type { Block, Step } from '../../playbook/model.ts'
 import { takeOut } from '../tasks/settle.ts'
 import { runTask } from '../tasks/task.ts'
 import { enterBlock, type Frame } from './frame.ts'
+import { growFileSystems } from './growth.ts'
 import { runInclude } from './includes.ts'
 import { runMeta } from './meta.ts'
 import { runRole } from './roles.ts'
@@ -18,7 +19,9 @@ export async function runSteps(stage: Stage, steps: readonly Step[], hosts: read
   for (const step of steps) {
     stage.run.signal.throwIfAborted()
     collectDoomed()
-    const active = hosts.filter((host) => !failed.has(host) && stage.canRun(host))
+    const left = () => hosts.filter((host) => !failed.has(host) && stage.canRun(host))
+    if (frame === stage.frame) for (const host of await growFileSystems(stage, left())) failed.add(host)
+    const active = left()
     if (active.length === 0) break
     for (const host of await runStep(stage, step, active, frame)) failed.add(host)
   }

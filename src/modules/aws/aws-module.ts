@@ -1,6 +1,7 @@
 import { type Ec2, ec2Service } from '../../aws/ec2/service.ts'
-import type { Ownership, Turn } from '../../aws/ownership.ts'
+import type { Ownership } from '../../aws/ownership.ts'
 import type { ResourceKind } from '../../aws/resource-kind.ts'
+import type { Turn } from '../../aws/rolling.ts'
 import type { Access } from '../../aws/runtime/client.ts'
 import type { Service } from '../../aws/runtime/service.ts'
 import type { AwsSession } from '../../aws/runtime/session.ts'
@@ -96,7 +97,7 @@ export function awsModule<P extends Params, Prepared = undefined>(definition: Aw
     async run(given, task) {
       const args = given as Arguments<P> & AccessArguments
       const stack = task.cloud.ownership
-      const turn = task.dryRun ? undefined : stack?.takeTurn()
+      const turn = task.dryRun ? undefined : stack?.roll.takeTurn()
       try {
         const prepared = prepare?.(args, task) as Prepared
         const access = accessOf(definition.access?.(args) ?? args, task.environment)

@@ -30,7 +30,7 @@ export function note<T extends Tagged>(
   aws: Aws,
   kind: ResourceKind<T>,
   resource: T,
-  step: Pick<Step, 'action' | 'name' | 'details'>,
+  step: Pick<Step, 'action' | 'name' | 'details' | 'flag'>,
 ) {
   if (isOurs(aws, resource)) aws.stack?.checkOrigin(tagOf(resource, TAG.origin))
   const noted: Step = { ...step, kind: kind.label, region: aws.session.region, id: kind.idOf(resource) }
@@ -42,7 +42,7 @@ export function note<T extends Tagged>(
 export function noteStep({ stack, task }: Aws, step: Step): void {
   if (!task.dryRun) stack?.note(step)
   else if (!isPlaceholder(step.id) && step.kind !== 'tags') {
-    stack?.note(step.action === 'use' ? step : { ...step, action: 'keep', details: [] })
+    stack?.note(step.action === 'use' ? step : { ...step, action: 'keep', details: [], flag: undefined })
   }
 }
 

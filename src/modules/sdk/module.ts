@@ -127,6 +127,8 @@ export interface About<P extends Params = Params> {
   readonly leavesHostAlone?: boolean
   /** It launches instances, and takes `name`, `tags`, `count` and `state` as `ec2_instance` does. */
   readonly launchesInstances?: boolean
+  /** It can send traffic to an instance, which in a roll may not be configured yet. */
+  readonly movesTraffic?: boolean
   /** Its result is printed at any verbosity. */
   readonly shown?: boolean
 }

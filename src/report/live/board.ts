@@ -22,6 +22,8 @@ export interface Board {
   readonly instances: Map<string, InstanceRow>
   /** More than one only under the free strategy. */
   readonly tasks: Map<number, TaskRow>
+  /** The batch that is under way. */
+  roll?: Extract<Event, { type: 'roll' }> | undefined
 }
 
 export const emptyBoard = (): Board => ({ instances: new Map(), tasks: new Map() })
@@ -29,8 +31,11 @@ export const emptyBoard = (): Board => ({ instances: new Map(), tasks: new Map()
 const AT_REST = new Set<InstanceRow['state']>(['ready', 'stopped', 'terminated'])
 
 /** Gives the task that the event brought to its end, if any. */
-export function update({ instances, tasks }: Board, event: Event, now: number): TaskRow | undefined {
-  if (event.type === 'instance') {
+export function update(board: Board, event: Event, now: number): TaskRow | undefined {
+  const { instances, tasks } = board
+  if (event.type === 'roll') {
+    board.roll = event.state === 'started' ? event : undefined
+  } else if (event.type === 'instance') {
     const earlier = instances.get(event.id)
     const until = AT_REST.has(event.state) ? now : undefined
     instances.set(event.id, {

@@ -2,6 +2,7 @@ import type { Outcome } from '../../core/events.ts'
 import { firstFew } from '../../core/lists.ts'
 import { duration } from '../duration.ts'
 import { safe } from '../scrub.ts'
+import { rollLine } from '../stack.ts'
 import type { Style } from '../style.ts'
 import type { Board, InstanceRow, TaskRow } from './board.ts'
 import { fill, fit } from './fit.ts'
@@ -21,11 +22,15 @@ const SLOW_MS = 1000
 const spinner = ({ now }: Window) => SPINNER.charAt(Math.floor(now / 100) % SPINNER.length)
 
 /** The lines at the foot of the screen. They always fit the window. */
-export function picture({ instances, tasks }: Board, window: Window): string[] {
+export function picture({ instances, tasks, roll }: Board, window: Window): string[] {
   const [oldest] = tasks.values()
   const task = oldest ? taskLines(oldest, window) : []
-  const room = Math.min(MOST_INSTANCES + 1, window.rows - task.length - 2)
-  return [...instanceLines([...instances.values()], room, window), ...task].slice(0, Math.max(1, window.rows - 1))
+  const batch = roll ? [window.style.bold(fit(safe(rollLine(roll)), window.columns))] : []
+  const room = Math.min(MOST_INSTANCES + 1, window.rows - batch.length - task.length - 2)
+  return [...batch, ...instanceLines([...instances.values()], room, window), ...task].slice(
+    0,
+    Math.max(1, window.rows - 1),
+  )
 }
 
 function instanceLines(all: InstanceRow[], room: number, window: Window): string[] {

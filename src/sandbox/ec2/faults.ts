@@ -30,6 +30,16 @@ export interface Faults {
   readonly latekey?: number | undefined
   /** Instance types of which there are none to be had. */
   readonly capacity?: readonly string[] | undefined
+  /** So many of a region's zones, from the first, have no capacity. */
+  readonly fullZones?: number | undefined
+  /** The most instances that may be pending or running in one zone. */
+  readonly zoneRoom?: number | undefined
+  /** There is no spot capacity. */
+  readonly noSpot?: boolean | undefined
+  /** A launch is denied unless it gives its instances this tag, as some IAM policies have it. */
+  readonly requiredTag?: string | undefined
+  /** A terminated instance is listed for this long, and not for an hour. Its token still lasts a day. */
+  readonly deadListed?: number | undefined
   /** Instance types that the region's first zone does not offer. */
   readonly unoffered?: readonly string[] | undefined
   /** The most instances that may be pending or running in a region. */
@@ -67,6 +77,11 @@ const NAMED_FAULTS = {
   drop: { drop: { RunInstances: 1 } },
   latekey: { latekey: 3 },
   capacity: { capacity: ['t3.large'] },
+  zone: { fullZones: 1 },
+  scarce: { zoneRoom: 2 },
+  nospot: { noSpot: true },
+  'name-required': { requiredTag: 'Name' },
+  'spent-tokens': { deadListed: 1 },
   unoffered: { unoffered: ['m5.large'] },
   quota: { quota: 5 },
   doomed: { doomed: ['t3.xlarge'] },
@@ -92,6 +107,11 @@ export const FAULTS: Readonly<Record<Fault, string>> = {
   drop: 'the first RunInstances is carried out and its reply is lost',
   latekey: 'sshd answers 3 s before the key is installed',
   capacity: 't3.large has no capacity',
+  zone: "a region's first zone has no capacity",
+  scarce: 'each zone has room for 2 instances',
+  nospot: 'there is no spot capacity',
+  'name-required': 'a launch without a Name tag is denied',
+  'spent-tokens': 'a terminated instance is listed for only 1 s, and its client token stays spent',
   unoffered: "a region's first zone does not offer m5.large",
   quota: 'at most 5 instances may run in a region',
   doomed: 'a t3.xlarge goes from pending to terminated',

@@ -14,6 +14,8 @@ const SUBJECTS = {
   user_data: /user.?data/i,
   instance_profile: /instance.?profile|PassRole/i,
   subnet: /subnet/i,
+  zones: /\bzone|default subnet/i,
+  protect: /protected/,
   spot: /\bspot/i,
   tags: /\btags?\b/i,
 }
@@ -40,7 +42,7 @@ const writtenBy = ({ group }: DeclaredHost) => Object.entries(SUBJECTS).filter((
 /** The setting whose value the message repeats. */
 function quotedIn(message: string, host: DeclaredHost): string | undefined {
   const words = new Set<unknown>(message.match(/[^\s'",()]+/g))
-  return writtenBy(host).find(([name]) => words.has(host.values.get(name)))?.[0]
+  return writtenBy(host).find(([name]) => [host.values.get(name)].flat().some((value) => words.has(value)))?.[0]
 }
 
 function placeOf(host: DeclaredHost, cause: string): Position | undefined {

@@ -3,9 +3,12 @@ import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
 import { canonicalBlock } from '../../modules/aws/ec2/cidr.ts'
 import { howMany } from '../../modules/aws/ec2/instances/counts.ts'
+import { alternatives, spotChoice } from '../../modules/aws/ec2/instances/leeway-params.ts'
 import { tags } from '../../modules/aws/shared-params.ts'
+import { healthParams } from '../../modules/host/commands/wait-for-health.ts'
 import { anything, boolean, dictionary, integer, listOf, Param, path, record, text } from '../../modules/sdk/params.ts'
 import { chosenName } from '../name.ts'
+import { readBatchSize } from '../roll/batch-size.ts'
 
 const size = () =>
   integer()
@@ -45,19 +48,29 @@ export function readRange(written: string): string {
   })
 }
 
+const someOf = (names: ReturnType<typeof alternatives>) =>
+  names.map((given, name) => {
+    if (given.length === 0) throw new MusterError(`${name} is empty`)
+    return given
+  })
+
 const key = path().describe('Your own private key file. Without it, a key is generated and kept on this machine.')
 
 export const groupParams = {
   count: howMany().describe('How many instances. 1 by default.'),
-  type: text().describe('The instance type. t3.micro by default.'),
+  min_count: howMany().describe('So many are enough, if EC2 has no more. All of them by default.'),
+  type: someOf(alternatives()).describe('The instance type, or several in order of preference. t3.micro by default.'),
   image: text()
     .map(checkImage)
     .describe(`An AMI id, or one of ${[...IMAGE_NAMES.keys()].join(', ')}. ubuntu-24.04 by default.`),
   user: text().describe('The login user. An image name brings its own; an AMI id needs one.'),
   disk: size().describe("The size of the root disk in GiB. The image's own by default."),
   ports: listOf(text().map(readPort)).describe('Open to the internet, as in [80, 8000-8080, 53/udp].'),
-  subnet: text().describe("A subnet's id. The default VPC's first subnet by default."),
-  spot: boolean().describe('Launch as spot instances.'),
+  subnet: text().describe("A subnet's id. By default, the first of the default VPC's that has room."),
+  zones: someOf(alternatives()).describe('The zones of the default VPC to try, in order. All of them by default.'),
+  spot: spotChoice().describe('Launch as spot instances. "prefer" falls back to on demand.'),
+  health: record(healthParams).describe('What each host must pass after the plays: {port}, {port, path} or {command}.'),
+  protect: boolean().describe('Never replaced, pruned or taken down without --force.'),
   user_data: text().describe('Given to cloud-init at the first boot.'),
   instance_profile: text().describe('The name or ARN of an IAM instance profile.'),
   key,
@@ -77,6 +90,9 @@ export const stackFileParams = {
   ),
   key,
   wait: boolean().describe('Wait until every host answers SSH before the plays. True by default.'),
+  batch: text()
+    .map(readBatchSize)
+    .describe('How many hosts a roll changes at a time, such as 1 or 25%. All of them by default.'),
   defaults: group.describe('Settings for every group.'),
   instances: new Param({ type: 'dictionary', item: group }, dictionary().read)
     .required()
@@ -89,6 +105,7 @@ export const LITERAL_ONLY: ReadonlySet<string> = new Set([
   'stack',
   'ssh_from',
   'wait',
+  'batch',
   'defaults',
   'instances',
   'ports',

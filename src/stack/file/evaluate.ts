@@ -45,6 +45,7 @@ export function declaredHosts(groups: readonly Group[], evaluation: Evaluation):
         if (name !== 'count' && Number(toText(values.get('count') ?? 0)) === 0) break
         const value = checkedValue(name, raw, evaluation)
         if (value !== undefined) values.set(name, value)
+        if (name === 'min_count') refuseMoreThanCount(values)
       } catch (error) {
         if (!(error instanceof MusterError)) throw error
         const problem = { ...problemOf(error), at: error.at ?? group.positions.get(name) ?? group.at }
@@ -66,6 +67,11 @@ export function declaredHosts(groups: readonly Group[], evaluation: Evaluation):
   for (const problem of problems.values()) emit({ type: 'problem', problem })
   if (problems.size > 0) throw new AlreadyReported()
   return hosts
+}
+
+function refuseMoreThanCount(values: ReadonlyMap<string, Value>): void {
+  const [least = 0, count = 0] = ['min_count', 'count'].map((name) => Number(toText(values.get(name) ?? 0)))
+  if (least > count) throw new MusterError(`min_count is ${least}, more than the count of ${count}`)
 }
 
 function checkedValue(name: string, raw: Raw, { scope, replacing }: Evaluation): Value | undefined {

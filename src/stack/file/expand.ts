@@ -47,6 +47,17 @@ export async function launchPlays(stackFile: StackFile, expansion: Expansion): P
   return wait && groups.length > 0 ? [launch, waiting] : [launch]
 }
 
+/** The plays that come after the user's own. */
+export function healthPlays({ groups }: StackFile): Written[] {
+  return groups.flatMap(({ name, health, positions }) => {
+    if (!health) return []
+    const addresses = health.get('command') ? [] : [['addresses', [jinja('private_ip'), '127.0.0.1']] as const]
+    const task = { name: 'Check the health', wait_for_health: new Map<Raw, Written>([...health, ...addresses]) }
+    const tasks = [from(positions.get('health'), task)]
+    return [{ name: `Wait until ${name} is healthy`, hosts: name, gather_facts: false, tags: ['always'], tasks }]
+  })
+}
+
 /** A template that decides a count must give a whole number: `int` alone makes 0 of anything else. */
 function countChecks(groups: readonly Group[]): Written[] {
   return groups
@@ -147,7 +158,10 @@ function firewallTasks({ groups, sshFrom, positionOf }: StackFile, { stack, call
 }
 
 function machineOf({ name, settings, ports }: Group, stack: string, keyPair: Raw): Written {
-  const launched = ['count', 'type', 'image', 'disk', 'subnet', 'spot', 'user_data', 'instance_profile', 'tags']
+  const launched = [
+    ...['count', 'min_count', 'type', 'image', 'disk', 'subnet', 'zones', 'spot'],
+    ...['user_data', 'instance_profile', 'tags', 'protect'],
+  ]
   return {
     ...Object.fromEntries(launched.map((key) => [key, settings.get(key)])),
     key_pair: keyPair,
@@ -167,13 +181,17 @@ function launchTask(stack: string, groups: readonly Group[]): Written {
     name: LAUNCH_TASK,
     ec2_instance: {
       name: new Template(`${stack}-{{ item.0 }}-{{ item.1 }}`),
+      series: new Template(`${stack}-{{ item.0 }}`),
+      min_count: optional('min_count'),
       state: 'running',
       instance_type: setting('type'),
       image_id: setting('image'),
       key_name: setting('key_pair'),
       security_groups: setting('firewalls'),
       vpc_subnet_id: optional('subnet'),
+      zones: optional('zones'),
       spot: optional('spot'),
+      protect: optional('protect') ? jinja('stack_groups[item.0].protect | default(false, true)') : false,
       user_data: optional('user_data'),
       iam_instance_profile: optional('instance_profile'),
       tags: optional('tags'),
@@ -194,6 +212,7 @@ function launchTask(stack: string, groups: readonly Group[]): Written {
 function addHostTask({ name, settings, at, positions }: Group, keyFile: Raw): Written {
   const host = new Template(`${name}-{{ item.item.1 }}`)
   const own = settings.get('vars')
+  const launched = settings.has('min_count') ? " | selectattr('instances')" : ''
   const args = {
     name: host,
     groups: [name],
@@ -213,7 +232,7 @@ function addHostTask({ name, settings, at, positions }: Group, keyFile: Raw): Wr
       ['groups', [name]],
     ]),
     args: own instanceof Template ? own : undefined,
-    loop: jinja(`stack_launched.results | selectattr('item.0', 'eq', '${name}') | list`),
+    loop: jinja(`stack_launched.results | selectattr('item.0', 'eq', '${name}')${launched} | list`),
     loop_control: { label: host },
     changed_when: false,
   })

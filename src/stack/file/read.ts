@@ -3,10 +3,12 @@ import { IMAGE_NAMES } from '../../aws/ec2/images.ts'
 import { AlreadyReported, MusterError, type Position } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
 import { asBoolean, type Raw, type RawDict, type Value } from '../../core/value.ts'
+import { healthMistake } from '../../modules/host/commands/wait-for-health.ts'
 import { createVault, isVaultFile } from '../../vault/vault.ts'
 import { createFiles } from '../../yaml/files.ts'
 import { keyPosition, valuePosition } from '../../yaml/positions.ts'
 import { parseSyntax } from '../../yaml/syntax.ts'
+import type { BatchSize } from '../roll/batch-size.ts'
 import { groupParams, stackFileParams } from './declaration.ts'
 import { validate } from './validate.ts'
 
@@ -22,6 +24,8 @@ export interface Group {
   /** With the defaults filled in. Values may still be templates. */
   readonly settings: ReadonlyMap<string, Raw>
   readonly ports: readonly { proto: string; ports: string[] }[]
+  /** Its templates are for each host to work out. */
+  readonly health: RawDict | undefined
   readonly at: Position | undefined
   /** Where each setting was written, which may be under `defaults`. */
   readonly positions: ReadonlyMap<string, Position | undefined>
@@ -33,6 +37,7 @@ export interface StackFile {
   readonly region: Raw | undefined
   readonly sshFrom: readonly string[] | undefined
   readonly wait: boolean
+  readonly batchSize: BatchSize | undefined
   readonly groups: readonly Group[]
   /** The file's text with all but its plays blanked, so that each play keeps its line and column. */
   readonly plays: string | undefined
@@ -54,12 +59,14 @@ export function readStackFile({ file, text }: Given, settings: RawDict, emit: Em
   for (const problem of problems) emit({ type: 'problem', problem })
   if (problems.length > 0) throw new AlreadyReported()
   const sshFrom = settings.get('ssh_from') ?? null
+  const batch = settings.get('batch') ?? null
   const instances = settings.get('instances') as RawDict
   return {
     positionOf: (key) => keyPosition(settings, key) ?? keyPosition(settings, 'instances'),
     region: settings.get('region') ?? undefined,
     sshFrom: sshFrom === null ? undefined : stackFileParams.ssh_from.read(sshFrom as Value, 'ssh_from'),
     wait: asBoolean(settings.get('wait')) ?? true,
+    batchSize: batch === null ? undefined : stackFileParams.batch.read(batch as Value, 'batch'),
     groups: [...instances.keys()].map((name) => groupOf(String(name), instances, settings)),
     plays: (settings.get('plays') as Raw[] | undefined)?.length ? onlyPlays(text, file) : undefined,
   }
@@ -76,7 +83,7 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
     // A user belongs to the image that it was given with.
     if (layer instanceof Map && IMAGE_NAMES.has(String(layer.get('image')))) settings.delete('user')
     for (const [key, value] of layer instanceof Map ? layer : []) {
-      const under = settings.get(String(key))
+      const under = key === 'health' ? undefined : settings.get(String(key))
       if (value !== null) {
         settings.set(String(key), under instanceof Map && value instanceof Map ? new Map([...under, ...value]) : value)
         positions.set(String(key), valuePosition(layer as RawDict, key) ?? positions.get(String(key)))
@@ -91,8 +98,17 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
       hint,
     })
   }
+  const health = settings.get('health') as RawDict | undefined
+  settings.delete('health')
+  const mistake = health && healthMistake((key) => (health.get(key) ?? null) !== null)
+  if (mistake) throw new MusterError(`health ${mistake}`, { at: positions.get('health') })
+  if (settings.has('zones') && settings.has('subnet')) {
+    const hint = 'A subnet is in one zone. Leave one of the two out.'
+    throw new MusterError(`"${name}" has both zones and a subnet`, { at: positions.get('zones'), hint })
+  }
   return {
     name,
+    health,
     settings: settings.set('user', user),
     ports: groupParams.ports.read((settings.get('ports') ?? []) as Value, 'ports') ?? [],
     at: keyPosition(instances, name),

@@ -4,9 +4,9 @@ import type { Raw } from '../../core/value.ts'
 import { valuePosition } from '../../yaml/positions.ts'
 import { writtenText } from '../../yaml/variables.ts'
 import { chosenName, derivedName, type StackName } from '../name.ts'
-import { launchPlays } from './expand.ts'
+import { healthPlays, launchPlays } from './expand.ts'
 import { type Given, readGiven, readStackFile, type StackFile } from './read.ts'
-import { asData, writePlaybook } from './write.ts'
+import { asData, type Written, writePlaybook } from './write.ts'
 
 export interface PlaybookSource {
   readonly file: string
@@ -41,14 +41,14 @@ export async function sourcesOf(
   if (!settings) return { sources: [{ file }], groups: [] }
   const stackFile = readStackFile(given, settings, emit)
   const launch = await launchPlays(stackFile, { stack, file, caller: stackFile.sshFrom ? '' : await caller() })
+  const health = healthPlays(stackFile)
+  const at = stackFile.positionOf('instances') ?? { file, line: 1, column: 1 }
+  const generated = (plays: Written[]) => ({ file, text: writePlaybook(plays), data: asData(plays, at) })
   return {
     sources: [
-      {
-        file,
-        text: writePlaybook(launch),
-        data: asData(launch, stackFile.positionOf('instances') ?? { file, line: 1, column: 1 }),
-      },
+      generated(launch),
       ...(stackFile.plays ? [{ file, text: stackFile.plays }] : []),
+      ...(health.length > 0 ? [generated(health)] : []),
     ],
     groups: stackFile.groups.map(({ name }) => name),
     stackFile,

@@ -6,7 +6,7 @@ import type { CommandContext } from '../context.ts'
 import { allOwned, findStack, recordsOf, type StackChoice } from '../find-stack.ts'
 import { ofKind } from '../owned.ts'
 import { doubtAbout } from '../regions.ts'
-import { byName, hostRow } from './view.ts'
+import { hostRows } from './view.ts'
 
 export interface StackHost extends HostRow {
   /** As `up` last logged in or was told to. Its address may be out of date; `publicIp` and `privateIp` are not. */
@@ -46,13 +46,10 @@ export async function stackHosts(wanted: StackChoice, context: CommandContext): 
     context.emit,
   )
   for (const { resource } of live) known.learn(resource)
-  const hosts = live.map((each) => {
-    const record = recordOf(each.id)
-    return {
-      ...hostRow(each, record),
-      login: record.login,
-      hostKeyFile: stateOf(each.id).hostKeyFile(each.id),
-    }
-  })
-  return { stack: stack.name, hosts: hosts.sort(byName), instances: known }
+  const hosts = hostRows(live, recordOf).map((row) => ({
+    ...row,
+    login: recordOf(row.id).login,
+    hostKeyFile: stateOf(row.id).hostKeyFile(row.id),
+  }))
+  return { stack: stack.name, hosts, instances: known }
 }

@@ -1,7 +1,8 @@
 import type { Instance } from '@aws-sdk/client-ec2'
+import { unwrittenTagsOf } from '../../aws/ec2/batch-tag.ts'
 import { instanceName, instances, isLive } from '../../aws/ec2/instance.ts'
 import { ec2Service } from '../../aws/ec2/service.ts'
-import { tagList, tagOf } from '../../aws/tags.ts'
+import { type Tags, tagList, tagOf } from '../../aws/tags.ts'
 import type { KnownInstances, Login } from '../../connection/known-instances.ts'
 import { parseSshArguments } from '../../connection/ssh/arguments.ts'
 import { MusterError } from '../../core/errors.ts'
@@ -12,7 +13,7 @@ import type { Inventory } from '../../inventory/inventory.ts'
 import { CONNECTION_VARIABLES, type Setting } from '../../playbook/connection-settings.ts'
 import { splitWords } from '../../words/shell-words.ts'
 import type { ListedRegion } from '../find-stack.ts'
-import { ofKind } from '../owned.ts'
+import { instancesIn } from '../owned.ts'
 import type { StateFolder } from '../state/state-folder.ts'
 import { type HostIdentity, hostTagsOf, identityIn } from './host-tags.ts'
 
@@ -48,11 +49,20 @@ export function rememberHosts(state: StateFolder, hosts: ReadonlyMap<string, Inv
   }
 }
 
-/** Writes on each instance what other machines need to know of its host. A failure here only warns. */
+interface Tagging {
+  readonly whole: boolean
+  /** The tags that this run has written already, by the instance's id. */
+  readonly written: ReadonlyMap<string, Tags>
+  /** Hundreds of calls are not worth waiting for after an interrupt, and a batch's own tag says all that is needed. */
+  readonly hurried: boolean
+  readonly emit: Emit
+}
+
+/** Writes on each instance what other machines need to know of it, in one call. A failure here only warns. */
 export async function tagHosts(
   { session, state, owned }: ListedRegion,
   hosts: ReadonlyMap<string, InventoryHost>,
-  { whole, emit }: { whole: boolean; emit: Emit },
+  { whole, written, hurried, emit }: Tagging,
 ): Promise<void> {
   const unrecorded = new Map<string, string[]>()
   const note = (why: string, name: string) => unrecorded.set(why, [...(unrecorded.get(why) ?? []), name])
@@ -69,25 +79,24 @@ export async function tagHosts(
     }
   }
 
-  async function tag(instance: Instance, host: InventoryHost): Promise<void> {
-    const { tags, leftOut } = hostTagsOf(identityOf(instance, host))
-    if ([...tags].every(([key, value]) => tagOf(instance, key) === value)) return
+  async function tag(instance: Instance): Promise<void> {
+    const id = instances.idOf(instance)
+    const host = hosts.get(id)
+    const implied = written.has(id) ? new Map<string, string>() : unwrittenTagsOf(instance)
+    const { tags, leftOut } = host ? hostTagsOf(identityOf(instance, host)) : { tags: [], leftOut: [] }
+    const isThere = [...tags].every(([key, value]) => (written.get(id)?.get(key) ?? tagOf(instance, key)) === value)
+    if (implied.size > 0 ? hurried : isThere) return
     if (leftOut.length > 0) note(`a tag has no room for ${firstFew(leftOut, 3)}`, instanceName(instance))
     await session
       .api(ec2Service)
-      .call('CreateTags', { Resources: [instances.idOf(instance)], Tags: tagList(tags) })
+      .call('CreateTags', { Resources: [id], Tags: tagList([...implied, ...tags]) })
       .catch((error) => {
         if (!(error instanceof MusterError)) throw error
         note(error.message, instanceName(instance))
       })
   }
 
-  await Promise.all(
-    ofKind(instances, owned).map(({ id, resource }) => {
-      const host = hosts.get(id)
-      return host && isLive(resource) && tag(resource, host)
-    }),
-  )
+  await Promise.all(instancesIn(owned).filter(isLive).map(tag))
   for (const [why, names] of unrecorded) {
     const hint = 'From another machine, "--replace --limit" may leave such a host alone.'
     emit(warningEvent(`the host of ${firstFew(names, 3)} is not recorded in full: ${why}`, hint))

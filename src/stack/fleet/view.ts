@@ -1,16 +1,28 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instanceName, instances, isLive, stateOf } from '../../aws/ec2/instance.ts'
+import { instanceName, instances, isLive, stateOf, successionsIn } from '../../aws/ec2/instance.ts'
+import { tagOf } from '../../aws/tags.ts'
+import { TAG } from '../../core/ownership.ts'
 import type { HostRow, StackView } from '../../core/stack-events.ts'
 import { latestExpiry } from '../expiry.ts'
 import { isA, type OwnedResource, ofKind, rowOf, withoutParts } from '../owned.ts'
 import type { HostRecord } from '../state/records.ts'
 
-export const byName = (a: { name: string }, b: { name: string }): number =>
-  a.name.localeCompare(b.name, 'en', { numeric: true })
+export const inNaturalOrder = new Intl.Collator('en', { numeric: true }).compare
 
-export function hostRow(
+export const byName = (a: { name: string }, b: { name: string }): number => inNaturalOrder(a.name, b.name)
+
+/** The live instances as hosts, in the order of their names. A successor comes after its predecessor. */
+export function hostRows(owned: readonly OwnedResource[], recordOf: (id: string) => HostRecord): HostRow[] {
+  const live = ofKind(instances, owned).filter(({ resource }) => isLive(resource))
+  const predecessors = successionsIn(live.map(({ resource }) => resource))
+  const rows = live.map((each) => hostRow(each, recordOf(each.id), predecessors.get(each.resource)))
+  return rows.sort((a, b) => byName(a, b) || Number(a.rolling) - Number(b.rolling))
+}
+
+function hostRow(
   { id, region, resource: instance }: OwnedResource<Instance>,
   { login, groups = [] }: HostRecord,
+  predecessor: Instance | undefined,
 ): HostRow {
   // A host that was added by its address is easier to know by its Name tag.
   const named = login && login.host !== login.address
@@ -26,6 +38,8 @@ export function hostRow(
     user: login?.user ?? null,
     groups,
     launchedAt: instance.LaunchTime?.toISOString() ?? null,
+    succeeds: predecessor?.InstanceId ?? null,
+    rolling: predecessor !== undefined || tagOf(instance, TAG.rolling) !== undefined,
   }
 }
 
@@ -34,10 +48,9 @@ export function viewOf(
   owned: readonly OwnedResource[],
   recordOf: (id: string) => HostRecord,
 ): StackView {
-  const live = ofKind(instances, owned).filter(({ resource }) => isLive(resource))
   return {
     stack,
-    hosts: live.map((each) => hostRow(each, recordOf(each.id))).sort(byName),
+    hosts: hostRows(owned, recordOf),
     resources: withoutParts(owned)
       .filter((each) => !isA(instances, each))
       .map(rowOf),

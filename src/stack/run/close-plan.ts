@@ -1,5 +1,5 @@
 // What `plan` does once its plays have ended.
-import type { StackEvent } from '../../core/stack-events.ts'
+import type { PlanRow, StackEvent } from '../../core/stack-events.ts'
 import type { CommandContext } from '../context.ts'
 import { allOwned } from '../find-stack.ts'
 import type { Played } from './close-up.ts'
@@ -15,7 +15,11 @@ interface Closing extends CommandContext {
   readonly hosts: ReturnType<typeof watchHosts>
 }
 
-export async function closePlan(run: StackRun, { succeeded, coverage }: Played, closing: Closing): Promise<StackEvent> {
+export async function closePlan(
+  run: StackRun,
+  { succeeded, coverage }: Played,
+  closing: Closing,
+): Promise<Extract<StackEvent, { type: 'plan' }>> {
   const { hosts } = closing
   const sites = await finalListing(run, closing, true)
   const { orphans, doubt } = findOrphans(allOwned(sites), coverage)
@@ -24,7 +28,28 @@ export async function closePlan(run: StackRun, { succeeded, coverage }: Played, 
   return {
     type: 'plan',
     stack: run.stack,
-    rows: [...rowsOf(run.steps), ...orphanRows(orphans, inUse), ...hosts.rows(coverage.registry)],
+    rows: [
+      ...withBatches(run, hosts.earlyTraffic(coverage.registry)),
+      ...orphanRows(orphans, inUse),
+      ...hosts.rows(coverage.registry),
+    ],
     caveats: [...unfinished, ...run.warnings(), ...hosts.caveats(coverage.registry), ...(doubt ? [doubt] : [])],
   }
+}
+
+function withBatches({ roll, steps }: StackRun, earlyTraffic: string | undefined): PlanRow[] {
+  const batches = roll.foreseenBatches()
+  const drifted = new Map(rowsOf(steps.filter(({ action }) => action === 'drift')).map((row) => [row.id, row]))
+  return rowsOf(steps).flatMap((row) => {
+    if (row.action !== 'replace' && row.action !== 'resize') return [row]
+    const changed = {
+      ...row,
+      batch: batches.get(row.id ?? ''),
+      downtime: row.downtime ?? (row.action === 'replace' ? earlyTraffic : undefined),
+    }
+    // What a resize leaves of an instance's drift has a row of its own.
+    const left = row.action === 'resize' ? drifted.get(row.id) : undefined
+    const details = row.details.filter((detail) => !left?.details.includes(detail))
+    return left && details.length > 0 ? [{ ...changed, details }, left] : [changed]
+  })
 }

@@ -1,8 +1,8 @@
 // What `up` does once its plays have ended.
 import { messageOf, type Problem } from '../../core/errors.ts'
-import { type Emit, warningEvent } from '../../core/events.ts'
+import { warningEvent } from '../../core/events.ts'
 import { firstFew } from '../../core/lists.ts'
-import type { ResourceRow, StackEvent } from '../../core/stack-events.ts'
+import type { PlanRow, ResourceRow, StackEvent } from '../../core/stack-events.ts'
 import type { RunResult } from '../../engine/run.ts'
 import type { Asking } from '../consent.ts'
 import type { CommandContext } from '../context.ts'
@@ -61,15 +61,17 @@ export async function closeUp(run: StackRun, played: Played, closing: Closing): 
   const sites = removed ? await withOwned(run.stack, listed) : listed
 
   // The list of what is running matters more.
-  await keepRecords(run, played, sites, emit).catch((error) =>
+  await keepRecords(run, played, sites, closing).catch((error) =>
     emit(warningEvent(`the stack's hosts are not all recorded: ${messageOf(error)}`)),
   )
   const used = sites.filter(({ owned }) => owned.length > 0)
+  const isStanding = ({ id }: PlanRow) =>
+    sites.some(({ owned }) => owned.some((each) => each.id === id)) && !run.hasEnded(id ?? '')
   const summary: Closed['summary'] = {
     type: 'stack',
     occasion: isUp ? 'up' : interrupted ? 'interrupted' : 'failed',
     regions: regionNames(used.length > 0 ? used : sites),
-    attention: [...rowsOf(run.steps).filter(({ action }) => action === 'drift'), ...attention],
+    attention: [...rowsOf(run.steps.filter(({ action }) => action === 'drift')).filter(isStanding), ...attention],
     unconfigured: unconfiguredHosts(run, played),
     warnings: run.warnings(),
     ...viewOf(run.stack, allOwned(sites), recordsOf(sites)),
@@ -86,11 +88,16 @@ const eatenInto = (lost: readonly ResourceRow[]): Problem => ({
   hint: 'Is a "down" or a "reap" running? If the stack is still wanted, run "up" again.',
 })
 
-async function keepRecords(run: StackRun, { hosts, coverage }: Played, sites: readonly ListedRegion[], emit: Emit) {
+async function keepRecords(
+  run: StackRun,
+  { hosts, coverage }: Played,
+  sites: readonly ListedRegion[],
+  { emit, signal }: Closing,
+) {
   for (const site of run.sites) restoreState(site, allOwned(sites))
   const handedOver = [...handedOverIn(run.sites.map((site) => ({ ...site, owned: site.before }))), ...run.handedOver]
   for (const site of sites) {
-    await tagHosts(site, hosts, { whole: coverage.whole, emit })
+    await tagHosts(site, hosts, { whole: coverage.whole, written: run.naming.written, hurried: signal.aborted, emit })
     await recordHandedOver(site, handedOver, emit)
     await recordKinds(site, site.owned)
   }

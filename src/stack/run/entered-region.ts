@@ -1,7 +1,10 @@
 import { ec2Service } from '../../aws/ec2/service.ts'
+import { volumes } from '../../aws/ec2/volume.ts'
+import { tagOf } from '../../aws/tags.ts'
+import { TAG } from '../../core/ownership.ts'
 import { type CommandContext, plainCloud } from '../context.ts'
 import { surveyOwned } from '../listing.ts'
-import type { OwnedResource } from '../owned.ts'
+import { type OwnedResource, ofKind } from '../owned.ts'
 import { type StackRegion, visitsOf } from '../regions.ts'
 import type { Visit } from '../state/records.ts'
 
@@ -12,6 +15,21 @@ export interface EnteredRegion extends StackRegion {
   readonly visit: Visit
   /** The generated private keys that this run has had in hand, by the key pair's name. */
   readonly privateKeys: Map<string, string>
+  /** The moment, by `performance.now()`, from which a listing shows all that an earlier run launched. */
+  readonly listedBy: number
+  /** By the slot of the instance that the volume is for. */
+  readonly volumeZones: ReadonlyMap<string, string | undefined>
+}
+
+/** A volume that `ec2_vol` made for an instance has that instance's slot, and then its device. */
+export function volumeZonesIn(owned: readonly OwnedResource[]): Map<string, string | undefined> {
+  const attachable = ofKind(volumes, owned).filter(({ resource }) => !tagOf(resource, TAG.launch))
+  return new Map(
+    attachable.map(({ resource }) => [
+      tagOf(resource, TAG.slot)?.replace(/ \S+$/, '') ?? '',
+      resource.AvailabilityZone,
+    ]),
+  )
 }
 
 /** `-e env=test` may also choose another region or profile, where nothing shows that the name is taken. */

@@ -43,7 +43,7 @@ function expectedAfter({ steps, sites }: StackRun): ResourceRow[] {
   const someEnded = rows.some(({ kind, action }) => kind === instances.label && /^(remove|replace)$/.test(action))
   const owned = new Set(sites.flatMap(({ before, session }) => [...before.map(({ id }) => id), ...session.created]))
   return rows.flatMap(({ action, kind, name, id, region }) => {
-    const stays = /^(create|keep|change|drift)$/.test(action) && !(someEnded && kind === volumes.label)
+    const stays = /^(create|keep|change|drift|resize)$/.test(action) && !(someEnded && kind === volumes.label)
     return stays && id !== null && owned.has(id) && KINDS.some(({ label }) => label === kind)
       ? { kind, name, id, region }
       : []

@@ -7,7 +7,7 @@ import type { PlanRow } from '../../core/stack-events.ts'
 import { type Asking, mayDestroy } from '../consent.ts'
 import { doomed, removeSome } from '../down.ts'
 import { allOwned, type ListedRegion } from '../find-stack.ts'
-import { type OwnedResource, parentOf, rowOf, whyKept, withoutParts } from '../owned.ts'
+import { isGuarded, type OwnedResource, PROTECTED, parentOf, rowOf, whyKept, withoutParts } from '../owned.ts'
 import { stillInUse } from '../teardown/in-use.ts'
 import { type Coverage, findOrphans } from './orphans.ts'
 import type { StackRun } from './stack-run.ts'
@@ -20,7 +20,7 @@ export interface Tidied {
   readonly attention: readonly PlanRow[]
 }
 
-/** The orphans that `--prune` leaves, because something that stays still uses them, with the reason by id. */
+/** The orphans that `--prune` leaves, because they are protected or something that stays still uses them, with the reason by id. */
 export async function orphansInUse(run: StackRun, orphans: readonly OwnedResource[], sites: readonly ListedRegion[]) {
   // Under `up` the steps have been taken, and the listings show it.
   const pending = run.readOnly ? run.steps : []
@@ -30,6 +30,7 @@ export async function orphansInUse(run: StackRun, orphans: readonly OwnedResourc
     kind.displacesOthers === true &&
     pending.some((step) => step.kind === kind.label && /^(create|change)$/.test(step.action))
 
+  const guarded = run.roll.flags.force ? [] : orphans.filter(isGuarded)
   const lists = sites.map(({ session, owned }) => {
     const here = new Set(run.steps.filter(({ region }) => region === session.region).map(({ id }) => id))
     function asTheyWillBe(kind: ResourceKind, listed: OwnedResource[]) {
@@ -39,11 +40,12 @@ export async function orphansInUse(run: StackRun, orphans: readonly OwnedResourc
       const byId = new Map([...known, ...foreseen].map((each) => [each.id, each]))
       return [...byId.values()].filter(({ id }) => !ending.has(id))
     }
-    const victims = orphans.filter((each) => owned.includes(each))
+    const victims = orphans.filter((each) => owned.includes(each) && !guarded.includes(each))
     const givesUp = ({ resource }: OwnedResource) => stackOf(resource) === run.stack
     return stillInUse(session, victims, { owned, asTheyWillBe, givesUp, isDisplaced })
   })
   const reasons = new Map((await Promise.all(lists)).flatMap((each) => [...each]))
+  for (const { id } of guarded) reasons.set(id, PROTECTED)
   for (const orphan of orphans) {
     const ofParent = reasons.get(parentOf(orphan) ?? '')
     if (ofParent) reasons.set(orphan.id, ofParent)
@@ -73,12 +75,13 @@ export async function prune(
   const inUse = await orphansInUse(run, orphans, sites)
   const free = orphans.filter(({ id }) => !inUse.has(id))
   const staying = orphanRows(orphans, inUse).filter(({ action }) => action === 'orphan')
-  const resources = doomed(free, { deleteVolumes: false })
+  const { force } = run.roll.flags
+  const resources = doomed(free, { deleteVolumes: false, force })
   if (resources.length === 0) return { removed: false, clean: true, attention: staying }
   if (!(await mayDestroy(asking, '--prune', run.stack, resources))) {
     return { removed: false, clean: true, attention: orphanRows(orphans) }
   }
   const ids = new Set(free.map(({ id }) => id))
-  const clean = await removeSome(run.stack, sites, ({ id }) => ids.has(id), asking.emit)
+  const clean = await removeSome(run.stack, sites, ({ id }) => ids.has(id), { force, emit: asking.emit })
   return { removed: true, clean, attention: staying }
 }

@@ -13,23 +13,26 @@ export const NOTHING_REMOVED: Tidied = { removed: false, clean: true, attention:
 
 /** Removes what this run created. */
 export async function rollBack(run: StackRun, sites: readonly ListedRegion[], emit: Emit): Promise<Tidied> {
+  const { force } = run.roll.flags
   const isNew = createdBy(run, allOwned(sites))
-  const resources = doomed(allOwned(sites).filter(isNew), { deleteVolumes: false })
+  const resources = doomed(allOwned(sites).filter(isNew), { deleteVolumes: false, force })
   if (resources.length === 0) return NOTHING_REMOVED
   emit({ type: 'removing', stack: run.stack, resources })
-  return { removed: true, clean: await removeSome(run.stack, sites, isNew, emit), attention: [] }
+  return { removed: true, clean: await removeSome(run.stack, sites, isNew, { force, emit }), attention: [] }
 }
 
 /** Tells what this run created from what was there before it, or came from another run at the same time. */
-function createdBy({ sites }: StackRun, owned: readonly OwnedResource[]): (each: OwnedResource) => boolean {
-  const before = new Set(sites.flatMap((site) => site.before.map(({ id }) => id)))
-  const isNew = ({ id }: OwnedResource) => !before.has(id) && sites.some(({ session }) => session.created.has(id))
-  const newSlots = new Set(
-    owned
-      .filter((each) => isA(instances, each) && isNew(each))
-      .flatMap(({ resource }) => tagOf(resource, TAG.slot) ?? []),
+function createdBy(run: StackRun, owned: readonly OwnedResource[]): (each: OwnedResource) => boolean {
+  const before = new Set(run.sites.flatMap((site) => site.before.map(({ id }) => id)))
+  // A successor whose predecessor has gone is all that its slot has.
+  const isNew = ({ id, resource }: OwnedResource) =>
+    !before.has(id) &&
+    run.sites.some(({ session }) => session.created.has(id)) &&
+    !run.hasEnded(tagOf(resource, TAG.succeeds) ?? '')
+  const launchOf = ({ resource }: OwnedResource) => tagOf(resource, TAG.slots) ?? tagOf(resource, TAG.slot)
+  const launches = new Set(
+    owned.filter((each) => isA(instances, each) && isNew(each)).flatMap((each) => launchOf(each) ?? []),
   )
-  const cameWithLaunch = ({ id, resource }: OwnedResource) =>
-    !before.has(id) && newSlots.has(tagOf(resource, TAG.slot) ?? '')
+  const cameWithLaunch = (each: OwnedResource) => !before.has(each.id) && launches.has(launchOf(each) ?? '')
   return (each) => isNew(each) || (!isA(instances, each) && cameWithLaunch(each))
 }

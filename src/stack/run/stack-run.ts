@@ -1,6 +1,6 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { type Cloud, createCloud } from '../../aws/cloud.ts'
-import { instanceName } from '../../aws/ec2/instance.ts'
+import { instanceName, instances } from '../../aws/ec2/instance.ts'
 import { ec2Service } from '../../aws/ec2/service.ts'
 import type { Ownership } from '../../aws/ownership.ts'
 import type { ResourceKind } from '../../aws/resource-kind.ts'
@@ -12,22 +12,25 @@ import { firstFew } from '../../core/lists.ts'
 import { type Step, TAG } from '../../core/ownership.ts'
 import type { CommandContext } from '../context.ts'
 import { hostTagsOf } from '../fleet/host-tags.ts'
-import { type Narrowing, withinLimit } from '../fleet/limit.ts'
+import { isRecreated, type Narrowing, withinLimit } from '../fleet/limit.ts'
+import { inNaturalOrder } from '../fleet/view.ts'
 import { recordHandedOver } from '../handed-over.ts'
 import { isAlwaysListed } from '../kinds.ts'
 import { surveyFirstKinds, surveyOwned } from '../listing.ts'
 import type { StackName } from '../name.ts'
 import { refuseOtherOrigin } from '../origin.ts'
-import { asOwned, type OwnedResource } from '../owned.ts'
+import { asOwned, instancesIn, type OwnedResource } from '../owned.ts'
 import { regionOf } from '../regions.ts'
+import { Batch } from '../roll/batch.ts'
+import type { Roll } from '../roll/roll.ts'
 import { requirePrivateKeys } from '../state/private-keys.ts'
 import type { StateFolder } from '../state/state-folder.ts'
 import { tagAll } from '../tagging.ts'
 import { kindsTag, recordKinds } from '../used-kinds.ts'
-import { type EnteredRegion, ownedUnderOtherOrigins } from './entered-region.ts'
+import { type EnteredRegion, ownedUnderOtherOrigins, volumeZonesIn } from './entered-region.ts'
 import { memoryOf } from './instance-memory.ts'
+import { createNaming } from './naming.ts'
 import type { SkippedTask } from './orphans.ts'
-import { type AskToReplace, replacementTurns } from './replacement-turns.ts'
 import { resourceOf } from './steps.ts'
 
 export interface StackRunOptions extends CommandContext {
@@ -36,19 +39,21 @@ export interface StackRunOptions extends CommandContext {
   readonly expiry: string | undefined
   /** For `plan`: nothing changes, in AWS or on disk. */
   readonly readOnly: boolean
-  /** Only under `--replace`. */
-  readonly askToReplace: AskToReplace | undefined
+  readonly roll: Roll
+  /** Each remark for the summary, with the names of those that it is about. A roll's runs share them. */
+  readonly remarks: Map<string, Set<string>>
   /** The first that the file names. */
   readonly namedRegion: string | undefined
   readonly narrowing: Narrowing
 }
 
-/** One run of `up` or `plan`, and all that it has learnt. Its modules see it as their `Ownership`. */
+/** One run of the file under `up` or `plan`, and all that it has learnt. Its modules see it as their `Ownership`. */
 export class StackRun implements Ownership {
   readonly stack: string
   readonly readOnly: boolean
   readonly cloud: Cloud
-  readonly takeTurn: Ownership['takeTurn']
+  readonly roll: Batch
+  readonly naming: ReturnType<typeof createNaming>
   readonly steps: Step[] = []
   readonly failures: SkippedTask[] = []
   readonly sites: EnteredRegion[] = []
@@ -64,9 +69,6 @@ export class StackRun implements Ownership {
   readonly #options: StackRunOptions
   /** Unlike the cloud's own, its failure is no refusal. */
   readonly #connect: Cloud['connect']
-  readonly #ended = new Set<string>()
-  /** Each remark for the summary, with the names of those that it is about. */
-  readonly #remarks = new Map<string, Set<string>>()
   readonly #kindRecords = new Map<string, Promise<void>>()
 
   constructor(options: StackRunOptions) {
@@ -75,7 +77,10 @@ export class StackRun implements Ownership {
     this.stack = options.stack.name
     this.readOnly = readOnly
     this.narrowing = options.narrowing
-    this.takeTurn = replacementTurns(options.askToReplace)
+    this.roll = new Batch(options.roll, (instance) =>
+      this.#refusing(() => isRecreated(instance, this.narrowing, this.sites)),
+    )
+    this.naming = createNaming(this, signal)
     const cloud = createCloud({
       ...{ emit, signal, readOnly },
       ownership: this,
@@ -123,7 +128,8 @@ export class StackRun implements Ownership {
 
   note(step: Step): void {
     this.steps.push(step)
-    if (this.readOnly && (step.action === 'remove' || step.action === 'replace')) this.#ended.add(step.id)
+    const endsNow = step.action === 'remove' || (step.action === 'replace' && step.downtime !== undefined)
+    if (this.readOnly && endsNow) this.#options.roll.ended.add(step.id)
   }
 
   noteFailure(module: string, at: Position): void {
@@ -145,7 +151,20 @@ export class StackRun implements Ownership {
   }
 
   hasEnded(id: string): boolean {
-    return this.#ended.has(id)
+    return this.#options.roll.ended.has(id)
+  }
+
+  listedBy(region: string): number {
+    return this.#siteIn(region).listedBy
+  }
+
+  namedSoFar(region: string): string[] {
+    const own = this.steps.filter((step) => step.region === region && /^(create|keep|change)$/.test(step.action))
+    return [...new Set(own.filter(({ kind }) => kind !== instances.label).map(({ id }) => id))].sort()
+  }
+
+  zoneOf(slot: string, region: string): string | undefined {
+    return this.#siteIn(region).volumeZones.get(slot)
   }
 
   foresee<T extends Tagged>(kind: ResourceKind<T>, resource: T): void {
@@ -188,16 +207,20 @@ export class StackRun implements Ownership {
   }
 
   remark(what: string, name: string): void {
-    this.#remarks.set(what, (this.#remarks.get(what) ?? new Set<string>()).add(name))
+    const { remarks } = this.#options
+    remarks.set(what, (remarks.get(what) ?? new Set<string>()).add(name))
   }
 
   /** What the summary must say, or say again. */
   warnings(): string[] {
-    return [...this.#remarks].map(([what, names]) => `${what}: ${firstFew([...names].sort(), 8)}.`)
+    return [...this.#options.remarks].map(
+      ([what, names]) => `${what}: ${firstFew([...names].sort(inNaturalOrder), 8)}.`,
+    )
   }
 
   async #enter(session: AwsSession, { profile, endpoint }: Access): Promise<void> {
     const { stack, origin, expiry } = this.#options
+    const enteredAt = performance.now()
     const found = await regionOf(session, stack.name, this.#options)
     found.state.requireKnownFormat()
     const before = await surveyOwned(found, stack.name)
@@ -209,7 +232,19 @@ export class StackRun implements Ownership {
     // An account's regions share these, so that what could not be saved is not lost between them.
     const { state, usedKinds } = this.sites.find((other) => other.state.path === found.state.path) ?? found
     for (const id of found.usedKinds) usedKinds.add(id)
-    this.sites.push({ ...found, state, usedKinds, before, visit, privateKeys })
+    const hasRunBefore = before.length > 0 || state.visits().some(({ region }) => region === session.region)
+    const listedBy = hasRunBefore ? enteredAt + session.lagMs : 0
+    this.sites.push({
+      ...found,
+      state,
+      usedKinds,
+      before,
+      visit,
+      privateKeys,
+      listedBy,
+      volumeZones: volumeZonesIn(before),
+    })
+    this.roll.enter(instancesIn(before))
     if (this.readOnly) return
     state.noteVisit(visit)
     if (expiry) await tagAll(session, before, TAG.expires, expiry)

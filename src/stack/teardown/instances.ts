@@ -1,5 +1,5 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instances, isLive, stateOf, terminate } from '../../aws/ec2/instance.ts'
+import { instances, isLive, liftTerminationProtection, stateOf, terminate } from '../../aws/ec2/instance.ts'
 import { pollerOf } from '../../aws/ec2/poller.ts'
 import type { Ec2 } from '../../aws/ec2/service.ts'
 import { AwsError, ignoring, refusedWith } from '../../aws/runtime/errors.ts'
@@ -40,8 +40,7 @@ async function terminateAll(ec2: Ec2, victims: readonly Instance[], force: boole
       await terminateAll(ec2, victims.slice(0, victims.length >> 1), force, refused)
       await terminateAll(ec2, victims.slice(victims.length >> 1), force, refused)
     } else if (isProtected && force) {
-      const lifted = { InstanceId: first.InstanceId, DisableApiTermination: { Value: false } }
-      await ec2.call('ModifyInstanceAttribute', lifted).catch(ignoring('UnauthorizedOperation'))
+      await liftTerminationProtection(ec2, first).catch(ignoring('UnauthorizedOperation'))
       await terminateAll(ec2, victims, false, refused)
     } else {
       const reason = isProtected ? 'it has termination protection, which "down --force" lifts' : error.message

@@ -7,7 +7,17 @@ import { sleep } from '../../core/sleep.ts'
 import type { Leftover } from '../../core/stack-events.ts'
 import { removalOrder } from '../kinds.ts'
 import { listOwned } from '../listing.ts'
-import { instancesIn, isA, type OwnedResource, ofKind, parentOf, rowOf, whyKept } from '../owned.ts'
+import {
+  instancesIn,
+  isA,
+  isGuarded,
+  type OwnedResource,
+  ofKind,
+  PROTECTED,
+  parentOf,
+  rowOf,
+  whyKept,
+} from '../owned.ts'
 import type { StackRegion } from '../regions.ts'
 import { stillInUse } from './in-use.ts'
 import { removeInstances } from './instances.ts'
@@ -21,7 +31,7 @@ export interface Teardown {
   beforeRemoving?(victims: readonly OwnedResource[]): void
   /** The moment, by `performance.now()`, from which a listing shows everything that is meant. */
   readonly listedBy: number
-  /** Lift termination protection. */
+  /** Lift termination protection, and disregard `protect`. */
   readonly force: boolean
   readonly deleteVolumes: boolean
   readonly emit: Emit
@@ -53,7 +63,9 @@ export async function tearDown(
     await Promise.all(victims.map(async (victim) => settle(victim, await removeResource(session, victim))))
   }
 
-  async function removeCompute(victims: readonly OwnedResource[]) {
+  async function removeCompute(meant: readonly OwnedResource[]) {
+    for (const guarded of force ? [] : meant.filter(isGuarded)) settle(guarded, PROTECTED)
+    const victims = meant.filter(({ id }) => !left.has(id))
     // First, or a persistent request would launch a successor.
     await removeEach(ofKind(spotRequests, victims))
     const refused = await removeInstances(session.api(ec2Service), stack, instancesIn(victims), force)

@@ -22,7 +22,7 @@ test.each([
   ['instances:\n  web: {ports: [1-100]}', /^2:16 .*may not include 22.*ssh_from/],
   ['instances:\n  web: {ports: [70000]}', /^2:16 "70000" is not a port/],
   ['instances:\n  web: {tags: {"muster:stack": x}}', /^2:15 .*muster's own/],
-  ['instances:\n  web: {type: [a]}', /^2:15 type must be text/],
+  ['instances:\n  web: {user: [a]}', /^2:15 user must be text/],
   ['instances:\n  web: 2', /^2:8 web must be a dictionary/],
   ["instances:\n  it's: {}", /^2:3 "it's" cannot be the name of a group/],
   ['instances:\n  all: {}', /^2:3 "all" cannot be the name of a group/],

@@ -61,6 +61,10 @@ const FAULTS = {
   'lost launch reply': { drop: { RunInstances: 1 } },
   'lost replies': { drop: { ImportKeyPair: 1, CreateSecurityGroup: 1, TerminateInstances: 1, CreateTags: 1 } },
   capacity: { capacity: ['t3.large', 't3.small'] },
+  'a full zone': { fullZones: 1, noSpot: true },
+  'little room': { zoneRoom: 5 },
+  'spent tokens': { deadListed: 0 },
+  'a Name is demanded': { requiredTag: 'Name' },
   unoffered: { unoffered: ['m5.large', 't3.small'] },
   quota: { quota: 6 },
   doomed: { doomed: ['t3.small'] },
@@ -88,7 +92,7 @@ const trouble = fc.record({
   stop: seldom(
     fc.record({
       how: fc.constantFrom('kill', 'kill', 'interrupt'),
-      atCall: fc.integer({ min: 1, max: 50 }),
+      atCall: fc.integer({ min: 1, max: 70 }),
       moment: fc.constantFrom('before', 'after'),
     }),
     7,
@@ -105,10 +109,20 @@ export async function attempt(world: World, model: Model, args: string[], { faul
   const before = rules.snapshot(world)
   ec2.setFaults(FAULTS[fault] ?? {})
   const disarm = stop && ec2.atCall(stop.atCall, () => void muster[stop.how](), stop.moment)
-  const result = await world.run(args, model.groups)
+  const outages: rules.Outage[] = []
+  const unwatch = ec2.onCall(({ action, moment, parameters }) => {
+    if (moment !== 'before' || !/^(Terminate|Stop)Instances$/.test(action)) return
+    outages.push({ action, ids: [...parameters.values()], at: Date.now(), live: world.instances() })
+  })
+  const result = { ...(await world.run(args, model.groups)), outages }
   disarm?.()
   // Calls that were on their way are still carried out.
   if (result.exit === null) await sleep(LAG * 1000)
+  unwatch()
+  for (const { type, task, result: fields, time } of args[0] === 'up' ? result.events : []) {
+    const isFirst = type === 'task-finished' && task.name === 'Configure' && !world.configured.has(fields.msg)
+    if (isFirst) world.configured.set(fields.msg, Date.parse(time))
+  }
   while (ec2.natGateways().some(({ State }) => State === 'deleting')) await sleep(LAG * 1000)
   ec2.setFaults({})
   const problems = result.events.flatMap(
@@ -126,12 +140,20 @@ export async function attempt(world: World, model: Model, args: string[], { faul
   return result
 }
 
+const pattern = fc.tuple(index, fc.constantFrom('host', 'group', 'all but'))
+
 const upFlags = fc.record({
   replace: fc.boolean(),
   prune: fc.boolean(),
   undoesMistake: fc.constantFrom(true, true, true, false),
   downOnFailure: seldom(fc.constant(true), 6),
-  limit: seldom(fc.tuple(index, fc.constantFrom('host', 'group', 'all but')), 4),
+  limit: seldom(pattern, 4),
+  resize: seldom(fc.constant(true), 3),
+  recreate: seldom(pattern, 8),
+  batch: seldom(fc.constantFrom('2', '50%', '5'), 2),
+  destroyFirst: seldom(fc.constant(true), 5),
+  force: seldom(fc.constant(true), 4),
+  broken: seldom(fc.constant(true), 6),
 })
 
 function limitOf([at, how], { groups }: Model, { form }: World): string {
@@ -142,11 +164,16 @@ function limitOf([at, how], { groups }: Model, { form }: World): string {
 
 export async function runUp([flags, troubles], model: Model, world: World) {
   const limit = flags.limit && limitOf(flags.limit, model, world)
+  const replaces = flags.replace || flags.recreate
   const args = [
     'site.yml',
     '--stack',
     STACK,
-    ...['replace', 'prune'].filter((flag) => flags[flag]).map((flag) => `--${flag}`),
+    ...['replace', 'prune', 'resize', 'force'].filter((flag) => flags[flag]).map((flag) => `--${flag}`),
+    ...(flags.recreate ? ['--recreate', limitOf(flags.recreate, model, world)] : []),
+    ...(flags.batch && (replaces || flags.resize) ? ['--batch', flags.batch] : []),
+    ...(flags.destroyFirst && replaces ? ['--destroy-first'] : []),
+    ...(flags.broken ? ['-e', 'broken=1'] : []),
     ...(limit ? ['--limit', limit] : []),
   ]
   const [before, written] = [rules.snapshot(world), writes(world.ec2.calls)]
@@ -155,10 +182,11 @@ export async function runUp([flags, troubles], model: Model, world: World) {
   const upArgs = ['up', ...args, '--yes', ...(flags.downOnFailure ? ['--down-on-failure'] : [])]
   const up = await attempt(world, model, upArgs, troubles, rules.slotsOf(model.groups))
   rules.endedOnlyAsAsked(world, before, model.groups, flags, limit)
+  rules.keptServing(world, before, model.groups, flags, plan, up)
   if (up.exit === 0) rules.cameUpWhole(world, model.groups, up)
   if (up.exit === 0) model.lastGood = model.groups
   // Or one mistake would spoil the rest of the sequence.
-  else if (flags.undoesMistake) model.groups = model.lastGood
+  else if (flags.undoesMistake && !(flags.broken && flags.prune)) model.groups = model.lastGood
   if (plan) rules.planForetold(world, before, plan, up)
   if (plan && !flags.downOnFailure) rules.replacedOnlyWhatItCouldLaunch(world, before, plan)
 }
@@ -176,18 +204,24 @@ const insist = command(
 )
 
 export async function runDown(troubles, model: Model, world: World) {
-  const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes'], troubles)
+  const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes', '--force'], troubles)
   if (exit === 0 || isCalm(troubles)) expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: [] })
 }
 
-const down = command('down', trouble, runDown)
+const down = command('down', fc.tuple(fc.boolean(), trouble), async ([force, troubles], model, world) => {
+  const guarded = world.instances().filter(({ tags }) => 'muster:protect' in tags)
+  if (force || guarded.length === 0) return runDown(troubles, model, world)
+  const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes'], troubles)
+  expect(exit).not.toBe(0)
+  expect(world.instances()).toEqual(expect.arrayContaining(guarded))
+})
 
 const reap = command('reap', fc.tuple(fc.boolean(), trouble), async ([expired, troubles], model, world) => {
   const made = world.made()
   const Resources = made.filter((id) => /^[a-z]+-[\da-f]+$/.test(id))
   const Tags = [{ Key: 'muster:expires', Value: `${expired ? 2020 : 2999}-01-01T00:00:00Z` }]
   if (Resources.length > 0) await world.ec2.client.createTags({ Resources, Tags })
-  const { exit } = await attempt(world, model, ['reap', '--yes'], troubles)
+  const { exit } = await attempt(world, model, ['reap', '--yes', '--force'], troubles)
   if (!expired || Resources.length === 0) expect(world.made(), 'a stack that has not expired').toEqual(made)
   else if (isCalm(troubles)) expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: [] })
 })

@@ -7,12 +7,15 @@ export const STACK = 's'
 export interface Group {
   name: string
   count: unknown
-  type: string
+  type: string | string[]
   image: string
   /** A file's name, or none for a generated key. */
   key: string | undefined
   ports: number[]
   disk: unknown
+  /** What a launch may settle for. The old module takes none of it. */
+  leeway: object | undefined
+  protect: boolean
   /** What a playbook attaches to each instance. */
   extra: 'address' | 'volume' | undefined
   /** What a playbook makes for the group before it launches. */
@@ -41,11 +44,11 @@ const NAMES = [...STYLES.keys()]
 const CHOICES = {
   name: [NAMES.slice(0, 9), NAMES.slice(9)],
   count: [
-    [1, 2, 0, 3, '{{ 2 }}', "{{ '1' }}"],
+    [1, 2, 0, 3, '{{ 2 }}', "{{ '1' }}", 1, 12],
     ["{{ '' }}", "{{ '' | int }}", '{{ none }}', "{{ 'two' }}", '{{ 1.5 }}', '{{ 0 - 1 }}', '{{ unset }}'],
   ],
   type: [
-    ['t3.micro', 't3.small', 't3.large', 'm5.large'],
+    ['t3.micro', 't3.small', 't3.large', 'm5.large', ['t3.large', 't3.micro']],
     ['t3.smal', 't4g.small', "{{ '' }}", '{{ unset }}'],
   ],
   image: [
@@ -58,6 +61,11 @@ const CHOICES = {
     [undefined, 10, "{{ '20' }}"],
     [1, "{{ '' }}", "{{ '' | int }}"],
   ],
+  leeway: [
+    [undefined, undefined, { spot: 'prefer' }, { zones: ['us-east-1b', 'us-east-1c'] }, { min_count: 0 }],
+    [{ zones: ['mars'] }, { min_count: 99 }],
+  ],
+  protect: [[false, false, false, true], [false]],
   extra: [[undefined, 'address', 'volume'], [undefined]],
   service: [[undefined, undefined, 'role', 'role', 'NAT', 'record', 'zone'], ['their role']],
 }
@@ -78,6 +86,7 @@ export const settings = anyOf([
   'type',
   'type',
   'image',
+  'disk',
   'key',
   'service',
   'service',
@@ -88,17 +97,24 @@ export const settings = anyOf([
 
 /** How many instances the group stands for, if its count is a whole number. */
 export function countOf({ count }: Group): number | undefined {
-  const digit = /^(?:\{\{ '?)?(\d)(?:'? \}\})?$/.exec(String(count))?.[1]
+  const digit = /^(?:\{\{ '?)?(\d+)(?:'? \}\})?$/.exec(String(count))?.[1]
   return digit === undefined ? undefined : Number(digit)
 }
 
 export const styleOf = ({ name }: Group) => STYLES.get(name)
 
+/** It needs no machine. Its events tell which instances have been configured, and when. */
+const CONFIGURE = {
+  hosts: 'all',
+  gather_facts: false,
+  tasks: [{ assert: { that: 'broken is undefined' } }, { name: 'Configure', debug: { msg: '{{ instance_id }}' } }],
+}
+
 export function stackFile(all: Group[]) {
   const instances = Object.fromEntries(
-    all.map(({ name, extra, service, ...settings }) => [name, { ...settings, user: 'ubuntu' }]),
+    all.map(({ name, extra, service, leeway, ...settings }) => [name, { ...settings, ...leeway, user: 'ubuntu' }]),
   )
-  return { stack: STACK, ssh_from: '10.0.0.0/8', wait: false, instances }
+  return { stack: STACK, ssh_from: '10.0.0.0/8', wait: false, instances, plays: [CONFIGURE] }
 }
 
 /** In a playbook, the name of the group's hosts and of its inventory group. */
@@ -111,6 +127,8 @@ function launchOf(group: Group, key_name: string, firewall: string | undefined) 
   const profile = group.service === 'role' ? handleOf(name) : undefined
   const modern = {
     ...common,
+    ...group.leeway,
+    protect: group.protect,
     iam_instance_profile: profile,
     name,
     volumes,
@@ -120,6 +138,7 @@ function launchOf(group: Group, key_name: string, firewall: string | undefined) 
   }
   const old = {
     ...common,
+    instance_type: [instance_type].flat()[0],
     image,
     exact_count: count,
     instance_profile_name: profile,
@@ -136,8 +155,8 @@ function launchOf(group: Group, key_name: string, firewall: string | undefined) 
     case 'exact_count':
       return [{ ec2_instance: { ...modern, exact_count: count }, register }]
     case 'rescued': {
-      const fallback = { ...modern, exact_count: count, instance_type: 't3.nano', availability_zone: 'us-east-1b' }
-      const first = { ...modern, exact_count: count, availability_zone: 'us-east-1a' }
+      const first = { ...modern, exact_count: count, zones: undefined, availability_zone: 'us-east-1a' }
+      const fallback = { ...first, instance_type: 't3.nano', availability_zone: 'us-east-1b' }
       return [{ block: [{ ec2_instance: first, register }], rescue: [{ ec2_instance: fallback, register }] }]
     }
     case 'dry run first':
@@ -208,7 +227,12 @@ export function playbook(all: Group[]) {
     const key = group.key ? { key_material: `{{ lookup('file', '${group.key}.pub') }}` } : { key_type: 'ed25519' }
     const firewall = group.ports.length > 0 ? handle : undefined
     const rules = [{ ports: group.ports, cidr_ip: '10.0.0.0/8' }]
-    const host = { name: `${handle}-{{ index + 1 }}`, groups: handle, ansible_host: '{{ item.address }}' }
+    const host = {
+      name: `${handle}-{{ index + 1 }}`,
+      groups: handle,
+      ansible_host: '{{ item.address }}',
+      instance_id: '{{ item.id }}',
+    }
     return [
       { ec2_key: { name: pair, ...key } },
       ...(firewall ? [{ ec2_security_group: { name: firewall, description: 'd', rules } }] : []),
@@ -218,5 +242,5 @@ export function playbook(all: Group[]) {
       { add_host: host, loop: '{{ made | instances }}', loop_control: { index_var: 'index' } },
     ]
   })
-  return [{ hosts: 'localhost', gather_facts: false, tasks: [{ ec2_key_info: {} }, ...tasks] }]
+  return [{ hosts: 'localhost', gather_facts: false, tasks: [{ ec2_key_info: {} }, ...tasks] }, CONFIGURE]
 }

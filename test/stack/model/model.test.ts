@@ -46,7 +46,9 @@ test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const
       .finally(muster.kill)
     console.log(`${form}, seed ${seed}:`, Object.fromEntries(Object.entries(totals).sort()))
     // Sequences that never got that far would prove nothing.
-    expect(Object.keys(totals)).toEqual(expect.arrayContaining(['up: exit 0', 'down: instances ended']))
+    expect(Object.keys(totals)).toEqual(
+      expect.arrayContaining(['up: exit 0', 'down: instances ended', 'up: successions']),
+    )
     if (form === 'playbook') expect(Object.keys(totals).join()).toMatch(/(NAT gateways|roles|records) removed/)
   },
 )

@@ -18,6 +18,8 @@ const without = (these: string[], those: string[]) => these.filter((id) => !thos
 export const endedSince = (before: Snapshot, world: World) =>
   before.instances.filter(({ id }) => !idsOf(world.instances()).includes(id))
 
+const isSuccessor = ({ tags }: Instance, live: Instance[]) => idsOf(live).includes(tags['muster:succeeds'])
+
 /** The most that a file can launch. A null count means one in a playbook, and a rescue has slots of its own. */
 export const slotsOf = (groups: Group[]) =>
   groups.reduce((sum, group) => sum + (countOf(group) ?? 1) * (styleOf(group) === 'rescued' ? 2 : 1), 0)
@@ -29,8 +31,14 @@ export function holdAlways(world: World, before: Snapshot, { events }, slots: nu
   const listed = events.filter(({ type }) => type === 'removing').flatMap(({ resources }) => idsOf(resources))
   expect(without(idsOf(endedSince(before, world)), listed), 'instances that ended unlisted').toEqual([])
   expect(world.ec2.totals.launched - before.launched, 'launches').toBeLessThanOrEqual(slots)
-  const filled = world.instances().map(({ tags }) => tags['muster:slot'])
-  expect(filled, 'one instance a slot').toEqual([...new Set(filled)])
+  const live = world.instances()
+  for (const some of [
+    live.filter((each) => !isSuccessor(each, live)),
+    live.filter((each) => isSuccessor(each, live)),
+  ]) {
+    const filled = some.map(({ tags }) => tags['muster:slot'])
+    expect(filled, 'one holder and one successor a slot').toEqual([...new Set(filled)])
+  }
   expect(world.bystanders(), 'bystanders').toBe(before.bystanders)
 
   const profiles = world.ec2.instanceProfiles().filter(({ role }) => role)
@@ -63,23 +71,33 @@ function placeOf({ form }: World, { tags }: Instance) {
   return { name, ordinal: Number(ordinal), group: form === 'playbook' ? handleOf(name) : name }
 }
 
+/** Why an instance may have gone without being replaced. */
+function reasonsToGo(world: World, before: Snapshot, groups: Group[], instance: Instance) {
+  const { name, ordinal } = placeOf(world, instance)
+  const group = groups.find((each) => each.name === name)
+  const inPlaybook = world.form === 'playbook' && group
+  const isSurplus = !group || ordinal > (countOf(group) ?? Number.POSITIVE_INFINITY)
+  // What a rescue or a null count launched has a slot of its own, which the file names only on such a run.
+  const isStandIn =
+    inPlaybook &&
+    (styleOf(group) === 'rescued' ||
+      (styleOf(group) !== 'count' && !/@/.test(instance.tags['muster:slot']) && name.length < 150))
+  const isCounted = inPlaybook && styleOf(group) !== 'count' && countOf(group) !== undefined
+  const holders = before.instances.filter((each) => !isSuccessor(each, before.instances))
+  const isTooMany = isCounted && holders.filter((each) => placeOf(world, each).name === name).length > countOf(group)
+  return { group, mayBeOrphan: isSurplus || isStandIn || isSuccessor(instance, before.instances), isTooMany }
+}
+
 /** `up` ends only what the flags and the file ask it to. */
 export function endedOnlyAsAsked(world: World, before: Snapshot, groups: Group[], flags, limit?: string) {
   for (const instance of endedSince(before, world)) {
     const { name, ordinal, group: handle } = placeOf(world, instance)
-    const group = groups.find((each) => each.name === name)
-    const inPlaybook = world.form === 'playbook' && group
-    const isSurplus = !group || ordinal > (countOf(group) ?? Number.POSITIVE_INFINITY)
-    // What a rescue or a null count launched has a slot of its own, which the file names only on such a run.
-    const isStandIn =
-      inPlaybook &&
-      (styleOf(group) === 'rescued' ||
-        (styleOf(group) !== 'count' && !/@/.test(instance.tags['muster:slot']) && name.length < 150))
-    const isCounted = inPlaybook && styleOf(group) !== 'count' && countOf(group) !== undefined
-    const mayBeTwice =
-      isCounted && before.instances.filter((each) => placeOf(world, each).name === name).length > countOf(group)
-    const asked = flags.replace || (flags.prune && !limit && (isSurplus || isStandIn)) || mayBeTwice
+    const { group, mayBeOrphan, isTooMany } = reasonsToGo(world, before, groups, instance)
+    const asked = flags.replace || flags.recreate || (flags.prune && !limit && mayBeOrphan) || isTooMany
     expect(Boolean(asked), `${name.slice(0, 20)} ${ordinal} ended, and nobody asked for that`).toBe(true)
+    const isProtected =
+      'muster:protect' in instance.tags && group?.protect !== false && !isSuccessor(instance, before.instances)
+    expect(isProtected && !flags.force, `${name.slice(0, 20)} ${ordinal} ended though it is protected`).toBe(false)
     if (!limit) continue
     const hosts = [handle, instance.tags['muster:host']?.match(/name=(\S+)/)?.[1] ?? `${handle}-${ordinal}`]
     const inside = limit.startsWith('!') ? !hosts.includes(limit.slice(1)) : hosts.includes(limit)
@@ -92,6 +110,36 @@ const rowsOf = (plan, actions: RegExp) =>
     ({ action, kind }) => actions.test(action) && kind !== 'host' && kind !== 'inline policy',
   )
 
+/** A call that stopped or terminated instances, and those that were live as it came. */
+export interface Outage {
+  readonly action: string
+  readonly ids: string[]
+  readonly at: number
+  readonly live: Instance[]
+}
+
+/** A roll never leaves fewer configured live hosts than before, unless it said so first. Then it keeps to its batch. */
+export function keptServing(world: World, before: Snapshot, groups: Group[], flags, plan, up) {
+  const warned = up.events.some(({ message }) => message?.startsWith('downtime for '))
+  const isForetold = (id: string) =>
+    plan ? rowsOf(plan, /^(replace|resize)$/).some((row) => row.id === id && row.downtime) : warned
+  for (const { action, ids, at, live } of up.outages as Outage[]) {
+    const isConfigured = ({ id }: Instance) => world.configured.get(id) <= at
+    for (const instance of before.instances.filter(({ id }) => ids.includes(id))) {
+      const { mayBeOrphan, isTooMany } = reasonsToGo(world, before, groups, instance)
+      if (action === 'TerminateInstances' && (mayBeOrphan || isTooMany)) continue
+      const successor = live.find(({ tags, state }) => tags['muster:succeeds'] === instance.id && state === 'running')
+      const isCovered = action === 'TerminateInstances' && successor !== undefined && isConfigured(successor)
+      world.tally(`up: ${isCovered ? 'successions' : action === 'StopInstances' ? 'resizes' : 'destroyed first'}`)
+      expect(isCovered || isForetold(instance.id), `${action} left the slot of ${instance.id} unserved`).toBe(true)
+    }
+  }
+  const size = /^\d+$/.test(flags.batch) ? Number(flags.batch) : Number.POSITIVE_INFINITY
+  for (const { instances } of up.events.filter(({ type }) => type === 'roll')) {
+    expect(instances.length, 'the size of a batch').toBeLessThanOrEqual(size)
+  }
+}
+
 /** With no fault in the way. */
 export function planForetold(world: World, before: Snapshot, plan, up) {
   const [gone, made] = [without(before.made, world.made()), without(world.made(), before.made)]
@@ -102,7 +150,15 @@ export function planForetold(world: World, before: Snapshot, plan, up) {
   if (up.exit !== 0 || warnsOfRefusal) return
   expect(plan.exit, 'the exit of the plan of a run that worked').toBe(0)
   expect(gone, 'what went').toEqual(doomed)
-  expect(made.length, 'how many were made').toBe(rowsOf(plan, /^(create|replace)$/).length)
+  const staying = before.instances.filter(({ id }) => !gone.includes(id))
+  const resumed = staying.filter(({ tags }) => idsOf(rowsOf(plan, /^replace$/)).includes(tags['muster:succeeds']))
+  expect(made.length, 'how many were made').toBe(rowsOf(plan, /^(create|replace)$/).length - resumed.length)
+  const retyped = staying.filter(({ id, type }) => world.instances().some((now) => now.id === id && now.type !== type))
+  const toRetype = rowsOf(plan, /^resize$/).filter(({ downtime }) => downtime)
+  expect(idsOf(retyped).sort(), 'what got another type').toEqual(idsOf(toRetype).sort())
+  const done = up.events.filter(({ type, state }) => type === 'roll' && state === 'done')
+  const batches = new Set(rowsOf(plan, /^(replace|resize)$/).map(({ batch }) => batch))
+  expect(done.length, 'the batches').toBe(batches.size)
 }
 
 /** With no fault in the way, a failure could have been known, so it costs no instance. */
@@ -123,7 +179,9 @@ export function cameUpWhole(world: World, groups: Group[], { events }) {
   const live = world.instances()
   for (const group of groups) {
     const own = live.filter((each) => placeOf(world, each).name === group.name)
-    expect(own.length, `instances of ${group.name.slice(0, 20)}`).toBeGreaterThanOrEqual(countOf(group) ?? 0)
+    expect(own.length, `instances of ${group.name.slice(0, 20)}`).toBeGreaterThanOrEqual(
+      group.leeway?.min_count === 0 ? 0 : (countOf(group) ?? 0),
+    )
   }
   const summary = events.find(({ type }) => type === 'stack')
   if (summary) expect(idsOf(summary.hosts).sort(), 'the summary').toEqual(idsOf(live).sort())

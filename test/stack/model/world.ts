@@ -52,6 +52,8 @@ export async function openWorld(muster, form: Form, totals: Record<string, numbe
     stateFiles,
     /** Public keys whose pair or private half the test itself took away. */
     lostKeys: new Set<string>(),
+    /** When the play first ran on each instance, by id. */
+    configured: new Map<string, number>(),
     log: [] as string[],
     tally(what: string, count = 1) {
       if (count > 0) totals[what] = (totals[what] ?? 0) + count
@@ -71,7 +73,8 @@ export async function openWorld(muster, form: Form, totals: Record<string, numbe
         .map((each) => ({
           id: each.id,
           state: each.state,
-          tags: tagsOf(each),
+          type: each.InstanceType,
+          tags: { ...impliedTags(each), ...tagsOf(each) },
           profile: each.IamInstanceProfile?.Id,
           keyName: each.KeyName,
           key: blobOf(each.authorizedKey),
@@ -106,6 +109,18 @@ export async function openWorld(muster, form: Form, totals: Record<string, numbe
       for (const path of [cwd, home]) rmSync(path, { recursive: true, force: true })
     },
   }
+}
+
+/** What the manual says that a batch's tag means. */
+function impliedTags(instance): Record<string, string> {
+  const [, ranges, pattern] = /^(\S+) (.*)$/s.exec(tagsOf(instance)['muster:slots'] ?? '') ?? []
+  if (!ranges) return {}
+  const numbers = ranges.split(',').flatMap((range) => {
+    const [first, last = first] = range.split('-').map(Number)
+    return Array.from({ length: last - first + 1 }, (_, index) => first + index)
+  })
+  const slot = pattern.replace('*', numbers[instance.AmiLaunchIndex])
+  return { 'muster:slot': slot, Name: slot.replace(/#1$/, '') }
 }
 
 const blobOf = (key = '') => key.split(' ')[1]

@@ -8,7 +8,8 @@ import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
 import type { Blueprint } from '../ec2/instances/blueprint.ts'
 import { doubtNullCount } from '../ec2/instances/counts.ts'
-import { converge, type DesiredFleet, existing, keepCount, launchAnew, launchInSlots } from '../ec2/instances/fleet.ts'
+import { converge, type DesiredFleet, existing, keepCount, launchInSlots } from '../ec2/instances/fleet.ts'
+import { launchAnew } from '../ec2/instances/launch-anew.ts'
 import { destroy } from '../ec2/instances/power.ts'
 import { LAUNCHED_KINDS } from '../ec2/instances/run-instances.ts'
 import { ownFirst, select } from '../ec2/instances/select.ts'
@@ -67,7 +68,7 @@ export const oldEc2 = awsModule({
     const fleet =
       args.exact_count === undefined
         ? await converge(aws, desired, await launch(aws, args, desired, slots))
-        : await keepCount(aws, desired, countSelector(args), args.exact_count)
+        : await keepCount(aws, desired, { filters: countSelector(args) }, args.exact_count)
     // In slot order, so that "the first instance" stays the same one as a stack grows.
     if (aws.stack) return result(fleet.changed, fleet.instances, fleet.instances)
     if (args.exact_count === undefined) return result(fleet.changed, byId(fleet.instances))
@@ -120,5 +121,5 @@ function prepare(args: Args, task: TaskContext): { blueprint: Blueprint; slots?:
 async function launch(aws: Aws, { id, count = 1 }: Args, desired: DesiredFleet, slots: string[] | undefined) {
   if (aws.stack && slots) return launchInSlots(aws, aws.stack, desired, slots)
   const earlier = id ? await select(aws, exactly({ 'client-token': id })) : []
-  return [...existing(earlier), ...(await launchAnew(aws, desired, count - earlier.length))]
+  return [...existing(earlier), ...(await launchAnew(aws, desired.blueprint, { count: count - earlier.length }))]
 }

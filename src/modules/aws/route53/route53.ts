@@ -55,6 +55,7 @@ export const route53 = awsModule({
   summary: 'Create, change, read or remove a DNS record.',
   service: route53Service,
   manages: [dnsRecords],
+  movesTraffic: true,
   isBeyond: (written) => asNumber(written.get('retry_interval') ?? 500) !== 500,
   notes: [
     "Under `up`, a TXT record at `_muster-TYPE.NAME` marks a record as the stack's. One with no marker is never overwritten or removed.",

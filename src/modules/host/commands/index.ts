@@ -6,5 +6,6 @@ import { reboot } from './reboot.ts'
 import { script } from './script.ts'
 import { shell } from './shell.ts'
 import { waitFor } from './wait-for.ts'
+import { waitForHealth } from './wait-for-health.ts'
 
-export const commandModules: readonly Module[] = [command, shell, raw, script, ping, waitFor, reboot]
+export const commandModules: readonly Module[] = [command, shell, raw, script, ping, waitFor, waitForHealth, reboot]

@@ -6,6 +6,7 @@ import { filesystem } from './filesystem.ts'
 import { firewalld } from './firewalld.ts'
 import { getent } from './getent.ts'
 import { group } from './group.ts'
+import { growVolumes } from './grow-volumes.ts'
 import { hostname } from './hostname.ts'
 import { knownHosts } from './known-hosts.ts'
 import { mount } from './mount.ts'
@@ -20,5 +21,5 @@ import { user } from './user.ts'
 
 export const systemModules: readonly Module[] = [
   ...[setup, service, systemdService, serviceFacts, user, group, getent, authorizedKey, knownHosts],
-  ...[cron, hostname, timezone, sysctl, mount, filesystem, alternatives, ufw, firewalld],
+  ...[cron, hostname, timezone, sysctl, mount, filesystem, growVolumes, alternatives, ufw, firewalld],
 ]

@@ -4,9 +4,9 @@ import { invalidValue } from '../errors.ts'
 import { page } from '../listing.ts'
 import type { Instance } from '../records.ts'
 import type { Region } from '../region.ts'
+import { grant } from './capacity.ts'
 import type { Handlers } from './handlers.ts'
 import { INSTANCE_FILTERS, instanceView, reservationsOf, stateOf } from './instance-view.ts'
-import { grant } from './launch.ts'
 import { isGone, reboot, start, stop, terminate } from './lifecycle.ts'
 
 const STATUS_FILTERS = {
@@ -92,7 +92,10 @@ export const instanceActions = {
   StartInstances(region, { InstanceIds }) {
     const instances = batchIn(region, InstanceIds, 'started', ['stopped', 'pending', 'running'])
     const stopped = instances.filter(({ state }) => state === 'stopped')
-    for (const { InstanceType } of stopped) grant(region, InstanceType, stopped.length, stopped.length)
+    for (const { InstanceType: type, Placement, InstanceLifecycle } of stopped) {
+      const wanted = { type, zone: Placement.AvailabilityZone, spot: InstanceLifecycle === 'spot' }
+      grant(region, wanted, stopped.length, stopped.length)
+    }
     return { StartingInstances: change(instances, (each) => each.state === 'stopped' && start(region, each)) }
   },
 

@@ -139,6 +139,11 @@ export function planLaunch(region: Region, request: Launch, count: number) {
   if (request.LaunchTemplate) {
     throw new ApiError('InvalidLaunchTemplateId.NotFound', 'The sandbox has no launch templates')
   }
+  const { requiredTag } = region.world.faults
+  const instanceTags = request.TagSpecifications?.find(({ ResourceType }) => ResourceType === 'instance')?.Tags
+  if (requiredTag && !instanceTags?.some(({ Key }) => Key === requiredTag)) {
+    throw new ApiError('UnauthorizedOperation', 'You are not authorized to perform this operation.', 403)
+  }
   const image = region.world.catalogue.resolve(region.name, given(request.ImageId, 'ImageId'))
   const type = request.InstanceType ?? 'm1.small'
   const architecture = architectureOf(type)

@@ -3,34 +3,16 @@ import { invalidValue } from '../errors.ts'
 import type { Instance, SpotRequest } from '../records.ts'
 import type { Region } from '../region.ts'
 import { newId } from '../table.ts'
+import { grant } from './capacity.ts'
 import type { Handlers, Request } from './handlers.ts'
 import { instanceView, reservationsOf } from './instance-view.ts'
 import { addInterface, attachInterface } from './interfaces.ts'
 import { type LaunchPlan, planLaunch } from './launch-plan.ts'
 import { isGone, start } from './lifecycle.ts'
+import { freeAddresses } from './subnets.ts'
 import { addVolume, attachVolume } from './volumes.ts'
 
 type Launch = Request<'RunInstances'>
-
-/** How many instances of this type can be had, from `least` to `most`. */
-export function grant(region: Region, type: string, least: number, most: number): number {
-  const { capacity = [], quota = Number.POSITIVE_INFINITY } = region.world.faults
-  if (capacity.includes(type)) {
-    throw new ApiError(
-      'InsufficientInstanceCapacity',
-      `There is not enough ${type} capacity in this Availability Zone.`,
-      500,
-    )
-  }
-  const room = quota - region.instances.all().filter(({ state }) => state === 'pending' || state === 'running').length
-  if (room < least) {
-    throw new ApiError(
-      'InstanceLimitExceeded',
-      `The quota of ${quota} running instances allows ${Math.max(0, room)} more.`,
-    )
-  }
-  return Math.min(most, room)
-}
 
 function addInstance(region: Region, plan: LaunchPlan, reservationId: string, AmiLaunchIndex: number): Instance {
   const { request, image, interfaces, tags } = plan
@@ -130,9 +112,12 @@ function addSpotRequest(region: Region, plan: LaunchPlan): SpotRequest {
 }
 
 function launch(region: Region, request: Launch): Instance[] {
-  const { MinCount = 0, MaxCount = 0, InstanceType = 'm1.small' } = request
+  const { MinCount = 0, MaxCount = 0 } = request
   if (MinCount < 1 || MaxCount < MinCount) throw invalidValue('MinCount must be at least 1, and at most MaxCount')
-  const count = grant(region, InstanceType, MinCount, MaxCount)
+  const { type, interfaces, spot } = planLaunch(region, request, MinCount)
+  const wanted = { type, zone: interfaces[0]?.subnet.AvailabilityZone, spot: spot !== undefined }
+  const addresses = interfaces.flatMap(({ existing, subnet }) => (existing ? [] : freeAddresses(subnet)))
+  const count = grant(region, wanted, MinCount, Math.min(MaxCount, ...addresses))
   const plan = planLaunch(region, request, count)
   const reservationId = newId('r')
   return Array.from({ length: count }, (_, index) => {

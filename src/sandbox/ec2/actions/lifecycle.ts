@@ -107,7 +107,7 @@ export function terminate(
   instance: Instance,
   reason = 'Client.UserInitiatedShutdown: User initiated shutdown',
 ) {
-  const { bootSeconds, machines, clock } = region.world
+  const { bootSeconds, machines, clock, faults } = region.world
   const after = enter(region, instance, 'shutting-down', reason)
   if (instance.machine !== 'none') machines?.destroy(instance.id)
   instance.machine = 'none'
@@ -116,6 +116,6 @@ export function terminate(
     instance.terminatedAt = clock.now()
     releaseAttachments(region, instance)
     clock.after(0, () => settleSpotRequest(region, instance))
-    clock.after(LISTED_AFTER_TERMINATION_SECONDS, () => region.instances.remove(instance))
+    clock.after(faults.deadListed ?? LISTED_AFTER_TERMINATION_SECONDS, () => region.instances.remove(instance))
   })
 }

@@ -14,6 +14,17 @@ export interface Blueprint {
   readonly tags: Tags | undefined
   readonly purgeTags: boolean
   readonly sourceDestCheck: boolean | undefined
+  readonly leeway?: Leeway | undefined
+  /** Left as it is if not given. */
+  readonly protect?: boolean | undefined
+}
+
+/** What a launch may settle for. The request has the first of each. */
+export interface Leeway {
+  readonly types: readonly string[]
+  readonly zones: readonly string[] | undefined
+  readonly onDemand: boolean
+  readonly minCount: number | undefined
 }
 
 /** A request that EC2 takes, and what follows from it. */
@@ -33,19 +44,43 @@ export const subnetIdOf = ({ SubnetId, NetworkInterfaces }: Request): string | u
 export const groupsOf = ({ SecurityGroupIds, NetworkInterfaces }: Request): string[] =>
   [...(NetworkInterfaces?.[0]?.Groups ?? []), ...(SecurityGroupIds ?? [])].filter(Boolean)
 
-export async function resolve(aws: Aws, { request: given }: Blueprint): Promise<Resolved> {
-  const [{ network, subnet }, image] = await Promise.all([resolveNetwork(aws, given), resolveImage(aws, given)])
+export const typesOf = ({ request, leeway }: Blueprint): readonly string[] =>
+  leeway?.types ?? (request.InstanceType ? [request.InstanceType] : [])
+
+/** The addresses and interfaces that the request names, which only one instance can have at a time. */
+export const exclusivesOf = ({ NetworkInterfaces = [] }: Request): string[] =>
+  NetworkInterfaces.flatMap((each) => [
+    each.NetworkInterfaceId,
+    each.PrivateIpAddress,
+    ...(each.PrivateIpAddresses ?? []).map(({ PrivateIpAddress }) => PrivateIpAddress),
+    ...(each.Ipv6Addresses ?? []).map(({ Ipv6Address }) => Ipv6Address),
+  ]).flatMap((each) => each || [])
+
+/** Nothing in the request ties it to a zone. */
+export function isUnplaced(request: Request): boolean {
+  const { AvailabilityZone, GroupName, HostId } = request.Placement ?? {}
+  const ties = [subnetIdOf(request), AvailabilityZone, GroupName, HostId, request.LaunchTemplate]
+  return !ties.some(Boolean) && exclusivesOf(request).length === 0
+}
+
+/** `zone` is for a request that names neither a zone nor a subnet. */
+export async function resolve(aws: Aws, given: Request, zone?: string): Promise<Resolved> {
+  const [{ network, subnet }, image] = await Promise.all([resolveNetwork(aws, given, zone), resolveImage(aws, given)])
   const request = { ...given, ...network, ...image, UserData: encodeUserData(given.UserData) }
   const interfaces = request.NetworkInterfaces ?? []
   const mapped = interfaces.length <= 1 && subnet?.MapPublicIpOnLaunch === true
   return { request, subnet, getsPublicAddress: interfaces[0]?.AssociatePublicIpAddress ?? mapped }
 }
 
-async function resolveNetwork(aws: Aws, request: Request): Promise<{ network: Request; subnet?: Subnet }> {
+async function resolveNetwork(
+  aws: Aws,
+  request: Request,
+  zone?: string,
+): Promise<{ network: Request; subnet?: Subnet }> {
   const { NetworkInterfaces: interfaces, LaunchTemplate, Placement } = request
   const subnetId = subnetIdOf(request)
   const placedOtherwise = interfaces?.[0]?.NetworkInterfaceId || (LaunchTemplate && !subnetId)
-  const subnet = placedOtherwise ? undefined : await requireSubnet(aws, subnetId, Placement?.AvailabilityZone)
+  const subnet = placedOtherwise ? undefined : await requireSubnet(aws, subnetId, Placement?.AvailabilityZone ?? zone)
   const ids = async (groups: string[]) =>
     groups.length > 0 ? groupIds(aws, [...new Set(groups)], subnet?.VpcId) : undefined
   if (!interfaces) {

@@ -1,43 +1,70 @@
 import type { Instance } from '@aws-sdk/client-ec2'
+import { architectureOf } from '../../../../aws/ec2/images.ts'
+import { isPlaceholder } from '../../../../aws/placeholders.ts'
 import { tagOf } from '../../../../aws/tags.ts'
 import { TAG } from '../../../../core/ownership.ts'
-import { shortHash } from '../../../../core/short-hash.ts'
-import { type Request, subnetIdOf } from './blueprint.ts'
+import type { Aws } from '../../aws-module.ts'
+import { type Blueprint, subnetIdOf, typesOf } from './blueprint.ts'
+import { type DiskDifference, diskDifferences } from './disk-drift.ts'
+import { NOT_GIVEN, recordOf, recordOn } from './launch-record.ts'
 
-const digest = (value: unknown) => shortHash(JSON.stringify(value ?? null), 6)
-
-const unseenSettings = (request: Request) => [
-  `volumes=${digest(request.BlockDeviceMappings)}`,
-  `user_data=${digest(request.UserData)}`,
-  `spot=${digest(request.InstanceMarketOptions)}`,
-]
-
-/** The tags by which a later run can tell whether an instance was launched from the same words. */
-export function launchRecord(request: Request): [string, string][] {
-  const { ImageId } = request
-  const byName: [string, string][] = ImageId && !ImageId.startsWith('ami-') ? [[TAG.image, ImageId]] : []
-  return [...byName, [TAG.launch, unseenSettings(request).join(' ')]]
+/** How an instance differs from its blueprint, in ways that only a flag acts on. */
+export interface Drift {
+  /** Each as in `type: t3.micro -> t3.small`. */
+  readonly details: readonly string[]
+  readonly hasOtherType: boolean
+  readonly disks: readonly DiskDifference[]
+  /** `--resize` mends all of it. */
+  readonly isResizable: boolean
 }
 
-/** How an instance differs from the request in ways that only a new instance can mend. */
-export function driftOf(instance: Instance, request: Request): string[] {
+const difference = (what: string, found: string | undefined, allowed: readonly (string | undefined)[] = []) =>
+  allowed.some(Boolean) && !allowed.includes(found) ? [`${what}: ${found ?? 'none'} -> ${allowed.join(' or ')}`] : []
+
+export async function driftOf(aws: Aws, instance: Instance, blueprint: Blueprint): Promise<Drift> {
+  if (isPlaceholder(instance.InstanceId)) return { details: [], hasOtherType: false, disks: [], isResizable: false }
+  const { request, leeway } = blueprint
+  const [found, wanted] = [recordOn(instance), recordOf(request)]
   // A newer image behind the same name is no difference.
   const image =
     request.ImageId === instance.ImageId ? instance.ImageId : (tagOf(instance, TAG.image) ?? instance.ImageId)
-  const compared = [
-    ['image', image, request.ImageId],
-    ['type', instance.InstanceType, request.InstanceType],
-    ['key', instance.KeyName, request.KeyName],
-    ['subnet', instance.SubnetId, subnetIdOf(request)],
-    ['zone', instance.Placement?.AvailabilityZone, request.Placement?.AvailabilityZone],
+  const zones = leeway?.zones ?? [request.Placement?.AvailabilityZone]
+  const markets = leeway?.onDemand ? [wanted.spot, NOT_GIVEN] : [wanted.spot]
+  const type = difference('type', instance.InstanceType, typesOf(blueprint))
+  const others = [
+    ...difference('image', image, [request.ImageId]),
+    ...difference('key', instance.KeyName, [request.KeyName]),
+    ...difference('subnet', instance.SubnetId, [subnetIdOf(request)]),
+    ...difference('zone', instance.Placement?.AvailabilityZone, zones),
+    ...(found.user_data ? difference('user_data', textWith(found.user_data), [textWith(wanted.user_data)]) : []),
+    ...(found.spot && !markets.includes(found.spot) ? [spotDifference(found.spot, wanted.spot)] : []),
   ]
-  const recorded = tagOf(instance, TAG.launch)?.split(' ')
-  return [
-    ...compared.flatMap(([what, found, wanted]) =>
-      wanted && found !== wanted ? `${what}: ${found ?? 'none'} -> ${wanted}` : [],
-    ),
-    ...unseenSettings(request).flatMap((setting) =>
-      recorded?.includes(setting) === false ? `${setting.split('=')[0]} changed` : [],
-    ),
-  ]
+  const disks = found.volumes && found.volumes !== wanted.volumes ? await diskDifferences(aws, instance, request) : []
+  const canRetype = type.length === 0 || whyNotRetyped(instance, typesOf(blueprint)) === undefined
+  return {
+    details: [...type, ...others, ...disks.map(({ detail }) => detail)],
+    hasOtherType: type.length > 0,
+    disks,
+    isResizable: canRetype && others.length === 0 && disks.every(({ growth }) => growth),
+  }
+}
+
+/** User data often holds secrets, and the old ones are not known to this run, so only its digest is shown. */
+const textWith = (digest: string) => (digest === NOT_GIVEN ? 'none' : `text ${digest}`)
+
+function spotDifference(found: string, wanted: string): string {
+  const [was, is] = [found !== NOT_GIVEN, wanted !== NOT_GIVEN]
+  return was && is ? `spot: price and terms ${found} -> ${wanted}` : `spot: ${was} -> ${is}`
+}
+
+export const fitsArchitecture = ({ Architecture }: Instance, type: string): boolean =>
+  (architectureOf(type) === 'arm64') === (Architecture?.startsWith('arm64') ?? false)
+
+/** Why the instance can be given none of these types, as far as it shows that itself. */
+export function whyNotRetyped(instance: Instance, types: readonly string[]): string | undefined {
+  const isSpot = instance.InstanceLifecycle === 'spot' || (recordOn(instance).spot ?? NOT_GIVEN) !== NOT_GIVEN
+  if (isSpot) return 'EC2 does not change the type of a spot instance'
+  if (instance.RootDeviceType === 'instance-store') return 'its root is on instance store, so it cannot be stopped'
+  if (types.some((type) => fitsArchitecture(instance, type))) return undefined
+  return `its image is for ${instance.Architecture}, and ${types.join(' or ')} is not`
 }

@@ -16,6 +16,9 @@ import { atMostOne } from '../../../sdk/read-arguments.ts'
 import { filters, tagParams } from '../../shared-params.ts'
 import type { Blueprint } from './blueprint.ts'
 import { howMany } from './counts.ts'
+import { alternatives, spotChoice } from './leeway-params.ts'
+
+const OWN = 'Ansible lacks this parameter.'
 
 const onOff = () => oneOf('enabled', 'disabled')
 
@@ -57,19 +60,27 @@ export const params = {
   filters: filters(),
   count: howMany(),
   exact_count: howMany(),
+  min_count: howMany().describe(
+    `So many are enough, if EC2 has no more. With \`series\`, it is about the whole series. ${OWN}`,
+  ),
+  series: text().describe(
+    `Under \`up\`, the items of a loop that are named SERIES-1, SERIES-2 and so on are launched together. ${OWN}`,
+  ),
+  protect: boolean().describe(`Under \`up\`, only \`--force\` terminates it. ${OWN}`),
   wait: boolean().default(true),
   wait_timeout: integer().default(600),
   image_id: text().describe('An AMI id, or an image name such as ubuntu-24.04.'),
   image: record({ id: text(), kernel: text(), ramdisk: text() }),
   launch_template: record({ id: text(), name: text(), version: text() }),
-  instance_type: text(),
+  instance_type: alternatives().describe('Of several, the first that EC2 has room for. Ansible takes only one.'),
   key_name: text(),
   user_data: text(),
   iam_instance_profile: text().aliases('instance_role'),
   volumes: listOf(volume),
-  spot: boolean().describe('Launch as a one-time spot instance. Ansible lacks this parameter.'),
+  spot: spotChoice().describe(`Launch as a one-time spot instance. \`prefer\` falls back to on demand. ${OWN}`),
   vpc_subnet_id: text().aliases('subnet_id'),
   availability_zone: text(),
+  zones: alternatives().describe(`The zones of the default VPC to try, in order. By default, all. ${OWN}`),
   security_group: text(),
   security_groups: listOf(text()),
   network: record({ ...interfaceParams, interfaces: listOf(anything()), source_dest_check: boolean() }),
@@ -128,6 +139,13 @@ export function blueprintOf(args: Args): Blueprint {
     tags: args.name ? new Map([...(args.tags ?? []), ['Name', args.name]]) : args.tags,
     purgeTags: args.purge_tags && args.tags !== undefined,
     sourceDestCheck: args.source_dest_check ?? args.network?.source_dest_check,
+    protect: args.protect,
+    leeway: {
+      types: args.instance_type ?? [],
+      zones: unlessEmpty(args.zones),
+      onDemand: args.spot === 'prefer',
+      minCount: args.min_count,
+    },
     request: {
       ImageId: args.image_id || args.image?.id,
       KernelId: args.image?.kernel,
@@ -137,7 +155,7 @@ export function blueprintOf(args: Args): Blueprint {
         LaunchTemplateName: template.name,
         Version: template.version,
       },
-      InstanceType: (args.instance_type || undefined) as _InstanceType | undefined,
+      InstanceType: args.instance_type?.[0] as _InstanceType | undefined,
       KeyName: args.key_name || undefined,
       UserData: args.user_data,
       IamInstanceProfile: profileOf(args.iam_instance_profile),

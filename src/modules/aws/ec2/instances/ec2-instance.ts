@@ -8,14 +8,16 @@ import type { TaskContext } from '../../../sdk/module.ts'
 import { atMostOne, ParameterError } from '../../../sdk/read-arguments.ts'
 import { type Aws, awsModule } from '../../aws-module.ts'
 import { resourceFields } from '../../results.ts'
-import { type Blueprint, canLaunch, subnetIdOf } from './blueprint.ts'
+import { type Blueprint, canLaunch, isUnplaced, subnetIdOf } from './blueprint.ts'
 import { doubtNullCount } from './counts.ts'
 import { type Args, blueprintOf, params } from './ec2-instance-params.ts'
-import { converge, type DesiredFleet, existing, type Fleet, keepCount, launchAnew, launchInSlots } from './fleet.ts'
-import { requireSubnet } from './lookups.ts'
+import { converge, type DesiredFleet, existing, type Fleet, keepCount, launchInSlots } from './fleet.ts'
+import { launchAnew } from './launch-anew.ts'
+import { refuseContradictions } from './leeway-checks.ts'
+import { defaultSubnets, requireSubnet } from './lookups.ts'
 import { destroy, type Goal } from './power.ts'
 import { LAUNCHED_KINDS } from './run-instances.ts'
-import { ownFirst, select } from './select.ts'
+import { ownFirst, type Selector, selectBy } from './select.ts'
 import {
   carryingTags,
   namesOnlyAKey,
@@ -41,6 +43,7 @@ export const ec2Instance = awsModule({
     'Under `up`, a task that gives an image converges on its slots, with or without `count`; `filters` then matter only to `exact_count`.',
     'With `wait`, a launch waits until the instance runs and has its public address, whatever the `state`.',
     'A launch with neither a Name nor `filters` reuses only instances that carry all of its `tags`.',
+    'A launch that names no zone or subnet tries the other zones of the default VPC if the first has no room.',
     '`instances` always shows the state after the task. There is no `spec` in the result.',
   ],
   params,
@@ -74,15 +77,20 @@ function selects(args: Args, blueprint: Blueprint, task: TaskContext): boolean {
 }
 
 async function matching(aws: Aws, args: Args, blueprint: Blueprint) {
-  const found = await select(aws, await selectorOf(aws, args, blueprint))
+  const found = await selectBy(aws, await selectorOf(aws, args, blueprint))
   return args.instance_ids?.length ? found : ownFirst(aws, found)
 }
 
 async function membersOf(aws: Aws, args: Args, desired: DesiredFleet, slots: string[] | undefined) {
-  if (slots && aws.stack) return launchInSlots(aws, aws.stack, desired, slots)
-  const found = selects(args, desired.blueprint, aws.task) ? await matching(aws, args, desired.blueprint) : []
+  if (slots && aws.stack) return launchInSlots(aws, aws.stack, desired, slots, args.series)
+  const { blueprint } = desired
+  const looks = selects(args, blueprint, aws.task)
+  const found = looks ? await matching(aws, args, blueprint) : []
   if (found.length > 0) return existing(found)
-  if (launches(args, desired.blueprint)) return launchAnew(aws, desired, args.count ?? 1)
+  if (launches(args, blueprint)) {
+    const isFoundByName = looks && (await selectorOf(aws, args, blueprint)).usualSubnet !== undefined
+    return launchAnew(aws, blueprint, { count: args.count ?? 1, isFoundByName })
+  }
   throw new MusterError('no instance matches this task, and it gives no image to launch one from', {
     hint: 'Give image_id, or check instance_ids, name and filters.',
   })
@@ -124,6 +132,7 @@ function prepare(args: Args, task: TaskContext) {
   if (launching && !InstanceType && !LaunchTemplate) {
     throw new ParameterError('image_id', 'a launch needs an instance_type')
   }
+  refuseContradictions(args, blueprint.request, { launching, inStack: task.cloud.ownership !== undefined })
   const goesByImage = launching && args.exact_count === undefined && !args.filters?.length
   if (selects(args, blueprint, task) && !goesByImage) {
     refuseEmptySelector(namedSelector(args, blueprint, launching), SAY_WHICH)
@@ -142,20 +151,21 @@ function namedSelector({ instance_ids, filters = [] }: Args, { tags }: Blueprint
 }
 
 /** As in Ansible, a Name is looked for only in the task's subnet and on its image. A stack needs no such bounds. */
-async function selectorOf(aws: Aws, args: Args, blueprint: Blueprint): Promise<Filter[]> {
+async function selectorOf(aws: Aws, args: Args, blueprint: Blueprint): Promise<Selector> {
   const named = namedSelector(args, blueprint, launches(args, blueprint))
-  if (args.instance_ids?.length || args.filters?.length) return named
+  if (args.instance_ids?.length || args.filters?.length) return { filters: named }
   const { request } = blueprint
-  const zone = request.Placement?.AvailabilityZone
-  if (aws.stack) return [...named, ...exactly({ 'subnet-id': subnetIdOf(request), 'availability-zone': zone })]
+  const narrowed = (more: Parameters<typeof exactly>[0]) => ({ filters: [...named, ...exactly(more)] })
+  const [subnet, zone] = [subnetIdOf(request), request.Placement?.AvailabilityZone]
+  if (aws.stack) return narrowed({ 'subnet-id': subnet, 'availability-zone': zone })
   const attached = request.NetworkInterfaces?.flatMap(({ NetworkInterfaceId }) => NetworkInterfaceId ?? [])
-  if (attached?.length) return [...named, ...exactly({ 'network-interface.network-interface-id': attached })]
-  const subnet =
-    subnetIdOf(request) ?? (request.LaunchTemplate ? undefined : (await requireSubnet(aws, undefined, zone)).SubnetId)
-  return [
-    ...named,
-    ...exactly({ 'subnet-id': subnet, 'image-id': request.ImageId?.startsWith('ami-') ? request.ImageId : undefined }),
-  ]
+  if (attached?.length) return narrowed({ 'network-interface.network-interface-id': attached })
+  const image = { 'image-id': request.ImageId?.startsWith('ami-') ? request.ImageId : undefined }
+  if (subnet || request.LaunchTemplate) return narrowed({ 'subnet-id': subnet, ...image })
+  const usualSubnet = (await requireSubnet(aws, undefined, zone)).SubnetId
+  if (!isUnplaced(request)) return narrowed({ 'subnet-id': usualSubnet, ...image })
+  const anyDefault = (await defaultSubnets(aws)).flatMap(({ SubnetId }) => SubnetId ?? [])
+  return { ...narrowed({ 'subnet-id': anyDefault, ...image }), usualSubnet }
 }
 
 function resultOf({ state, exact_count }: Args, fleet: Fleet): Fields {

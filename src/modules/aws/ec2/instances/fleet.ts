@@ -1,21 +1,23 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../../aws/ec2/filters.ts'
-import { instanceName, instances } from '../../../../aws/ec2/instance.ts'
+import { instanceName, instances, isProtected, slotOf } from '../../../../aws/ec2/instance.ts'
 import type { Ownership } from '../../../../aws/ownership.ts'
-import { tagOf } from '../../../../aws/tags.ts'
 import { TAG } from '../../../../core/ownership.ts'
 import type { Aws } from '../../aws-module.ts'
 import { isOurs, note } from '../../lifecycle.ts'
-import { type Blueprint, canLaunch, resolve } from './blueprint.ts'
+import { type Blueprint, canLaunch } from './blueprint.ts'
 import { driftOf } from './drift.ts'
-import { fillSlots, roster } from './fill-slots.ts'
+import { fillSlots } from './fill-slots.ts'
+import { launchAnew } from './launch-anew.ts'
 import { findSubnet } from './lookups.ts'
 import type { Occupant } from './occupy.ts'
 import { destroy, type Goal, power } from './power.ts'
 import { reconfigure, sourceDestChanges } from './reconfigure.ts'
-import { runInstances } from './run-instances.ts'
-import { select } from './select.ts'
+import { expectGrowth } from './resize.ts'
+import { takeRoster } from './roster.ts'
+import { type Selector, select, selectBy } from './select.ts'
 import { carryingTags, namesOnlyAKey, refuseIgnoredTags, sparedByKey } from './selector.ts'
+import { joinSeries } from './series.ts'
 import { countedName, ordinalOf, slotAt } from './slots.ts'
 
 export interface DesiredFleet {
@@ -39,34 +41,26 @@ export interface Fleet {
 export const existing = (found: readonly Instance[]): Occupant[] =>
   found.map((instance) => ({ instance, launched: false }))
 
-/** Outside a stack: that many new instances, in one call. */
-export async function launchAnew(aws: Aws, { blueprint }: DesiredFleet, count: number): Promise<Occupant[]> {
-  if (count <= 0) return []
-  const tags = blueprint.tags ?? new Map<string, string>()
-  const name = tags.get('Name') ?? (count === 1 ? 'an instance' : `${count} instances`)
-  const launched = await runInstances(aws, await resolve(aws, blueprint), { name, tags, count })
-  return launched.map((instance) => ({ instance, launched: true }))
-}
-
 export async function launchInSlots(
   aws: Aws,
   stack: Ownership,
   { blueprint, goal }: DesiredFleet,
   slots: readonly string[],
-) {
-  let resolving: ReturnType<typeof resolve> | undefined
-  const resolveOnce = () => {
-    resolving ??= resolve(aws, blueprint)
-    return resolving
+  seriesName?: string,
+): Promise<Occupant[]> {
+  const series = seriesName === undefined || aws.task.check ? undefined : joinSeries(aws, seriesName)
+  try {
+    const roster = await takeRoster(aws, stack)
+    return await fillSlots(aws, { stack, slots, blueprint, goal, roster, isSeries: series !== undefined }, series)
+  } finally {
+    series?.abstain(0)
   }
-  const seen = await roster(aws, stack)
-  return fillSlots(aws, { stack, slots, blueprint, seen, seconds: goal.seconds, resolve: resolveOnce })
 }
 
 /** Launches or terminates until exactly `count` instances match. In a stack, only its own are counted. */
-export async function keepCount(aws: Aws, desired: DesiredFleet, selector: Filter[], count: number): Promise<Fleet> {
+export async function keepCount(aws: Aws, desired: DesiredFleet, selector: Selector, count: number): Promise<Fleet> {
   const { members, surplus } = await (aws.stack
-    ? countInStack(aws, aws.stack, desired, selector, count)
+    ? countInStack(aws, aws.stack, desired, selector.filters, count)
     : countAnywhere(aws, desired, selector, count))
   const terminated = await destroy(aws, surplus, desired.goal)
   const fleet = await converge(aws, desired, members)
@@ -74,10 +68,10 @@ export async function keepCount(aws: Aws, desired: DesiredFleet, selector: Filte
 }
 
 /** As in Ansible, the oldest go first. */
-async function countAnywhere(aws: Aws, desired: DesiredFleet, selector: Filter[], count: number) {
+async function countAnywhere(aws: Aws, desired: DesiredFleet, selector: Selector, count: number) {
   const { tags } = desired.blueprint
-  const matching = await select(aws, selector)
-  const meant = namesOnlyAKey(selector) ? carryingTags(matching, tags) : matching
+  const matching = await selectBy(aws, selector)
+  const meant = namesOnlyAKey(selector.filters) ? carryingTags(matching, tags) : matching
   const surplus = meant.toReversed().slice(count)
   refuseIgnoredTags(surplus, tags)
   const kept = matching.filter((each) => !surplus.includes(each))
@@ -87,13 +81,13 @@ async function countAnywhere(aws: Aws, desired: DesiredFleet, selector: Filter[]
   }
   // Those that only share a key with the task's own are counted, but must not be given its tags or its settings.
   const members = existing(desired.onlyAtLaunch ? kept : kept.filter((each) => meant.includes(each)))
-  return { members: [...members, ...(await launchAnew(aws, desired, count - kept.length))], surplus }
+  const wanted = { count: count - kept.length, held: kept.length, isFoundByName: selector.usualSubnet !== undefined }
+  return { members: [...members, ...(await launchAnew(aws, desired.blueprint, wanted))], surplus }
 }
 
 /** The highest ordinals go first, and only once the others are known to be launchable. */
 async function countInStack(aws: Aws, stack: Ownership, desired: DesiredFleet, selector: Filter[], count: number) {
   const matching = await select(aws, [...selector, ...exactly({ [`tag:${TAG.stack}`]: stack.stack })])
-  const slotOf = (instance: Instance) => tagOf(instance, TAG.slot) ?? ''
   const ranked = (namesOnlyAKey(selector) ? carryingTags(matching, desired.blueprint.tags) : matching)
     .filter((each) => isOurs(aws, each))
     .sort((a, b) => ordinalOf(slotOf(a)) - ordinalOf(slotOf(b)))
@@ -124,10 +118,8 @@ export async function converge(
     }),
   )
   for (const { instance, launched } of converges ? members : []) {
-    const details = launched ? [] : driftOf(instance, blueprint.request)
-    if (details.length > 0) note(aws, instances, instance, { action: 'drift', name: instanceName(instance), details })
-    const { KeyName = instance.KeyName } = blueprint.request
-    if (KeyName !== instance.KeyName) aws.task.cloud.instances.keepFormerKey(instance, aws.ec2.region)
+    if (!launched) await noteDrift(aws, instance, blueprint)
+    await expectGrowth(aws, instance)
   }
   const updated = updates.map(({ instance }) => instance)
   const powered = await power(aws, updated, goal, await isAddressDue(aws, blueprint, updated))
@@ -136,8 +128,18 @@ export async function converge(
     launched: powered.instances.filter((_, index) => members[index]?.launched),
     terminated: [],
     changes: updates.flatMap(({ changes }) => changes),
-    changed: powered.switched.length > 0 || updates.some(({ changed }) => changed),
+    changed:
+      powered.switched.length > 0 || updates.some(({ changed }) => changed) || members.some(({ resized }) => resized),
   }
+}
+
+async function noteDrift(aws: Aws, instance: Instance, blueprint: Blueprint): Promise<void> {
+  const { details, isResizable } = await driftOf(aws, instance, blueprint)
+  const replace = (blueprint.protect ?? isProtected(instance)) ? '--replace --force' : '--replace'
+  const step = { name: instanceName(instance), details, flag: isResizable ? '--resize' : replace }
+  if (details.length > 0) note(aws, instances, instance, { ...step, action: 'drift' })
+  const { KeyName = instance.KeyName } = blueprint.request
+  if (KeyName !== instance.KeyName) aws.task.cloud.instances.keepFormerKey(instance, aws.ec2.region)
 }
 
 async function isAddressDue(aws: Aws, { request }: Blueprint, all: readonly Instance[]): Promise<boolean> {

@@ -3,14 +3,16 @@
 import { exactly } from '../../../../aws/ec2/filters.ts'
 import { findImage } from '../../../../aws/ec2/images.ts'
 import { keyPairs } from '../../../../aws/ec2/key-pair.ts'
+import { whyNotOffered } from '../../../../aws/ec2/offerings.ts'
 import { securityGroups } from '../../../../aws/ec2/security-group.ts'
-import type { Ec2 } from '../../../../aws/ec2/service.ts'
 import { AwsError, unlessDenied } from '../../../../aws/runtime/errors.ts'
 import { LONGEST_TAG_KEY, LONGEST_TAG_VALUE, MOST_TAGS, type Tags } from '../../../../aws/tags.ts'
 import { isReservedTag } from '../../../../core/ownership.ts'
 import { type Aws, inSession } from '../../aws-module.ts'
 import { findNamed, planned } from '../../named.ts'
 import { groupsOf, type Resolved } from './blueprint.ts'
+import type { Choice } from './choices.ts'
+import { withLaunchRecord } from './launch-record.ts'
 import { launchInput } from './run-instances.ts'
 
 export const DOOMED_LAUNCH = 'this launch will be refused: '
@@ -18,8 +20,19 @@ export const DOOMED_LAUNCH = 'this launch will be refused: '
 /** The instance that is to be replaced may be the very thing that is in the way. */
 const FREED_BY_TERMINATION = /\.InUse$|^InsufficientFreeAddresses|(Instance|Vcpu|Volume)LimitExceeded$|CountExceeded$/
 
-/** Why the launch is sure to be refused, if it is. A plan makes only the look-ups, as it may send no DryRun. */
-export async function launchObstacle(aws: Aws, resolved: Resolved, tags: Tags): Promise<string | undefined> {
+/** Why every choice is sure to be refused, if that is so. A plan makes only the look-ups, as it may send no DryRun. */
+export async function launchObstacle(aws: Aws, choices: readonly Choice[], tags: Tags): Promise<string | undefined> {
+  let first: string | undefined
+  for (const { request, resolve } of choices) {
+    const obstacle = await obstacleTo(aws, await resolve(), withLaunchRecord(tags, request))
+    first ??= obstacle
+    // Only this refusal would send the launch on to its next choice.
+    if (!obstacle?.endsWith('(Unsupported)')) return obstacle
+  }
+  return first
+}
+
+async function obstacleTo(aws: Aws, resolved: Resolved, tags: Tags): Promise<string | undefined> {
   const alike = JSON.stringify([resolved.request, [...tags].filter(([key]) => key !== 'Name' && !isReservedTag(key))])
   return tagObstacle(tags) ?? aws.ec2.shared(`launch ${alike}`, (ec2) => askEc2(inSession(aws, ec2), resolved, tags))
 }
@@ -40,20 +53,8 @@ function tagObstacle(tags: Tags): string | undefined {
   return undefined
 }
 
-const zonesOffering = (ec2: Ec2, type: string) =>
-  ec2.list(
-    'DescribeInstanceTypeOfferings',
-    { LocationType: 'availability-zone', Filters: exactly({ 'instance-type': type }) },
-    (page) => page.InstanceTypeOfferings?.flatMap(({ Location }) => Location ?? []),
-  )
-
 async function typeObstacle({ ec2 }: Aws, { request: { InstanceType: type }, subnet }: Resolved) {
-  if (!type) return undefined
-  const zones = await ec2.shared(`zones of ${type}`, (ec2) => zonesOffering(ec2, type))
-  if (zones.length === 0) return `${ec2.region} has no instance type ${type}`
-  const zone = subnet?.AvailabilityZone
-  if (!zone || zones.includes(zone)) return undefined
-  return `the instance type ${type} is not offered in ${zone}, only in ${zones.sort().join(', ')}`
+  return type && whyNotOffered(ec2, type, subnet?.AvailabilityZone)
 }
 
 async function imageObstacle({ ec2 }: Aws, { request }: Resolved) {

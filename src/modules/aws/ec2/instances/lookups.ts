@@ -7,13 +7,14 @@ import { MusterError } from '../../../../core/errors.ts'
 import { type Aws, inSession } from '../../aws-module.ts'
 import { findNamed, plannedToBuildOn } from '../../named.ts'
 
-/** The default VPC's subnet in a zone, or in the first zone by name. */
-export async function defaultSubnet({ ec2 }: Aws, zone?: string): Promise<Subnet | undefined> {
+/** The default VPC's subnets, in the order of their zones' names. */
+export async function defaultSubnets({ ec2 }: Aws): Promise<Subnet[]> {
   const all = await ec2.shared('default subnets', (ec2) => subnets.list(ec2, exactly({ 'default-for-az': 'true' })))
-  return all
-    .filter(({ AvailabilityZone }) => zone === undefined || AvailabilityZone === zone)
-    .sort((a, b) => (a.AvailabilityZone ?? '').localeCompare(b.AvailabilityZone ?? ''))[0]
+  return all.toSorted((a, b) => (a.AvailabilityZone ?? '').localeCompare(b.AvailabilityZone ?? ''))
 }
+
+export const defaultSubnet = async (aws: Aws, zone?: string) =>
+  (await defaultSubnets(aws)).find(({ AvailabilityZone }) => zone === undefined || AvailabilityZone === zone)
 
 export const findSubnet = (aws: Aws, id: string): Promise<Subnet | undefined> =>
   aws.ec2.shared(`subnet ${id}`, (ec2) => findNamed(inSession(aws, ec2), subnets, id))

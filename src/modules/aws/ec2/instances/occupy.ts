@@ -1,120 +1,152 @@
+// Fills slots that look empty, exactly once each, with the best that EC2 has.
 import type { Instance } from '@aws-sdk/client-ec2'
-import { endedEarly, instances, isLive, oldestFirst, terminate } from '../../../../aws/ec2/instance.ts'
-import type { Sighting } from '../../../../aws/ec2/poller.ts'
-import { pollerOf } from '../../../../aws/ec2/poller.ts'
-import { refusedWith } from '../../../../aws/runtime/errors.ts'
-import { stackOf, type Tags, tagOf } from '../../../../aws/tags.ts'
-import { TaskFailure } from '../../../../core/errors.ts'
-import { TAG } from '../../../../core/ownership.ts'
-import type { Aws } from '../../aws-module.ts'
-import type { Resolved } from './blueprint.ts'
+import { instanceName, instances, isLive } from '../../../../aws/ec2/instance.ts'
+import type { Ownership } from '../../../../aws/ownership.ts'
+import { isDenial, refusedWith } from '../../../../aws/runtime/errors.ts'
+import { MusterError } from '../../../../core/errors.ts'
+import { type Aws, inSession } from '../../aws-module.ts'
+import type { Blueprint } from './blueprint.ts'
+import { type Choice, choicesOf, settledFor, type ZoneWish } from './choices.ts'
+import { confirm, occupantOf } from './confirm.ts'
+import { withLaunchRecord } from './launch-record.ts'
+import { type Order, ordersFor, singleOrder, type Vacancy } from './orders.ts'
+import { plannedInstance } from './planned.ts'
+import { isRecent, type Roster, takeRoster } from './roster.ts'
 import { runInstances } from './run-instances.ts'
-import { clientToken } from './slots.ts'
-
-export interface Vacancy {
-  readonly stack: string
-  readonly slot: string
-  /** For messages. */
-  readonly name: string
-  readonly resolved: Resolved
-  readonly tags: Tags
-  /** Instances known to be gone. Their tokens are spent. */
-  readonly dead: readonly Instance[]
-}
+import { inLine, isShortage, noRoom, type Refusal } from './shortage.ts'
+import { nextSalt, tokenFor } from './tokens.ts'
 
 export interface Occupant {
   readonly instance: Instance
-  /** False if another run's instance turned out to hold the slot. */
+  /** False if it held the slot already, or is another run's. */
   readonly launched: boolean
+  readonly resized?: boolean
 }
 
-export function holderOf({ instances: seen }: Sighting, stack: string, slot: string): Instance | undefined {
-  const holds = (each: Instance) => tagOf(each, TAG.slot) === slot && stackOf(each) === stack && isLive(each)
-  return [...seen.values()].filter(holds).sort(oldestFirst)[0]
+/** Vacancies for like instances. */
+export interface Demand {
+  readonly stack: Ownership
+  readonly blueprint: Blueprint
+  readonly zone: ZoneWish
+  readonly vacancies: readonly Vacancy[]
+  /** The listing in which they were found empty. */
+  readonly roster: Roster
 }
 
-/** One is spent each time that the slot is filled. */
-const MOST_GENERATIONS = 1000
-/** Replays of old launches whose instances have dropped out of the listings. Each might have been a real launch. */
-const MOST_VANISHED = 20
+/** Each vacancy's instance, or why it has none. */
+export type Outcomes = Map<Vacancy, Occupant | Error>
 
-/**
- * Fills a slot that looks empty, exactly once. Every run derives the same tokens, so a launch that is already under way
- * is answered with its instance. A token outlives its instance by a day, so generations are tried from 0 upwards.
- */
-export async function occupy(aws: Aws, vacancy: Vacancy): Promise<Occupant> {
-  const spent = new Set(vacancy.dead.map(({ ClientToken }) => ClientToken))
-  const vanished: string[] = []
-  for (let generation = 0; generation < MOST_GENERATIONS && vanished.length < MOST_VANISHED; generation++) {
-    const token = clientToken(vacancy.stack, vacancy.slot, generation)
-    const occupant = spent.has(token) ? undefined : await tryToken(aws, vacancy, token, vanished)
-    if (occupant) return occupant
+/** How far the search for some of the vacancies has come. */
+interface Progress {
+  readonly roster: Roster
+  /** One for each choice that is used up. */
+  readonly refusals: readonly Refusal[]
+  readonly salt: readonly string[]
+  readonly spentTokens: number
+  readonly singly: boolean
+}
+
+const MOST_SPENT_TOKENS = 6
+
+export async function occupy(given: Aws, demand: Demand): Promise<Outcomes> {
+  const { stack, vacancies } = demand
+  const since = performance.now()
+  const outcomes: Outcomes = new Map()
+  // After a failure, the launches that still wait their turn would only fail too.
+  const failure = new AbortController()
+  const aws = inSession(given, given.session.until(AbortSignal.any([given.session.signal, failure.signal])))
+  const { ec2 } = aws
+  let choices: readonly Choice[] = []
+
+  async function fill(open: readonly Vacancy[], progress: Progress): Promise<void> {
+    for (const vacancy of open) {
+      const instance = occupantOf(progress.roster, vacancy)
+      if (instance) outcomes.set(vacancy, { instance, launched: ec2.created.has(instances.idOf(instance)) })
+    }
+    const missing = open.filter((vacancy) => !outcomes.has(vacancy))
+    const [choice, [refusal, ...others]] = [choices[progress.refusals.length], progress.refusals]
+    if (choice) {
+      const orders = progress.singly ? missing.map(singleOrder) : ordersFor(missing)
+      await Promise.all(orders.map((order) => pursue(order, choice, progress).catch((error) => failure.abort(error))))
+    } else if (refusal) {
+      for (const vacancy of missing) outcomes.set(vacancy, noRoom(vacancy.name, [refusal, ...others]))
+    }
   }
-  const why =
-    vanished.length < MOST_VANISHED
-      ? `its slot has been filled ${MOST_GENERATIONS} times within a day`
-      : `EC2 answered with ${vanished.length} instances that it does not list`
-  throw new TaskFailure(
-    `gave up launching ${vacancy.name}: ${why}`,
-    { instance_ids: vanished },
-    { hint: 'Try again tomorrow, when EC2 has forgotten those launches, or use another name.' },
-  )
-}
 
-async function tryToken(aws: Aws, vacancy: Vacancy, token: string, vanished: string[]): Promise<Occupant | undefined> {
-  const { name, tags, resolved, dead } = vacancy
-  let reply: Instance | undefined
+  async function pursue(order: Order, choice: Choice, progress: Progress): Promise<void> {
+    const again = (news: Partial<Progress>) => fill([...order.vacancies, ...order.behind], { ...progress, ...news })
+    const token = tokenFor(stack.stack, order, choice, progress.salt, progress.roster)
+    let replies: Instance[]
+    try {
+      replies = await inLine(aws, choice, since, () => send(order, choice, token, progress.roster))
+    } catch (error) {
+      if (order.isBatch && isDenial(error)) return again({ singly: true })
+      if (!isShortage(error)) throw error
+      // What took the last room may be a killed run's launch for these very slots.
+      const listedBy = stack.listedBy(ec2.region)
+      const roster = listedBy > progress.roster.askedAt ? await takeRoster(aws, stack, listedBy) : progress.roster
+      return again({ roster, refusals: [...progress.refusals, { choice, error }] })
+    }
+    if (replies.length === 0) return again(await afterSpentToken(order, token, progress))
+    const roster = await confirm(aws, stack, order, replies)
+    const settled = settledFor(choice)
+    for (const reply of replies) if (settled) stack.remark(settled, instanceName(reply))
+    return again({ roster })
+  }
+
+  /** The instances that the call launched, now or a moment ago. None if the token was used for something else. */
+  async function send(order: Order, choice: Choice, token: string, roster: Roster): Promise<Instance[]> {
+    const tags = withLaunchRecord(order.tags, choice.request)
+    const launch = { name: order.name, tags, token, count: order.vacancies.length, least: 1 }
+    const replies = await runInstances(aws, await choice.resolve(), launch).catch((error) => {
+      if (refusedWith(error, 'IdempotentParameterMismatch', 'IdempotentInstanceTerminated')) return []
+      throw error
+    })
+    return replies.filter((reply) => {
+      const listed = roster.byId.get(instances.idOf(reply))
+      return isLive(reply) && (listed ? isLive(listed) : isRecent(reply))
+    })
+  }
+
+  /** It was used by a launch that is not listed yet, or by one that is long gone. A lag later, the listing tells which. */
+  async function afterSpentToken({ name }: Order, token: string, { salt, spentTokens }: Progress) {
+    if (spentTokens + 1 === MOST_SPENT_TOKENS) {
+      const message = `gave up launching ${name}: EC2 took ${MOST_SPENT_TOKENS} client tokens in a row for used ones`
+      throw new MusterError(message, { hint: 'See what is running with "muster status", and run again.' })
+    }
+    const roster = await takeRoster(aws, stack, performance.now() + ec2.lagMs)
+    const isListed = roster.launchedWith(token).length > 0
+    return {
+      roster,
+      spentTokens: spentTokens + 1,
+      salt: isListed ? salt : nextSalt(salt, stack.namedSoFar(ec2.region)),
+    }
+  }
+
   try {
-    reply = (await runInstances(aws, resolved, { name, tags, token, count: 1 }))[0]
+    choices = await choicesOf(aws, demand.blueprint, demand.zone)
+    if (aws.task.check && choices[0]) return await foresee(aws, choices[0], vacancies)
+    const roster = await settledRoster(aws, demand)
+    await fill(vacancies, { roster, refusals: [], salt: [], spentTokens: 0, singly: false })
   } catch (error) {
-    if (refusedWith(error, 'IdempotentParameterMismatch')) return adoptHolder(aws, vacancy)
-    if (!refusedWith(error, 'IdempotentInstanceTerminated')) throw error
+    failure.abort(error)
   }
-  if (!reply || !isLive(reply) || dead.some(({ InstanceId }) => InstanceId === reply.InstanceId)) return undefined
-  const occupant = aws.task.check ? { instance: reply, launched: true } : await confirm(aws, vacancy, reply)
-  if (!occupant) vanished.push(instances.idOf(reply))
-  return occupant
+  for (const vacancy of vacancies) if (!outcomes.has(vacancy)) outcomes.set(vacancy, failure.signal.reason)
+  return outcomes
 }
 
-/** The token was used with other parameters: by a launch that is not listed yet, or by one that is long gone. */
-async function adoptHolder({ ec2 }: Aws, { stack, slot }: Vacancy): Promise<Occupant | undefined> {
-  const instance = await pollerOf(ec2).watch({
-    stack,
-    signal: ec2.signal,
-    decide: (seen, waitedMs) => holderOf(seen, stack, slot) ?? (waitedMs > ec2.lagMs ? null : undefined),
-  })
-  return instance ? { instance, launched: false } : undefined
+async function foresee(aws: Aws, choice: Choice, vacancies: readonly Vacancy[]): Promise<Outcomes> {
+  const resolved = await choice.resolve()
+  const planned = ({ tags }: Vacancy) => plannedInstance(aws, resolved, withLaunchRecord(tags, choice.request))
+  return new Map(vacancies.map((vacancy) => [vacancy, { instance: planned(vacancy), launched: true }]))
 }
 
-/** A replayed reply may describe an instance that has since gone, so only a listing is believed. */
-async function confirm(aws: Aws, { stack, slot, name }: Vacancy, reply: Instance): Promise<Occupant | undefined> {
-  const { ec2, task } = aws
-  // An instance takes an hour to drop out of listings, so one that is minutes old is far more likely just late.
-  const recent = Date.now() - (reply.LaunchTime?.getTime() ?? 0) < 10 * 60_000
-  if (recent) task.cloud.instances.announce(reply)
-  const { own, holder } = await pollerOf(ec2).watch<{ own?: Instance; holder?: Instance | undefined }>({
-    stack,
-    signal: ec2.signal,
-    decide(seen, waitedMs) {
-      const own = seen.instances.get(instances.idOf(reply))
-      if (own) return { own, holder: holderOf(seen, stack, slot) }
-      return waitedMs > (recent ? 6 : 1) * ec2.lagMs ? { holder: holderOf(seen, stack, slot) } : undefined
-    },
-  })
-  if (holder) {
-    // A token holds only within its zone, so a run that chose another subnet may have filled the slot first.
-    if (own && isLive(own) && holder !== own) await terminate(ec2, [own])
-    return { instance: holder, launched: holder === own }
-  }
-  // Whatever became of a new instance, launching again could go the same way without end.
-  if (own && !isLive(own) && recent) throw endedEarly(own)
-  if (own ? isLive(own) : recent) throw unconfirmed(name, instances.idOf(reply), own !== undefined)
-  return undefined
-}
-
-function unconfirmed(name: string, id: string, listed: boolean): TaskFailure {
-  const [what, hint] = listed
-    ? [`its tag ${TAG.slot} is not what muster gave it`, "Something else changes muster's tags. Stop that first."]
-    : ['EC2 does not list it as part of the stack', 'Run again, which launches no second one, or raise MUSTER_EC2_LAG.']
-  return new TaskFailure(`${name} was launched as ${id}, but ${what}`, { instance_ids: [id] }, { hint })
+/** A batch and a single launch share no token. So where an earlier launch may not be listed yet, that is waited for. */
+function settledRoster(aws: Aws, { stack, vacancies, roster }: Demand): Promise<Roster> | Roster {
+  const unlisted = roster.unlistedSlots()
+  const isPartlyListed = vacancies.some(({ slot, predecessor }) => !predecessor && unlisted.has(slot))
+  if (isPartlyListed) return takeRoster(aws, stack, performance.now() + aws.ec2.lagMs)
+  const listedBy = stack.listedBy(aws.ec2.region)
+  const isEarly = listedBy > roster.askedAt && ordersFor(vacancies).some(({ isBatch }) => isBatch)
+  return isEarly ? takeRoster(aws, stack, listedBy) : roster
 }

@@ -1,6 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instanceName, instances, stateOf, terminate } from '../../../../aws/ec2/instance.ts'
+import { instanceName, instances, isProtected, stateOf, terminate } from '../../../../aws/ec2/instance.ts'
 import { isPlaceholder, placeholderAddress } from '../../../../aws/placeholders.ts'
+import { MusterError } from '../../../../core/errors.ts'
 import { chunks } from '../../../../core/lists.ts'
 import type { Aws } from '../../aws-module.ts'
 import { isOurs, note, refuseIfForeign, refuseUnlessOurs } from '../../lifecycle.ts'
@@ -102,11 +103,19 @@ export function withinLimit(aws: Aws, all: readonly Instance[], verb: string): I
 export async function destroy(aws: Aws, meant: readonly Instance[], { wait, seconds }: Omit<Goal, 'state'>) {
   for (const victim of meant) refuseUnlessOurs(aws, instances, victim, 'terminate it')
   const victims = withinLimit(aws, meant, 'terminated')
-  const steps = victims.map((each) =>
+  const guarded = aws.stack && !aws.stack.roll.flags.force && victims.find(isProtected)
+  if (guarded) {
+    throw new MusterError(`this task would terminate ${instanceName(guarded)}, which is protected`, {
+      hint: 'Nothing was terminated. Add --force if you mean it.',
+    })
+  }
+  // The other instance of a slot that is being rolled would be left with nothing to name it.
+  const all = [...victims, ...victims.flatMap((each) => aws.stack?.roll.hiddenBeside(each) ?? [])]
+  const steps = all.map((each) =>
     note(aws, instances, each, { action: 'remove', name: instanceName(each), details: [] }),
   )
   if (aws.task.check || victims.length === 0) return victims
   aws.stack?.announceRemoval(steps)
-  await terminate(aws.ec2, victims)
-  return wait ? settle(aws, victims, { until: 'terminated', seconds }) : victims
+  await terminate(aws.ec2, all)
+  return wait ? (await settle(aws, all, { until: 'terminated', seconds })).slice(0, victims.length) : victims
 }

@@ -1,11 +1,12 @@
 import type { Instance, ModifyInstanceAttributeRequest } from '@aws-sdk/client-ec2'
-import { instanceName, instances, stateOf } from '../../../../aws/ec2/instance.ts'
+import { instanceName, instances, isProtected, stateOf } from '../../../../aws/ec2/instance.ts'
 import { pollerOf } from '../../../../aws/ec2/poller.ts'
 import { isPlaceholder } from '../../../../aws/placeholders.ts'
+import { TAG } from '../../../../core/ownership.ts'
 import type { Aws } from '../../aws-module.ts'
-import { type Change, update } from '../../lifecycle.ts'
+import { type Change, refuseUnlessOurs, update, writeTags } from '../../lifecycle.ts'
 import { foresee } from '../../named.ts'
-import { type Blueprint, groupsOf } from './blueprint.ts'
+import { type Blueprint, groupsOf, typesOf } from './blueprint.ts'
 import { groupIds } from './lookups.ts'
 import { power, withinLimit } from './power.ts'
 
@@ -33,6 +34,7 @@ export async function reconfigure(aws: Aws, instance: Instance, blueprint: Bluep
         ...(await attributeChanges(aws, instance, blueprint)),
         ...sourceDestChanges(aws, instance, blueprint),
         ...optionChanges(aws, instance, blueprint),
+        ...protectChanges(aws, instance, blueprint),
         // In a stack, another type is drift.
         ...(aws.stack && blueprint.request.ImageId ? [] : hardwareChanges(aws, instance, blueprint, seconds)),
       ]
@@ -90,12 +92,11 @@ async function attributeChanges(aws: Aws, instance: Instance, { request }: Bluep
   const { DisableApiTermination: protect, InstanceInitiatedShutdownBehavior: onShutdown } = request
   const read = (Attribute: 'disableApiTermination' | 'instanceInitiatedShutdownBehavior') =>
     aws.ec2.call('DescribeInstanceAttribute', { InstanceId: instance.InstanceId, Attribute })
-  const isProtected =
-    protect !== undefined && (await read('disableApiTermination')).DisableApiTermination?.Value === true
+  const isLocked = protect !== undefined && (await read('disableApiTermination')).DisableApiTermination?.Value === true
   const behaviour =
     onShutdown && (await read('instanceInitiatedShutdownBehavior')).InstanceInitiatedShutdownBehavior?.Value
   return [
-    ...changeIf('termination_protection', isProtected, protect, (Value) =>
+    ...changeIf('termination_protection', isLocked, protect, (Value) =>
       modify(aws, instance, { DisableApiTermination: { Value } }),
     ),
     ...changeIf('on shutdown', behaviour || 'stop', onShutdown, (Value) =>
@@ -108,6 +109,13 @@ async function attributeChanges(aws: Aws, instance: Instance, { request }: Bluep
 export function sourceDestChanges(aws: Aws, instance: Instance, { sourceDestCheck }: Blueprint): Change[] {
   return changeIf('source_dest_check', instance.SourceDestCheck ?? true, sourceDestCheck, (Value) =>
     modify(aws, instance, { SourceDestCheck: { Value } }),
+  )
+}
+
+function protectChanges(aws: Aws, instance: Instance, { protect }: Blueprint): Change[] {
+  if (protect) refuseUnlessOurs(aws, instances, instance, 'protect it')
+  return changeIf('protect', isProtected(instance), protect, (on) =>
+    writeTags(aws, instances, instance, on ? { set: new Map([[TAG.protect, 'true']]) } : { unset: [TAG.protect] }),
   )
 }
 
@@ -147,7 +155,9 @@ function optionChanges({ ec2, task }: Aws, instance: Instance, { request }: Blue
   ]
 }
 
-function hardwareChanges(aws: Aws, instance: Instance, { request }: Blueprint, seconds: number): Change[] {
+function hardwareChanges(aws: Aws, instance: Instance, blueprint: Blueprint, seconds: number): Change[] {
+  const { request } = blueprint
+  const type = typesOf(blueprint).includes(instance.InstanceType ?? '') ? undefined : request.InstanceType
   async function whileStopped(attribute: Attribute) {
     const stopped = await power(aws, [instance], { state: 'stopped', wait: true, seconds })
     await modify(aws, instance, attribute)
@@ -157,9 +167,7 @@ function hardwareChanges(aws: Aws, instance: Instance, { request }: Blueprint, s
     }
   }
   const changes = [
-    ...changeIf('type', instance.InstanceType, request.InstanceType, (Value) =>
-      whileStopped({ InstanceType: { Value } }),
-    ),
+    ...changeIf('type', instance.InstanceType, type, (Value) => whileStopped({ InstanceType: { Value } })),
     ...changeIf('ebs_optimized', instance.EbsOptimized ?? false, request.EbsOptimized || undefined, (Value) =>
       whileStopped({ EbsOptimized: { Value } }),
     ),

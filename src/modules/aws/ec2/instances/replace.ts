@@ -1,61 +1,128 @@
+// Replacing one instance: by a successor beside it, or where that cannot be, by terminating it first.
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instanceName, instances, terminate } from '../../../../aws/ec2/instance.ts'
-import type { Ownership } from '../../../../aws/ownership.ts'
-import { isPlaceholder } from '../../../../aws/placeholders.ts'
+import {
+  addressesOf,
+  instanceName,
+  instances,
+  liftTerminationProtection,
+  slotOf,
+  terminate,
+} from '../../../../aws/ec2/instance.ts'
 import { ignoring } from '../../../../aws/runtime/errors.ts'
+import { tagOf } from '../../../../aws/tags.ts'
 import { MusterError, TaskFailure } from '../../../../core/errors.ts'
-import type { Step } from '../../../../core/ownership.ts'
+import { type Step, TAG } from '../../../../core/ownership.ts'
 import type { Aws } from '../../aws-module.ts'
-import type { Request } from './blueprint.ts'
-import { driftOf } from './drift.ts'
+import { note } from '../../lifecycle.ts'
+import { exclusivesOf, type Request } from './blueprint.ts'
+import type { Holder, Prepared } from './change-holders.ts'
+import { choicesOf } from './choices.ts'
+import { disksOf } from './disk-drift.ts'
+import { launchObstacle } from './launch-obstacle.ts'
+import { occupy } from './occupy.ts'
+import { takeRoster } from './roster.ts'
 import { cannotLaunch } from './run-instances.ts'
 import { settle } from './settle.ts'
+import { type Filling, vacancyIn } from './vacancies.ts'
 
-interface Replacement {
-  readonly holders: readonly Instance[]
-  readonly request: Request
-  /** Why the instance that would take this one's place cannot be launched, if it cannot. */
-  obstacleFor(holder: Instance): Promise<string | undefined>
-  readonly seconds: number
-}
+export const stepFor = (aws: Aws, action: Step['action'], instance: Instance, details: readonly string[]): Step => ({
+  action,
+  kind: instances.label,
+  name: instanceName(instance),
+  region: aws.ec2.region,
+  id: instances.idOf(instance),
+  details,
+})
 
-/** Under `--replace`, terminates the holders that have drifted, and returns them. */
-export async function retireDrifted(aws: Aws, stack: Ownership, replacement: Replacement): Promise<Instance[]> {
-  const { holders, request, obstacleFor, seconds } = replacement
-  if (!aws.turn?.replacing) return []
-  const drifted = holders.filter((each) => !isPlaceholder(each.InstanceId) && driftOf(each, request).length > 0)
-  const victims = stack.withinLimit(drifted, 'replaced')
-  if (victims.length === 0) return []
-  for (const victim of victims) {
-    const message = await obstacleFor(victim)
-    if (message === undefined) continue
+/** Finds all that can be known to stand in the way, and throws if there is any. It changes nothing. */
+export async function prepareReplacement(aws: Aws, filling: Filling, holder: Holder): Promise<Prepared> {
+  const { stack, blueprint, roster, goal } = filling
+  const { instance, drift } = holder
+  const exclusive = await exclusiveOf(aws, instance, blueprint.request)
+  const successor = exclusive ? undefined : holder.successor
+  const asked =
+    stack.roll.flags.destroyFirst && !successor ? 'it is terminated first, as --destroy-first says' : undefined
+  const downtime = exclusive ? `it is terminated first, since only one instance can have ${exclusive}` : asked
+  const vacancy = vacancyIn(aws, filling, slotOf(instance), { holder: instance, destroysFirst: Boolean(downtime) })
+  const zone = { first: instance.Placement?.AvailabilityZone, only: stack.zoneOf(vacancy.slot, aws.ec2.region) }
+  const message = successor ? undefined : await launchObstacle(aws, await choicesOf(aws, blueprint, zone), vacancy.tags)
+  if (message !== undefined) {
     const hint = 'Nothing was terminated for it.'
-    throw new TaskFailure(cannotLaunch(instanceName(victim), request, message), { error: { message } }, { hint })
+    throw new TaskFailure(
+      cannotLaunch(instanceName(instance), blueprint.request, message),
+      { error: { message } },
+      { hint },
+    )
   }
-  await Promise.all(victims.map((victim) => refuseIfProtected(aws, victim)))
-  const steps = victims.map(
-    (victim): Step => ({
-      action: 'replace',
-      kind: instances.label,
-      name: instanceName(victim),
-      region: aws.ec2.region,
-      id: instances.idOf(victim),
-      details: driftOf(victim, request),
-    }),
-  )
-  if (!(await aws.turn.mayReplace(steps))) return []
-  for (const step of steps) stack.note(step)
-  if (!aws.task.check) await terminate(aws.ec2, victims)
-  await settle(aws, victims, { until: 'terminated', seconds })
-  return victims
+  const stale = roster.successorsOf(instance).filter((each) => each !== successor)
+  const locked = await lockedAmong(aws, [instance, ...stale], stack.roll.flags.force)
+  const step = {
+    ...stepFor(aws, 'replace', instance, drift.details.length > 0 ? drift.details : ['--recreate']),
+    downtime,
+  }
+  const discards = stale.map((each) => stepFor(aws, 'remove', each, ['a successor that the file no longer describes']))
+
+  async function clear(victims: readonly Instance[]): Promise<void> {
+    if (aws.task.check || victims.length === 0) return
+    for (const victim of victims.filter((each) => locked.includes(each)))
+      await liftTerminationProtection(aws.ec2, victim)
+    await terminate(aws.ec2, victims)
+    await settle(aws, victims, { until: 'terminated', seconds: goal.seconds })
+    stack.roll.noteEnded(victims)
+  }
+
+  async function launch(): Promise<Instance> {
+    for (const each of downtime ? [...discards, step] : discards) stack.note(each)
+    const victims = downtime ? [...stale, instance] : stale
+    await clear(victims)
+    if (successor) return successor
+    const now = victims.length > 0 && !aws.task.check ? await takeRoster(aws, stack) : roster
+    const [outcome] = (await occupy(aws, { stack, blueprint, zone, vacancies: [vacancy], roster: now })).values()
+    if (!outcome || outcome instanceof Error) throw outcome
+    return outcome.instance
+  }
+
+  async function carryOut() {
+    const next = await (downtime ? launch() : stack.roll.succeed(instance, launch))
+    if (!next) return undefined
+    if (downtime) stack.roll.noteChanged(instance, next)
+    else stack.note(step)
+    // If the inventory still has the predecessor as a host, the roll has to know.
+    if (!downtime) aws.task.cloud.instances.learn(instance)
+    // In a plan, the step of the replacement stands for the new instance too.
+    if (successor || !aws.task.check) {
+      note(aws, instances, next, { action: successor ? 'keep' : 'create', name: step.name, details: [] })
+    }
+    return { instance: next, launched: true }
+  }
+
+  return { step, discards, isUnderWay: Boolean(successor ?? stale[0] ?? tagOf(instance, TAG.rolling)), carryOut }
 }
 
-/** EC2 would terminate the others, and only then refuse this one. */
-async function refuseIfProtected({ ec2 }: Aws, instance: Instance): Promise<void> {
-  const asked = { InstanceId: instance.InstanceId, Attribute: 'disableApiTermination' as const }
-  const answer = await ec2.call('DescribeInstanceAttribute', asked).catch(ignoring('UnauthorizedOperation'))
-  if (!answer?.DisableApiTermination?.Value) return
-  throw new MusterError(`cannot replace ${instanceName(instance)}: it has termination protection`, {
-    hint: 'Nothing was terminated. Lift it first, with "termination_protection: false" and a run without --replace.',
+/** What the instance has and its replacement will need, of which there is only one. */
+async function exclusiveOf(aws: Aws, instance: Instance, request: Request): Promise<string | undefined> {
+  const { NetworkInterfaces = [], BlockDeviceMappings = [] } = instance
+  const held = [...addressesOf(instance), ...NetworkInterfaces.map(({ NetworkInterfaceId }) => NetworkInterfaceId)]
+  const named = exclusivesOf(request).find((each) => held.includes(each))
+  if (named) return named
+  const attached = NetworkInterfaces.find(
+    ({ Attachment }) => Attachment?.DeviceIndex && !Attachment.DeleteOnTermination,
+  )
+  if (attached) return attached.NetworkInterfaceId
+  const disks = BlockDeviceMappings.length > 1 ? await disksOf(aws, instance) : []
+  return disks.find(({ isFromLaunch }) => !isFromLaunch)?.volume.VolumeId
+}
+
+/** Those with termination protection, which only `--force` lifts. EC2 would refuse them after others had gone. */
+async function lockedAmong({ ec2 }: Aws, victims: readonly Instance[], force: boolean): Promise<Instance[]> {
+  const locked: Instance[] = []
+  for (const victim of victims) {
+    const asked = { InstanceId: victim.InstanceId, Attribute: 'disableApiTermination' as const }
+    const answer = await ec2.call('DescribeInstanceAttribute', asked).catch(ignoring('UnauthorizedOperation'))
+    if (answer?.DisableApiTermination?.Value) locked.push(victim)
+  }
+  if (!locked[0] || force) return locked
+  throw new MusterError(`cannot replace ${instanceName(locked[0])}: it has termination protection`, {
+    hint: 'Nothing was terminated. Add --force, which lifts it.',
   })
 }

@@ -1,5 +1,6 @@
 import type { Instance, RunInstancesRequest, TagSpecification } from '@aws-sdk/client-ec2'
-import { instances } from '../../../../aws/ec2/instance.ts'
+import { withImpliedTags } from '../../../../aws/ec2/batch-tag.ts'
+import { instances, isLive } from '../../../../aws/ec2/instance.ts'
 import { spotRequests } from '../../../../aws/ec2/spot-request.ts'
 import { volumes } from '../../../../aws/ec2/volume.ts'
 import { AwsError } from '../../../../aws/runtime/errors.ts'
@@ -12,11 +13,13 @@ import { plannedInstance } from './planned.ts'
 /** What one launch can create. */
 export const LAUNCHED_KINDS = [volumes, instances, spotRequests]
 
-interface Order {
+interface Launch {
   /** For messages. */
   readonly name: string
   readonly tags: Tags
   readonly count: number
+  /** So many are better than none. All of them by default. */
+  readonly least?: number | undefined
   readonly token?: string | undefined
 }
 
@@ -24,15 +27,19 @@ interface Order {
 export async function runInstances(
   aws: Aws,
   resolved: Resolved,
-  { name, tags, count, token }: Order,
+  { name, tags, count, least = count, token }: Launch,
 ): Promise<Instance[]> {
   if (aws.task.check) return Array.from({ length: count }, () => plannedInstance(aws, resolved, tags))
   const { request } = resolved
-  const input = { ...launchInput(aws, request, tags, count), ClientToken: token ?? request.ClientToken }
+  const input = {
+    ...launchInput(aws, request, tags, count),
+    MinCount: least,
+    ClientToken: token ?? request.ClientToken,
+  }
   try {
     const { Instances = [] } = await aws.ec2.call('RunInstances', input)
-    for (const instance of Instances) aws.ec2.created.add(instances.idOf(instance))
-    return Instances
+    for (const instance of Instances.filter(isLive)) aws.ec2.created.add(instances.idOf(instance))
+    return Instances.map(withImpliedTags)
   } catch (error) {
     if (error instanceof AwsError) error.message = cannotLaunch(name, request, `${error.reason} (${error.code})`)
     throw error

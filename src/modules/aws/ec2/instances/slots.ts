@@ -57,8 +57,3 @@ export function slotAt(name: string, ordinal: number): string {
 }
 
 export const ordinalOf = (slot = ''): number => Number(/#(\d+)(~\w+)?$/.exec(slot)?.[1] ?? 0)
-
-/** The same for every run that tries to fill the slot, so that EC2 launches once however many ask. */
-export function clientToken(stack: string, slot: string, generation: number): string {
-  return `muster-${shortHash(JSON.stringify([stack, slot]), 40)}-${generation}`
-}

@@ -38,6 +38,7 @@ export const ec2Eip = awsModule({
   name: 'ec2_eip',
   summary: 'Allocate, associate, disassociate or release an Elastic IP.',
   manages: [addresses],
+  movesTraffic: true,
   notes: [
     'It waits for an instance that is still pending.',
     'A `public_ip` that the account does not have is an error. Ansible allocates another address instead.',
@@ -144,14 +145,16 @@ function association(aws: Aws, args: Args, address: Address, instance: Instance 
   if (!args.device_id || isAt(address, args)) return []
   // Under `plan`, the instance that has it now may be one that an earlier task would have replaced.
   const isTaken = address.AssociationId && !aws.stack?.hasEnded(address.InstanceId ?? '')
-  if (isTaken && !args.allow_reassociation) {
+  const beside = (instance && aws.stack?.roll.hiddenBeside(instance)) ?? []
+  const mayMove = args.allow_reassociation || beside.some(({ InstanceId }) => InstanceId === address.InstanceId)
+  if (isTaken && !mayMove) {
     throw new MusterError(`${address.PublicIp} is in use by ${address.InstanceId || address.NetworkInterfaceId}`, {
       hint: 'Set allow_reassociation to move it.',
     })
   }
   const input = {
     AllocationId: address.AllocationId,
-    AllowReassociation: args.allow_reassociation,
+    AllowReassociation: mayMove,
     ...deviceFields(args),
   }
   async function apply() {

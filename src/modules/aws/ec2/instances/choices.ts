@@ -1,0 +1,75 @@
+// The ways to launch what a task asks for, from the most wanted to the least.
+import type { _InstanceType } from '@aws-sdk/client-ec2'
+import { zonesOffering } from '../../../../aws/ec2/offerings.ts'
+import type { Aws } from '../../aws-module.ts'
+import { type Blueprint, isUnplaced, type Request, type Resolved, resolve, subnetIdOf, typesOf } from './blueprint.ts'
+import { defaultSubnets, findSubnet, requireSubnet } from './lookups.ts'
+
+export interface Choice {
+  /** As the task would have been written, had it asked for just this type and market. */
+  readonly request: Request
+  readonly zone: string | undefined
+  /** As in `t3.micro spot in us-east-1a`. */
+  readonly label: string
+  /** The label of the most wanted choice, unless this is that. */
+  readonly insteadOf: string | undefined
+  resolve(): Promise<Resolved>
+}
+
+/** For a launch that its task does not tie to a zone. */
+export interface ZoneWish {
+  readonly first?: string | undefined
+  readonly only?: string | undefined
+}
+
+/** Zones come before other types, and all spot before on demand. What a zone is known not to offer is left out. */
+export async function choicesOf(aws: Aws, blueprint: Blueprint, wish: ZoneWish = {}): Promise<[Choice, ...Choice[]]> {
+  const { request, leeway } = blueprint
+  const types = typesOf(blueprint)
+  const hasChoice = types.length > 1 || isUnplaced(request)
+  const [zones, offerings] = await Promise.all([
+    zonesToTry(aws, blueprint, wish),
+    Promise.all(types.map((type) => (hasChoice ? zonesOffering(aws.ec2, type) : undefined))),
+  ])
+  const markets = leeway?.onDemand ? [request.InstanceMarketOptions, undefined] : [request.InstanceMarketOptions]
+  const ways = markets.flatMap((market) =>
+    (types.length > 0 ? types : [undefined]).flatMap((type, index) =>
+      zones.map((zone) => ({
+        request: { ...request, InstanceType: type as _InstanceType | undefined, InstanceMarketOptions: market },
+        zone,
+        label: [type, market ? 'spot' : leeway?.onDemand && 'on demand', zone && `in ${zone}`]
+          .filter(Boolean)
+          .join(' '),
+        isOffered: zone === undefined || (offerings[index]?.includes(zone) ?? true),
+      })),
+    ),
+  )
+  const offered = ways.filter(({ isOffered }) => isOffered)
+  // If none is offered, the refusal of the first says why.
+  return (offered.length > 0 ? offered : ways.slice(0, 1)).map((way): Choice => {
+    let resolving: Promise<Resolved> | undefined
+    return {
+      ...way,
+      insteadOf: way === ways[0] ? undefined : ways[0]?.label,
+      resolve: () => (resolving ??= resolve(aws, way.request, way.zone)),
+    }
+  }) as [Choice, ...Choice[]]
+}
+
+async function zonesToTry(aws: Aws, { request, leeway }: Blueprint, { first, only }: ZoneWish) {
+  if (!isUnplaced(request)) {
+    const subnetId = subnetIdOf(request)
+    return [subnetId ? (await findSubnet(aws, subnetId))?.AvailabilityZone : request.Placement?.AvailabilityZone]
+  }
+  // A mistyped zone must not lie unnoticed until the day that it is needed.
+  const subnets = await (leeway?.zones
+    ? Promise.all(leeway.zones.map((zone) => requireSubnet(aws, undefined, zone)))
+    : defaultSubnets(aws))
+  const zones = subnets.map(({ AvailabilityZone }) => AvailabilityZone)
+  if (only && zones.includes(only)) return [only]
+  const ordered = [...zones.filter((zone) => zone === first), ...zones.filter((zone) => zone !== first)]
+  return ordered.length > 0 ? ordered : [undefined]
+}
+
+export const settledFor = ({ label, insteadOf }: Choice): string | undefined =>
+  insteadOf && `Settled for ${label}, as there was no ${insteadOf} to be had`
