@@ -82,6 +82,10 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
   for (const layer of [new Map([['key', file.get('key') ?? null]]), file.get('defaults'), instances.get(name)]) {
     // A user belongs to the image that it was given with.
     if (layer instanceof Map && IMAGE_NAMES.has(String(layer.get('image')))) settings.delete('user')
+    // Either of these says where the group goes, so one of its own overrides the other as a default.
+    if (layer instanceof Map && (layer.get('zones') ?? layer.get('subnet'))) {
+      for (const key of ['zones', 'subnet']) settings.delete(key)
+    }
     for (const [key, value] of layer instanceof Map ? layer : []) {
       const under = key === 'health' ? undefined : settings.get(String(key))
       if (value !== null) {

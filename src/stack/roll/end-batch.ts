@@ -63,11 +63,11 @@ function isStranger({ before, after }: Made, { hosts, coverage }: Played): boole
 /** An inventory that is read from EC2 has the successors only when it is read again. */
 function tryOnceMore({ retried }: Roll, strangers: readonly Made[], { hosts }: Played): true {
   for (const { before, after } of strangers) {
-    if (retried.has(instances.idOf(after)) || !hosts.has(instances.idOf(before))) {
+    if (retried.has(instances.idOf(before)) || !hosts.has(instances.idOf(before))) {
       const hint = 'Add it with add_host, in a task that runs. Or use --destroy-first, and configure it afterwards.'
       throw stopped(`${describe(after)} did not become a host, so no play has configured it`, hint)
     }
-    retried.add(instances.idOf(after))
+    retried.add(instances.idOf(before))
   }
   return true
 }
@@ -94,7 +94,6 @@ async function retire(run: StackRun, ec2: Ec2, pairs: readonly Made[], emit: Emi
     throw stopped(`${describe(after)} is ${now ? stateOf(now) : 'not listed'}${reason ? `: ${reason}` : ''}`)
   }
   const victims = standing.map(({ before }) => before)
-  // Whether they are protected was decided by the file, before their successors were launched.
   const refused = await removeInstances(ec2, run.stack, victims, run.roll.flags.force)
   const gone = pairs.map(({ before }) => before).filter((each) => !refused.has(instances.idOf(each)))
   run.roll.noteEnded(gone)

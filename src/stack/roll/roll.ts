@@ -22,7 +22,7 @@ export class Roll {
   readonly changed = new Set<string>()
   /** The ids of what it has terminated, or as a plan would have removed. */
   readonly ended = new Set<string>()
-  /** The ids of the successors that have been given a second run in which to become hosts. */
+  /** The ids of those whose successors have been given a second run in which to become hosts. */
   readonly retried = new Set<string>()
   runs = 0
   batchesDone = 0

@@ -12,7 +12,7 @@ import { firstFew } from '../../core/lists.ts'
 import { type Step, TAG } from '../../core/ownership.ts'
 import type { CommandContext } from '../context.ts'
 import { hostTagsOf } from '../fleet/host-tags.ts'
-import { isRecreated, type Narrowing, withinLimit } from '../fleet/limit.ts'
+import { isRecreated, type Narrowing, requireRecreated, withinLimit } from '../fleet/limit.ts'
 import { inNaturalOrder } from '../fleet/view.ts'
 import { recordHandedOver } from '../handed-over.ts'
 import { isAlwaysListed } from '../kinds.ts'
@@ -232,7 +232,8 @@ export class StackRun implements Ownership {
     // An account's regions share these, so that what could not be saved is not lost between them.
     const { state, usedKinds } = this.sites.find((other) => other.state.path === found.state.path) ?? found
     for (const id of found.usedKinds) usedKinds.add(id)
-    const hasRunBefore = before.length > 0 || state.visits().some(({ region }) => region === session.region)
+    const visited = state.visits().map(({ region }) => region)
+    const hasRunBefore = before.length > 0 || visited.includes(session.region)
     const listedBy = hasRunBefore ? enteredAt + session.lagMs : 0
     this.sites.push({
       ...found,
@@ -245,6 +246,9 @@ export class StackRun implements Ownership {
       volumeZones: volumeZonesIn(before),
     })
     this.roll.enter(instancesIn(before))
+    // Where the stack is known to have no other region, a mistyped pattern need not wait for the run's end.
+    const isWholeStack = visited.length > 0 && visited.every((region) => region === session.region)
+    if (isWholeStack && this.#options.roll.runs === 1) requireRecreated(this.narrowing, this.sites)
     if (this.readOnly) return
     state.noteVisit(visit)
     if (expiry) await tagAll(session, before, TAG.expires, expiry)

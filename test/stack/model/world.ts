@@ -79,9 +79,9 @@ export async function openWorld(muster, form: Form, totals: Record<string, numbe
           keyName: each.KeyName,
           key: blobOf(each.authorizedKey),
         })),
-    /** The ids of all that is there and is not a bystander. */
-    made: () => everyId().filter((id) => !bystanderIds.includes(id)),
-    /** The same, with the markers of DNS records. */
+    /** The ids of all that is there and is not a bystander. A spot request is part of its instance. */
+    made: () => everyId().filter((id) => !bystanderIds.includes(id) && !id.startsWith('sir-')),
+    /** The same, with spot requests and the markers of DNS records. */
     leftovers: () => ec2.leftovers().filter((id) => !atFirst.includes(id)),
     keyPairs: () =>
       region.keyPairs

@@ -53,7 +53,9 @@ describe('a roll', () => {
     expect(plain.stdout).toContain(`unfinished roll: ${successor}`)
     expect(readFileSync(join(stack.cwd, 'configured'), 'utf8').trim().split('\n').sort()).toEqual(before)
 
+    stack.write('s.yml', notingStack({ web: { count: 2, tags: { added: 'meanwhile' } } }))
     await stack.ok(ROLL)
+    await stack.ok('plan s.yml -e size=t3.small --exit-code')
     expect([stack.ec2.totals.launched, (await stack.ids()).includes(successor)]).toEqual([4, true])
     expect(typesIn(stack)).toEqual(['s-web-1 t3.small', 's-web-2 t3.small'])
     expect((await stack.ok('status s.yml')).stdout).not.toContain('roll')
@@ -271,7 +273,10 @@ describe('in a playbook', () => {
   })
 
   test('hosts from an inventory are configured before their predecessors go, or the roll stops', async () => {
-    const plays = JSON.stringify([playOf('localhost', [launch('web', type)]), NOTING])
+    const plays = JSON.stringify([
+      playOf('localhost', [launch('web', { ...type, user_data: '{{ 1000000000 | random }}' })]),
+      NOTING,
+    ])
     const stack = await project({ 'site.yml': plays, 'aws_ec2.yml': 'plugin: aws_ec2\nregions: [us-east-1]\n' })
     await stack.ok(UP)
     await stack.ok(`${UP} -i aws_ec2.yml`)
@@ -286,6 +291,15 @@ describe('in a playbook', () => {
       stderr: expect.stringContaining('did not become a host'),
     })
     expect(await stack.ids()).toContain(InstanceId)
+  })
+
+  test('--recreate goes by its hosts, and a mistyped one launches nothing', async () => {
+    const stack = await project({ 'site.yml': site(launch('web', { count: 2 })) })
+    await stack.ok(UP)
+    const [first] = stack.ec2.live()
+    expect((await stack.run(`${UP} --recreate web-2,wbe-1 --yes`)).exit).toBe(1)
+    await stack.ok(`${UP} --recreate web-2 --yes`)
+    expect([stack.ec2.totals.launched, stack.ec2.live().map(({ id }) => id === first.id)]).toEqual([3, [true, false]])
   })
 
   test('a lowered exact_count takes the successor with its predecessor', async () => {

@@ -61,10 +61,11 @@ export async function changeHolders(aws: Aws, filling: Filling, found: readonly 
   )
 }
 
-async function examine(aws: Aws, { blueprint, roster }: Filling, instance: Instance): Promise<Holder> {
+async function examine(aws: Aws, { stack, blueprint, roster }: Filling, instance: Instance): Promise<Holder> {
   const drift = await driftOf(aws, instance, blueprint)
   for (const successor of roster.successorsOf(instance)) {
-    if ((await driftOf(aws, successor, blueprint)).details.length === 0) return { instance, drift, successor }
+    const isOwn = stack.roll.hasChanged(instances.idOf(successor))
+    if (isOwn || (await driftOf(aws, successor, blueprint)).details.length === 0) return { instance, drift, successor }
   }
   return { instance, drift, successor: undefined }
 }

@@ -129,7 +129,7 @@ export async function converge(
     terminated: [],
     changes: updates.flatMap(({ changes }) => changes),
     changed:
-      powered.switched.length > 0 || updates.some(({ changed }) => changed) || members.some(({ resized }) => resized),
+      powered.switched.length > 0 || updates.some(({ changed }) => changed) || members.some(({ changed }) => changed),
   }
 }
 

@@ -20,7 +20,8 @@ export interface Occupant {
   readonly instance: Instance
   /** False if it held the slot already, or is another run's. */
   readonly launched: boolean
-  readonly resized?: boolean
+  /** It was resized, or is a successor that an earlier run launched. */
+  readonly changed?: boolean
 }
 
 /** Vacancies for like instances. */

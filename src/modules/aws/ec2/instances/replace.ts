@@ -89,10 +89,9 @@ export async function prepareReplacement(aws: Aws, filling: Filling, holder: Hol
     else stack.note(step)
     // If the inventory still has the predecessor as a host, the roll has to know.
     if (!downtime) aws.task.cloud.instances.learn(instance)
+    if (successor) return { instance: next, launched: false, changed: true }
     // In a plan, the step of the replacement stands for the new instance too.
-    if (successor || !aws.task.check) {
-      note(aws, instances, next, { action: successor ? 'keep' : 'create', name: step.name, details: [] })
-    }
+    if (!aws.task.check) note(aws, instances, next, { action: 'create', name: step.name, details: [] })
     return { instance: next, launched: true }
   }
 

@@ -2,7 +2,6 @@
 import type { _InstanceType, Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances } from '../../../../aws/ec2/instance.ts'
 import { whyNotOffered } from '../../../../aws/ec2/offerings.ts'
-import { AwsError } from '../../../../aws/runtime/errors.ts'
 import { type Tags, tagList, tagOf, tagsOf } from '../../../../aws/tags.ts'
 import { MusterError, TaskFailure } from '../../../../core/errors.ts'
 import { TAG } from '../../../../core/ownership.ts'
@@ -57,7 +56,7 @@ export async function prepareResize(aws: Aws, filling: Filling, holder: Holder):
     const grown = growths.length > 0 ? await enlarge(aws, filling, { ...holder, instance: marked }) : marked
     const resized = types.length > 0 ? await retype(aws, filling, grown, types) : grown
     stack.roll.noteChanged(instance, resized)
-    return { instance: resized, launched: false, resized: true }
+    return { instance: resized, launched: false, changed: true }
   }
 
   return { step, discards: [], isUnderWay: tagOf(instance, TAG.rolling) !== undefined, carryOut }
@@ -117,12 +116,13 @@ async function retype(aws: Aws, { goal }: Filling, instance: Instance, types: re
     return as(Value, started.instances[0] ?? stopped)
   }
 
-  let refusal: AwsError | undefined
+  // EC2 may refuse the start, or accept it and stop the instance again.
+  let refusal: TaskFailure | undefined
   for (const type of types) {
     try {
       return await startAs(type)
     } catch (error) {
-      if (!(error instanceof AwsError)) throw error
+      if (!(error instanceof TaskFailure)) throw error
       refusal ??= error
     }
   }
@@ -130,9 +130,9 @@ async function retype(aws: Aws, { goal }: Filling, instance: Instance, types: re
     () => `It has its old type again, ${instance.InstanceType}.`,
     (error) => {
       if (!(error instanceof MusterError)) throw error
-      return `It is stopped, and did not start with its old type either: ${error.message}. "muster up" tries again.`
+      return `It did not start with its old type either: ${error.message}. "muster up" tries again.`
     },
   )
-  const message = `cannot resize ${instanceName(instance)} to ${types.join(' or ')}: ${refusal?.reason} (${refusal?.code})`
+  const message = `cannot resize ${instanceName(instance)} to ${types.join(' or ')}: ${refusal?.message}`
   throw new TaskFailure(message, refusal?.fields, { hint: outcome })
 }
