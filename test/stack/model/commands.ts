@@ -203,6 +203,24 @@ const insist = command(
   },
 )
 
+const drifting = fc.constantFrom(
+  ...['t3.nano', 't3.medium', 't3.small', ['t3.large', 'm5.xlarge']].map((type) => ['type', type]),
+  ['image', 'ubuntu-22.04'],
+  ['image', 'debian-13'],
+  ['disk', 30],
+  ['disk', 40],
+)
+
+/** Drift in one group or in all, and a roll that acts on it. */
+const roll = command(
+  'change, then roll',
+  fc.tuple(fc.option(index, { freq: 2 }), drifting, upFlags, trouble),
+  ([at, setting, flags, troubles], model, world) => {
+    for (const each of at === null ? model.groups.keys() : [at]) edit([each, setting], model)
+    return runUp([{ ...flags, replace: flags.replace || !flags.resize }, troubles], model, world)
+  },
+)
+
 export async function runDown(troubles, model: Model, world: World) {
   const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes', '--force'], troubles)
   if (exit === 0 || isCalm(troubles)) expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: [] })
@@ -234,7 +252,7 @@ const meddle = command(
     const [instance, pair] = [pick(world.instances(), at), pick(world.keyPairs(), at)]
     if (what === 'wait a day') advance(25 * 3600)
     if (what === 'terminate' && instance) await client.terminateInstances({ InstanceIds: [instance.id] })
-    if (what === 'stop' && instance) await client.stopInstances({ InstanceIds: [instance.id] })
+    if (what === 'stop' && instance && !instance.isSpot) await client.stopInstances({ InstanceIds: [instance.id] })
     if (what !== 'delete a key pair' || !pair) return
     world.lostKeys.add(pair.key)
     await client.deleteKeyPair({ KeyName: pair.name })
@@ -259,8 +277,9 @@ const times = (count: number, each) => Array(count).fill(each)
 
 export const COMMANDS = [
   ...times(6, up),
-  ...times(5, insist),
-  ...times(6, change),
+  ...times(4, insist),
+  ...times(7, roll),
+  ...times(4, change),
   ...times(2, add),
   drop,
   reorder,

@@ -74,6 +74,7 @@ export async function openWorld(muster, form: Form, totals: Record<string, numbe
           id: each.id,
           state: each.state,
           type: each.InstanceType,
+          isSpot: each.InstanceLifecycle === 'spot',
           tags: { ...impliedTags(each), ...tagsOf(each) },
           profile: each.IamInstanceProfile?.Id,
           keyName: each.KeyName,
