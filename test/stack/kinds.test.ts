@@ -1,4 +1,5 @@
 // The kinds that fit EC2's ways worst: a slow one, global ones, and one that takes no tags.
+import { writeFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { KINDS, removalOrder } from '../../src/stack/kinds.ts'
@@ -326,3 +327,16 @@ test('--down-on-failure removes the new role, policy, record and gateway, and no
   expect((await run(`${UP} --down-on-failure`)).exit).toBe(2)
   expect([ec2.leftovers(), ec2.roles()[0].inlinePolicies.size]).toEqual([before, 0])
 })
+
+test.each(['', '{"login": 1}'])(
+  'a stack with nothing in EC2 is searched for whole if its record reads %j',
+  async (damage) => {
+    const { ec2, ok, write, stateFiles } = await project({ 'site.yml': play({ route53_zone: { zone: ZONE } }) })
+    await ok('up site.yml')
+    for (const { parentPath, name } of stateFiles()) writeFileSync(`${parentPath}/${name}`, damage)
+    write('site.yml', play(launch('web')))
+    await ok('up site.yml')
+    await ok('down site.yml --yes')
+    expect(ec2.leftovers()).toEqual([])
+  },
+)

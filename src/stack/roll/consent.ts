@@ -13,6 +13,12 @@ export function mayRoll(asking: Asking, stack: string, proposals: readonly Propo
     steps.filter(({ action }) => action !== 'resize'),
   ]
   if (ended.length > 0) emit({ type: 'removing', stack, resources: ended.map(resourceOf) })
+  if (steps.some(({ action, downtime }) => action === 'replace' && !downtime)) {
+    emit({
+      type: 'notice',
+      message: 'An instance that gets a successor goes only once that has been through the plays.',
+    })
+  }
   if (resized.length > 0) emit({ type: 'resizing', stack, rows: resized })
   for (const [why, down] of groupBy(steps, ({ downtime }) => downtime)) {
     if (why)

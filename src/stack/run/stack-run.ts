@@ -16,7 +16,7 @@ import { isRecreated, type Narrowing, requireRecreated, withinLimit } from '../f
 import { inNaturalOrder } from '../fleet/view.ts'
 import { recordHandedOver } from '../handed-over.ts'
 import { isAlwaysListed } from '../kinds.ts'
-import { surveyFirstKinds, surveyOwned } from '../listing.ts'
+import { searchOwned, surveyFirstKinds, surveyOwned } from '../listing.ts'
 import type { StackName } from '../name.ts'
 import { refuseOtherOrigin } from '../origin.ts'
 import { asOwned, instancesIn, type OwnedResource } from '../owned.ts'
@@ -223,7 +223,9 @@ export class StackRun implements Ownership {
     const enteredAt = performance.now()
     const found = await regionOf(session, stack.name, this.#options)
     found.state.requireKnownFormat()
-    const before = await surveyOwned(found, stack.name)
+    const before = found.state.hasLostKinds()
+      ? (await searchOwned([found], stack.name, this.#options.emit)).flat()
+      : await surveyOwned(found, stack.name)
     const namesakes = stack.derived ? await ownedUnderOtherOrigins(stack.name, origin, found, this.#options) : []
     for (const { resource } of [...before, ...namesakes]) this.checkOrigin(tagOf(resource, TAG.origin))
     const privateKeys = await requirePrivateKeys(found, before)

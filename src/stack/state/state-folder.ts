@@ -27,6 +27,8 @@ const stackFolder = (stack: string) => resolve(stateHome(), 'stacks', stack)
 
 const ELSEWHERE = 'Free some space, mend its permissions, or set XDG_STATE_HOME to a copy that you can write to.'
 
+const isKindId = (line: string) => /^[\w-]+:[\w-]+$/.test(line)
+
 /**
  * What tags cannot hold. Each fact is a file of its own, written whole, so that runs at the same time lose nothing.
  * Only keys are worth stopping for. Any other trouble is a warning, and what could not be saved lasts for the command.
@@ -144,7 +146,12 @@ export class StateFolder {
   }
 
   usedKinds(): string[] {
-    return this.#readIfAble('kinds')?.split('\n').filter(Boolean) ?? []
+    return this.#readIfAble('kinds')?.split('\n').filter(isKindId) ?? []
+  }
+
+  /** The stack has recorded some kinds, and which they are cannot be read. */
+  hasLostKinds(): boolean {
+    return this.#namesIn('.').includes('kinds') && !this.#readIfAble('kinds')?.split('\n').every(isKindId)
   }
 
   noteUsedKinds(ids: Iterable<string>): void {

@@ -244,25 +244,34 @@ const reap = command('reap', fc.tuple(fc.boolean(), trouble), async ([expired, t
   else if (isCalm(troubles)) expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: [] })
 })
 
+/** The manual says to take a stack down if it has lost both its state folder and all that it had in EC2. */
+async function downIfUnrecorded(model: Model, world: World) {
+  const isInEc2 = world.made().some((id) => /^[a-z]+-[\da-f]+$/.test(id))
+  const isRecorded = isInEc2 || world.stateFiles().some((path) => path.endsWith('/kinds'))
+  if (world.made().length > 0 && !isRecorded) await runDown({}, model, world)
+}
+
 const meddle = command(
   'meddle',
   fc.tuple(fc.constantFrom('terminate', 'stop', 'delete a key pair', 'wait a day'), index),
-  async ([what, at], _, world) => {
+  async ([what, at], model, world) => {
     const { client, advance } = world.ec2
     const [instance, pair] = [pick(world.instances(), at), pick(world.keyPairs(), at)]
     if (what === 'wait a day') advance(25 * 3600)
     if (what === 'terminate' && instance) await client.terminateInstances({ InstanceIds: [instance.id] })
     if (what === 'stop' && instance && !instance.isSpot) await client.stopInstances({ InstanceIds: [instance.id] })
-    if (what !== 'delete a key pair' || !pair) return
-    world.lostKeys.add(pair.key)
-    await client.deleteKeyPair({ KeyName: pair.name })
+    if (what === 'delete a key pair' && pair) {
+      world.lostKeys.add(pair.key)
+      await client.deleteKeyPair({ KeyName: pair.name })
+    }
+    await downIfUnrecorded(model, world)
   },
 )
 
 const loseState = command(
   'state folder',
   fc.constantFrom('lost', '', '\0\0\0', '[]', '{"login": 1, "groups": 2}'),
-  (damage, _, world) => {
+  async (damage, model, world) => {
     if (damage !== 'lost') {
       for (const path of world.stateFiles().filter((each) => !each.endsWith('.pem'))) writeFileSync(path, damage)
       return
@@ -270,6 +279,7 @@ const loseState = command(
     const had = world.usableKeys()
     rmSync(world.stateHome, { recursive: true, force: true })
     for (const key of had.filter((each) => !world.usableKeys().includes(each))) world.lostKeys.add(key)
+    await downIfUnrecorded(model, world)
   },
 )
 
