@@ -5,7 +5,8 @@ import { asOnePlaybook } from '../../stack/file/sources.ts'
 import { closePlan } from '../../stack/run/close-plan.ts'
 import { watchHosts } from '../../stack/run/host-plan.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
-import { openStack, readStack, type StackFlags } from './run-stack.ts'
+import { openStack, readStack, type StackFlags } from './open-stack.ts'
+import { runStack } from './run-stack.ts'
 
 interface PlanFlags extends StackFlags {
   readonly expand?: boolean | undefined
@@ -41,7 +42,7 @@ export async function showPlan(
     if (showsTasks || needsAttention(event)) invocation.emit(event)
   }
   const intent = { mode: 'plan', ask: async () => true } as const
-  const { run, outcome, played } = await (await openStack(read, flags, { ...invocation, emit }, intent)).play()
+  const { run, outcome, played } = await runStack(await openStack(read, flags, { ...invocation, emit }, intent))
   if (invocation.signal.aborted || (!played.succeeded && run.steps.length === 0)) return outcome.exit
   const closed = await closePlan(run, played, { ...invocation, prune: flags.prune ?? false, hosts })
   invocation.emit(closed)

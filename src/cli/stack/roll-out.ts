@@ -1,15 +1,13 @@
 import { AlreadyReported, EXIT, Interrupted } from '../../core/errors.ts'
 import { endBatch } from '../../stack/roll/end-batch.ts'
-import type { Invocation } from '../invocation.ts'
-import { type openStack, type Pass, reportError, type StackFlags } from './run-stack.ts'
+import type { OpenStack } from './open-stack.ts'
+import { type Pass, reportError, runStack } from './run-stack.ts'
 
 /** Runs the file once, and once more for each further batch. Gives the last run that reached AWS. */
-export async function rollOut(
-  { roll, play }: Awaited<ReturnType<typeof openStack>>,
-  flags: StackFlags,
-  invocation: Invocation,
-): Promise<Pass & { readonly isOwnFailure: boolean }> {
-  let pass = await play()
+export async function rollOut(opened: OpenStack): Promise<Pass & { readonly isOwnFailure: boolean }> {
+  const { roll, flags, invocation } = opened
+  let pass = await runStack(opened)
+  /** False between two runs, when what the last one made is in service. */
   let isOwnFailure = true
   const failed = (exit: Pass['outcome']['exit']) => ({
     ...pass,
@@ -19,7 +17,7 @@ export async function rollOut(
   try {
     while (!invocation.signal.aborted && (await endBatch(roll, pass.run, pass.played, invocation.emit))) {
       isOwnFailure = false
-      const next = await play(pass)
+      const next = await runStack(opened, pass)
       if (next.run.sites.length === 0) return { ...failed(next.outcome.exit || EXIT.failed), isOwnFailure }
       pass = next
       isOwnFailure = true

@@ -8,10 +8,10 @@ import { mayRoll } from '../../stack/roll/consent.ts'
 import { closeUp } from '../../stack/run/close-up.ts'
 import { quoteWord } from '../../words/shell-words.ts'
 import { withInvocation } from '../invocation.ts'
+import { openStack, readStack, type StackFlags } from './open-stack.ts'
 import { showPlan } from './plan.ts'
 import { readRollFlags } from './roll-flags.ts'
 import { rollOut } from './roll-out.ts'
-import { openStack, readStack, type StackFlags } from './run-stack.ts'
 
 interface UpFlags extends StackFlags {
   readonly yes?: boolean | undefined
@@ -32,7 +32,7 @@ export const up = (file: string, flags: UpFlags) =>
     const stack = read.stack.name
     const intent = { mode: 'up', expiry, ask: mayRoll.bind(null, asking, stack) } as const
     const opened = await openStack(read, flags, invocation, intent)
-    const { run, outcome, played, isOwnFailure } = await rollOut(opened, flags, invocation)
+    const { run, outcome, played, isOwnFailure } = await rollOut(opened)
     if (run.sites.length === 0 || (run.refusal && run.steps.length === 0)) return outcome.exit
 
     const which = [
@@ -44,7 +44,6 @@ export const up = (file: string, flags: UpFlags) =>
     const { summary, ownsSomething, clean } = await closeUp(run, played, {
       ...invocation,
       askToPrune: flags.prune ? asking : undefined,
-      // What a finished batch created is in service.
       downOnFailure: (flags['down-on-failure'] ?? false) && isOwnFailure,
     }).catch((error) => {
       const hint = `It may have instances running. See them with "muster status ${which}", and remove them with "muster down ${which}".`

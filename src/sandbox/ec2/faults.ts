@@ -44,7 +44,7 @@ export interface Faults {
   readonly unoffered?: readonly string[] | undefined
   /** The most instances that may be pending or running in a region. */
   readonly quota?: number | undefined
-  /** Instances of these types go from pending to terminated, with Client.VolumeLimitExceeded. */
+  /** Instances of these types go from pending to terminated, or back to stopped, with Client.VolumeLimitExceeded. */
   readonly doomed?: readonly string[] | undefined
   /** The public address comes this long after `running`. */
   readonly lateAddress?: number | undefined

@@ -1,7 +1,7 @@
 // One task launches all of a stack file's groups, so its failures are led back to the group and the setting at fault.
 import type { Position } from '../../core/errors.ts'
 import type { Event } from '../../core/events.ts'
-import { DOOMED_LAUNCH } from '../../modules/aws/ec2/instances/launch-obstacle.ts'
+import { DOOMED_LAUNCH } from '../../modules/aws/ec2/instances/launch/launch-obstacle.ts'
 import { toText } from '../../python/text.ts'
 import type { DeclaredHost } from './evaluate.ts'
 import { LAUNCH_TASK } from './expand.ts'

@@ -1,9 +1,10 @@
 import { ec2Service } from '../../aws/ec2/service.ts'
 import { volumes } from '../../aws/ec2/volume.ts'
 import { tagOf } from '../../aws/tags.ts'
+import type { Emit } from '../../core/events.ts'
 import { TAG } from '../../core/ownership.ts'
 import { type CommandContext, plainCloud } from '../context.ts'
-import { surveyOwned } from '../listing.ts'
+import { searchOwned, surveyOwned } from '../listing.ts'
 import { type OwnedResource, ofKind } from '../owned.ts'
 import { type StackRegion, visitsOf } from '../regions.ts'
 import type { Visit } from '../state/records.ts'
@@ -19,6 +20,11 @@ export interface EnteredRegion extends StackRegion {
   readonly listedBy: number
   /** By the slot of the instance that the volume is for. */
   readonly volumeZones: ReadonlyMap<string, string | undefined>
+}
+
+export async function ownedAtEntry(region: StackRegion, stack: string, emit: Emit): Promise<OwnedResource[]> {
+  region.state.requireKnownFormat()
+  return region.state.hasLostKinds() ? (await searchOwned([region], stack, emit)).flat() : surveyOwned(region, stack)
 }
 
 /** A volume that `ec2_vol` made for an instance has that instance's slot, and then its device. */

@@ -12,11 +12,13 @@ import { firstFew } from '../../core/lists.ts'
 import { type Step, TAG } from '../../core/ownership.ts'
 import type { CommandContext } from '../context.ts'
 import { hostTagsOf } from '../fleet/host-tags.ts'
-import { isRecreated, type Narrowing, requireRecreated, withinLimit } from '../fleet/limit.ts'
+import { withinLimit } from '../fleet/limit.ts'
+import type { Narrowing } from '../fleet/narrowing.ts'
+import { isRecreated, requireRecreated } from '../fleet/recreate.ts'
 import { inNaturalOrder } from '../fleet/view.ts'
 import { recordHandedOver } from '../handed-over.ts'
 import { isAlwaysListed } from '../kinds.ts'
-import { searchOwned, surveyFirstKinds, surveyOwned } from '../listing.ts'
+import { surveyFirstKinds, surveyOwned } from '../listing.ts'
 import type { StackName } from '../name.ts'
 import { refuseOtherOrigin } from '../origin.ts'
 import { asOwned, instancesIn, type OwnedResource } from '../owned.ts'
@@ -27,7 +29,7 @@ import { requirePrivateKeys } from '../state/private-keys.ts'
 import type { StateFolder } from '../state/state-folder.ts'
 import { tagAll } from '../tagging.ts'
 import { kindsTag, recordKinds } from '../used-kinds.ts'
-import { type EnteredRegion, ownedUnderOtherOrigins, volumeZonesIn } from './entered-region.ts'
+import { type EnteredRegion, ownedAtEntry, ownedUnderOtherOrigins, volumeZonesIn } from './entered-region.ts'
 import { memoryOf } from './instance-memory.ts'
 import { createNaming } from './naming.ts'
 import type { SkippedTask } from './orphans.ts'
@@ -222,10 +224,7 @@ export class StackRun implements Ownership {
     const { stack, origin, expiry } = this.#options
     const enteredAt = performance.now()
     const found = await regionOf(session, stack.name, this.#options)
-    found.state.requireKnownFormat()
-    const before = found.state.hasLostKinds()
-      ? (await searchOwned([found], stack.name, this.#options.emit)).flat()
-      : await surveyOwned(found, stack.name)
+    const before = await ownedAtEntry(found, stack.name, this.#options.emit)
     const namesakes = stack.derived ? await ownedUnderOtherOrigins(stack.name, origin, found, this.#options) : []
     for (const { resource } of [...before, ...namesakes]) this.checkOrigin(tagOf(resource, TAG.origin))
     const privateKeys = await requirePrivateKeys(found, before)

@@ -28,12 +28,12 @@ async function killAt30Points({ file, seed, setUp, command, watch }: Trial) {
     if (setUp) expect((await run(setUp)).exit).toBe(0)
     stack.ec2.setFaults({ lag: 0.2 })
     const check = watch(stack)
-    // Polls come in varying numbers, so they are not counted.
-    let [calls, last] = [0, '']
+    let calls = 0
     const unhook = stack.ec2.onCall(({ action, moment }) => {
-      if (moment === 'before' && !(action === last && action === 'DescribeInstances')) calls += 1
-      last = action
-      if (point && (calls > point[0] || (calls === point[0] && moment === point[1]))) muster.kill()
+      // Polls come in varying numbers, so they are not counted.
+      if (action === 'DescribeInstances') return
+      if (moment === 'before') calls += 1
+      if (point && calls === point[0] && moment === point[1]) muster.kill()
     })
     const { exit } = await run(command)
     unhook()

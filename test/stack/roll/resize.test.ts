@@ -95,15 +95,18 @@ describe('--resize', () => {
     expect(writes(stack.ec2.calls)).toEqual(written)
   })
 
-  test('gives the old type back if the new one does not start, and tries the next of a list', async () => {
-    const stack = await upStack({ db: {} })
-    stack.ec2.setFaults({ capacity: ['t3.large'] })
-    const result = await stack.run('up s.yml -e size=t3.large --resize --yes')
-    expect(result).toMatchObject({ exit: 2, output: expect.stringContaining('its old type again') })
-    expect(stack.ec2.live()).toMatchObject([{ InstanceType: 't3.micro', state: 'running' }])
-    await stack.ok('up s.yml -e size=t3.large,m5.large --resize --yes')
-    expect(stack.ec2.live()).toMatchObject([{ InstanceType: 'm5.large', state: 'running' }])
-  })
+  test.each(['capacity', 'doomed'])(
+    'under %s it gives the old type back, or tries the next of a list',
+    async (fault) => {
+      const stack = await upStack({ db: {} })
+      stack.ec2.setFaults({ [fault]: ['t3.large'] })
+      const result = await stack.run('up s.yml -e size=t3.large --resize --yes')
+      expect(result).toMatchObject({ exit: 2, output: expect.stringContaining('its old type again') })
+      expect(stack.ec2.live()).toMatchObject([{ InstanceType: 't3.micro', state: 'running' }])
+      await stack.ok('up s.yml -e size=t3.large,m5.large --resize --yes')
+      expect(stack.ec2.live()).toMatchObject([{ InstanceType: 'm5.large', state: 'running' }])
+    },
+  )
 
   test('beside --replace, it takes what it can mend', async () => {
     const stack = await upStack({ db: {}, web: {} })

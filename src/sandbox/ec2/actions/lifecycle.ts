@@ -9,6 +9,8 @@ import { attachmentOf, detachVolume } from './volumes.ts'
 
 const LISTED_AFTER_TERMINATION_SECONDS = 3600
 
+const BY_THE_USER = 'Client.UserInitiatedShutdown: User initiated shutdown'
+
 export const isGone = ({ state }: Instance) => state === 'shutting-down' || state === 'terminated'
 
 /** Enters a state, and gives the way to schedule what follows unless something else happens first. */
@@ -42,10 +44,11 @@ function powerOff({ world }: Region, instance: Instance): void {
 
 export function start(region: Region, instance: Instance): void {
   const { bootSeconds, faults, machines, clock } = region.world
+  const end = instance.state === 'stopped' ? stop : terminate
   const after = enter(region, instance, 'pending')
   instance.LaunchTime = clock.date()
   if (faults.doomed?.includes(instance.InstanceType)) {
-    after(bootSeconds / 2, () => terminate(region, instance, 'Client.VolumeLimitExceeded: Volume limit exceeded'))
+    after(bootSeconds / 2, () => end(region, instance, 'Client.VolumeLimitExceeded: Volume limit exceeded'))
     return
   }
   const addressAt = bootSeconds / 2 + (faults.lateAddress ?? 0)
@@ -73,8 +76,8 @@ export function reboot(region: Region, instance: Instance): void {
   )(region.world.bootSeconds / 2, () => powerOn(region, instance, instance.authorizedKey))
 }
 
-export function stop(region: Region, instance: Instance): void {
-  const after = enter(region, instance, 'stopping', 'Client.UserInitiatedShutdown: User initiated shutdown')
+export function stop(region: Region, instance: Instance, reason = BY_THE_USER): void {
+  const after = enter(region, instance, 'stopping', reason)
   powerOff(region, instance)
   after(region.world.bootSeconds / 4, () => {
     instance.state = 'stopped'
@@ -102,11 +105,7 @@ function settleSpotRequest(region: Region, instance: Instance): void {
   else Object.assign(request, { State: 'closed', Status: { Code: 'instance-terminated-by-user' } })
 }
 
-export function terminate(
-  region: Region,
-  instance: Instance,
-  reason = 'Client.UserInitiatedShutdown: User initiated shutdown',
-) {
+export function terminate(region: Region, instance: Instance, reason = BY_THE_USER) {
   const { bootSeconds, machines, clock, faults } = region.world
   const after = enter(region, instance, 'shutting-down', reason)
   if (instance.machine !== 'none') machines?.destroy(instance.id)

@@ -12,11 +12,11 @@ import { type Blueprint, canLaunch, isUnplaced, subnetIdOf } from './blueprint.t
 import { doubtNullCount } from './counts.ts'
 import { type Args, blueprintOf, params } from './ec2-instance-params.ts'
 import { converge, type DesiredFleet, existing, type Fleet, keepCount, launchInSlots } from './fleet.ts'
-import { launchAnew } from './launch-anew.ts'
+import { launchAnew } from './launch/launch-anew.ts'
+import { LAUNCHED_KINDS } from './launch/run-instances.ts'
 import { refuseContradictions } from './leeway-checks.ts'
 import { defaultSubnets, requireSubnet } from './lookups.ts'
 import { destroy, type Goal } from './power.ts'
-import { LAUNCHED_KINDS } from './run-instances.ts'
 import { ownFirst, type Selector, selectBy } from './select.ts'
 import {
   carryingTags,

@@ -5,12 +5,12 @@ import { tagOf } from '../../../../aws/tags.ts'
 import { TAG } from '../../../../core/ownership.ts'
 import type { Aws } from '../../aws-module.ts'
 import { note } from '../../lifecycle.ts'
-import { changeHolders } from './change-holders.ts'
-import { choicesOf } from './choices.ts'
-import { DOOMED_LAUNCH, launchObstacle } from './launch-obstacle.ts'
-import type { Demand, Occupant } from './occupy.ts'
-import { fillTogether, type Membership } from './series.ts'
-import { type Filling, vacancyIn } from './vacancies.ts'
+import { changeHolders } from './change/change-holders.ts'
+import { choicesOf } from './launch/choices.ts'
+import { DOOMED_LAUNCH, launchObstacle } from './launch/launch-obstacle.ts'
+import type { Demand, Occupant } from './launch/occupy.ts'
+import { fillTogether, type Membership } from './launch/series.ts'
+import { type Filling, vacancyIn } from './launch/vacancies.ts'
 
 /** An instance for each slot, in order: the one that holds it, or a new one. Under `min_count`, some may have none. */
 export async function fillSlots(aws: Aws, filling: Filling, series: Membership | undefined): Promise<Occupant[]> {

@@ -5,7 +5,7 @@ import { tagOf } from '../../../../aws/tags.ts'
 import { TAG } from '../../../../core/ownership.ts'
 import type { Aws } from '../../aws-module.ts'
 import { isOurs } from '../../lifecycle.ts'
-import { plannedMatching } from './planned.ts'
+import { plannedMatching } from './launch/planned.ts'
 
 /** The instances that match, in any state. An id that this run has just been given is waited for. */
 export async function describe(aws: Aws, filters: Filter[]): Promise<Instance[]> {

@@ -1,10 +1,10 @@
 // What EC2 is short of. Only these refusals are definite, and let a launch move on to its next choice.
 import pLimit, { type LimitFunction } from 'p-limit'
-import { NoRoom } from '../../../../aws/rolling.ts'
-import { type AwsError, refusedWith } from '../../../../aws/runtime/errors.ts'
-import { firstFew } from '../../../../core/lists.ts'
-import type { Aws } from '../../aws-module.ts'
-import { subnetIdOf } from './blueprint.ts'
+import { NoRoom } from '../../../../../aws/rolling.ts'
+import { type AwsError, refusedWith } from '../../../../../aws/runtime/errors.ts'
+import { firstFew } from '../../../../../core/lists.ts'
+import type { Aws } from '../../../aws-module.ts'
+import { subnetIdOf } from '../blueprint.ts'
 import type { Choice } from './choices.ts'
 import { cannotLaunch } from './run-instances.ts'
 

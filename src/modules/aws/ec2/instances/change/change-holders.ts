@@ -1,17 +1,17 @@
 // What the flags of a roll mean for the instances that hold a task's slots.
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instanceName, instances, isProtected } from '../../../../aws/ec2/instance.ts'
-import { isPlaceholder } from '../../../../aws/placeholders.ts'
-import type { Proposal } from '../../../../aws/rolling.ts'
-import { allSettled } from '../../../../core/all-settled.ts'
-import { MusterError } from '../../../../core/errors.ts'
-import type { Aws } from '../../aws-module.ts'
-import { note } from '../../lifecycle.ts'
+import { instanceName, instances, isProtected } from '../../../../../aws/ec2/instance.ts'
+import { isPlaceholder } from '../../../../../aws/placeholders.ts'
+import type { Proposal } from '../../../../../aws/rolling.ts'
+import { allSettled } from '../../../../../core/all-settled.ts'
+import { MusterError } from '../../../../../core/errors.ts'
+import type { Aws } from '../../../aws-module.ts'
+import { note } from '../../../lifecycle.ts'
+import type { Occupant } from '../launch/occupy.ts'
+import type { Filling } from '../launch/vacancies.ts'
 import { type Drift, driftOf } from './drift.ts'
-import type { Occupant } from './occupy.ts'
 import { prepareReplacement } from './replace.ts'
 import { prepareResize, whyNotResized } from './resize.ts'
-import type { Filling } from './vacancies.ts'
 
 /** A change that has been checked, and is made if its batch is the current one. */
 export interface Prepared extends Proposal {

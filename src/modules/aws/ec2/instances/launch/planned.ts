@@ -1,12 +1,12 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
-import { architectureOf } from '../../../../aws/ec2/images.ts'
-import { instances } from '../../../../aws/ec2/instance.ts'
-import { placeholderAddress, placeholderId, plannedArn } from '../../../../aws/placeholders.ts'
-import { type Tags, tagList, tagsOf } from '../../../../aws/tags.ts'
-import type { Aws } from '../../aws-module.ts'
-import { planned, rememberPlanned } from '../../named.ts'
-import { groupsOf, type Resolved } from './blueprint.ts'
-import { admitsTags } from './selector.ts'
+import { architectureOf } from '../../../../../aws/ec2/images.ts'
+import { instances } from '../../../../../aws/ec2/instance.ts'
+import { placeholderAddress, placeholderId, plannedArn } from '../../../../../aws/placeholders.ts'
+import { type Tags, tagList, tagsOf } from '../../../../../aws/tags.ts'
+import type { Aws } from '../../../aws-module.ts'
+import { planned, rememberPlanned } from '../../../named.ts'
+import { groupsOf, type Resolved } from '../blueprint.ts'
+import { admitsTags } from '../selector.ts'
 
 /** An instance as it would be once running, so that the tasks after a launch can be planned too. */
 export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }: Resolved, tags: Tags): Instance {

@@ -1,9 +1,9 @@
 // Which empty slots go in one launch call.
 import type { Instance } from '@aws-sdk/client-ec2'
-import { batchTag } from '../../../../aws/ec2/batch-tag.ts'
-import { LONGEST_TAG_VALUE, MOST_TAGS, type Tags } from '../../../../aws/tags.ts'
-import { groupBy } from '../../../../core/lists.ts'
-import { TAG } from '../../../../core/ownership.ts'
+import { batchTag } from '../../../../../aws/ec2/batch-tag.ts'
+import { LONGEST_TAG_VALUE, MOST_TAGS, type Tags } from '../../../../../aws/tags.ts'
+import { groupBy } from '../../../../../core/lists.ts'
+import { TAG } from '../../../../../core/ownership.ts'
 
 /** A slot that needs an instance, or a successor beside the one that it has. */
 export interface Vacancy {

@@ -1,9 +1,9 @@
 // The ways to launch what a task asks for, from the most wanted to the least.
 import type { _InstanceType } from '@aws-sdk/client-ec2'
-import { zonesOffering } from '../../../../aws/ec2/offerings.ts'
-import type { Aws } from '../../aws-module.ts'
-import { type Blueprint, isUnplaced, type Request, type Resolved, resolve, subnetIdOf, typesOf } from './blueprint.ts'
-import { defaultSubnets, findSubnet, requireSubnet } from './lookups.ts'
+import { zonesOffering } from '../../../../../aws/ec2/offerings.ts'
+import type { Aws } from '../../../aws-module.ts'
+import { type Blueprint, isUnplaced, type Request, type Resolved, resolve, subnetIdOf, typesOf } from '../blueprint.ts'
+import { defaultSubnets, findSubnet, requireSubnet } from '../lookups.ts'
 
 export interface Choice {
   /** As the task would have been written, had it asked for just this type and market. */

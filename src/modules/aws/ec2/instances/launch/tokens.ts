@@ -1,7 +1,7 @@
 // Client tokens. Every run derives the same one for a launch, so EC2 launches once however many ask.
 import { randomUUID } from 'node:crypto'
-import { isLive } from '../../../../aws/ec2/instance.ts'
-import { shortHash } from '../../../../core/short-hash.ts'
+import { isLive } from '../../../../../aws/ec2/instance.ts'
+import { shortHash } from '../../../../../core/short-hash.ts'
 import type { Choice } from './choices.ts'
 import type { Order } from './orders.ts'
 import type { Roster } from './roster.ts'

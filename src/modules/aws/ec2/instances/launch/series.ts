@@ -1,7 +1,7 @@
 // A loop's items each have one slot. Those of a series wait for each other, so that like ones go in one launch call.
-import { groupBy } from '../../../../core/lists.ts'
-import { TAG } from '../../../../core/ownership.ts'
-import type { Aws } from '../../aws-module.ts'
+import { groupBy } from '../../../../../core/lists.ts'
+import { TAG } from '../../../../../core/ownership.ts'
+import type { Aws } from '../../../aws-module.ts'
 import { type Demand, type Outcomes, occupy } from './occupy.ts'
 
 export interface Filled {

@@ -1,9 +1,9 @@
 // The tags by which a later run can tell whether an instance was launched from the same words.
 import type { Instance } from '@aws-sdk/client-ec2'
-import { type Tags, tagOf } from '../../../../aws/tags.ts'
-import { TAG } from '../../../../core/ownership.ts'
-import { shortHash } from '../../../../core/short-hash.ts'
-import type { Request } from './blueprint.ts'
+import { type Tags, tagOf } from '../../../../../aws/tags.ts'
+import { TAG } from '../../../../../core/ownership.ts'
+import { shortHash } from '../../../../../core/short-hash.ts'
+import type { Request } from '../blueprint.ts'
 
 const digest = (value: unknown) => shortHash(JSON.stringify(value ?? null), 6)
 

@@ -1,12 +1,12 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { architectureOf } from '../../../../aws/ec2/images.ts'
-import { isPlaceholder } from '../../../../aws/placeholders.ts'
-import { tagOf } from '../../../../aws/tags.ts'
-import { TAG } from '../../../../core/ownership.ts'
-import type { Aws } from '../../aws-module.ts'
-import { type Blueprint, subnetIdOf, typesOf } from './blueprint.ts'
+import { architectureOf } from '../../../../../aws/ec2/images.ts'
+import { isPlaceholder } from '../../../../../aws/placeholders.ts'
+import { tagOf } from '../../../../../aws/tags.ts'
+import { TAG } from '../../../../../core/ownership.ts'
+import type { Aws } from '../../../aws-module.ts'
+import { type Blueprint, subnetIdOf, typesOf } from '../blueprint.ts'
+import { NOT_GIVEN, recordOf, recordOn } from '../launch/launch-record.ts'
 import { type DiskDifference, diskDifferences } from './disk-drift.ts'
-import { NOT_GIVEN, recordOf, recordOn } from './launch-record.ts'
 
 /** How an instance differs from its blueprint, in ways that only a flag acts on. */
 export interface Drift {

@@ -7,23 +7,23 @@ import {
   liftTerminationProtection,
   slotOf,
   terminate,
-} from '../../../../aws/ec2/instance.ts'
-import { ignoring } from '../../../../aws/runtime/errors.ts'
-import { tagOf } from '../../../../aws/tags.ts'
-import { MusterError, TaskFailure } from '../../../../core/errors.ts'
-import { type Step, TAG } from '../../../../core/ownership.ts'
-import type { Aws } from '../../aws-module.ts'
-import { note } from '../../lifecycle.ts'
-import { exclusivesOf, type Request } from './blueprint.ts'
+} from '../../../../../aws/ec2/instance.ts'
+import { ignoring } from '../../../../../aws/runtime/errors.ts'
+import { tagOf } from '../../../../../aws/tags.ts'
+import { MusterError, TaskFailure } from '../../../../../core/errors.ts'
+import { type Step, TAG } from '../../../../../core/ownership.ts'
+import type { Aws } from '../../../aws-module.ts'
+import { note } from '../../../lifecycle.ts'
+import { exclusivesOf, type Request } from '../blueprint.ts'
+import { choicesOf } from '../launch/choices.ts'
+import { launchObstacle } from '../launch/launch-obstacle.ts'
+import { occupy } from '../launch/occupy.ts'
+import { takeRoster } from '../launch/roster.ts'
+import { cannotLaunch } from '../launch/run-instances.ts'
+import { type Filling, vacancyIn } from '../launch/vacancies.ts'
+import { settle } from '../settle.ts'
 import type { Holder, Prepared } from './change-holders.ts'
-import { choicesOf } from './choices.ts'
 import { disksOf } from './disk-drift.ts'
-import { launchObstacle } from './launch-obstacle.ts'
-import { occupy } from './occupy.ts'
-import { takeRoster } from './roster.ts'
-import { cannotLaunch } from './run-instances.ts'
-import { settle } from './settle.ts'
-import { type Filling, vacancyIn } from './vacancies.ts'
 
 export const stepFor = (aws: Aws, action: Step['action'], instance: Instance, details: readonly string[]): Step => ({
   action,

@@ -1,13 +1,13 @@
 // An instance's disks, held against the words that it would be launched from now.
 import type { EbsBlockDevice, Instance, Volume } from '@aws-sdk/client-ec2'
-import { exactly } from '../../../../aws/ec2/filters.ts'
-import { findImage } from '../../../../aws/ec2/images.ts'
-import { volumes } from '../../../../aws/ec2/volume.ts'
-import { AwsError } from '../../../../aws/runtime/errors.ts'
-import { tagOf } from '../../../../aws/tags.ts'
-import { TAG } from '../../../../core/ownership.ts'
-import type { Aws } from '../../aws-module.ts'
-import type { Request } from './blueprint.ts'
+import { exactly } from '../../../../../aws/ec2/filters.ts'
+import { findImage } from '../../../../../aws/ec2/images.ts'
+import { volumes } from '../../../../../aws/ec2/volume.ts'
+import { AwsError } from '../../../../../aws/runtime/errors.ts'
+import { tagOf } from '../../../../../aws/tags.ts'
+import { TAG } from '../../../../../core/ownership.ts'
+import type { Aws } from '../../../aws-module.ts'
+import type { Request } from '../blueprint.ts'
 
 export interface Disk {
   readonly device: string
