@@ -40,6 +40,8 @@ export interface Rolling {
   recreates(instance: Instance): boolean
   /** A roll changes a slot once, even if the file's words come out differently each time. */
   hasChanged(id: string): boolean
+  /** Takes note of the successors among these. A roll elsewhere, or one just killed, may have added some since the start. */
+  learn(listed: readonly Instance[]): void
   /** Of the two instances of a slot, tasks see the successor if this batch has it, and else the predecessor. */
   isHidden(id: string): boolean
   hiddenBeside(instance: Instance): Instance[]

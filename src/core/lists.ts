@@ -8,6 +8,11 @@ export const unlessEmpty = <T>(items: T[] | undefined): T[] | undefined => (item
 export const firstFew = (names: readonly string[], most: number): string =>
   names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')
 
+export function firstNames(named: readonly { readonly name: string }[], most: number): string {
+  const names = named.map(({ name }) => name)
+  return firstFew(names, most)
+}
+
 /** The items of `a, b,c`, trimmed, and without empty ones. */
 export const splitAtCommas = (text: string): string[] => text.split(',').flatMap((item) => item.trim() || [])
 

@@ -1,4 +1,4 @@
-import { firstFew, groupBy } from '../core/lists.ts'
+import { firstNames, groupBy } from '../core/lists.ts'
 import type { PlanRow, StackEvent } from '../core/stack-events.ts'
 import { columns, counted, printable } from './stack-table.ts'
 import type { Style } from './style.ts'
@@ -35,11 +35,7 @@ const MOST_BATCHES_SHOWN = 10
 function rollLines(rows: readonly PlanRow[], style: Style): string[] {
   const rolled = rows.filter(({ batch }) => batch !== undefined)
   if (rolled.length === 0) return []
-  const names = (some: readonly PlanRow[]) =>
-    firstFew(
-      some.map(({ name }) => name),
-      8,
-    )
+  const names = (some: readonly PlanRow[]) => firstNames(some, 8)
   const batches = [...groupBy(rolled, ({ batch = 0 }) => batch)].sort(([a], [b]) => a - b)
   const unshown = batches.length - MOST_BATCHES_SHOWN
   const downtimes = [...groupBy(rolled, ({ downtime }) => downtime)].flatMap(([why, down]) =>

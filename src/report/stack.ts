@@ -1,4 +1,4 @@
-import { firstFew } from '../core/lists.ts'
+import { firstFew, firstNames } from '../core/lists.ts'
 import type { ResourceRow, StackEvent } from '../core/stack-events.ts'
 import { hostLines } from './stack-hosts.ts'
 import { planLines, renderPlan } from './stack-plan.ts'
@@ -63,14 +63,7 @@ function rollFacts({ hosts, occasion }: EventOf<'stack'>): string[] {
   const next = rolling.some(({ succeeds }) => succeeds)
     ? '"up --replace" goes on with it. With the file put back, "up --prune" removes the successors.'
     : 'The next "up" that succeeds finishes it.'
-  return [
-    printable(
-      `A roll is ${state} at ${firstFew(
-        rolling.map(({ name }) => name),
-        8,
-      )}. ${next}`,
-    ),
-  ]
+  return [printable(`A roll is ${state} at ${firstNames(rolling, 8)}. ${next}`)]
 }
 
 const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`)

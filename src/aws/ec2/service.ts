@@ -16,7 +16,8 @@ export const ec2Service: Service<typeof actions> = {
   limitOf(bucket) {
     if (bucket === 'RunInstances' || bucket === 'StartInstances') return { bucket, burst: 5, perSecond: 2 }
     if (bucket === 'TerminateInstances') return { bucket, burst: 100, perSecond: 5 }
-    if (bucket.endsWith('Tags')) return { bucket, burst: 100, perSecond: 10 }
+    // EC2's burst is 100, and its bucket starts to refill a little after muster's, when the first call arrives.
+    if (bucket.endsWith('Tags')) return { bucket, burst: 90, perSecond: 10 }
     return bucket.startsWith('Describe') ? { bucket, burst: 100, perSecond: 20 } : { bucket, burst: 50, perSecond: 5 }
   },
 

@@ -1,7 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { instances, isLive, successionsIn } from '../../aws/ec2/instance.ts'
 import { NoRoom, type Proposal, type RollFlags, type Rolling } from '../../aws/rolling.ts'
-import { tagOf } from '../../aws/tags.ts'
+import { stackOf, tagOf } from '../../aws/tags.ts'
 import { type Step, TAG } from '../../core/ownership.ts'
 import { byName } from '../fleet/view.ts'
 import type { Roll } from './roll.ts'
@@ -23,6 +23,8 @@ export class Batch implements Rolling {
   readonly admitted = new Map<string, Step>()
   readonly deferred = new Map<string, Step>()
   readonly made = new Map<string, Made>()
+  /** The ids of those whose unfinished change this run has finished. A listing may still show their mark. */
+  readonly proven = new Set<string>()
 
   readonly #roll: Roll
   /** By id, each with the id of the instance that tasks see in its place. */
@@ -39,9 +41,17 @@ export class Batch implements Rolling {
 
   /** Learns what an earlier roll left unfinished in a region. */
   enter(found: readonly Instance[]): void {
-    const live = found.filter((each) => isLive(each) && !this.#roll.ended.has(instances.idOf(each)))
-    for (const [successor, predecessor] of successionsIn(live)) this.#hide(successor, predecessor)
-    if (live.some((each) => tagOf(each, TAG.rolling))) this.noteGap()
+    this.learn(found)
+    if (found.some((each) => isLive(each) && tagOf(each, TAG.rolling))) this.noteGap()
+  }
+
+  learn(listed: readonly Instance[]): void {
+    const { options, ended } = this.#roll
+    const own = listed.filter((each) => stackOf(each) === options.stack && !ended.has(instances.idOf(each)))
+    for (const [successor, predecessor] of successionsIn(own)) {
+      const isInService = this.successorOf(instances.idOf(predecessor))?.InstanceId === successor.InstanceId
+      if (!isInService) this.#hide(successor, predecessor)
+    }
   }
 
   hasChanged = (id: string): boolean => this.#roll.changed.has(id)

@@ -1,6 +1,6 @@
 import type { Proposal } from '../../aws/rolling.ts'
 import { warningEvent } from '../../core/events.ts'
-import { firstFew, groupBy } from '../../core/lists.ts'
+import { firstNames, groupBy } from '../../core/lists.ts'
 import { type Asking, agrees } from '../consent.ts'
 import { resourceOf } from '../run/steps.ts'
 
@@ -21,15 +21,7 @@ export function mayRoll(asking: Asking, stack: string, proposals: readonly Propo
   }
   if (resized.length > 0) emit({ type: 'resizing', stack, rows: resized })
   for (const [why, down] of groupBy(steps, ({ downtime }) => downtime)) {
-    if (why)
-      emit(
-        warningEvent(
-          `downtime for ${firstFew(
-            down.map(({ name }) => name),
-            8,
-          )}: ${why}`,
-        ),
-      )
+    if (why) emit(warningEvent(`downtime for ${firstNames(down, 8)}: ${why}`))
   }
   return agrees(asking, 'a roll', resized.length > 0 ? 'Go ahead?' : 'Remove these for good?')
 }

@@ -5,7 +5,7 @@ import { pollerOf } from '../../aws/ec2/poller.ts'
 import { type Ec2, ec2Service } from '../../aws/ec2/service.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
-import { firstFew, groupBy } from '../../core/lists.ts'
+import { firstNames, groupBy } from '../../core/lists.ts'
 import { identityIn } from '../fleet/host-tags.ts'
 import type { Played } from '../run/close-up.ts'
 import type { StackRun } from '../run/stack-run.ts'
@@ -25,13 +25,7 @@ export async function endBatch(roll: Roll, run: StackRun, played: Played, emit: 
   if (!played.succeeded) return false
   for (const { session } of run.sites) for (const id of session.created) roll.changed.add(id)
   const failed = [...admitted.values()].filter(({ id }) => !made.has(id))
-  if (failed.length > 0)
-    throw stopped(
-      `the task that was to change ${firstFew(
-        failed.map(({ name }) => name),
-        5,
-      )} failed`,
-    )
+  if (failed.length > 0) throw stopped(`the task that was to change ${firstNames(failed, 5)} failed`)
 
   const unproven = [...made.values()].filter((each) => wasPassedOver(run, played, instances.idOf(each.after)))
   if (unproven[0]) throw stopped(`the plays did not reach ${describe(unproven[0].after)}`)

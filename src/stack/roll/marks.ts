@@ -30,8 +30,10 @@ export async function clearMarks(run: StackRun, played: Played, emit: Emit): Pro
   const { growths } = run.cloud.instances
   const isProven = (id: string, instance: Instance) =>
     played.succeeded && tagOf(instance, TAG.rolling) !== undefined && !wasPassedOver(run, played, id)
+  const proven = named.filter(({ id, resource }) => isProven(id, resource))
+  for (const { id } of proven) run.roll.proven.add(id)
   const finished = [
-    [TAG.rolling, named.filter(({ id, resource }) => isProven(id, resource))],
+    [TAG.rolling, proven],
     [TAG.grow, named.filter(({ id }) => growths.get(id)?.isDone)],
   ] as const
   for (const [key, all] of finished) {

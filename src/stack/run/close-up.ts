@@ -67,6 +67,7 @@ export async function closeUp(run: StackRun, played: Played, closing: Closing): 
   const used = sites.filter(({ owned }) => owned.length > 0)
   const isStanding = ({ id }: PlanRow) =>
     sites.some(({ owned }) => owned.some((each) => each.id === id)) && !run.hasEnded(id ?? '')
+  const view = viewOf(run.stack, allOwned(sites), recordsOf(sites))
   const summary: Closed['summary'] = {
     type: 'stack',
     occasion: isUp ? 'up' : interrupted ? 'interrupted' : 'failed',
@@ -74,7 +75,8 @@ export async function closeUp(run: StackRun, played: Played, closing: Closing): 
     attention: [...rowsOf(run.steps.filter(({ action }) => action === 'drift')).filter(isStanding), ...attention],
     unconfigured: unconfiguredHosts(run, played),
     warnings: run.warnings(),
-    ...viewOf(run.stack, allOwned(sites), recordsOf(sites)),
+    ...view,
+    hosts: view.hosts.map((host) => (run.roll.proven.has(host.id) ? { ...host, rolling: false } : host)),
   }
   return { summary, ownsSomething: used.length > 0, clean }
 }

@@ -302,6 +302,19 @@ describe('in a playbook', () => {
     expect([stack.ec2.totals.launched, stack.ec2.live().map(({ id }) => id === first.id)]).toEqual([3, [true, false]])
   })
 
+  test("exact_count spares a successor that is listed only after the run's start", async () => {
+    const stack = await project({ 'site.yml': site(launch('web', { ...type, exact_count: 1 })) })
+    await stack.ok(UP)
+    await stack.run(`up ${REPLACE} --yes -e broken=web-1`)
+    const { instances } = stack.ec2.regions()[0]
+    const successor = instances.all()[1]
+    const { Tags } = successor
+    successor.Tags = []
+    stack.ec2.whenCalled('DescribeInstances', () => Object.assign(successor, { Tags }))
+    await stack.ok(`${UP} -e size=t3.small`)
+    expect(stack.ec2.live()).toHaveLength(2)
+  })
+
   test('a lowered exact_count takes the successor with its predecessor', async () => {
     const stack = await project({ 'site.yml': site(launch('web', { ...type, exact_count: '{{ n | default(2) }}' })) })
     await stack.ok(UP)

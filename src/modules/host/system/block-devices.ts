@@ -65,7 +65,7 @@ export function growthSteps(devices: readonly BlockDevice[], volume: EbsVolume):
   if (!disk) return { scripts: [], left: `no disk there is ${volume.id}` }
   const partitions = devices.filter(({ parent, start }) => parent === disk.path && start !== undefined)
   const last = partitions.toSorted((a, b) => (a.start ?? 0) - (b.start ?? 0)).at(-1) ?? disk
-  if (last === disk && disk.holds === '') return { scripts: [] }
+  if (last === disk && disk.holds === '' && disk.mountPoint === '') return { scripts: [] }
   const growing = fileSystemGrowth(last)
   if (!growing) return { scripts: [], left: `${last.path} holds ${last.holds || 'no file system'}` }
   if (!last.mountPoint) return { scripts: [], left: `${last.path} is not mounted` }

@@ -19,10 +19,11 @@ export async function describe(aws: Aws, filters: Filter[]): Promise<Instance[]>
     const listed = new Set(found.map(instances.idOf))
     return justLaunched.every((id) => listed.has(id)) || undefined
   })
+  aws.stack?.roll.learn(found)
+  const shown = found.filter((each) => asked.length > 0 || !aws.stack?.roll.isHidden(instances.idOf(each)))
   // A launch that did not wait had no public address yet; this is where the playbook learns it.
   const isKnown = (each: Instance) => (aws.stack ? isOurs(aws, each) : ec2.created.has(instances.idOf(each)))
-  for (const instance of found.filter(isLive).filter(isKnown)) task.cloud.instances.learn(instance, { ec2 })
-  const shown = found.filter((each) => asked.length > 0 || !aws.stack?.roll.isHidden(instances.idOf(each)))
+  for (const instance of shown.filter(isLive).filter(isKnown)) task.cloud.instances.learn(instance, { ec2 })
   return [...shown, ...plannedMatching(aws, filters)]
 }
 
