@@ -15,7 +15,11 @@ export const byName = (a: { name: string }, b: { name: string }): number => inNa
 export function hostRows(owned: readonly OwnedResource[], recordOf: (id: string) => HostRecord): HostRow[] {
   const live = ofKind(instances, owned).filter(({ resource }) => isLive(resource))
   const predecessors = successionsIn(live.map(({ resource }) => resource))
-  const rows = live.map((each) => hostRow(each, recordOf(each.id), predecessors.get(each.resource)))
+  const rows = live.map((each) => {
+    const predecessor = predecessors.get(each.resource)
+    const inherited = predecessor && !recordOf(each.id).login ? predecessor.InstanceId : undefined
+    return hostRow(each, recordOf(inherited ?? each.id), predecessor)
+  })
   return rows.sort((a, b) => byName(a, b) || Number(a.rolling) - Number(b.rolling))
 }
 

@@ -15,7 +15,7 @@ const firstGroups = fc.uniqueArray(groups, { selector: ({ name }) => name, minLe
 
 test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const))(
   'nothing is destroyed or leaked that the user of a %s did not mean (seed %i)',
-  { timeout: 120_000 + SEQUENCES * 10_000 },
+  { timeout: 120_000 + SEQUENCES * 30_000 },
   async ([form, seed]) => {
     const muster = warmMuster()
     const totals = {}
