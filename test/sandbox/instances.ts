@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { buffer, text } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { sandboxDialer } from '../../src/sandbox/dialer.ts'
 import { joinStreams } from '../../src/sandbox/join-streams.ts'
 import { ec2Client, IMAGE } from '../support/ec2.ts'
@@ -44,7 +45,7 @@ export async function startWithKey(home: Home, flags: string[] = []) {
   async function ssh(
     host: string,
     command: string,
-    { user = 'ubuntu', keyFile = key.file, flags = [], stdin = Buffer.alloc(0) } = {},
+    { user = 'ubuntu', keyFile = key.file, flags = [], stdin = Buffer.alloc(0), pauseMs = 0 } = {},
   ) {
     const far = await dial(host, 22, 'ssh')
     const { server, port } = await listen({ address: '127.0.0.1', port: 0 }, (near) => joinStreams(near, far))
@@ -52,7 +53,14 @@ export async function startWithKey(home: Home, flags: string[] = []) {
     const args = ['-F', 'none', ...options.map((option) => `-o${option}`), '-i', keyFile, '-p', String(port), ...flags]
     const child = spawn(openssh.path('ssh'), [...args, `${user}@127.0.0.1`, command], { env: openssh.env })
     child.stdin.on('error', () => {}).end(stdin)
-    const [bytes, stderr, [exit]] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'exit')])
+    async function* paced(stream) {
+      for await (const chunk of stream) yield pauseMs > 0 ? sleep(pauseMs, chunk) : chunk
+    }
+    const [bytes, stderr, [exit]] = await Promise.all([
+      buffer(paced(child.stdout)),
+      text(paced(child.stderr)),
+      once(child, 'exit'),
+    ])
     server.close()
     return { exit, bytes, stdout: bytes.toString(), stderr }
   }

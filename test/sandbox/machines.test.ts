@@ -47,6 +47,12 @@ describe.skipIf(!(await canRunSandbox()))('a sandbox machine', () => {
       expect({ exit, same: bytes.equals(stdin), errors: stderr.length }).toEqual({ exit: 7, same: true, errors: 3e6 })
     })
 
+    test('carries both streams whole to a client that is slow to take them', async () => {
+      const flood = 'head -c 8000000 /dev/zero'
+      const { exit, bytes, stderr } = await ssh(`${flood}; ${flood} >&2; ${flood} & ${flood} >&2; wait`, { pauseMs: 2 })
+      expect([exit, bytes.length, stderr.length]).toEqual([0, 16e6, 16e6])
+    })
+
     test('gives a terminal to a client that asks for one', async () => {
       const { exit, stdout } = await ssh('tty; exit 3', { flags: ['-tt'] })
       expect({ exit, stdout }).toEqual({ exit: 3, stdout: expect.stringMatching(/^\/dev\/pts\/\d+\r\n$/) })

@@ -1,4 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
+import type { Readable, Writable } from 'node:stream'
+import pLimit from 'p-limit'
 import type { PseudoTtyInfo, ServerChannel, Session } from 'ssh2'
 import type { Account } from '../machine/accounts.ts'
 import type { Machine } from '../machine/machine.ts'
@@ -53,8 +55,7 @@ export function serveSession(session: Session, machine: Machine, account: Accoun
 
 function attach(channel: ServerChannel, child: ChildProcessWithoutNullStreams, hangsUp: boolean): void {
   channel.pipe(child.stdin).on('error', () => channel.resume())
-  child.stdout.pipe(channel, { end: false })
-  child.stderr.pipe(channel.stderr, { end: false })
+  const sent = sendOutput(child, channel)
 
   // As under sshd, a command without a terminal outlives its channel, and only loses its streams.
   channel.on('error', () => {})
@@ -66,12 +67,28 @@ function attach(channel: ServerChannel, child: ChildProcessWithoutNullStreams, h
   })
 
   child.on('error', () => channel.close())
-  child.on('close', (status, signal) => {
-    // Ending the channel would drop what is still queued on its stderr.
-    channel.stderr.end(() => {
-      if (signal) channel.exit(signal.replace('SIG', ''))
-      else channel.exit(status ?? 255)
-      channel.end()
-    })
+  child.on('close', async (status, signal) => {
+    await sent
+    if (signal) channel.exit(signal.replace('SIG', ''))
+    else channel.exit(status ?? 255)
+    channel.end()
   })
+}
+
+/**
+ * ssh2 holds back what the client's window has no room for. When stderr is held back, it sends stdout's last such chunk
+ * a second time. So the two take turns, and that chunk is forgotten once it has gone.
+ */
+async function sendOutput(child: ChildProcessWithoutNullStreams, channel: ServerChannel): Promise<void> {
+  const inTurn = pLimit(1)
+  async function send(from: Readable, to: Writable): Promise<void> {
+    for await (const chunk of from) {
+      await inTurn(async () => {
+        await new Promise((resolve) => to.write(chunk, resolve))
+        Object.assign(channel, { _chunk: undefined, _chunkcb: undefined })
+      })
+    }
+  }
+  // A stream fails only because its channel has closed.
+  await Promise.allSettled([send(child.stdout, channel), send(child.stderr, channel.stderr)])
 }
