@@ -127,3 +127,13 @@ describe('--resize', () => {
     expect(typesIn(stack)).toEqual(['s-db-1 t3.micro', 's-web-1 t3.small', 's-web-2 t3.small'])
   })
 })
+
+test('an image that comes out empty does not turn drift into a stop', async () => {
+  const site = play(launch('web', { image_id: '{{ image }}', instance_type: '{{ type }}' }))
+  const { ok, run, ec2 } = await project({ 'site.yml': site })
+  await ok('up site.yml --stack s -e image=debian-13 -e type=t3.micro')
+  await ok('up site.yml --stack s -e image= -e type=t3.micro')
+  const { exit, output } = await run('up site.yml --stack s -e image= -e type=t3.small')
+  expect([exit, ec2.calls.StopInstances]).toEqual([2, undefined])
+  expect(output).toContain('image_id is empty, so this task would stop web')
+})

@@ -17,6 +17,8 @@ export interface Blueprint {
   readonly leeway?: Leeway | undefined
   /** Left as it is if not given. */
   readonly protect?: boolean | undefined
+  /** The task has a parameter for an image, whose value came out empty. */
+  readonly hasBlankImage?: boolean | undefined
 }
 
 /** What a launch may settle for. The request has the first of each. */

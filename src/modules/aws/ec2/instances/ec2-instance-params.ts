@@ -140,6 +140,7 @@ export function blueprintOf(args: Args): Blueprint {
     purgeTags: args.purge_tags && args.tags !== undefined,
     sourceDestCheck: args.source_dest_check ?? args.network?.source_dest_check,
     protect: args.protect,
+    hasBlankImage: (args.image_id ?? args.image?.id) === '',
     leeway: {
       types: args.instance_type ?? [],
       zones: unlessEmpty(args.zones),

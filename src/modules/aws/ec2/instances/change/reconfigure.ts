@@ -3,6 +3,7 @@ import { instanceName, instances, isProtected, stateOf } from '../../../../../aw
 import { pollerOf } from '../../../../../aws/ec2/poller.ts'
 import { isPlaceholder } from '../../../../../aws/placeholders.ts'
 import { TAG } from '../../../../../core/ownership.ts'
+import { ParameterError } from '../../../../sdk/read-arguments.ts'
 import type { Aws } from '../../../aws-module.ts'
 import { type Change, refuseUnlessOurs, update, writeTags } from '../../../lifecycle.ts'
 import { foresee } from '../../../named.ts'
@@ -172,5 +173,10 @@ function hardwareChanges(aws: Aws, instance: Instance, blueprint: Blueprint, sec
       whileStopped({ EbsOptimized: { Value } }),
     ),
   ]
+  // With its image the task would only have reported drift, so an empty variable must not be what stops a host.
+  if (aws.stack && blueprint.hasBlankImage && changes[0]) {
+    const message = `image_id is empty, so this task would stop ${instanceName(instance)} to change it (${changes[0].what})`
+    throw new ParameterError('image_id', message, 'Give the image, or leave image_id out if that is what you mean.')
+  }
   return changes.length > 0 && withinLimit(aws, [instance], 'resized').length > 0 ? changes : []
 }
