@@ -61,6 +61,7 @@ function madeIn(region) {
     ...region.natGateways.all().filter(({ State }) => State !== 'deleted'),
     ...region.routeTables.all().filter(({ Associations }) => !Associations.some(({ Main }) => Main)),
     ...region.addresses.all(),
+    ...[region.snapshots, region.images, region.launchTemplates, region.placementGroups].flatMap((each) => each.all()),
     ...region.volumes.all().filter(({ Attachments }) => !Attachments[0]?.DeleteOnTermination),
     ...region.interfaces
       .all()

@@ -21,7 +21,7 @@ export function regionOf({ id, world, iam, regions }: Account, name: string): Re
   const known = regions.get(name)
   if (known) return known
   const region = emptyRegion(world, id, name, iam)
-  addDefaultVpc(region)
+  if (!world.faults.noDefaultVpc) addDefaultVpc(region)
   regions.set(name, region)
   return region
 }

@@ -1,16 +1,8 @@
-import type { Image as SdkImage } from '@aws-sdk/client-ec2'
 import { shortHash } from '../../core/short-hash.ts'
 import { ApiError } from '../api/api-error.ts'
+import type { Image } from './records.ts'
 
 type Architecture = 'x86_64' | 'arm64'
-
-export interface Image extends SdkImage {
-  readonly id: string
-  readonly loginUser: string
-  readonly RootDeviceName: string
-  /** Made up for an id that is not in the catalogue, so it fits any instance type. */
-  readonly improvised?: boolean
-}
 
 interface Family {
   readonly owner: string
@@ -53,6 +45,24 @@ const debian = (version: number): Family => ({
   parameter: (architecture) => `debian/release/${version}/latest/${debianArchitecture(architecture)}`,
 })
 
+/** Their publishers have other accounts in GovCloud and China, where the sandbox has no Debian. */
+const ELSEWHERE: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  'us-gov-': { '099720109477': '513442679011', '137112412989': '045324592363' },
+  'cn-': { '099720109477': '837727238323', '137112412989': '141808717104' },
+}
+
+function publishedIn(region: string, build: Build): Build[] {
+  const owners = Object.entries(ELSEWHERE).find(([prefix]) => region.startsWith(prefix))?.[1]
+  const owner = owners ? owners[build.owner] : build.owner
+  return owner ? [{ ...build, owner }] : []
+}
+
+const amazonLinux2023 = (kernel: string, parameter: string): Family => ({
+  ...AMAZON,
+  name: (architecture, day) => `al2023-ami-2023.9.${day}.0-kernel-${kernel}-${architecture}`,
+  parameter: (architecture) => `ami-amazon-linux-latest/al2023-ami-kernel-${parameter}-${architecture}`,
+})
+
 const AMAZON = { owner: '137112412989', loginUser: 'ec2-user', rootDevice: '/dev/xvda' }
 
 const FAMILIES = {
@@ -66,11 +76,9 @@ const FAMILIES = {
     name: (architecture, day) => `amzn2-ami-hvm-2.0.${day}.0-${architecture}-gp2`,
     parameter: (architecture) => `ami-amazon-linux-latest/amzn2-ami-hvm-${architecture}-gp2`,
   },
-  'amazon-linux-2023': {
-    ...AMAZON,
-    name: (architecture, day) => `al2023-ami-2023.9.${day}.0-kernel-6.1-${architecture}`,
-    parameter: (architecture) => `ami-amazon-linux-latest/al2023-ami-kernel-default-${architecture}`,
-  },
+  'amazon-linux-2023': amazonLinux2023('6.12', 'default'),
+  'amazon-linux-2023-older-kernel': amazonLinux2023('6.1', '6.1'),
+  'amazon-linux-2023-newer-kernel': amazonLinux2023('6.18', '6.18'),
   // Past their day, but playbooks still search for them.
   'ubuntu-12.04-paravirtual': earlyUbuntu('precise', '12.04'),
   'ubuntu-14.04-paravirtual': earlyUbuntu('trusty', '14.04'),
@@ -99,6 +107,7 @@ function imageOf({ family, architecture, date, owner }: Build, region: string, g
   return {
     id,
     loginUser: family.loginUser,
+    permissions: [{ Group: 'all' }],
     ImageId: id,
     Name,
     Description: Name,
@@ -145,7 +154,13 @@ export class Catalogue {
   }
 
   all(region: string): Image[] {
-    return this.#builds.map((build) => imageOf(build, region))
+    const keyOf = ({ family, architecture, owner }: Build) => owner === family.owner && family.parameter?.(architecture)
+    const newest = new Map(this.#builds.map((build) => [keyOf(build), build]))
+    return this.#builds.flatMap((build) => {
+      const parameter = newest.get(keyOf(build)) === build && keyOf(build)
+      const PublicSsmParameterName = parameter ? `aws/service/${parameter}` : undefined
+      return publishedIn(region, build).map((each) => ({ ...imageOf(each, region), PublicSsmParameterName }))
+    })
   }
 
   /** Any well-formed id names an image, so that a playbook written for a real account runs as it is. */
@@ -161,13 +176,8 @@ export class Catalogue {
   /** As `get`, and also for `resolve:ssm:PARAMETER`. */
   resolve(region: string, reference: string): Image {
     if (!reference.startsWith('resolve:ssm:')) return this.get(region, reference)
-    const build = this.#builds.findLast(
-      ({ family, architecture, owner }) =>
-        owner === family.owner &&
-        family.parameter &&
-        reference === `resolve:ssm:/aws/service/${family.parameter(architecture)}`,
-    )
-    if (!build) throw new ApiError('SsmInvalidParameter', `The parameter of ${reference} does not exist`)
-    return imageOf(build, region)
+    const image = this.all(region).find((each) => reference === `resolve:ssm:/${each.PublicSsmParameterName}`)
+    if (!image) throw new ApiError('SsmInvalidParameter', `The parameter of ${reference} does not exist`)
+    return image
   }
 }

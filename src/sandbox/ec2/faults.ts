@@ -18,6 +18,14 @@ export interface Faults {
   readonly flicker?: number | undefined
   /** As `lag`, for every other kind of resource. */
   readonly resourceLag?: number | undefined
+  /** For this long after `resourceLag`, two looks in three still miss it, starting with the second. */
+  readonly resourceFlicker?: number | undefined
+  /** A new IPv6 block is `associating` for this long, and a VPC's has no range until then. */
+  readonly ipv6Delay?: number | undefined
+  /** Regions start without a default VPC. */
+  readonly noDefaultVpc?: boolean | undefined
+  /** The caller may not give an instance a role. */
+  readonly noPassRole?: boolean | undefined
   /** Request buckets, apart for each account and, in EC2, for each region. */
   readonly throttle?: { readonly [A in Action]?: Rate } | undefined
   /** So many of the next calls are carried out, and their replies lost. */
@@ -73,6 +81,10 @@ const NAMED_FAULTS = {
   lag: { lag: 2 },
   flicker: { lag: 2, flicker: 2 },
   'resource-lag': { resourceLag: 2 },
+  'resource-flicker': { resourceFlicker: 2 },
+  'slow-ipv6': { ipv6Delay: 2 },
+  'no-default-vpc': { noDefaultVpc: true },
+  'no-pass-role': { noPassRole: true },
   throttle: { throttle: { RunInstances: { size: 5, perSecond: 2 } } },
   drop: { drop: { RunInstances: 1 } },
   latekey: { latekey: 3 },
@@ -103,6 +115,10 @@ export const FAULTS: Readonly<Record<Fault, string>> = {
   lag: 'a new instance is unknown to other calls for 2 s',
   flicker: 'as lag, and for 2 s more every second call still does not know it',
   'resource-lag': 'any other new resource is unknown for 2 s',
+  'resource-flicker': 'for 2 s, a new resource that one listing shows is missing from the next two',
+  'slow-ipv6': 'an IPv6 block takes 2 s to be associated',
+  'no-default-vpc': 'no region has a default VPC',
+  'no-pass-role': 'the caller lacks iam:PassRole',
   throttle: 'RunInstances has a bucket of 5 that refills at 2 a second',
   drop: 'the first RunInstances is carried out and its reply is lost',
   latekey: 'sshd answers 3 s before the key is installed',

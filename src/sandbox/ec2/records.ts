@@ -31,6 +31,7 @@ export interface Instance extends Resource, With<Sdk.Instance, 'Placement' | 'In
 export interface NetworkInterface extends Resource, With<Sdk.NetworkInterface, 'PrivateIpAddress'> {
   readonly subnet: Subnet
   groups: SecurityGroup[]
+  secondaryAddresses: string[]
   instance?: Instance | undefined
   /** The one that EC2 assigns, which an Elastic IP displaces. */
   automaticAddress?: string | undefined
@@ -57,6 +58,30 @@ export interface NatGateway extends Resource, With<Sdk.NatGateway, 'State' | 'Vp
   networkInterface: NetworkInterface | undefined
 }
 
+export interface Snapshot extends Resource, With<Sdk.Snapshot, 'VolumeSize'> {
+  permissions: Sdk.CreateVolumePermission[]
+}
+
+export interface Image extends Resource, With<Sdk.Image, 'RootDeviceName'> {
+  readonly loginUser: string
+  /** Made up for an id that is not in the catalogue, so it fits any instance type. */
+  readonly improvised?: boolean
+  permissions: Sdk.LaunchPermission[]
+}
+
+export interface LaunchTemplate extends Resource, With<Sdk.LaunchTemplate, 'DefaultVersionNumber'> {
+  /** A deleted version's number is not given out again. */
+  versionsEverMade: number
+  versions: {
+    VersionNumber: number
+    VersionDescription?: string
+    CreateTime: Date
+    data: Sdk.RequestLaunchTemplateData
+  }[]
+}
+
+export type DhcpOptions = Resource & Sdk.DhcpOptions
+export type PlacementGroup = Resource & Sdk.PlacementGroup
 export type Address = Resource & With<Sdk.Address, 'PublicIp'>
 export type Gateway = Resource & With<Sdk.InternetGateway, 'Attachments'>
 export type KeyPair = Resource & With<Sdk.KeyPairInfo, 'KeyName' | 'PublicKey'>

@@ -26,6 +26,11 @@ export function emptyRegion(world: World, accountId: string, name: string, iam: 
     addresses: table<Records.Address>('elastic-ip', 'eipalloc', 'InvalidAllocationID'),
     volumes: table<Records.Volume>('volume', 'vol', 'InvalidVolume'),
     interfaces: table<Records.NetworkInterface>('network-interface', 'eni', 'InvalidNetworkInterfaceID'),
+    snapshots: table<Records.Snapshot>('snapshot', 'snap', 'InvalidSnapshot'),
+    images: table<Records.Image>('image', 'ami', 'InvalidAMIID'),
+    launchTemplates: table<Records.LaunchTemplate>('launch-template', 'lt', 'InvalidLaunchTemplateId'),
+    placementGroups: table<Records.PlacementGroup>('placement-group', 'pg', 'InvalidPlacementGroupId'),
+    dhcpOptions: table<Records.DhcpOptions>('dhcp-options', 'dopt', 'InvalidDhcpOptionID'),
   }
   return {
     ...tables,
@@ -37,8 +42,6 @@ export function emptyRegion(world: World, accountId: string, name: string, iam: 
     zones: ['a', 'b', 'c'].map((letter) => name + letter),
     dhcpOptionsId: newId('dopt'),
     tokens: new Tokens(world.clock),
-    /** Also those that are no longer listed. */
-    natGatewaysEverMade: new Set<string>(),
     profilesFirstNamedAt: new Map<string, number>(),
   }
 }

@@ -20,6 +20,8 @@ export class Table<T extends Resource> {
   readonly #world: World
   readonly #rows = new Map<string, T>()
   readonly #createdAt = new Map<string, number>()
+  readonly #everMade = new Set<string>()
+  readonly #looks = new Map<string, number>()
 
   constructor(world: World, kind: Kind) {
     this.#world = world
@@ -29,6 +31,7 @@ export class Table<T extends Resource> {
   add(make: (id: string) => T): T {
     const resource = make(newId(this.kind.prefix))
     this.#rows.set(resource.id, resource)
+    this.#everMade.add(resource.id)
     this.#createdAt.set(resource.id, this.#world.clock.now())
     return resource
   }
@@ -41,6 +44,11 @@ export class Table<T extends Resource> {
   remove({ id }: Resource): void {
     this.#rows.delete(id)
     this.#createdAt.delete(id)
+  }
+
+  /** Even if it is gone. Any other id may be taken on trust, as a rehearsal pretends that the account has it. */
+  hasMade(id: string): boolean {
+    return this.#everMade.has(id)
   }
 
   all(): T[] {
@@ -78,7 +86,11 @@ export class Table<T extends Resource> {
   #isVisible({ id }: T): boolean {
     const { faults, clock, callNumber } = this.#world
     const age = clock.now() - (this.#createdAt.get(id) ?? Number.NEGATIVE_INFINITY)
-    if (this.kind.type !== 'instance') return age >= (faults.resourceLag ?? 0)
-    return age >= (faults.lag ?? 0) + (callNumber % 2 ? (faults.flicker ?? 0) : 0)
+    if (this.kind.type === 'instance') return age >= (faults.lag ?? 0) + (callNumber % 2 ? (faults.flicker ?? 0) : 0)
+    const { resourceLag = 0, resourceFlicker = 0 } = faults
+    if (age < resourceLag || age >= resourceLag + resourceFlicker) return age >= resourceLag
+    const looks = (this.#looks.get(id) ?? 0) + 1
+    this.#looks.set(id, looks)
+    return looks % 3 === 1
   }
 }

@@ -41,6 +41,7 @@ export const AWS_POLICY_ARNS = [
   'job-function/ViewOnlyAccess',
   'service-role/AmazonEBSCSIDriverPolicy',
   'service-role/AmazonEC2ContainerServiceforEC2Role',
+  'service-role/AmazonEC2ContainerServiceRole',
   'service-role/AmazonEC2RoleforAWSCodeDeploy',
   'service-role/AmazonEC2RoleforSSM',
   'service-role/AmazonECSTaskExecutionRolePolicy',

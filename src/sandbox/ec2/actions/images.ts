@@ -1,4 +1,4 @@
-import { given, invalidValue } from '../errors.ts'
+import { invalidValue } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
 import type { Handlers } from './handlers.ts'
@@ -32,23 +32,34 @@ const FILTERS = {
 
 export const imageActions = {
   DescribeImages(region, request) {
-    const { ImageIds: ids, Owners, ExecutableUsers = ['all'] } = request
+    const { ImageIds: ids, Owners, ExecutableUsers } = request
     const { catalogue } = region.world
-    // An id is as good in a filter as anywhere else.
+    const own = region.images.visible()
+    // An id is as good in a filter as anywhere else. One that was deregistered is left out without an error.
     const filtered = request.Filters?.find(({ Name }) => Name === 'image-id')?.Values
     const named = ids ?? (filtered?.every((id) => /^ami-\w+$/.test(id)) ? filtered : undefined)
-    const images = (named?.map((id) => catalogue.get(region.name, id)) ?? catalogue.all(region.name))
-      .filter((image) => !Owners || Owners.some((owner) => owner === image.OwnerId || owner === image.ImageOwnerAlias))
-      // Every image here is public, and none is shared with an account by name.
-      .filter(() => ExecutableUsers.includes('all'))
+    const withId = (id: string) =>
+      region.images.hasMade(id) ? own.filter((each) => each.id === id) : [catalogue.get(region.name, id)]
+    const accountOf = (name: string) => (name === 'self' ? region.accountId : name)
+    const images = (named?.flatMap(withId) ?? [...catalogue.all(region.name), ...own])
+      .filter(
+        (image) => Owners?.some((name) => [image.OwnerId, image.ImageOwnerAlias].includes(accountOf(name))) ?? true,
+      )
+      .filter(
+        ({ permissions }) =>
+          ExecutableUsers?.some((name) =>
+            permissions.some((each) => accountOf(name) === (each.UserId ?? each.Group)),
+          ) ?? true,
+      )
     const { items, NextToken } = page(region, request, { items: images, filters: FILTERS, ids })
     return { Images: items, NextToken }
   },
 
-  DescribeImageAttribute(region, { ImageId, Attribute }) {
-    const { Description } = region.world.catalogue.get(region.name, given(ImageId, 'ImageId'))
-    if (Attribute === 'launchPermission') return { ImageId, LaunchPermissions: [{ Group: 'all' }] }
-    if (Attribute === 'description') return { ImageId, Description: { Value: Description } }
+  DescribeImageAttribute(region, { ImageId = '', Attribute }) {
+    const { images, world } = region
+    const image = images.hasMade(ImageId) ? images.get(ImageId) : world.catalogue.get(region.name, ImageId)
+    if (Attribute === 'launchPermission') return { ImageId, LaunchPermissions: image.permissions }
+    if (Attribute === 'description') return { ImageId, Description: { Value: image.Description } }
     throw invalidValue(`The sandbox has no image attribute '${Attribute}'`)
   },
 } satisfies Handlers

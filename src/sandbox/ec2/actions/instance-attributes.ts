@@ -1,11 +1,12 @@
 import type { _InstanceType, InstanceAttribute } from '@aws-sdk/client-ec2'
 import { ApiError } from '../../api/api-error.ts'
 import { invalidCombination, invalidValue } from '../errors.ts'
+import { architectureOf } from '../instance-types.ts'
 import type { Instance } from '../records.ts'
 import type { Region } from '../region.ts'
 import type { Handlers, Request } from './handlers.ts'
 import { instanceView } from './instance-view.ts'
-import { architectureOf, checkUserData } from './launch-plan.ts'
+import { checkUserData } from './launch-plan.ts'
 import { groupsIn } from './lookups.ts'
 import { attachmentOf } from './volumes.ts'
 
@@ -24,6 +25,9 @@ function attributesOf(region: Region, instance: Instance): Record<string, Instan
     rootDeviceName: { RootDeviceName: { Value: view.RootDeviceName } },
     kernel: { KernelId: { Value: view.KernelId } },
     ramdisk: { RamdiskId: { Value: view.RamdiskId } },
+    productCodes: { ProductCodes: view.ProductCodes },
+    sriovNetSupport: { SriovNetSupport: { Value: view.SriovNetSupport } },
+    enclaveOptions: { EnclaveOptions: view.EnclaveOptions },
     groupSet: { Groups: view.SecurityGroups },
     blockDeviceMapping: { BlockDeviceMappings: view.BlockDeviceMappings },
   }

@@ -13,6 +13,15 @@ export function profileOf(region: Region, { Name, Arn }: IamInstanceProfileSpeci
   const ownArns = `arn:aws:iam::${region.accountId}:instance-profile/`
   const arn = Arn ?? ownArns + given(Name, 'IamInstanceProfile.Name')
   const key = arn.startsWith(ownArns) ? keyOf(arn.slice(arn.lastIndexOf('/') + 1)) : ''
+  if (faults.noPassRole) {
+    const [caller, role] = [`arn:aws:iam::${region.accountId}:user/sandbox`, arn.replace('instance-profile', 'role')]
+    const message = `User: ${caller} is not authorized to perform: iam:PassRole on resource: ${role}.`
+    throw new ApiError(
+      'UnauthorizedOperation',
+      `${message} Encoded authorization failure message: ${'x'.repeat(600)}`,
+      403,
+    )
+  }
   const isNew = (since: number) => clock.now() - since < (faults.profileLag ?? 0)
   const invalid = () =>
     invalidValue(

@@ -56,6 +56,10 @@ const notPermitted = ({ id }: Instance, verb: string, attribute: string) =>
     `The instance '${id}' may not be ${verb}. Modify its '${attribute}' attribute and try again.`,
   )
 
+/** Either protection keeps an instance from being terminated. */
+const protectionOf = (instance: Instance) =>
+  (['disableApiTermination', 'disableApiStop'] as const).find((attribute) => instance[attribute])
+
 function statusOf({ state, machine }: Instance) {
   if (state !== 'running') return { Status: 'not-applicable' as const }
   const [Status, detail] =
@@ -118,11 +122,11 @@ export const instanceActions = {
   TerminateInstances(region, { InstanceIds }) {
     checkBatch(InstanceIds, 1000)
     const instances = region.instances.getAll(InstanceIds)
-    const guarded = instances.filter((instance) => instance.disableApiTermination && !isGone(instance))
+    const guarded = instances.filter((instance) => protectionOf(instance) && !isGone(instance))
     const savedZones = new Set(guarded.map(({ Placement }) => Placement.AvailabilityZone))
     const going = instances.filter(({ Placement }) => !savedZones.has(Placement.AvailabilityZone))
     const TerminatingInstances = change(going, (each) => isGone(each) || terminate(region, each))
-    if (guarded[0]) throw notPermitted(guarded[0], 'terminated', 'disableApiTermination')
+    if (guarded[0]) throw notPermitted(guarded[0], 'terminated', protectionOf(guarded[0]) ?? '')
     return { TerminatingInstances }
   },
 

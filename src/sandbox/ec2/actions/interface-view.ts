@@ -30,7 +30,14 @@ export function interfaceView(region: Region, networkInterface: NetworkInterface
     ...networkInterface,
     Association,
     PrivateDnsName,
-    PrivateIpAddresses: [{ Primary: true, PrivateIpAddress, PrivateDnsName, Association }],
+    PrivateIpAddresses: [
+      { Primary: true, PrivateIpAddress, PrivateDnsName, Association },
+      ...networkInterface.secondaryAddresses.map((each) => ({
+        Primary: false,
+        PrivateIpAddress: each,
+        PrivateDnsName: privateName(region, each),
+      })),
+    ],
     Groups: groups.map(({ GroupId, GroupName }) => ({ GroupId, GroupName })),
     Status: Attachment ? ('in-use' as const) : ('available' as const),
     TagSet: Tags,

@@ -1,19 +1,17 @@
 import { randomBytes } from 'node:crypto'
-import { isIPv4 } from 'node:net'
 import type { Tag } from '@aws-sdk/client-ec2'
 import { ApiError } from '../../api/api-error.ts'
-import { addressNumber, addressText, parseBlock } from '../cidr.ts'
 import { invalidValue } from '../errors.ts'
 import { TAG_FILTERS } from '../filters.ts'
 import { page } from '../listing.ts'
-import type { Instance, NetworkInterface, SecurityGroup, Subnet } from '../records.ts'
+import type { Instance, NetworkInterface, SecurityGroup } from '../records.ts'
 import type { Region } from '../region.ts'
 import { newId } from '../table.ts'
 import { checkNotManaged, unbindAddress } from './addresses.ts'
 import type { Handlers } from './handlers.ts'
 import { interfaceView } from './interface-view.ts'
 import { groupsIn } from './lookups.ts'
-import { freeAddresses } from './subnets.ts'
+import { addressesIn, checkRoom, takeAddresses, type WantedAddresses } from './private-addresses.ts'
 import { tagsFor } from './tags.ts'
 
 export const INTERFACE_FILTERS = {
@@ -34,6 +32,8 @@ export const INTERFACE_FILTERS = {
   'addresses.association.public-ip': 'Association.PublicIp',
   'association.public-ip': 'Association.PublicIp',
   'association.allocation-id': 'Association.AllocationId',
+  'addresses.primary': 'PrivateIpAddresses.Primary',
+  'ipv6-addresses.ipv6-address': 'Ipv6Addresses.Ipv6Address',
   'attachment.attachment-id': 'Attachment.AttachmentId',
   'attachment.instance-id': 'Attachment.InstanceId',
   'attachment.device-index': 'Attachment.DeviceIndex',
@@ -41,45 +41,16 @@ export const INTERFACE_FILTERS = {
   'attachment.delete-on-termination': 'Attachment.DeleteOnTermination',
 }
 
-export interface InterfacePlan {
-  readonly subnet: Subnet
+export interface InterfacePlan extends WantedAddresses {
   readonly groups: SecurityGroup[]
-  readonly address: string | undefined
   readonly Description?: string | undefined
   readonly Tags?: Tag[] | undefined
 }
 
-/** Fails unless `count` interfaces can be made to this plan. */
-export function checkRoom({ subnet, address }: InterfacePlan, count: number): void {
-  if (freeAddresses(subnet) < count) {
-    throw new ApiError(
-      'InsufficientFreeAddressesInSubnet',
-      `There are not enough free addresses in subnet '${subnet.id}'`,
-    )
-  }
-  if (address === undefined) return
-  const { first, size } = parseBlock(subnet.CidrBlock)
-  const offset = isIPv4(address) ? addressNumber(address) - first : -1
-  if (offset < 4 || offset >= size - 1) throw invalidValue(`Address ${address} is not a usable address of ${subnet.id}`)
-  if (count > 1 || subnet.addressesInUse.has(address)) {
-    throw new ApiError('InvalidIPAddress.InUse', `Address ${address} is in use.`)
-  }
-}
-
-function nextFreeAddress({ world }: Region, { CidrBlock, addressesInUse }: Subnet): string {
-  const { first, size } = parseBlock(CidrBlock)
-  for (let offset = world.nextOffsetIn.get(CidrBlock) ?? 0; ; offset++) {
-    const address = addressText(first + 4 + (offset % (size - 5)))
-    if (addressesInUse.has(address)) continue
-    world.nextOffsetIn.set(CidrBlock, offset + 1)
-    return address
-  }
-}
-
 export function addInterface(region: Region, plan: InterfacePlan): NetworkInterface {
   checkRoom(plan, 1)
-  const { subnet, groups, address = nextFreeAddress(region, subnet), Description = '', Tags } = plan
-  subnet.addressesInUse.add(address)
+  const { subnet, groups, Description = '', Tags } = plan
+  const { address, secondaryAddresses, Ipv6Addresses } = takeAddresses(region, plan)
   return region.interfaces.add((id) => ({
     id,
     subnet,
@@ -92,7 +63,8 @@ export function addInterface(region: Region, plan: InterfacePlan): NetworkInterf
     InterfaceType: 'interface',
     MacAddress: `02${randomBytes(5).toString('hex').replace(/../g, ':$&')}`,
     PrivateIpAddress: address,
-    Ipv6Addresses: [],
+    secondaryAddresses,
+    Ipv6Addresses,
     SourceDestCheck: true,
     RequesterManaged: false,
     Description,
@@ -102,7 +74,8 @@ export function addInterface(region: Region, plan: InterfacePlan): NetworkInterf
 
 export function removeInterface(region: Region, networkInterface: NetworkInterface): void {
   if (networkInterface.elasticAddress) unbindAddress(region, networkInterface.elasticAddress)
-  networkInterface.subnet.addressesInUse.delete(networkInterface.PrivateIpAddress)
+  const { subnet, PrivateIpAddress, secondaryAddresses } = networkInterface
+  for (const address of [PrivateIpAddress, ...secondaryAddresses]) subnet.addressesInUse.delete(address)
   region.interfaces.remove(networkInterface)
 }
 
@@ -139,9 +112,10 @@ export const interfaceActions = {
   CreateNetworkInterface(region, request) {
     const { made } = region.tokens.once('CreateNetworkInterface', request, () => {
       const subnet = region.subnets.get(request.SubnetId)
-      const { PrivateIpAddress: address, Description } = request
+      const { Description } = request
       const groups = groupsIn(region, subnet.vpc, request.Groups)
-      return addInterface(region, { subnet, groups, address, Description, Tags: tagsFor(request, 'network-interface') })
+      const Tags = tagsFor(request, 'network-interface')
+      return addInterface(region, { subnet, groups, Description, Tags, ...addressesIn(request) })
     })
     return { NetworkInterface: interfaceView(region, made) }
   },

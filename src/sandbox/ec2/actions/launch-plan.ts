@@ -1,15 +1,20 @@
 // Everything about a launch that can be refused, worked out before anything is made.
+
 import type { BlockDeviceMapping, InstanceNetworkInterfaceSpecification, ResourceType } from '@aws-sdk/client-ec2'
 import { ApiError } from '../../api/api-error.ts'
-import type { Image } from '../catalogue.ts'
 import { given, invalidCombination, invalidValue } from '../errors.ts'
-import type { NetworkInterface, Subnet } from '../records.ts'
+import { architectureOf, zonesOffering } from '../instance-types.ts'
+import type { Image, NetworkInterface, Subnet } from '../records.ts'
 import type { Region } from '../region.ts'
 import type { Request } from './handlers.ts'
 import { profileOf } from './instance-profiles.ts'
-import { checkDetached, checkRoom, type InterfacePlan } from './interfaces.ts'
+import { checkDetached, type InterfacePlan } from './interfaces.ts'
 import { keyPairNamed } from './key-pairs.ts'
+import { withTemplate } from './launch-templates.ts'
 import { defaultVpc, groupNamed, groupsIn, zoneOf } from './lookups.ts'
+import { launchableImage } from './own-images.ts'
+import { checkPlacementGroup } from './placement-groups.ts'
+import { addressesIn, checkRoom } from './private-addresses.ts'
 import { tagsFor } from './tags.ts'
 import { planVolume } from './volumes.ts'
 
@@ -17,17 +22,6 @@ type Launch = Request<'RunInstances'>
 export type LaunchPlan = ReturnType<typeof planLaunch>
 
 const MOST_USER_DATA_BYTES = 16 * 1024
-
-/** Judged by the form of the name, so that types newer than this code launch too. */
-const INSTANCE_TYPE = /^[a-z][a-z-]*\d[a-z0-9-]*\.(nano|micro|small|medium|large|\d*xlarge|metal(-\d+xl)?)$/
-
-export const zonesOffering = ({ zones, world }: Region, type: string): string[] =>
-  INSTANCE_TYPE.test(type) ? zones.slice(world.faults.unoffered?.includes(type) ? 1 : 0) : []
-
-export function architectureOf(type: string): 'arm64' | 'x86_64' {
-  if (!INSTANCE_TYPE.test(type)) throw invalidValue(`Invalid value '${type}' for InstanceType.`)
-  return /^(a1|[a-z]+\d+g)/.test(type) ? 'arm64' : 'x86_64'
-}
 
 export function checkUserData(base64: string): void {
   if (!/^[A-Za-z0-9+/\s]*={0,2}\s*$/.test(base64) || base64.replace(/\s/g, '').length % 4) {
@@ -79,15 +73,16 @@ function planInterface(
   zone: string | undefined,
   count: number,
 ) {
-  const { NetworkInterfaceId, SubnetId, Groups, PrivateIpAddress, PrivateIpAddresses, Description, DeviceIndex } =
-    specification
+  const { NetworkInterfaceId, SubnetId, Groups, Description, DeviceIndex } = specification
   const existing: NetworkInterface | undefined = NetworkInterfaceId
     ? region.interfaces.get(NetworkInterfaceId)
     : undefined
   const subnet = existing?.subnet ?? (SubnetId ? region.subnets.get(SubnetId) : defaultSubnet(region, zone))
   if (zone && zone !== subnet.AvailabilityZone) throw invalidValue(`The subnet '${subnet.id}' is not in ${zone}`)
-  const address = PrivateIpAddress ?? PrivateIpAddresses?.find(({ Primary }) => Primary)?.PrivateIpAddress
-  const plan: InterfacePlan = { subnet, groups: groupsIn(region, subnet.vpc, Groups), address, Description }
+  const plan: InterfacePlan = {
+    ...{ subnet, Description, ...addressesIn(specification) },
+    groups: groupsIn(region, subnet.vpc, Groups),
+  }
   if (existing && count > 1) throw invalidCombination('An existing network interface serves one instance')
   if (existing) checkDetached(existing)
   else checkRoom(plan, count)
@@ -102,7 +97,7 @@ function planInterface(
   }
 }
 
-function planVolumes(image: Image, mappings: readonly BlockDeviceMapping[] = []) {
+function planVolumes(region: Region, image: Image, mappings: readonly BlockDeviceMapping[] = []) {
   const devices = new Map(image.BlockDeviceMappings?.map(({ DeviceName = '', Ebs = {} }) => [DeviceName, Ebs]))
   if (new Set(mappings.map(({ DeviceName }) => DeviceName)).size < mappings.length) {
     throw new ApiError('InvalidBlockDeviceMapping', 'A device name is given twice')
@@ -115,7 +110,7 @@ function planVolumes(image: Image, mappings: readonly BlockDeviceMapping[] = [])
   return [...devices].map(([device, { DeleteOnTermination = true, VolumeSize, ...settings }]) => ({
     device,
     DeleteOnTermination,
-    settings: planVolume({ ...settings, Size: VolumeSize }),
+    settings: planVolume(region, { ...settings, Size: VolumeSize }),
   }))
 }
 
@@ -135,16 +130,14 @@ function planSpot({ InstanceMarketOptions, DisableApiTermination }: Launch) {
   return { Type: SpotInstanceType, InstanceInterruptionBehavior, SpotPrice: MaxPrice }
 }
 
-export function planLaunch(region: Region, request: Launch, count: number) {
-  if (request.LaunchTemplate) {
-    throw new ApiError('InvalidLaunchTemplateId.NotFound', 'The sandbox has no launch templates')
-  }
+export function planLaunch(region: Region, sent: Launch, count: number) {
+  const { request, templateTags } = withTemplate(region, sent)
   const { requiredTag } = region.world.faults
   const instanceTags = request.TagSpecifications?.find(({ ResourceType }) => ResourceType === 'instance')?.Tags
   if (requiredTag && !instanceTags?.some(({ Key }) => Key === requiredTag)) {
     throw new ApiError('UnauthorizedOperation', 'You are not authorized to perform this operation.', 403)
   }
-  const image = region.world.catalogue.resolve(region.name, given(request.ImageId, 'ImageId'))
+  const image = launchableImage(region, given(request.ImageId, 'ImageId'))
   const type = request.InstanceType ?? 'm1.small'
   const architecture = architectureOf(type)
   if (!image.improvised && image.Architecture !== architecture) {
@@ -153,6 +146,7 @@ export function planLaunch(region: Region, request: Launch, count: number) {
     )
   }
   if (request.UserData) checkUserData(request.UserData)
+  checkPlacementGroup(region, request.Placement?.GroupName)
   const spot = planSpot(request)
   const types: ResourceType[] = [
     'instance',
@@ -172,10 +166,11 @@ export function planLaunch(region: Region, request: Launch, count: number) {
     type,
     architecture,
     spot,
+    templateTags,
     tags: new Map(types.map((each) => [each, tagsFor(request, each, types)])),
     authorizedKey: request.KeyName ? keyPairNamed(region, request.KeyName).PublicKey : undefined,
     profile: request.IamInstanceProfile && profileOf(region, request.IamInstanceProfile),
     interfaces,
-    volumes: planVolumes(image, request.BlockDeviceMappings),
+    volumes: planVolumes(region, image, request.BlockDeviceMappings),
   }
 }

@@ -66,7 +66,7 @@ function addInstance(region: Region, plan: LaunchPlan, reservationId: string, Am
     UsageOperation: image.UsageOperation,
     RootDeviceType: 'ebs',
     RootDeviceName: image.RootDeviceName,
-    Tags: tags.get('instance'),
+    Tags: plan.templateTags ? [...plan.templateTags, ...(tags.get('instance') ?? [])] : tags.get('instance'),
   }))
   for (const { existing, DeviceIndex, DeleteOnTermination, ...each } of interfaces) {
     const networkInterface = existing ?? addInterface(region, { ...each, Tags: tags.get('network-interface') })

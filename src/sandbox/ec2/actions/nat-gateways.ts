@@ -8,7 +8,8 @@ import { newId } from '../table.ts'
 import { bindAddress } from './addresses.ts'
 import { gatewayOf } from './gateways.ts'
 import type { Handlers, Request } from './handlers.ts'
-import { addInterface, checkRoom, type InterfacePlan, removeInterface } from './interfaces.ts'
+import { addInterface, type InterfacePlan, removeInterface } from './interfaces.ts'
+import { checkRoom } from './private-addresses.ts'
 import { freeAddresses } from './subnets.ts'
 import { tagsFor } from './tags.ts'
 
@@ -23,14 +24,13 @@ const FILTERS = {
 /** How long one that was deleted, or that failed, stays listed. */
 const LISTED_SECONDS = 3600
 
-/** An id that the sandbox never made is taken on trust, as a rehearsal pretends that the account has it. */
-export function isGone({ natGateways, natGatewaysEverMade }: Region, id: string): boolean {
+export function isGone({ natGateways }: Region, id: string): boolean {
   const state = natGateways.peek(id)?.State ?? 'deleted'
-  return natGatewaysEverMade.has(id) && (state === 'deleted' || state === 'failed')
+  return natGateways.hasMade(id) && (state === 'deleted' || state === 'failed')
 }
 
 export function checkRoutable(region: Region, id: string, table: RouteTable): void {
-  if (!region.natGatewaysEverMade.has(id)) return
+  if (!region.natGateways.hasMade(id)) return
   const gateway = region.natGateways.visible().find((each) => each.id === id)
   if (!gateway || isGone(region, id)) {
     throw new ApiError('InvalidNatGatewayID.NotFound', `The natGateway ID '${id}' does not exist`)
@@ -119,7 +119,6 @@ function addNatGateway(region: Region, request: Request<'CreateNatGateway'>): Na
     NatGatewayAddresses: [{ AllocationId, IsPrimary: true, Status: elasticAddress ? 'associating' : 'assigning' }],
     Tags,
   }))
-  region.natGatewaysEverMade.add(gateway.id)
   const { networkInterface } = gateway
   if (networkInterface && elasticAddress) bindAddress(region, elasticAddress, networkInterface)
 

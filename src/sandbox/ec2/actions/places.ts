@@ -1,8 +1,9 @@
 import type { _InstanceType } from '@aws-sdk/client-ec2'
+import { ApiError } from '../../api/api-error.ts'
 import { invalidValue } from '../errors.ts'
 import { applyFilters } from '../filters.ts'
+import { architectureOf, isInstanceType, zonesOffering } from '../instance-types.ts'
 import type { Handlers } from './handlers.ts'
-import { zonesOffering } from './launch-plan.ts'
 import { zoneId, zoneOf } from './lookups.ts'
 
 /** Those that every account has. The sandbox also serves any other that a request is signed for. */
@@ -55,7 +56,19 @@ export const placeActions = {
     return { AvailabilityZones: applyFilters(zones, Filters, ZONE_FILTERS) }
   },
 
-  /** The sandbox has no list of types, so it answers only for those that a filter names. */
+  /** The sandbox has no list of types, so it answers only for those that a call names. */
+  DescribeInstanceTypes(_region, { InstanceTypes }) {
+    if (!InstanceTypes) throw invalidValue('The sandbox needs InstanceTypes')
+    const unknown = InstanceTypes.find((type) => !isInstanceType(type))
+    if (unknown) throw new ApiError('InvalidInstanceType', `The instance type ${unknown} does not exist`)
+    return {
+      InstanceTypes: InstanceTypes.map((InstanceType) => ({
+        InstanceType,
+        ProcessorInfo: { SupportedArchitectures: [architectureOf(InstanceType)] },
+      })),
+    }
+  },
+
   DescribeInstanceTypeOfferings(region, { LocationType = 'region', Filters }) {
     const types = Filters?.find(({ Name }) => Name === 'instance-type')?.Values
     if (!types) throw invalidValue('The sandbox needs the filter instance-type')

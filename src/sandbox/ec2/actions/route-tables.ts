@@ -8,6 +8,7 @@ import type { RouteTable, Vpc } from '../records.ts'
 import type { Region } from '../region.ts'
 import { newId } from '../table.ts'
 import type { Handlers, Request } from './handlers.ts'
+import { isAssociated } from './ipv6-blocks.ts'
 import { checkRoutable, isGone } from './nat-gateways.ts'
 import { tagsFor } from './tags.ts'
 
@@ -64,19 +65,22 @@ export function addRouteTable(
   return table
 }
 
-/** Adds the local routes, and marks those whose gateway has gone. */
+/** Adds the local routes that were not replaced, and marks those whose gateway has gone. */
 function view(region: Region, table: RouteTable): RouteTable {
   const { CidrBlockAssociationSet = [], Ipv6CidrBlockAssociationSet = [] } = region.vpcs.peek(table.VpcId) ?? {}
   const local = [
     ...CidrBlockAssociationSet.map(({ CidrBlock }) => ({ DestinationCidrBlock: CidrBlock })),
-    ...Ipv6CidrBlockAssociationSet.map(({ Ipv6CidrBlock }) => ({ DestinationIpv6CidrBlock: Ipv6CidrBlock })),
+    ...Ipv6CidrBlockAssociationSet.filter(isAssociated).map(({ Ipv6CidrBlock }) => ({
+      DestinationIpv6CidrBlock: Ipv6CidrBlock,
+    })),
   ].map((destination): Route => ({ ...destination, GatewayId: 'local', Origin: 'CreateRouteTable', State: 'active' }))
   const leadsNowhere = ({ GatewayId, NatGatewayId }: Route) =>
     NatGatewayId
       ? isGone(region, NatGatewayId)
       : GatewayId?.startsWith('igw-') && region.gateways.peek(GatewayId)?.Attachments[0]?.VpcId !== table.VpcId
   const added = table.Routes.map((route): Route => ({ ...route, State: leadsNowhere(route) ? 'blackhole' : 'active' }))
-  return { ...table, Routes: [...local, ...added] }
+  const replaced = (route: Route) => added.find((each) => destinationOf(each) === destinationOf(route)) ?? route
+  return { ...table, Routes: [...new Set([...local.map(replaced), ...added])] }
 }
 
 const destinationOf = (route: Route) =>
@@ -160,7 +164,10 @@ export const routeTableActions = {
 
   ReplaceRoute(region, request) {
     const table = region.routeTables.get(request.RouteTableId)
-    table.Routes[routeIndex(table, request)] = readRoute(region, table, request)
+    const route = readRoute(region, table, request)
+    const isLocal = (each: Route) => each.GatewayId === 'local' && destinationOf(each) === destinationOf(route)
+    if (view(region, table).Routes.some(isLocal)) table.Routes.push({ ...route, Origin: 'CreateRouteTable' })
+    else table.Routes[routeIndex(table, request)] = route
   },
 
   DeleteRoute(region, request) {

@@ -7,6 +7,7 @@ import type { Subnet, Vpc } from '../records.ts'
 import type { Region } from '../region.ts'
 import { newId } from '../table.ts'
 import type { Handlers, Request } from './handlers.ts'
+import { associateSoon, disassociate, isAssociated, isRemoved } from './ipv6-blocks.ts'
 import { zoneId, zoneOf } from './lookups.ts'
 import { tagsFor } from './tags.ts'
 
@@ -40,15 +41,22 @@ const conflict = (cidr: string) =>
   new ApiError('InvalidSubnet.Conflict', `The CIDR '${cidr}' conflicts with another subnet`)
 export const subnetsOf = (region: Region, vpc: Vpc) => region.subnets.all().filter((subnet) => subnet.vpc === vpc)
 
+export const ipv6BlockOf = ({ Ipv6CidrBlockAssociationSet }: Subnet) => Ipv6CidrBlockAssociationSet.find(isAssociated)
+
+export const heldIpv6Blocks = (subnet: Subnet) => subnet.Ipv6CidrBlockAssociationSet.filter((each) => !isRemoved(each))
+
 function ipv6Association(region: Region, vpc: Vpc, written: string) {
   const cidr = canonicalIpv6Cidr(written)
-  if (!vpc.Ipv6CidrBlockAssociationSet?.some(({ Ipv6CidrBlock = '' }) => contains(Ipv6CidrBlock, cidr))) {
+  if (
+    !vpc.Ipv6CidrBlockAssociationSet?.filter(isAssociated).some(({ Ipv6CidrBlock = '' }) =>
+      contains(Ipv6CidrBlock, cidr),
+    )
+  ) {
     throw outOfRange(cidr)
   }
-  const taken = subnetsOf(region, vpc).flatMap((subnet) => subnet.Ipv6CidrBlockAssociationSet)
+  const taken = subnetsOf(region, vpc).flatMap(heldIpv6Blocks)
   if (taken.some(({ Ipv6CidrBlock = '' }) => overlap(Ipv6CidrBlock, cidr))) throw conflict(cidr)
-  const Ipv6CidrBlockState = { State: 'associated' } as const
-  return { AssociationId: newId('subnet-cidr-assoc'), Ipv6CidrBlock: cidr, Ipv6CidrBlockState }
+  return associateSoon(region, { AssociationId: newId('subnet-cidr-assoc'), Ipv6CidrBlock: cidr }, cidr)
 }
 
 export function addSubnet(region: Region, vpc: Vpc, request: Omit<Request<'CreateSubnet'>, 'VpcId'>): Subnet {
@@ -108,7 +116,7 @@ export const subnetActions = {
     if (!MapPublicIpOnLaunch === !AssignIpv6AddressOnCreation) {
       throw invalidCombination('A call changes exactly one attribute')
     }
-    if (AssignIpv6AddressOnCreation?.Value && subnet.Ipv6CidrBlockAssociationSet.length === 0) {
+    if (AssignIpv6AddressOnCreation?.Value && !ipv6BlockOf(subnet)) {
       throw invalidCombination(`The subnet '${SubnetId}' has no IPv6 block`)
     }
     subnet.MapPublicIpOnLaunch = MapPublicIpOnLaunch?.Value ?? subnet.MapPublicIpOnLaunch
@@ -117,7 +125,7 @@ export const subnetActions = {
 
   AssociateSubnetCidrBlock(region, { SubnetId, Ipv6CidrBlock }) {
     const subnet = region.subnets.get(SubnetId)
-    if (subnet.Ipv6CidrBlockAssociationSet.length) {
+    if (heldIpv6Blocks(subnet).length > 0) {
       throw new ApiError('CidrLimitExceeded', 'A subnet has one IPv6 block')
     }
     const association = ipv6Association(region, subnet.vpc, given(Ipv6CidrBlock, 'Ipv6CidrBlock'))
@@ -135,7 +143,7 @@ export const subnetActions = {
         `The association '${AssociationId}' does not exist`,
       )
     }
-    subnet.Ipv6CidrBlockAssociationSet = []
+    subnet.Ipv6CidrBlockAssociationSet.forEach(disassociate)
     return { SubnetId: subnet.id }
   },
 } satisfies Handlers

@@ -26,17 +26,19 @@ const FILTERS = {
   'attachment.delete-on-termination': 'Attachments.DeleteOnTermination',
 }
 
-/** The size of every snapshot: the sandbox keeps none, and takes any id. */
+/** Of one that the sandbox did not make, whose id it takes on trust. */
 const SNAPSHOT_SIZE = 8
 
 export type VolumePlan = ReturnType<typeof planVolume>
 
 /** Checks a volume's settings and fills in EC2's defaults. */
-export function planVolume(wanted: SdkVolume) {
+export function planVolume({ snapshots }: Region, wanted: SdkVolume) {
   const { SnapshotId = '', VolumeType: type = 'gp2', Encrypted = false, KmsKeyId, MultiAttachEnabled = false } = wanted
-  const Size = wanted.Size ?? (SnapshotId ? SNAPSHOT_SIZE : undefined)
+  const trusted = SnapshotId ? SNAPSHOT_SIZE : undefined
+  const least = snapshots.hasMade(SnapshotId) ? snapshots.get(SnapshotId).VolumeSize : trusted
+  const Size = wanted.Size ?? least
   if (Size === undefined) throw missing('size or snapshotId')
-  if (Size < (SnapshotId ? SNAPSHOT_SIZE : 1) || Size > 65536) {
+  if (Size < (least ?? 1) || Size > 65536) {
     throw invalidValue(`A volume of ${Size} GiB is too small or too large`)
   }
   if (!Object.values(VolumeType).includes(type)) throw invalidValue(`Unsupported volume type '${type}'`)
@@ -103,7 +105,11 @@ export const volumeActions = {
     const { clock, bootSeconds } = region.world
     const { made } = region.tokens.once('CreateVolume', request, () => {
       const AvailabilityZone = given(zoneOf(region, request), 'AvailabilityZone')
-      const volume = addVolume(region, { ...planVolume(request), AvailabilityZone, Tags: tagsFor(request, 'volume') })
+      const volume = addVolume(region, {
+        ...planVolume(region, request),
+        AvailabilityZone,
+        Tags: tagsFor(request, 'volume'),
+      })
       volume.State = 'creating'
       clock.after(bootSeconds / 4, () => Object.assign(volume, { State: 'available' }))
       return volume
@@ -159,8 +165,9 @@ export const volumeActions = {
     if ((changes.Size ?? volume.Size) < volume.Size) throw invalidValue('New size cannot be smaller than existing size')
     // Speeds that were derived, or that belonged to another type, are not carried over.
     const keepsSpeeds = volume.VolumeType !== 'gp2' && (changes.VolumeType ?? volume.VolumeType) === volume.VolumeType
-    const target = planVolume({
+    const target = planVolume(region, {
       ...volume,
+      SnapshotId: undefined,
       ...(!keepsSpeeds && { Iops: undefined, Throughput: undefined }),
       ...changes,
     })
@@ -176,7 +183,7 @@ export const volumeActions = {
       TargetVolumeType: target.VolumeType,
       TargetMultiAttachEnabled: target.MultiAttachEnabled,
     }
-    Object.assign(volume, target)
+    Object.assign(volume, target, { SnapshotId: volume.SnapshotId })
     return { VolumeModification }
   },
 

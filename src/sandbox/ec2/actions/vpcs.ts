@@ -10,9 +10,10 @@ import { newId } from '../table.ts'
 import { gatewayOf } from './gateways.ts'
 import { addRule } from './group-rules.ts'
 import type { Handlers } from './handlers.ts'
+import { associateSoon, disassociate } from './ipv6-blocks.ts'
 import { addRouteTable, isMain } from './route-tables.ts'
 import { addGroup, removeGroup } from './security-groups.ts'
-import { subnetsOf } from './subnets.ts'
+import { heldIpv6Blocks, subnetsOf } from './subnets.ts'
 import { tagsFor } from './tags.ts'
 
 const FILTERS = {
@@ -45,13 +46,12 @@ function ipv4Association(cidr: string) {
 function associateIpv6(region: Region, vpc: Vpc) {
   const association = {
     AssociationId: newId('vpc-cidr-assoc'),
-    Ipv6CidrBlock: region.world.newIpv6Block(),
-    Ipv6CidrBlockState: { State: 'associated' } as const,
+    Ipv6CidrBlock: '',
     Ipv6Pool: 'Amazon',
     NetworkBorderGroup: region.name,
   }
   vpc.Ipv6CidrBlockAssociationSet = [...(vpc.Ipv6CidrBlockAssociationSet ?? []), association]
-  return association
+  return associateSoon(region, association, region.world.newIpv6Block())
 }
 
 /** A VPC comes with its default group and its main route table. */
@@ -143,19 +143,17 @@ export const vpcActions = {
       if (!ipv4 && !ipv6) continue
       if (ipv4 === vpc.CidrBlock) throw new ApiError('OperationNotPermitted', 'The primary block cannot be removed')
       const subnets = subnetsOf(region, vpc)
-      if (
-        subnets.some((subnet) => (ipv4 ? contains(ipv4, subnet.CidrBlock) : subnet.Ipv6CidrBlockAssociationSet.length))
-      ) {
+      if (subnets.some((subnet) => (ipv4 ? contains(ipv4, subnet.CidrBlock) : heldIpv6Blocks(subnet).length))) {
         throw new ApiError('InvalidCidrBlock.InUse', `A subnet uses the block ${ipv4 ?? ipv6}`)
       }
       vpc.CidrBlockAssociationSet = vpc.CidrBlockAssociationSet.filter((each) => !named(each))
-      vpc.Ipv6CidrBlockAssociationSet = vpc.Ipv6CidrBlockAssociationSet?.filter((each) => !named(each))
+      vpc.Ipv6CidrBlockAssociationSet?.filter(named).forEach(disassociate)
       return { VpcId: vpc.id }
     }
     throw new ApiError('InvalidVpcCidrBlockAssociationID.NotFound', `The association '${AssociationId}' does not exist`)
   },
 
-  /** Takes any well-formed id, as the sandbox keeps no option sets. */
+  /** Takes any well-formed id, as a rehearsal pretends that the account has it. */
   AssociateDhcpOptions(region, { VpcId, DhcpOptionsId = '' }) {
     const vpc = region.vpcs.get(VpcId)
     if (!/^(default|dopt-\w+)$/.test(DhcpOptionsId)) {
