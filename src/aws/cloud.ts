@@ -1,9 +1,12 @@
 import type { Emit } from '../core/events.ts'
+import { warningEvent } from '../core/events.ts'
+import type { Prompter } from '../core/prompt.ts'
 import { createRegistry, type InstanceMemory, type InstanceRegistry, passingMemory } from './ec2/known-instances.ts'
 import { Ledger } from './ledger.ts'
 import type { Ownership } from './ownership.ts'
+import { type Access, confinedTo, withEnvironment } from './runtime/access.ts'
 import type { Actions } from './runtime/actions.ts'
-import { type Access, NoRegion, openClient } from './runtime/client.ts'
+import { NoRegion, openClient, type Surroundings } from './runtime/client.ts'
 import { createLimiter, type Limiter } from './runtime/limiter.ts'
 import type { Service } from './runtime/service.ts'
 import { type Api, type AwsSession, openSession } from './runtime/session.ts'
@@ -30,22 +33,29 @@ export interface CloudOptions {
   readonly readOnly?: boolean | undefined
   /** Runs before a region is first used, with what the task said of access. If it throws, so does every `connect` to that region. */
   readonly admit?: ((session: AwsSession, access: Access) => Promise<void>) | undefined
+  /** Asks for an MFA code. The clouds of one command share it, and so their logins. */
+  readonly prompter?: Prompter | undefined
   readonly env?: NodeJS.ProcessEnv | undefined
 }
 
 /** Where a call to a global service is signed, if nothing names a region. */
 const REGION_OF_LAST_RESORT = 'us-east-1'
 
+const loginsBy = new WeakMap<Prompter, Surroundings['logins']>()
+
 export function createCloud(options: CloudOptions): Cloud {
-  const { emit, signal, sandboxEndpoint, ownership, readOnly = false, env = process.env } = options
+  const { emit, signal, sandboxEndpoint, ownership, prompter, readOnly = false, env = process.env } = options
   const opened = new Map<string, Promise<AwsSession>>()
+  const logins = (prompter && loginsBy.get(prompter)) ?? new Map()
+  if (prompter) loginsBy.set(prompter, logins)
+  const warn = (message: string) => emit(warningEvent(message))
   const newInIam = new Set<string>()
   let limiter: Limiter | undefined
 
   async function open(service: Service, access: Access, given: Access): Promise<AwsSession> {
     const { lagMs, rates } = readTuning(env)
     limiter ??= createLimiter(rates)
-    const client = await openClient(access, service)
+    const client = await openClient(access, service, { env, prompter, logins, warn })
     // The region came from a profile: share with the tasks that name it.
     if (access.region === undefined) return sessionFor(service, { ...given, region: client.region })
     const session = openSession(client, { limiter, lagMs, newInIam, signal, readOnly })
@@ -54,7 +64,9 @@ export function createCloud(options: CloudOptions): Cloud {
   }
 
   function sessionFor(service: Service, given: Access): Promise<AwsSession> {
-    const access = sandboxEndpoint ? confine(complete(given, env), sandboxEndpoint) : complete(given, env)
+    const access = sandboxEndpoint
+      ? confinedTo(withEnvironment(given, env), sandboxEndpoint)
+      : withEnvironment(given, env)
     const key = JSON.stringify(access, Object.keys(access).sort())
     const session = opened.get(key) ?? open(service, access, given)
     opened.set(key, session)
@@ -72,33 +84,3 @@ export function createCloud(options: CloudOptions): Cloud {
   const instances = createRegistry(options.memory ?? passingMemory(), emit)
   return { instances, ownership, ledger: new Ledger(), sandboxed: sandboxEndpoint !== undefined, connect }
 }
-
-/** Adds the variables that Ansible and boto read and the JavaScript SDK does not. Empty text counts as not given. */
-function complete(access: Access, env: NodeJS.ProcessEnv): Access {
-  const usual = env.AWS_ENDPOINT_URL_EC2 || env.AWS_ENDPOINT_URL || env.AWS_URL || env.EC2_URL || undefined
-  const endpoint = access.endpoint || usual
-  return {
-    region: access.region || env.AWS_REGION || env.AWS_DEFAULT_REGION || env.EC2_REGION || undefined,
-    profile: access.profile || (access.accessKey || env.AWS_PROFILE ? undefined : env.AWS_DEFAULT_PROFILE) || undefined,
-    endpoint,
-    serviceEndpoints: endpoint === usual ? serviceEndpointsIn(env) : undefined,
-    accessKey: access.accessKey || undefined,
-    secretKey: access.secretKey || undefined,
-    sessionToken: access.sessionToken || undefined,
-    validateCerts: access.validateCerts !== false,
-    caBundle: access.caBundle || env.AWS_CA_BUNDLE || undefined,
-  }
-}
-
-const serviceEndpointsIn = (env: NodeJS.ProcessEnv) =>
-  new Map(
-    Object.entries(env).flatMap(([name, url]) => (name.startsWith('AWS_ENDPOINT_URL_') && url ? [[name, url]] : [])),
-  )
-
-/** Real credentials are dropped too: resolving a profile can itself call AWS. */
-const confine = ({ region = 'us-east-1' }: Access, endpoint: string): Access => ({
-  region,
-  endpoint,
-  accessKey: 'SANDBOX',
-  secretKey: 'not-a-real-secret-key',
-})

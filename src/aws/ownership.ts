@@ -4,7 +4,7 @@ import type { Step } from '../core/ownership.ts'
 import type { Ec2 } from './ec2/service.ts'
 import type { ResourceKind } from './resource-kind.ts'
 import type { Rolling } from './rolling.ts'
-import type { Access } from './runtime/client.ts'
+import type { Access } from './runtime/access.ts'
 import type { Tagged, Tags } from './tags.ts'
 
 /** The stack that a run works for, as the modules see it. `muster run` has none. */

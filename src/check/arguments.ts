@@ -66,13 +66,13 @@ function expressionProblems(library: Library, value: Raw, at: Position): Problem
 }
 
 function valueProblems(param: Param<unknown>, value: Raw, name: string, at: Position, keyAt = at): Problem[] {
-  const { item, fields, refusal } = param.declaration
+  const { item, fields, refusal, openEnded } = param.declaration
   if (value === null) return []
   if (item && Array.isArray(value)) {
     const inItems = value.flatMap((each, index) => valueProblems(item, each, name, valuePosition(value, index) ?? at))
     if (inItems.length > 0) return inItems
   }
-  if (fields && value instanceof Map) {
+  if (fields && !openEnded && value instanceof Map) {
     const inFields = fieldProblems(fields, value, name, at)
     if (inFields.length > 0) return inFields
   }

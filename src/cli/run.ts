@@ -1,6 +1,6 @@
-import { createCloud } from '../aws/cloud.ts'
 import { EXIT } from '../core/errors.ts'
 import { listing } from '../engine/plays/listing.ts'
+import { plainCloud } from '../stack/context.ts'
 import { execute } from './execute.ts'
 import { withInvocation } from './invocation.ts'
 import type { RunFlags } from './options.ts'
@@ -17,8 +17,8 @@ interface Flags extends RunFlags {
 
 export const run = (files: readonly string[], flags: Flags) =>
   withInvocation({ ...flags, linePerHost: true }, async (invocation) => {
-    const { emit, signal, sandbox } = invocation
-    const occasion = { mode: 'run', cloud: createCloud({ emit, signal, sandboxEndpoint: sandbox?.endpoint }) } as const
+    const { emit } = invocation
+    const occasion = { mode: 'run', cloud: plainCloud(invocation, false) } as const
     const sources = files.map((file) => ({ file }))
     const prepared = await prepare(sources, flags, invocation, flags['syntax-check'] ? { mode: 'check' } : occasion)
     const wanted = { hosts: !!flags['list-hosts'], tasks: !!flags['list-tasks'], tags: !!flags['list-tags'] }

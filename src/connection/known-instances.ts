@@ -31,10 +31,27 @@ export interface KnownInstance {
   readonly formerKeyFile?: string | undefined
   /** Resolves, with the error to fail by, once EC2 says that it was terminated or stopped. */
   whenEnded?(signal: AbortSignal): Promise<Error>
+  /** Asked each time that a direct connection gets no answer at all. */
+  whyOutOfReach?(silence: Omit<Silence, 'milliseconds'>): Promise<OutOfReach | undefined>
   /** Its first boot went wrong, which the summary must say again. */
   noteBootTrouble?(what: string, host: string): void
   /** Remembers how the login went, for the table of hosts and for `muster ssh`. */
   noteLogin(login: Login): void
+}
+
+export interface Silence {
+  readonly address: string
+  /** The controller has no route for the address, not even a default one. */
+  readonly isUnroutable: boolean
+  /** Since the first attempt that got no answer. */
+  readonly milliseconds: number
+}
+
+export interface OutOfReach {
+  readonly message: string
+  readonly hint: string
+  /** Otherwise the instance may yet prove to have been booting. */
+  readonly isCertain: boolean
 }
 
 /** How a host is reached. Holds no secret. */

@@ -45,15 +45,18 @@ export const listOwned = async (place: Place, stack: string): Promise<OwnedResou
 export const surveyOwned = async (place: Place, stack: string): Promise<OwnedResource[]> =>
   withLaterKinds(place, stack, await surveyFirstKinds(place, stack))
 
-/** One call finds out which of them are worth listing. */
-export async function surveyFirstKinds({ session }: Place, stack: string): Promise<OwnedResource[]> {
+/** One call finds out which of EC2's kinds are worth listing. */
+async function kindsPresent(session: AwsSession, kinds: readonly ResourceKind[], stack: string | undefined) {
+  if (kinds.length === 0) return []
   const input = { Filters: exactly({ key: TAG.stack, value: stack }), MaxResults: 1000 }
   const tags = await session.api(ec2Service).list('DescribeTags', input, (page) => page.Tags)
   const ids = [...tags.map(({ ResourceId = '' }) => ResourceId), ...session.created]
   const prefixes = new Set(ids.map((id) => id.split('-')[0]))
-  const present = FIRST_KINDS.filter(({ idPrefix }) => prefixes.has(idPrefix))
-  return listKinds(session, present, stack)
+  return kinds.filter(({ service, idPrefix }) => service !== ec2Service || prefixes.has(idPrefix))
 }
+
+export const surveyFirstKinds = async ({ session }: Place, stack: string): Promise<OwnedResource[]> =>
+  listKinds(session, await kindsPresent(session, FIRST_KINDS, stack), stack)
 
 /** For the commands that only need hosts. */
 export const listFirstKinds = ({ session }: Place, stack: string) => listKinds(session, FIRST_KINDS, stack)
@@ -80,7 +83,8 @@ async function listIfAble(session: AwsSession, kinds: readonly ResourceKind[], s
     if (!(error instanceof MusterError) || session.signal.aborted) throw error
     trouble ??= error.message
   }
-  const lists = kinds.map((kind) => listKinds(session, [kind], stack).catch(unlessDenied).catch(doWithout))
+  const present = (await kindsPresent(session, kinds, stack).catch(unlessDenied).catch(doWithout)) ?? kinds
+  const lists = present.map((kind) => listKinds(session, [kind], stack).catch(unlessDenied).catch(doWithout))
   const found = (await Promise.all(lists)).flatMap((list) => list ?? [])
   if (trouble) emit(warningEvent(`what a stack has outside EC2 may be overlooked: ${trouble}`))
   return found

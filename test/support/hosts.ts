@@ -9,7 +9,7 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import pLimit from 'p-limit'
 import { type Container, startContainer } from './hosts/container.ts'
-import { debianRoot, LOGIN_USERS, packageFiles, packageLayer } from './hosts/debian-root.ts'
+import { debianRoot, LOGIN_USERS, packageFiles, packageLayer, type System } from './hosts/debian-root.ts'
 import { listen, listenInside, relay } from './hosts/network.ts'
 import { unlessUnavailable } from './tools.ts'
 
@@ -17,6 +17,8 @@ export { SERVER_PACKAGES } from './tools/needs.ts'
 export { LOGIN_USERS, packageFiles }
 
 export interface HostOptions {
+  /** Debian 13 has cloud-init and busybox, and sudo-rs and uutils in place of sudo and coreutils. */
+  system?: System
   /** False removes Python. */
   python?: boolean
   /** Boots systemd, so that services and `reboot` work. */
@@ -39,8 +41,8 @@ export type Fleet = Awaited<ReturnType<typeof startHosts>>
 export type TestHost = Fleet['hosts'][number]
 
 /** For `describe.skipIf(!(await canStartHosts()))`: a loud skip on a laptop, a failure under CI=true. */
-export async function canStartHosts() {
-  return (await unlessUnavailable('test hosts', debianRoot)) !== undefined
+export async function canStartHosts(system?: System) {
+  return (await unlessUnavailable('test hosts', () => debianRoot(system))) !== undefined
 }
 
 const FIRST_BOOT = `
@@ -105,7 +107,7 @@ async function startHost(name: string, address: string, layers: string[], option
     /** How many connections sshd has been given. */
     connections: () => logins,
     /** Ends every SSH connection at once. */
-    dropConnections: () => attempt('pkill -KILL -x sshd'),
+    dropConnections: () => attempt("pkill -KILL -x 'sshd(-session)?'"),
     /** Makes a loopback server of the test, or another host's sshd, answer inside at the same address and port. */
     async reach(port: number, address = '127.0.0.1') {
       const server = await listenInside(container.leader(), { address, port })
@@ -119,8 +121,8 @@ async function startHost(name: string, address: string, layers: string[], option
 }
 
 export async function startHosts(count: number, options: HostOptions = {}) {
-  const { packages = [], python = true, sshdConfig = '', setUp = '' } = options
-  const layers = [...(packages.length > 0 ? [await packageLayer(packages)] : []), await debianRoot()]
+  const { system, packages = [], python = true, sshdConfig = '', setUp = '' } = options
+  const layers = [...(packages.length > 0 ? [await packageLayer(packages, system)] : []), await debianRoot(system)]
   const [second, third] = [randomInt(64, 128), randomInt(200)]
   const addressOf = (index: number) => `127.${second}.${third + Math.floor(index / 200)}.${10 + (index % 200)}`
   const fewAtOnce = pLimit(8)

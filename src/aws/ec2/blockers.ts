@@ -15,7 +15,13 @@ export async function interfacesWith(
     ({ NetworkInterfaceId, Description }) =>
       `network interface ${NetworkInterfaceId}${Description ? ` (${Description})` : ''}`,
   )
-  return { names, lasting: false }
+  const holders = interfaces.flatMap(({ Attachment }) => Attachment?.InstanceId ?? [])
+  const Filters = exactly({
+    'instance-id': holders,
+    'instance-state-name': ['pending', 'running', 'stopping', 'stopped'],
+  })
+  const live = await session.api(ec2Service).list('DescribeInstances', { Filters }, (page) => page.Reservations)
+  return { names, lasting: live.length > 0 }
 }
 
 export async function contentsOfVpc(session: AwsSession, id: string): Promise<Blockers> {

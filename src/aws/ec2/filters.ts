@@ -1,5 +1,7 @@
 import type { Filter } from '@aws-sdk/client-ec2'
+import { matchesOf } from '../../computing/matching.ts'
 import { chunks } from '../../core/lists.ts'
+import type { Tags } from '../tags.ts'
 
 /** EC2 takes 200 filter values in a call. */
 const MOST_VALUES = 190
@@ -28,3 +30,26 @@ export function splitFilters(filters: readonly Filter[]): Filter[][] {
 /** Filters for resources that have all of these tags. */
 export const withTags = (tags: Iterable<readonly [string, string]> = []): Filter[] =>
   exactly(Object.fromEntries(Array.from(tags, ([key, value]) => [`tag:${key}`, value])))
+
+/** EC2's matching: `*` and `?` are wildcards, and a backslash makes the next character plain. */
+function matches(pattern: string, text: string): boolean {
+  const wildcards: Record<string, string> = { '*': '.*', '?': '.' }
+  const plain = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`
+  const source = pattern.replace(/\\(.)|./gsu, (each, escaped?: string) =>
+    escaped ? plain(escaped) : (wildcards[each] ?? plain(each)),
+  )
+  return matchesOf(new RegExp(`^${source}$`, 'su'), text, 1).length > 0
+}
+
+export const matchesFilter = ({ Values = [] }: Filter, text: string | undefined): boolean =>
+  text !== undefined && Values.some((pattern) => matches(pattern, text))
+
+/** Whether a resource with these tags passes the filters that are about tags. */
+export function admitsTags(filters: readonly Filter[], tags: Tags): boolean {
+  return filters.every((filter) => {
+    const { Name = '' } = filter
+    const fits = (text: string | undefined) => matchesFilter(filter, text)
+    if (Name === 'tag-key') return [...tags.keys()].some(fits)
+    return !Name.startsWith('tag:') || fits(tags.get(Name.slice(4)))
+  })
+}

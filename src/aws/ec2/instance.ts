@@ -5,14 +5,17 @@ import { TAG } from '../../core/ownership.ts'
 import { instanceProfiles } from '../iam/instance-profile.ts'
 import { isPlaceholder } from '../placeholders.ts'
 import { uses } from '../resource-kind.ts'
-import { ignoring } from '../runtime/errors.ts'
+import { ignoring, unlessDenied } from '../runtime/errors.ts'
 import { stackOf, tagOf } from '../tags.ts'
 import { addresses } from './address.ts'
 import { withImpliedTags } from './batch-tag.ts'
 import { exactly } from './filters.ts'
 import { internetGateways } from './internet-gateway.ts'
+import { forgetMade } from './just-made.ts'
 import { keyPairs } from './key-pair.ts'
 import { type Ec2Kind, ec2Kind } from './kind.ts'
+import { networkInterfaces } from './network-interface.ts'
+import { placementGroups } from './placement-group.ts'
 import { routeTables } from './route-table.ts'
 import { securityGroups } from './security-group.ts'
 import { type Ec2, ec2Service } from './service.ts'
@@ -34,6 +37,8 @@ export const instances: Ec2Kind<Instance> = ec2Kind<Instance>({
   dependsOn: () => [
     { ...uses<Instance>(addresses, ({ InstanceId }) => [InstanceId]), optional: true },
     uses(volumes, ({ InstanceId }) => [InstanceId]),
+    uses(networkInterfaces, ({ NetworkInterfaces = [] }) => NetworkInterfaces.map((each) => each.NetworkInterfaceId)),
+    uses(placementGroups, ({ Placement }) => [Placement?.GroupName]),
     uses(keyPairs, ({ KeyName }) => [KeyName]),
     uses(securityGroups, groupIdsOf),
     uses(subnets, subnetIdsOf),
@@ -44,8 +49,9 @@ export const instances: Ec2Kind<Instance> = ec2Kind<Instance>({
   ],
   listEveryones: (session) => instances.list(session.api(ec2Service), exactly({ 'instance-state-name': LIVE_STATES })),
   explainUse: (users) => `it is used by ${firstFew(users.map(describe), 3)}`,
-  parts: ({ BlockDeviceMappings = [], SpotInstanceRequestId }) => [
+  parts: ({ BlockDeviceMappings = [], NetworkInterfaces = [], SpotInstanceRequestId }) => [
     SpotInstanceRequestId,
+    ...NetworkInterfaces.flatMap((each) => (each.Attachment?.DeleteOnTermination ? each.NetworkInterfaceId : [])),
     ...BlockDeviceMappings.flatMap(({ Ebs }) => (Ebs?.DeleteOnTermination ? Ebs.VolumeId : [])),
   ],
   remove: (ec2, instance) => terminate(ec2, [instance]),
@@ -111,8 +117,27 @@ export function endedEarly(instance: Instance): TaskFailure {
   })
 }
 
-export const liftTerminationProtection = (ec2: Ec2, { InstanceId }: Instance) =>
-  ec2.call('ModifyInstanceAttribute', { InstanceId, DisableApiTermination: { Value: false } })
+const PROTECTIONS = {
+  termination: { Attribute: 'disableApiTermination', field: 'DisableApiTermination' },
+  stop: { Attribute: 'disableApiStop', field: 'DisableApiStop' },
+} as const
+
+/** EC2's own. Either keeps an instance from being terminated. */
+export type Protection = keyof typeof PROTECTIONS
+
+/** None if the credentials may not ask. */
+export async function protectionsOf(ec2: Ec2, { InstanceId }: Instance): Promise<Protection[]> {
+  const found: Protection[] = []
+  for (const protection of ['termination', 'stop'] as const) {
+    const { Attribute, field } = PROTECTIONS[protection]
+    const answer = await ec2.call('DescribeInstanceAttribute', { InstanceId, Attribute }).catch(unlessDenied)
+    if (answer?.[field]?.Value) found.push(protection)
+  }
+  return found
+}
+
+export const liftProtection = (ec2: Ec2, { InstanceId }: Instance, protection: Protection) =>
+  ec2.call('ModifyInstanceAttribute', { InstanceId, [PROTECTIONS[protection].field]: { Value: false } })
 
 export async function terminate(ec2: Ec2, victims: readonly Instance[]): Promise<void> {
   // A persistent spot request would launch a successor.
@@ -120,6 +145,7 @@ export async function terminate(ec2: Ec2, victims: readonly Instance[]): Promise
   for (const SpotInstanceRequestIds of chunks(requests, 100)) {
     await ec2.call('CancelSpotInstanceRequests', { SpotInstanceRequestIds }).catch(ignoring('.NotFound'))
   }
+  for (const part of victims.flatMap((victim) => instances.parts?.(victim) ?? [])) if (part) forgetMade(ec2, part)
   for (const InstanceIds of chunks(victims.map(instances.idOf), 500)) {
     await ec2.call('TerminateInstances', { InstanceIds })
   }

@@ -4,7 +4,8 @@ import { TAG } from '../../core/ownership.ts'
 import type { ResourceKind, TagWriter } from '../resource-kind.ts'
 import { ignoring } from '../runtime/errors.ts'
 import { stackOf, type Tagged, tagList } from '../tags.ts'
-import { exactly } from './filters.ts'
+import { exactly, matchesFilter } from './filters.ts'
+import { forgetMade, listWithMade, rememberTags } from './just-made.ts'
 import { type Ec2, ec2Service } from './service.ts'
 
 /** A kind that EC2 lists by filters, and tags in the call that creates it. */
@@ -28,12 +29,16 @@ export function ec2Kind<T extends Tagged>({ type, remove, ...declared }: Declara
     status: () => 'ready',
     ...declared,
     id: `ec2:${type}`,
+    list: (ec2, filters) => listWithMade(ec2, kind, filters, () => declared.list(ec2, filters)),
     service: ec2Service,
     ownership: ec2Tags,
     listOwned: (session, stack) =>
       kind.list(session.api(ec2Service), exactly(stack ? { [`tag:${TAG.stack}`]: stack } : { 'tag-key': TAG.stack })),
     refresh: (session, live) => findById(session.api(ec2Service), kind, kind.idOf(live)),
-    remove: async (session, live) => void (await remove(session.api(ec2Service), live)),
+    async remove(session, live) {
+      forgetMade(session, kind.idOf(live))
+      await remove(session.api(ec2Service), live)
+    },
     tagSpecifications: (Tags) => (Tags.length > 0 ? [{ ResourceType: type, Tags }] : undefined),
   }
   return kind
@@ -47,6 +52,7 @@ export const ec2Tags: TagWriter = {
     async function write(Resources: string[]) {
       if (set.size > 0) await ec2.call('CreateTags', { Resources, Tags: tagList(set) })
       if (unset.length > 0) await ec2.call('DeleteTags', { Resources, Tags: unset.map((Key) => ({ Key })) })
+      for (const id of Resources) rememberTags(session, id, { set, unset })
       return true
     }
     const all = targets.map(({ id }) => id)
@@ -66,4 +72,15 @@ export async function findById<T extends Tagged>(ec2: Ec2, kind: Ec2Kind<T>, id:
 /** The tag is compared again here, so that nothing rests on how a filter is matched. */
 export async function listInStack<T extends Tagged>(ec2: Ec2, kind: Ec2Kind<T>, stack: string): Promise<T[]> {
   return (await kind.listOwned(ec2, stack)).filter((resource) => stackOf(resource) === stack)
+}
+
+/** For a listing that has no filter by id, which is then applied here. */
+export async function withIdFilter<T>(
+  filters: readonly Filter[],
+  name: string,
+  idOf: (each: T) => string | undefined,
+  list: (others: Filter[]) => Promise<T[]>,
+): Promise<T[]> {
+  const listed = await list(filters.filter(({ Name }) => Name !== name))
+  return listed.filter((each) => filters.every((filter) => filter.Name !== name || matchesFilter(filter, idOf(each))))
 }

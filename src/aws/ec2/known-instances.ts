@@ -1,8 +1,10 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import type { Growth, KnownInstance, KnownInstances, Login } from '../../connection/known-instances.ts'
+import type { Growth, KnownInstance, KnownInstances, Login, Silence } from '../../connection/known-instances.ts'
 import type { Emit } from '../../core/events.ts'
+import { warningEvent } from '../../core/events.ts'
 import { addressesOf, instanceName, stateOf } from './instance.ts'
 import { watchForEnd } from './instance-end.ts'
+import { whyOutOfReach } from './out-of-reach.ts'
 import type { Ec2 } from './service.ts'
 
 /** What is remembered of instances between runs, by id. */
@@ -58,6 +60,7 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
   function know(id: string, instance: Instance) {
     const young = Date.now() - (instance.LaunchTime?.getTime() ?? 0) < BOOT_MS
     let bootFailed = false
+    let silentSince: number | undefined
     const known = {
       id,
       fresh: young && !memory.hasLogin(id),
@@ -71,6 +74,16 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
       whenEnded(signal: AbortSignal) {
         const ec2 = regionOf.get(id)
         return ec2 ? watchForEnd(ec2, id, signal) : new Promise<Error>(() => {})
+      },
+      async whyOutOfReach(silence: Omit<Silence, 'milliseconds'>) {
+        const [ec2, isFirst] = [regionOf.get(id), silentSince === undefined]
+        // One that has answered before is only rebooting.
+        if (!ec2 || known.loggedIn || memory.hasLogin(id)) return undefined
+        silentSince ??= performance.now()
+        const milliseconds = performance.now() - silentSince
+        const why = await whyOutOfReach(ec2, described.get(id) ?? instance, { ...silence, milliseconds })
+        if (why && isFirst && !why.isCertain) emit(warningEvent(`${why.message}, as far as muster can see`, why.hint))
+        return why
       },
       noteBootTrouble(what: string, host: string) {
         bootFailed = true

@@ -31,12 +31,13 @@ export const ec2Service: Service<typeof actions> = {
 
   lagsToOutwait({ code, reason }, { created, newInIam }) {
     const names = (pattern: RegExp, some: ReadonlySet<string>) => reason.match(pattern)?.some((name) => some.has(name))
-    if (code.endsWith('NotFound')) return names(/[a-z]+-[\da-f]{8,}|(?<=')[^']+(?=')/g, created) ? 12 : 0
+    if (/NotFound(Exception)?$|\.Unknown$/.test(code))
+      return names(/[a-z]+-[\da-f]{8,}|(?<=')[^']+(?=')/g, created) ? 12 : 0
     if (code !== 'InvalidParameterValue' || !/iam ?instance ?profile/i.test(reason)) return 0
     // A profile that this run did not make may still be new.
     return names(/[\w+=,.@-]+/g, newInIam) ? 36 : 3
   },
 
-  goneCodes: ['*NotFound'],
+  goneCodes: ['*NotFound', '.Unknown', 'InvalidAMIID.Unavailable'],
   busyCodes: ['DependencyViolation', 'VolumeInUse', 'IncorrectState', '.InUse'],
 }

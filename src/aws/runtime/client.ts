@@ -1,23 +1,12 @@
-import { readFileSync } from 'node:fs'
-import { MusterError, messageOf } from '../../core/errors.ts'
-import { keepSecret } from '../../secrets/secrets.ts'
+import { MusterError } from '../../core/errors.ts'
+import type { Prompter } from '../../core/prompt.ts'
+import { loadSts, stsService } from '../sts/service.ts'
+import type { Access } from './access.ts'
 import type { Action } from './actions.ts'
+import { askForMfaCode, type Credentials, chooseCredentials, type Sources } from './credentials.ts'
 import { type Attempt, AwsError, NoAnswer } from './errors.ts'
 import type { SdkClient, Service } from './service.ts'
-
-/** What a task says about how to reach AWS. The rest comes from the SDK's usual chain. */
-export interface Access {
-  readonly region?: string | undefined
-  readonly profile?: string | undefined
-  readonly endpoint?: string | undefined
-  /** Those that the environment gives for single services, by the variable's name. */
-  readonly serviceEndpoints?: ReadonlyMap<string, string> | undefined
-  readonly accessKey?: string | undefined
-  readonly secretKey?: string | undefined
-  readonly sessionToken?: string | undefined
-  readonly validateCerts?: boolean | undefined
-  readonly caBundle?: string | undefined
-}
+import { transportFor } from './transport.ts'
 
 export interface Request extends Attempt {
   readonly service: Service
@@ -35,21 +24,61 @@ export interface Client {
 
 export class NoRegion extends MusterError {}
 
-const CONNECT_MS = 4000
+/** What a command's clients have in common. */
+export interface Surroundings {
+  readonly env: NodeJS.ProcessEnv
+  readonly prompter?: Prompter | undefined
+  /** A command logs in once, however many regions and runs it has, since an MFA code is good only once. */
+  readonly logins: Map<string, Promise<Credentials>>
+  warn(message: string): void
+}
+
+/** The SDK would print its own advice on the console. */
+const SILENT = { debug() {}, info() {}, warn() {}, error() {} }
 
 /** The first service's client finds the region and the credentials, which the others then share. */
-export async function openClient(access: Access, first: Service): Promise<Client> {
+export async function openClient(access: Access, first: Service, surroundings: Surroundings): Promise<Client> {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true'
-  const config = configure(access)
-  const found = (await sdkClient(first, config)).config
+  const { env, prompter, logins, warn } = surroundings
+  const requestHandler = await transportFor(access, env)
+  const config = {
+    ...{ region: access.region, profile: access.profile, endpoint: access.endpoint, requestHandler },
+    // For the clients by which the SDK gets credentials from SSO and STS.
+    clientConfig: { requestHandler },
+    // The default, `auto` in some profiles, would ask the instance metadata service.
+    defaultsMode: 'standard' as const,
+    // Whether a call is safe to repeat is decided in retry.ts.
+    maxAttempts: 1,
+  }
+  const mfaCodeProvider = (device: string) => askForMfaCode(prompter, device)
+  const found = (await sdkClient(first, { ...config, mfaCodeProvider, logger: SILENT })).config
   const region = await found.region().catch((cause: unknown) => {
     if (access.region) throw new MusterError(`"${access.region}" is not the name of an AWS region`, { cause })
     throw new NoRegion('no AWS region is set', { hint: 'Give the task a region, or set AWS_REGION.', cause })
   })
-  await found.credentials().catch((cause: unknown) => {
-    throw noCredentials(access, cause)
-  })
   const endpoint = requireUrl(access.endpoint ?? (await found.serviceConfiguredEndpoint?.()))
+  const clientWith = (credentials: Credentials) =>
+    signingClient({ ...access, region, endpoint }, { ...config, credentials })
+  const sources: Sources = {
+    warn,
+    usual: found.credentials,
+    ofProfile: async () => (await loadSts()).fromIni({ ...config, parentClientConfig: { region } }),
+    async accountOf(credentials) {
+      const { Command } = (await loadSts()).actions.GetCallerIdentity
+      const request = { service: stsService, action: 'GetCallerIdentity', Command, input: {} }
+      return ((await clientWith(credentials).send(request, undefined, IDENTITY_MS)) as { Account: string }).Account
+    },
+  }
+  const key = JSON.stringify([access.profile, access.accessKey, access.secretKey, access.sessionToken])
+  const login = logins.get(key) ?? chooseCredentials(access, sources)
+  logins.set(key, login)
+  return clientWith(await login)
+}
+
+const IDENTITY_MS = 10_000
+
+function signingClient(access: Access & { readonly region: string }, config: object): Client {
+  const { region, endpoint } = access
   const clients = new Map<Service, Promise<SdkClient>>()
 
   return {
@@ -57,9 +86,8 @@ export async function openClient(access: Access, first: Service): Promise<Client
     endpoint,
     async send(request, signal, timeoutMs) {
       const { service, Command, input } = request
-      const url = requireUrl(endpointOf(service, { ...access, endpoint }))
-      const opening =
-        clients.get(service) ?? sdkClient(service, { ...config, region, endpoint: url, credentials: found.credentials })
+      const url = requireUrl(endpointOf(service, access))
+      const opening = clients.get(service) ?? sdkClient(service, { ...config, region, endpoint: url })
       clients.set(service, opening)
       const client = await opening
       const deadline = AbortSignal.timeout(timeoutMs)
@@ -70,6 +98,7 @@ export async function openClient(access: Access, first: Service): Promise<Client
         })
       } catch (error) {
         signal?.throwIfAborted()
+        if (error instanceof MusterError) throw error
         const host = [service.prefix, service.scope === 'regional' && region, 'amazonaws.com'].filter(Boolean).join('.')
         throw translate(deadline.aborted ? deadline.reason : error, request, url ?? `https://${host}`)
       }
@@ -93,49 +122,15 @@ function requireUrl(endpoint: string | undefined): string | undefined {
   throw new MusterError(`the AWS endpoint "${endpoint}" is not an http or https URL`)
 }
 
-function configure({ region, profile, endpoint, accessKey, secretKey, sessionToken, validateCerts, caBundle }: Access) {
-  if (Boolean(accessKey) !== Boolean(secretKey)) {
-    throw new MusterError('an AWS access key and its secret key must be given together')
-  }
-  for (const secret of [secretKey, sessionToken]) if (secret) keepSecret(secret)
-  return {
-    region,
-    profile,
-    endpoint,
-    credentials:
-      accessKey && secretKey ? { accessKeyId: accessKey, secretAccessKey: secretKey, sessionToken } : undefined,
-    // The default, `auto` in some profiles, would ask the instance metadata service.
-    defaultsMode: 'standard' as const,
-    // Whether a call is safe to repeat is decided in retry.ts.
-    maxAttempts: 1,
-    requestHandler: {
-      connectionTimeout: CONNECT_MS,
-      httpsAgent: { rejectUnauthorized: validateCerts !== false, ca: caBundle && readBundle(caBundle) },
-    },
-  }
-}
-
-function readBundle(path: string): Buffer {
-  try {
-    return readFileSync(path)
-  } catch (cause) {
-    throw new MusterError(`cannot read the CA bundle ${path}: ${messageOf(cause)}`, { cause })
-  }
-}
-
-function noCredentials({ profile = process.env.AWS_PROFILE }: Access, cause: unknown): MusterError {
-  const said = /from any providers/.test(messageOf(cause)) ? '' : `: ${messageOf(cause)}`
-  return new MusterError(`no AWS credentials were found${profile ? ` for the profile "${profile}"` : ''}${said}`, {
-    hint: 'Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. To rehearse with no account, add --sandbox.',
-    cause,
-  })
-}
-
 function translate(error: unknown, attempt: Attempt, endpoint: string): MusterError {
   const { $fault, $metadata, Code } = (error ?? {}) as SdkError
   const status = $metadata?.httpStatusCode
   if (!(error instanceof Error) || status === undefined || status === 200) return new NoAnswer(attempt, endpoint, error)
-  if ($fault && error.name !== 'Unknown') return new AwsError(attempt, Code ?? error.name, error.message.trim(), status)
+  if ($fault && error.name !== 'Unknown') {
+    // Where the words name what was denied, the page of code after them adds nothing.
+    const reason = error.message.replace(/(?<=to perform: .*) Encoded authorization failure message: \S+/s, '')
+    return new AwsError(attempt, Code ?? error.name, reason.trim(), status)
+  }
   return new AwsError(attempt, `HTTP ${status}`, `${endpoint} did not answer as ${attempt.service.name} does`, status)
 }
 

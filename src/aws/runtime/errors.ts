@@ -6,6 +6,8 @@ export interface Attempt {
   readonly action: string
 }
 
+const EXPIRED = /^(ExpiredToken(Exception)?|RequestExpired)$/
+
 /** AWS answered, and said no. */
 export class AwsError extends TaskFailure {
   readonly action: string
@@ -16,9 +18,9 @@ export class AwsError extends TaskFailure {
 
   constructor(attempt: Attempt, code: string, reason: string, status: number) {
     super(
-      `${attempt.action} failed: ${reason} (${code})`,
+      `${EXPIRED.test(code) ? 'the AWS credentials have expired, so ' : ''}${attempt.action} failed: ${reason} (${code})`,
       { error: { code, message: reason } },
-      { hint: hintFor(attempt, code) },
+      { hint: hintFor(attempt, code, reason) },
     )
     this.action = attempt.action
     this.code = code
@@ -27,6 +29,9 @@ export class AwsError extends TaskFailure {
   }
 }
 
+/** The proxy did not open a tunnel, so nothing was sent. */
+export class ProxyFailure extends Error {}
+
 /** No answer came. Unless the connection was never made, the call may have been carried out. */
 export class NoAnswer extends MusterError {
   readonly sent: boolean
@@ -34,9 +39,13 @@ export class NoAnswer extends MusterError {
 
   constructor({ service }: Attempt, endpoint: string, cause: unknown) {
     const timedOut = cause instanceof Error && cause.name === 'TimeoutError' && codeOf(cause) !== 'ECONNRESET'
-    const neverSent = NEVER_SENT.get(codeOf(cause) ?? '')
+    const isUntrusted = /CERT|SIGNATURE/.test(codeOf(cause) ?? '')
+    const neverSent =
+      isUntrusted || cause instanceof ProxyFailure ? messageOf(cause) : NEVER_SENT.get(codeOf(cause) ?? '')
     const why = neverSent ?? (timedOut ? 'it did not answer in time' : messageOf(cause).split('\n')[0] || codeOf(cause))
-    const hint = 'Check the network, the region, and AWS_ENDPOINT_URL or endpoint_url if one is set.'
+    const hint = isUntrusted
+      ? "If a proxy signs its own certificates, name its authority's file with AWS_CA_BUNDLE."
+      : 'Check the network and the region, and HTTPS_PROXY, AWS_ENDPOINT_URL or endpoint_url if one is set.'
     super(`cannot reach ${service.name} at ${endpoint}: ${why}`, { hint, cause })
     this.sent = neverSent === undefined
     this.timedOut = timedOut
@@ -82,12 +91,19 @@ export function isInDoubt(error: unknown): boolean {
   return error instanceof AwsError && error.status >= 500 && !isThrottle(error) && !/Capacity$/.test(error.code)
 }
 
-function hintFor({ service, action }: Attempt, code: string): string | undefined {
-  if (/^(AuthFailure|InvalidClientTokenId|SignatureDoesNotMatch|ExpiredToken|RequestExpired)$/.test(code)) {
+export const NO_DEFAULT_VPC =
+  'The region has no default VPC. Name a subnet or a VPC, or make one with "aws ec2 create-default-vpc".'
+
+function hintFor({ service, action }: Attempt, code: string, reason: string): string | undefined {
+  // EC2 says RequestExpired of both.
+  if (EXPIRED.test(code)) return "Renew them and repeat the command. If they are new, this machine's clock is wrong."
+  if (code === 'VPCIdNotSpecified') return NO_DEFAULT_VPC
+  if (/^(AuthFailure|InvalidClientTokenId|SignatureDoesNotMatch)$/.test(code)) {
     return 'AWS did not accept the credentials. Check that they are current, and that the region is enabled for the account.'
   }
   if (DENIED.includes(code)) {
-    return `The credentials need the permission ${service.prefix}:${action}. The whole policy is in muster's docs/iam.md.`
+    const permission = /not authorized to perform: ([\w-]+:\w+)/.exec(reason)?.[1] ?? `${service.prefix}:${action}`
+    return `The credentials need the permission ${permission}. The whole policy is in muster's docs/iam.md.`
   }
   if (/Capacity$/.test(code)) return 'Try again later, or choose another instance type or zone.'
   if (/(?<!Request|Filter)(Limit|Count)Exceeded$/.test(code)) {

@@ -1,4 +1,5 @@
 import type { Actions } from './actions.ts'
+import type { Credentials } from './credentials.ts'
 import type { AwsError } from './errors.ts'
 import type { Rate } from './tuning.ts'
 
@@ -6,7 +7,7 @@ import type { Rate } from './tuning.ts'
 export interface SdkClient {
   readonly config: {
     region(): Promise<string>
-    credentials(): Promise<unknown>
+    credentials: Credentials
     serviceConfiguredEndpoint?(): Promise<string | undefined>
   }
   send(command: never, options: { abortSignal: AbortSignal }): Promise<unknown>

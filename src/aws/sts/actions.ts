@@ -2,6 +2,8 @@
 import * as sdk from '@aws-sdk/client-sts'
 import { read, statement } from '../runtime/actions.ts'
 
+export { fromIni } from '@aws-sdk/credential-provider-ini'
+
 export const Client = sdk.STSClient
 
 export const actions = statement(undefined, { GetCallerIdentity: read(sdk.GetCallerIdentityCommand) })

@@ -59,9 +59,23 @@ export class SshNetwork {
   }
 
   async connect(settings: ConnectionSettings, attempt: Attempt): Promise<Link> {
-    const login = await this.logIn(settings, attempt)
-    if ('session' in login) return ssh2Link(login.session, login.target)
-    return login.server(() => this.#handshakes(openSshLink, login.openSsh, attempt.signal))
+    try {
+      const login = await this.logIn(settings, attempt)
+      if ('session' in login) return await ssh2Link(login.session, login.target)
+      return await login.server(() => this.#handshakes(openSshLink, login.openSsh, attempt.signal))
+    } catch (error) {
+      const isSilence = error instanceof LoginFailure && error.stage === 'no route' && !attempt.signal.aborted
+      throw (isSilence && (await this.#outOfReach(settings, error))) || error
+    }
+  }
+
+  async #outOfReach(settings: ConnectionSettings, failure: LoginFailure): Promise<LoginFailure | undefined> {
+    const { target, instance, jump } = await this.#route(settings, settings, 0)
+    if (jump || target.proxyCommand) return undefined
+    const isUnroutable = /network is unreachable/i.test(failure.message)
+    // The wait has its own time-out, so it can do without EC2's answer.
+    const why = await instance?.whyOutOfReach?.({ address: target.hostname, isUnroutable }).catch(() => undefined)
+    return why?.isCertain ? badSetUp(why.message, why.hint) : undefined
   }
 
   /** Logs in with ssh2, or says how the `ssh` program must do it. */

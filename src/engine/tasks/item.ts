@@ -1,9 +1,10 @@
 import type { TimeLimit } from '../../computing/time-limit.ts'
 import { MusterError } from '../../core/errors.ts'
 import { isTrouble } from '../../core/events.ts'
-import type { Raw } from '../../core/value.ts'
+import type { Dict, Raw } from '../../core/value.ts'
 import type { Scope } from '../../jinja/scope.ts'
 import type { Observed } from '../../modules/sdk/module.ts'
+import { toText } from '../../python/text.ts'
 import { booleanKeyword, namesKeyword } from '../plays/keywords.ts'
 import { runCall } from './attempt.ts'
 import { type Call, prepareCall, type TaskSite } from './call.ts'
@@ -40,7 +41,10 @@ export async function carryOut(site: TaskSite, { scope, call, settled, limit }: 
     const ended = await runCall(site, call, { observed, limit })
     const { delegate, args, module } = call
     const outcome = outcomeOf(ended.result)
-    if (outcome === 'skipped') stage.run.hosts.of(site.host).uncertain = true
+    const record = stage.run.hosts.of(site.host)
+    if (outcome === 'skipped') record.uncertain = true
+    if (outcome === 'changed' && stage.run.options.planning)
+      for (const path of pathsIn(args)) record.unwritten.add(path)
     return withKeywords(site, scope, {
       ...ended,
       args,
@@ -54,6 +58,13 @@ export async function carryOut(site: TaskSite, { scope, call, settled, limit }: 
     return withKeywords(site, scope, failedCall(stage.run, error, step))
   }
 }
+
+/** The files that a task writes. */
+const pathsIn = (args: Dict) =>
+  ['dest', 'path', 'file_name']
+    .flatMap((name) => args.get(name) ?? [])
+    .map(toText)
+    .filter((path) => /^[~.]?\/./.test(path))
 
 /** Applies `no_log`, `ignore_errors` and `ignore_unreachable`. Where one of them is broken, caution wins. */
 export function withKeywords(place: Place, scope: Scope, call: CallResult): CallResult {
@@ -73,7 +84,9 @@ export function withKeywords(place: Place, scope: Scope, call: CallResult): Call
   // A loop over nothing has named all that it stands for.
   const passedOver = outcome === 'skipped' && !call.result.has('results')
   if (step.kind !== 'meta' && (passedOver || forgiven)) stage.run.skipped.add(step)
-  if (outcome === 'failed' && stage.run.options.planning && stage.run.hosts.of(host).uncertain) {
+  const { uncertain, unwritten } = stage.run.hosts.of(host)
+  const missesFile = (path: string) => toText(call.result.get('msg') ?? '').includes(path.replace(/^~\w*|^\./, ''))
+  if (outcome === 'failed' && stage.run.options.planning && (uncertain || [...unwritten].some(missesFile))) {
     return { ...unknowable(place), hidden }
   }
   return { ...call, hidden, forgiven }

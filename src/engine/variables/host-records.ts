@@ -15,6 +15,8 @@ export class HostRecord {
   hasFailed = false
   /** Under `plan`: a task was passed over, so what follows may rest on a result that does not exist. */
   uncertain = false
+  /** Under `plan`, the paths that earlier tasks would have written. */
+  readonly unwritten = new Set<string>()
   /** Under `plan`: it is an instance that `up` has yet to launch. */
   notLaunched = false
   #namespaced: Dict | undefined

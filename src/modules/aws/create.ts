@@ -1,3 +1,5 @@
+import { rememberMade } from '../../aws/ec2/just-made.ts'
+import { ec2Service } from '../../aws/ec2/service.ts'
 import { placeholderId } from '../../aws/placeholders.ts'
 import { startRemoval } from '../../aws/removal.ts'
 import { isStanding, type ResourceKind } from '../../aws/resource-kind.ts'
@@ -93,6 +95,7 @@ async function createOnce<T extends Tagged>(
     }
     if (sent === undefined) throw new MusterError(`${kind.service.name} did not name the ${kind.label} that it made`)
     const made = await untilListed(aws, kind, sent, creation.seconds)
+    if (kind.service === ec2Service) rememberMade(session, kind, made)
     return slot === undefined ? made : oldestTwin(aws, kind, made, slot)
   }
 }

@@ -1,5 +1,5 @@
 import { isPlaceholder } from '../../aws/placeholders.ts'
-import { startRemoval } from '../../aws/removal.ts'
+import { removeOnceFree, startRemoval } from '../../aws/removal.ts'
 import type { ResourceKind, TagChange } from '../../aws/resource-kind.ts'
 import { belongsTo, stackOf, type Tagged, type Tags, tagList, tagOf, tagsOf } from '../../aws/tags.ts'
 import { MusterError } from '../../core/errors.ts'
@@ -109,7 +109,9 @@ export async function remove<T extends Tagged>(
   const step = note(aws, kind, found, { action: 'remove', name, details: [] })
   if (aws.task.check) return
   aws.stack?.announceRemoval([step])
-  await removal()
+  const refusal = await removeOnceFree(aws.session, kind, found, { removal, unexplainedLags: kind.blockers ? 1.5 : 0 })
+  if (refusal?.blockers?.names.length) refusal.error.message += `. It is held by ${refusal.blockers.names.join(', ')}`
+  if (refusal) throw refusal.error
   aws.session.created.delete(kind.idOf(found))
 }
 
@@ -144,3 +146,14 @@ export function retag(
   }
   return { changes, tags: new Map([...found, ...set].filter(([key]) => !isStale(key))) }
 }
+
+/** The change of one setting, if the task gives it and it differs. */
+export const changeIf = <T>(
+  name: string,
+  found: T | undefined,
+  wanted: T | undefined,
+  apply: (wanted: T) => Promise<unknown>,
+): Change[] =>
+  wanted === undefined || found === wanted
+    ? []
+    : [{ what: `${name}: ${found ?? 'none'} -> ${wanted}`, apply: () => apply(wanted) }]

@@ -22,3 +22,13 @@ export function resourceFields(resource: { Tags?: Tag[] | undefined }, shown: 'u
   const tags = shown === 'all tags' ? tagsOf(resource) : userTagsOf(resource)
   return { ...snakeCase(resource), tags } as Fields
 }
+
+const pascalName = (name: string) => name.replace(/(?:^|_)([a-z])/g, (_, letter: string) => letter.toUpperCase())
+
+/** A task's parameters as the fields of a request, without those that are not set. */
+export function pascalCase<Request>(given: object): Request {
+  const convert = (value: unknown) => (typeof value === 'object' && value !== null ? pascalCase(value) : value)
+  if (Array.isArray(given)) return given.map(convert) as Request
+  const set = Object.entries(given).filter(([, value]) => value !== undefined)
+  return Object.fromEntries(set.map(([key, value]) => [pascalName(key), convert(value)])) as Request
+}

@@ -23,11 +23,13 @@ export const tagParams = {
 
 const filterValue = (value: Value) => (typeof value === 'boolean' ? String(value) : toText(value))
 
-/** The user's own filters, in which wildcards are meant. `vpc_id` stands for `vpc-id`. */
+/** The user's own filters, in which wildcards are meant. `vpc_id` stands for `vpc-id`, and overrides it. */
 export const filters = () =>
-  dictionary().map((given): Filter[] =>
-    [...given].map(([key, values]) => ({
-      Name: toText(key).startsWith('tag:') ? toText(key) : toText(key).replaceAll('_', '-'),
-      Values: [values].flat().map(filterValue),
-    })),
-  )
+  dictionary().map((given): Filter[] => {
+    const nameOf = (key: string) => (key.startsWith('tag:') ? key : key.replaceAll('_', '-'))
+    const keys = [...given.keys()].map(toText)
+    const isOverridden = (key: string) => keys.some((other) => other !== key && nameOf(other) === key)
+    return [...given].flatMap(([key, values]) =>
+      isOverridden(toText(key)) ? [] : { Name: nameOf(toText(key)), Values: [values].flat().map(filterValue) },
+    )
+  })

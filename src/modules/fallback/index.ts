@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import pLimit, { type LimitFunction } from 'p-limit'
 import type { Ownership } from '../../aws/ownership.ts'
-import type { Access } from '../../aws/runtime/client.ts'
+import type { Access } from '../../aws/runtime/access.ts'
 import { sh } from '../../connection/script.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Dict } from '../../core/value.ts'

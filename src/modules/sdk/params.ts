@@ -1,7 +1,7 @@
 import { asBoolean, asNumber, type Dict, type Value } from '../../core/value.ts'
 import { toText } from '../../python/text.ts'
 import { parseDictText } from './dict-text.ts'
-import { ParameterError, readArguments } from './read-arguments.ts'
+import { ParameterError, readArguments, splitArguments } from './read-arguments.ts'
 
 /** What the reference, the editor schema and `muster check` know of a parameter. */
 export interface Declaration {
@@ -20,6 +20,8 @@ export interface Declaration {
   readonly refusal?: string
   readonly item?: Param<unknown>
   readonly fields?: Params
+  /** It takes keys beyond its `fields`. */
+  readonly openEnded?: boolean
 }
 
 /** One declaration gives a parameter's type, its validation and its documentation. */
@@ -132,6 +134,12 @@ export function record<P extends Params>(fields: P) {
     const dict = typeof value === 'string' ? parseDictText(value) : value
     return dict instanceof Map ? readArguments(fields, dict, name) : undefined
   })
+}
+
+/** A dictionary with declared keys, whose other keys are handed over as they came. */
+export function openRecord<P extends Params>(fields: P) {
+  const { read } = dictionary().map((given) => splitArguments(fields, given))
+  return new Param({ type: 'dictionary', fields, openEnded: true }, read)
 }
 
 /** A parameter of Ansible's that muster does not honour. `harmless` values ask for what muster does anyway. */

@@ -1,4 +1,4 @@
-import { IMAGE_NAMES } from '../../aws/ec2/images.ts'
+import { IMAGE_NAMES } from '../../aws/ec2/image-names.ts'
 import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
 import { canonicalBlock } from '../../modules/aws/ec2/cidr.ts'
@@ -67,6 +67,9 @@ export const groupParams = {
   disk: size().describe("The size of the root disk in GiB. The image's own by default."),
   ports: listOf(text().map(readPort)).describe('Open to the internet, as in [80, 8000-8080, 53/udp].'),
   subnet: text().describe("A subnet's id. By default, the first of the default VPC's that has room."),
+  public_ip: boolean().describe(
+    "Whether hosts get a public address. By default, as their subnet says: the default VPC's do.",
+  ),
   zones: someOf(alternatives()).describe('The zones of the default VPC to try, in order. All of them by default.'),
   spot: spotChoice().describe('Launch as spot instances. "prefer" falls back to on demand.'),
   health: record(healthParams).describe('What each host must pass after the plays: {port}, {port, path} or {command}.'),

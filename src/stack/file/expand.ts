@@ -1,8 +1,9 @@
-import { authored, type Raw, Template } from '../../core/value.ts'
+import { type Raw, Template } from '../../core/value.ts'
 import { writtenText } from '../../yaml/variables.ts'
+import { firewallTasks, networksOf } from './network.ts'
 import { ownKey } from './own-key.ts'
 import type { Group, StackFile } from './read.ts'
-import { from, type Written } from './write.ts'
+import { from, jinja, type Written } from './write.ts'
 
 export interface Expansion {
   readonly stack: string
@@ -13,14 +14,13 @@ export interface Expansion {
 
 export const LAUNCH_TASK = 'Launch the instances'
 
-const jinja = (expression: string) => new Template(`{{ ${expression} }}`)
-
 /** The plays that launch a stack file's instances, add them as hosts and wait for them. */
 export async function launchPlays(stackFile: StackFile, expansion: Expansion): Promise<Written[]> {
   const { groups, region, wait } = stackFile
   const { stack } = expansion
   const keys = await keysOf(groups, expansion)
   const machines = Object.fromEntries(groups.map((group) => [group.name, machineOf(group, stack, keys.of(group).name)]))
+  const networks = networksOf(groups)
   const launch = {
     name: `Launch ${stack}`,
     hosts: 'localhost',
@@ -31,8 +31,9 @@ export async function launchPlays(stackFile: StackFile, expansion: Expansion): P
     vars: { stack_groups: machines },
     tasks: [
       ...countChecks(groups),
+      ...networks.flatMap(({ checks }) => checks),
       ...keys.tasks,
-      ...firewallTasks(stackFile, expansion),
+      ...networks.flatMap((network) => firewallTasks(stackFile, network, expansion)),
       ...(groups.length > 0 ? [launchTask(stack, groups)] : []),
       ...groups.map((group) => addHostTask(group, keys.of(group).file)),
     ],
@@ -105,61 +106,9 @@ async function keysOf(groups: readonly Group[], { stack, file }: Expansion) {
   return { tasks: keys.map(({ task }) => task), of }
 }
 
-function firewallTasks({ groups, sshFrom, positionOf }: StackFile, { stack, caller }: Expansion): Written[] {
-  const shared = `muster/${stack}`
-  const ssh = (sshFrom ?? [caller]).map((range) => ({
-    proto: 'tcp',
-    ports: [22],
-    [range.includes(':') ? 'cidr_ipv6' : 'cidr_ip']: authored(range),
-  }))
-  const subnetOf = ({ settings }: Group) => writtenText(settings.get('subnet') ?? '')
-  const subnets = new Set(groups.map(subnetOf))
-  return [...subnets].flatMap((written) => {
-    const neighbours = groups.filter((group) => subnetOf(group) === written)
-    const subnet = neighbours[0]?.settings.get('subnet')
-    const lookUp =
-      subnet === undefined
-        ? {
-            name: 'Find the default VPC',
-            ec2_vpc_subnet_info: { filters: { 'default-for-az': true } },
-            register: 'stack_network',
-          }
-        : { name: "Find the subnet's VPC", ec2_vpc_subnet_info: { subnet_ids: [subnet] }, register: 'stack_network' }
-    const plain = subnet === undefined && subnets.size === 1
-    const missing = subnet === undefined ? 'the region has no default VPC' : 'there is no such subnet'
-    const vpc_id = plain ? undefined : jinja(`stack_network.subnets[0].vpc_id | mandatory('${missing}')`)
-    const members = {
-      name: 'Open SSH, and let the members reach each other',
-      ec2_security_group: {
-        name: shared,
-        description: `SSH to the stack ${stack}, and traffic within it`,
-        vpc_id,
-        rules: [...ssh, { proto: 'all', group_name: shared }],
-        // Without ssh_from, each caller's address is added and a colleague's stays.
-        purge_rules: sshFrom !== undefined,
-      },
-    }
-    const open = neighbours
-      .filter(({ ports }) => ports.length > 0)
-      .map(({ name, ports, positions }) =>
-        from(positions.get('ports'), {
-          name: `Open the ports of ${name}`,
-          ec2_security_group: {
-            name: `${shared}/${name}`,
-            description: `The public ports of ${name}`,
-            vpc_id,
-            rules: ports.map((port) => ({ ...port, cidr_ip: '0.0.0.0/0' })),
-          },
-        }),
-      )
-    const subnetAt = neighbours[0]?.positions.get('subnet')
-    return [...(plain ? [] : [from(subnetAt, lookUp)]), from(subnetAt ?? positionOf('ssh_from'), members), ...open]
-  })
-}
-
 function machineOf({ name, settings, ports }: Group, stack: string, keyPair: Raw): Written {
   const launched = [
-    ...['count', 'min_count', 'type', 'image', 'disk', 'subnet', 'zones', 'spot'],
+    ...['count', 'min_count', 'type', 'image', 'disk', 'subnet', 'public_ip', 'zones', 'spot'],
     ...['user_data', 'instance_profile', 'tags', 'protect'],
   ]
   return {
@@ -174,6 +123,7 @@ function launchTask(stack: string, groups: readonly Group[]): Written {
   const setting = (key: string) => jinja(`stack_groups[item.0].${key}`)
   const optional = (key: string) =>
     groups.some(({ settings }) => settings.has(key)) ? jinja(`stack_groups[item.0].${key} | default(omit)`) : undefined
+  const publicIp = 'stack_groups[item.0].public_ip | default(none)'
   const hosts = groups.map(
     ({ name }) => `(['${name}'] | product(range(1, stack_groups['${name}'].count | int + 1)) | list)`,
   )
@@ -189,6 +139,8 @@ function launchTask(stack: string, groups: readonly Group[]): Written {
       key_name: setting('key_pair'),
       security_groups: setting('firewalls'),
       vpc_subnet_id: optional('subnet'),
+      network_interfaces:
+        optional('public_ip') && jinja(`omit if ${publicIp} in [none, omit] else [{'assign_public_ip': ${publicIp}}]`),
       zones: optional('zones'),
       spot: optional('spot'),
       protect: optional('protect') ? jinja('stack_groups[item.0].protect | default(false, true)') : false,
@@ -201,7 +153,7 @@ function launchTask(stack: string, groups: readonly Group[]): Written {
           ebs: { volume_size: optional('disk'), volume_type: 'gp3', encrypted: true, delete_on_termination: true },
         },
       ],
-      metadata_options: { http_tokens: 'required' },
+      http_tokens: 'required',
     },
     loop: jinja(hosts.join(' + ')),
     loop_control: { label: new Template('{{ item.0 }}-{{ item.1 }}') },

@@ -1,5 +1,5 @@
 import { isMap, isNode, isScalar } from 'yaml'
-import { IMAGE_NAMES } from '../../aws/ec2/images.ts'
+import { IMAGE_NAMES } from '../../aws/ec2/image-names.ts'
 import { AlreadyReported, MusterError, type Position } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
 import { asBoolean, type Raw, type RawDict, type Value } from '../../core/value.ts'

@@ -60,3 +60,5 @@ function nodeOf(written: Written): unknown {
   map.items = entriesOf(written).map(([key, value]) => new Pair(nodeOf(key), nodeOf(value)))
   return map
 }
+
+export const jinja = (expression: string) => new Template(`{{ ${expression} }}`)

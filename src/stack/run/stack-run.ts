@@ -4,7 +4,7 @@ import { instanceName, instances } from '../../aws/ec2/instance.ts'
 import { ec2Service } from '../../aws/ec2/service.ts'
 import type { Ownership } from '../../aws/ownership.ts'
 import type { ResourceKind } from '../../aws/resource-kind.ts'
-import type { Access } from '../../aws/runtime/client.ts'
+import type { Access } from '../../aws/runtime/access.ts'
 import type { AwsSession } from '../../aws/runtime/session.ts'
 import { type Tagged, type Tags, tagOf } from '../../aws/tags.ts'
 import { MusterError, type Position } from '../../core/errors.ts'
@@ -74,7 +74,7 @@ export class StackRun implements Ownership {
   readonly #kindRecords = new Map<string, Promise<void>>()
 
   constructor(options: StackRunOptions) {
-    const { emit, signal, readOnly, sandbox } = options
+    const { emit, signal, prompter, readOnly, sandbox } = options
     this.#options = options
     this.stack = options.stack.name
     this.readOnly = readOnly
@@ -84,7 +84,7 @@ export class StackRun implements Ownership {
     )
     this.naming = createNaming(this, signal)
     const cloud = createCloud({
-      ...{ emit, signal, readOnly },
+      ...{ emit, signal, prompter, readOnly },
       ownership: this,
       memory: memoryOf(this),
       sandboxEndpoint: sandbox?.endpoint,

@@ -1,5 +1,5 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instances, isLive, liftTerminationProtection, stateOf, terminate } from '../../aws/ec2/instance.ts'
+import { instances, isLive, liftProtection, stateOf, terminate } from '../../aws/ec2/instance.ts'
 import { pollerOf } from '../../aws/ec2/poller.ts'
 import type { Ec2 } from '../../aws/ec2/service.ts'
 import { AwsError, ignoring, refusedWith } from '../../aws/runtime/errors.ts'
@@ -40,10 +40,15 @@ async function terminateAll(ec2: Ec2, victims: readonly Instance[], force: boole
       await terminateAll(ec2, victims.slice(0, victims.length >> 1), force, refused)
       await terminateAll(ec2, victims.slice(victims.length >> 1), force, refused)
     } else if (isProtected && force) {
-      await liftTerminationProtection(ec2, first).catch(ignoring('UnauthorizedOperation'))
+      // EC2's refusal names only one of the two. A spot instance takes neither call.
+      for (const protection of ['termination', 'stop'] as const) {
+        await liftProtection(ec2, first, protection).catch(ignoring('UnauthorizedOperation', 'UnsupportedOperation'))
+      }
       await terminateAll(ec2, victims, false, refused)
     } else {
-      const reason = isProtected ? 'it has termination protection, which "down --force" lifts' : error.message
+      const reason = isProtected
+        ? `it has ${/ApiStop/.test(error.reason) ? 'stop' : 'termination'} protection, which "down --force" lifts`
+        : error.message
       for (const victim of victims) refused.set(instances.idOf(victim), reason)
     }
   }

@@ -1,7 +1,5 @@
-// The file system of the test hosts: one Debian root, and cached layers of more packages over it.
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { distributionSources, download } from '../tools/apt.ts'
+import { distributionSources, download, ownSuite } from '../tools/apt.ts'
 import { cached, outputOf, Unavailable } from '../tools/cache.ts'
 import { debianPrograms } from '../tools.ts'
 
@@ -26,24 +24,51 @@ systemctl mask console-getty.service systemd-logind.service
 : > /etc/machine-id
 `
 
-export async function debianRoot() {
+// As on Ubuntu 26.04, sudo-rs and uutils take the places of sudo and of GNU's programs. cloud-init waits for a test to
+// start it. It reads only a seed on the disk, so it never tries a metadata address, and it leaves the network alone.
+const PREPARE_MODERN = `
+printf '%s\\n' 'datasource_list: [NoCloud]' 'network: {config: disabled}' > /etc/cloud/cloud.cfg.d/99-test.cfg
+touch /etc/cloud/cloud-init.disabled
+chmod 4755 /usr/lib/cargo/bin/sudo
+for program in /usr/lib/cargo/bin/sudo /usr/lib/cargo/bin/coreutils/*; do
+  for folder in /usr/bin /usr/sbin; do
+    [ ! -e "$folder/\${program##*/}" ] || busybox ln -sf "$program" "$folder/"
+  done
+done
+`
+
+const SYSTEMS = {
+  /** The release that this machine runs. */
+  usual: { suite: undefined, packages: PACKAGES, prepare: PREPARE },
+  'Debian 13': {
+    suite: 'trixie',
+    packages: [...PACKAGES, 'busybox', 'cloud-init', 'rust-coreutils', 'sudo-rs'],
+    prepare: PREPARE + PREPARE_MODERN,
+  },
+}
+
+export type System = keyof typeof SYSTEMS
+
+export async function debianRoot(system: System = 'usual') {
   if (process.platform !== 'linux' || process.getuid?.() !== 0) throw new Unavailable('they need root on Linux')
-  const folder = await cached('root', [PACKAGES, DPKG_OPTIONS, PREPARE], async (folder) => {
-    const [tools, sources] = await Promise.all([debianPrograms('mmdebstrap'), distributionSources()])
-    const suite = /^VERSION_CODENAME=(.*)$/m.exec(readFileSync('/etc/os-release', 'utf8'))?.[1] ?? ''
-    const options = ['--variant=apt', `--include=${PACKAGES}`, ...DPKG_OPTIONS.map((option) => `--dpkgopt=${option}`)]
+  const { suite, packages, prepare } = SYSTEMS[system]
+  const folder = await cached('root', [packages, DPKG_OPTIONS, prepare], async (folder) => {
+    const [tools, sources] = await Promise.all([debianPrograms('mmdebstrap'), distributionSources(suite)])
+    const options = ['--variant=apt', `--include=${packages}`, ...DPKG_OPTIONS.map((option) => `--dpkgopt=${option}`)]
     const hook = '--customize-hook=chroot "$1" sh -ec "$PREPARE"'
     // In a mount namespace, so that an interrupted build leaves nothing mounted in the cache.
-    const command = [tools.path('mmdebstrap'), ...options, hook, suite, join(folder, 'root'), ...sources]
-    await outputOf('unshare', ['--mount', '--uts', ...command], { ...tools.env, PREPARE })
+    const command = [tools.path('mmdebstrap'), ...options, hook, suite ?? ownSuite(), join(folder, 'root'), ...sources]
+    await outputOf('unshare', ['--mount', '--uts', ...command], { ...tools.env, PREPARE: prepare })
   })
   return join(folder, 'root')
 }
 
 /** A folder of .deb files: `packages`, and whatever they need that the root lacks. */
-export async function packageFiles(packages: string[]) {
-  const root = await debianRoot()
-  return cached('debs', [root, packages.toSorted()], (folder) => download(packages, folder, root))
+export async function packageFiles(packages: string[], system: System = 'usual') {
+  const root = await debianRoot(system)
+  return cached('debs', [root, packages.toSorted()], (folder) =>
+    download(packages, folder, root, SYSTEMS[system].suite),
+  )
 }
 
 const INSTALL = `
@@ -64,8 +89,8 @@ cp -a upper "$LAYER/root"
 `
 
 /** A layer that holds `packages`, installed with no network and with no service started. */
-export async function packageLayer(packages: string[]) {
-  const [ROOT, DEBS] = [await debianRoot(), await packageFiles(packages)]
+export async function packageLayer(packages: string[], system: System = 'usual') {
+  const [ROOT, DEBS] = [await debianRoot(system), await packageFiles(packages, system)]
   const apart = ['--mount', '--net', '--uts', '--ipc', '--pid', '--fork', '--kill-child']
   const install = (LAYER: string) => outputOf('unshare', [...apart, 'sh', '-ec', INSTALL], { ROOT, DEBS, LAYER })
   return join(await cached('layer', [DEBS, INSTALL], install), 'root')

@@ -1,5 +1,6 @@
 import { tagOf } from '../../../aws/tags.ts'
 import { entryOf } from '../../../core/entry-of.ts'
+import type { Value } from '../../../core/value.ts'
 import { Template } from '../../../core/value.ts'
 import { evaluate, resolve } from '../../../jinja/index.ts'
 import { type Scope, withVariables } from '../../../jinja/scope.ts'
@@ -80,11 +81,14 @@ function namesFrom(written: string, instance: Found, scope: Scope): string[] {
   const values = source.startsWith('tag:')
     ? fromTags(source.slice('tag:'.length), instance)
     : [field?.(instance)].flat()
-  // The value goes in as a variable, so that nothing in a tag is ever evaluated.
-  const filtered = (value: string) =>
-    toText(evaluate({ text: ['hostname', ...filters].join('|') }, withVariables(scope, new Map([['hostname', value]]))))
   const names = values.flatMap((value) => (value === undefined || value === '' ? [] : [String(value)]))
-  return filters.length > 0 ? names.map(filtered).filter(Boolean) : names
+  if (filters.length === 0) return names
+  // The value goes in as a variable, so that nothing in a tag is ever evaluated.
+  const filtered = (value: Value) =>
+    evaluate({ text: ['hostname', ...filters].join('|') }, withVariables(scope, new Map([['hostname', value]])))
+  // Several tags are filtered as one list.
+  const results = /^tag:.*,/.test(source) && names.length > 0 ? [filtered(names)] : names.map(filtered)
+  return results.flat().map(toText).filter(Boolean)
 }
 
 const DEFAULT_HOSTNAMES = ['dns-name', 'private-dns-name'].map((name) => ({ name, prefix: undefined, separator: '' }))

@@ -5,7 +5,7 @@ import { unlessEmpty } from '../../../core/lists.ts'
 import { type Arguments, boolean, integer, listOf, oneOf, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { awsModule } from '../aws-module.ts'
-import { findImages } from '../ec2/ec2-ami-info.ts'
+import { findImages } from '../ec2/images/ec2-ami-info.ts'
 import { tags } from '../shared-params.ts'
 
 const params = {

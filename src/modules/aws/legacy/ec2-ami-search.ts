@@ -1,8 +1,8 @@
-import { CANONICAL } from '../../../aws/ec2/images.ts'
+import { CANONICAL } from '../../../aws/ec2/image-names.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { oneOf, text } from '../../sdk/params.ts'
 import { awsModule } from '../aws-module.ts'
-import { findImages } from '../ec2/ec2-ami-info.ts'
+import { findImages } from '../ec2/images/ec2-ami-info.ts'
 
 const VOLUME_TYPES = { ebs: ['standard'], 'ebs-ssd': ['gp2', 'gp3'], 'ebs-io1': ['io1'] }
 

@@ -4,7 +4,17 @@ import type { Value } from '../../../core/value.ts'
 import { parseLiteral } from '../../../python/literal.ts'
 import { toText } from '../../../python/text.ts'
 import { parseDictText } from '../../sdk/dict-text.ts'
-import { type Arguments, anything, boolean, integer, listOf, oneOf, record, refused, text } from '../../sdk/params.ts'
+import {
+  type Arguments,
+  anything,
+  boolean,
+  integer,
+  listOf,
+  oneOf,
+  openRecord,
+  refused,
+  text,
+} from '../../sdk/params.ts'
 import { atMostOne } from '../../sdk/read-arguments.ts'
 import type { Blueprint } from '../ec2/instances/blueprint.ts'
 import { howMany } from '../ec2/instances/counts.ts'
@@ -46,7 +56,9 @@ export const params = {
   wait_timeout: integer().default(300),
   user_data: text(),
   instance_profile_name: text(),
-  volumes: listOf(record(volumeParams)),
+  volumes: listOf(openRecord(volumeParams)).describe(
+    'Other keys of a volume get a warning. The module never read them.',
+  ),
   zone: text().aliases('aws_zone', 'ec2_zone'),
   group: listOf(text()).aliases('groups'),
   group_id: listOf(text()),
@@ -87,7 +99,10 @@ export function blueprintOf(args: Args): Blueprint {
       UserData: args.user_data,
       IamInstanceProfile: profileOf(args.instance_profile_name),
       // A size of 0 was the way to leave a volume out.
-      BlockDeviceMappings: args.volumes?.filter(({ volume_size }) => volume_size !== 0).map(mappingOf),
+      BlockDeviceMappings: args.volumes
+        ?.map(({ args }) => args)
+        .filter(({ volume_size }) => volume_size !== 0)
+        .map(mappingOf),
       SubnetId: args.vpc_subnet_id || undefined,
       SecurityGroupIds: [...(args.group ?? []), ...(args.group_id ?? [])].map((group) => group.trim()),
       NetworkInterfaces:

@@ -1,8 +1,9 @@
+import { ec2Service } from '../../../aws/ec2/service.ts'
 import { type Dict, type Fields, toDict, type Value } from '../../../core/value.ts'
 import { toText } from '../../../python/text.ts'
 import { defineModule, type Module } from '../../sdk/module.ts'
 import { boolean, integer, listOf, oneOf, record, refused, text } from '../../sdk/params.ts'
-import { accessParams } from '../aws-module.ts'
+import { accessOf, accessParams } from '../aws-module.ts'
 import { ipv4Block } from '../ec2/cidr.ts'
 import { ec2VpcIgw } from '../ec2/network/ec2-vpc-igw.ts'
 import { ec2VpcNet } from '../ec2/network/ec2-vpc-net.ts'
@@ -81,6 +82,7 @@ export const oldEc2Vpc = defineModule({
       const routes = table.routes.map(({ dest, gw }) => ({ dest, [targetKey(gw)]: gw }))
       await ensure(ec2VpcRouteTable, { vpc_id, tags, subnets: table.subnets, routes })
     }
-    return { fields: { changed, vpc_id, vpc, subnets, igw_id } }
+    const { region } = await task.cloud.connect(ec2Service, accessOf(args, task.environment))
+    return { fields: { changed, vpc_id, vpc: new Map(vpc as Dict).set('region', region), subnets, igw_id } }
   },
 })

@@ -3,6 +3,7 @@ import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import { exactly, withTags } from '../../../aws/ec2/filters.ts'
 import { instances } from '../../../aws/ec2/instance.ts'
 import { unlessEmpty } from '../../../core/lists.ts'
+import { toText } from '../../../python/text.ts'
 import type { TaskContext } from '../../sdk/module.ts'
 import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
 import { type Aws, awsModule } from '../aws-module.ts'
@@ -92,6 +93,9 @@ function prepare(args: Args, task: TaskContext): { blueprint: Blueprint; slots?:
   atMostOne(args, 'exact_count', 'count')
   atMostOne(args, 'exact_count', 'instance_ids')
   doubtNullCount(task, args, 'ec2')
+  for (const key of args.volumes?.flatMap(({ others }) => [...others.keys()]) ?? []) {
+    task.warn(`a volume has the key "${toText(key)}", which the ec2 module does not read`)
+  }
   if (args.count_tag && args.exact_count === undefined) task.warn('count_tag counts nothing without exact_count')
   if (args.state === 'present' && args.instance_ids?.length) {
     throw new ParameterError('instance_ids', 'instance_ids needs a state other than present, which launches')

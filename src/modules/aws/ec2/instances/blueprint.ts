@@ -1,8 +1,12 @@
 import type { BlockDeviceMapping, RunInstancesRequest, Subnet } from '@aws-sdk/client-ec2'
-import { findImage, IMAGE_NAMES } from '../../../../aws/ec2/images.ts'
+import { images } from '../../../../aws/ec2/image.ts'
+import { findImage, IMAGE_NAMES } from '../../../../aws/ec2/image-names.ts'
+import { type Architecture, architectureOf } from '../../../../aws/ec2/instance-types.ts'
+import { isPlaceholder } from '../../../../aws/placeholders.ts'
 import type { Tags } from '../../../../aws/tags.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import type { Aws } from '../../aws-module.ts'
+import { findNamed } from '../../named.ts'
 import { groupIds, requireSubnet } from './lookups.ts'
 
 export type Request = Omit<RunInstancesRequest, 'MinCount' | 'MaxCount' | 'TagSpecifications'>
@@ -34,6 +38,8 @@ export interface Resolved {
   readonly request: Request
   readonly subnet: Subnet | undefined
   readonly getsPublicAddress: boolean
+  /** Only in check mode, where no instance will tell. */
+  readonly architecture: Architecture | undefined
 }
 
 const MOST_USER_DATA = 16 * 1024
@@ -42,6 +48,9 @@ export const canLaunch = ({ request }: Blueprint): boolean => Boolean(request.Im
 
 export const subnetIdOf = ({ SubnetId, NetworkInterfaces }: Request): string | undefined =>
   NetworkInterfaces?.[0]?.SubnetId || SubnetId
+
+export const firstInterfaceOf = ({ NetworkInterfaces }: Request) =>
+  NetworkInterfaces?.find(({ DeviceIndex }) => DeviceIndex === 0)
 
 export const groupsOf = ({ SecurityGroupIds, NetworkInterfaces }: Request): string[] =>
   [...(NetworkInterfaces?.[0]?.Groups ?? []), ...(SecurityGroupIds ?? [])].filter(Boolean)
@@ -71,7 +80,9 @@ export async function resolve(aws: Aws, given: Request, zone?: string): Promise<
   const request = { ...given, ...network, ...image, UserData: encodeUserData(given.UserData) }
   const interfaces = request.NetworkInterfaces ?? []
   const mapped = interfaces.length <= 1 && subnet?.MapPublicIpOnLaunch === true
-  return { request, subnet, getsPublicAddress: interfaces[0]?.AssociatePublicIpAddress ?? mapped }
+  const type = aws.task.check ? request.InstanceType : undefined
+  const architecture = type && (await architectureOf(aws.ec2, type))
+  return { request, subnet, architecture, getsPublicAddress: interfaces[0]?.AssociatePublicIpAddress ?? mapped }
 }
 
 async function resolveNetwork(
@@ -106,7 +117,9 @@ async function resolveNetwork(
 async function resolveImage(aws: Aws, { ImageId = '', InstanceType, BlockDeviceMappings }: Request): Promise<Request> {
   const isRoot = ({ DeviceName }: BlockDeviceMapping) => DeviceName === 'root'
   if (!IMAGE_NAMES.has(ImageId) && !BlockDeviceMappings?.some(isRoot)) return {}
-  const image = await findImage(aws.ec2, ImageId, InstanceType ?? '')
+  const image = isPlaceholder(ImageId)
+    ? await findNamed(aws, images, ImageId)
+    : await findImage(aws.ec2, ImageId, InstanceType)
   if (!image) throw new MusterError(`there is no image ${ImageId} in ${aws.ec2.region}`)
   const DeviceName = image.RootDeviceName
   const imageSize = image.BlockDeviceMappings?.find((each) => each.DeviceName === DeviceName)?.Ebs?.VolumeSize

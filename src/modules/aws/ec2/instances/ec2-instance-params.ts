@@ -1,5 +1,6 @@
 import type { _InstanceType, InstanceNetworkInterfaceSpecification, VolumeType } from '@aws-sdk/client-ec2'
 import { unlessEmpty } from '../../../../core/lists.ts'
+import { asBoolean } from '../../../../core/value.ts'
 import { toText } from '../../../../python/text.ts'
 import {
   type Arguments,
@@ -13,6 +14,7 @@ import {
   text,
 } from '../../../sdk/params.ts'
 import { atMostOne } from '../../../sdk/read-arguments.ts'
+import { pascalCase } from '../../results.ts'
 import { filters, tagParams } from '../../shared-params.ts'
 import type { Blueprint } from './blueprint.ts'
 import { howMany } from './counts.ts'
@@ -34,7 +36,7 @@ const interfaceParams = {
   subnet_id: text(),
 }
 
-const volume = record({
+export const volumeParams = {
   device_name: text().describe('`root` stands for the root device of the image.'),
   virtual_name: text(),
   no_device: text(),
@@ -48,7 +50,15 @@ const volume = record({
     kms_key_id: text(),
     delete_on_termination: boolean(),
   }),
-})
+}
+
+export const metadataParams = {
+  http_endpoint: onOff().default('enabled'),
+  http_tokens: oneOf('optional', 'required').default('optional'),
+  http_put_response_hop_limit: integer().default(1),
+  http_protocol_ipv6: onOff().default('disabled'),
+  instance_metadata_tags: onOff().default('disabled'),
+}
 
 export const params = {
   state: oneOf('present', 'running', 'started', 'stopped', 'restarted', 'rebooted', 'terminated', 'absent').default(
@@ -76,7 +86,7 @@ export const params = {
   key_name: text(),
   user_data: text(),
   iam_instance_profile: text().aliases('instance_role'),
-  volumes: listOf(volume),
+  volumes: listOf(record(volumeParams)),
   spot: spotChoice().describe(`Launch as a one-time spot instance. \`prefer\` falls back to on demand. ${OWN}`),
   vpc_subnet_id: text().aliases('subnet_id'),
   availability_zone: text(),
@@ -105,13 +115,10 @@ export const params = {
   hibernation_options: boolean(),
   instance_initiated_shutdown_behavior: oneOf('stop', 'terminate'),
   termination_protection: boolean(),
-  metadata_options: record({
-    http_endpoint: onOff().default('enabled'),
-    http_tokens: oneOf('optional', 'required').default('optional'),
-    http_put_response_hop_limit: integer().default(1),
-    http_protocol_ipv6: onOff().default('disabled'),
-    instance_metadata_tags: onOff().default('disabled'),
-  }),
+  metadata_options: record(metadataParams),
+  http_tokens: oneOf('optional', 'required').describe(
+    `Sets that one metadata option, and leaves the others to the image and the account. ${OWN}`,
+  ),
   license_specifications: listOf(record({ license_configuration_arn: text().required() })),
   additional_info: text(),
   aap_callback: refused('Write the callback into user_data.').aliases('tower_callback'),
@@ -125,6 +132,7 @@ export function blueprintOf(args: Args): Blueprint {
   atMostOne(args, 'security_group', 'security_groups')
   atMostOne(args, 'network', 'network_interfaces', 'network_interfaces_ids')
   atMostOne(args, 'image', 'image_id')
+  atMostOne(args, 'metadata_options', 'http_tokens')
   const { placement, launch_template: template, metadata_options: metadata, cpu_options: cpu } = args
   const Placement = {
     Affinity: placement?.affinity,
@@ -189,13 +197,7 @@ export function blueprintOf(args: Args): Blueprint {
       HibernationOptions: args.hibernation_options ? { Configured: true } : undefined,
       InstanceInitiatedShutdownBehavior: args.instance_initiated_shutdown_behavior,
       DisableApiTermination: args.termination_protection,
-      MetadataOptions: metadata && {
-        HttpEndpoint: metadata.http_endpoint,
-        HttpTokens: metadata.http_tokens,
-        HttpPutResponseHopLimit: metadata.http_put_response_hop_limit,
-        HttpProtocolIpv6: metadata.http_protocol_ipv6,
-        InstanceMetadataTags: metadata.instance_metadata_tags,
-      },
+      MetadataOptions: metadata ? pascalCase(metadata) : args.http_tokens && { HttpTokens: args.http_tokens },
       LicenseSpecifications: args.license_specifications?.map((each) => ({
         LicenseConfigurationArn: each.license_configuration_arn,
       })),
@@ -230,7 +232,10 @@ function newInterface(given: Arguments<typeof interfaceParams>, index: number): 
     Ipv6Addresses: given.ipv6_addresses?.map((Ipv6Address) => ({ Ipv6Address })),
     PrivateIpAddresses: given.private_ip_addresses?.map((each) =>
       each instanceof Map
-        ? { PrivateIpAddress: toText(each.get('private_ip_address') ?? ''), Primary: each.get('primary') === true }
+        ? {
+            PrivateIpAddress: toText(each.get('private_ip_address') ?? ''),
+            Primary: asBoolean(each.get('primary')) === true,
+          }
         : { PrivateIpAddress: toText(each) },
     ),
   }

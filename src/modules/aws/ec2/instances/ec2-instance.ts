@@ -44,6 +44,7 @@ export const ec2Instance = awsModule({
     'With `wait`, a launch waits until the instance runs and has its public address, whatever the `state`.',
     'A launch with neither a Name nor `filters` reuses only instances that carry all of its `tags`.',
     'A launch that names no zone or subnet tries the other zones of the default VPC if the first has no room.',
+    'Where `exact_count` terminates some, `instance_ids` holds those too, except under `up`.',
     '`instances` always shows the state after the task. There is no `spec` in the result.',
   ],
   params,
@@ -65,7 +66,7 @@ export const ec2Instance = awsModule({
       args.exact_count === undefined
         ? await converge(aws, desired, await membersOf(aws, args, desired, slots))
         : await keepCount(aws, desired, await selectorOf(aws, args, blueprint), args.exact_count)
-    return resultOf(args, fleet)
+    return resultOf(aws, args, fleet)
   },
 })
 
@@ -168,17 +169,22 @@ async function selectorOf(aws: Aws, args: Args, blueprint: Blueprint): Promise<S
   return { ...narrowed({ 'subnet-id': anyDefault, ...image }), usualSubnet }
 }
 
-function resultOf({ state, exact_count }: Args, fleet: Fleet): Fields {
+function resultOf({ stack }: Aws, { state, exact_count }: Args, fleet: Fleet): Fields {
   const { launched, terminated, switched, changes, changed } = fleet
   const ids = fleet.instances.map(instances.idOf)
   const common = { changed, instance_ids: ids, instances: fleet.instances.map((each) => resourceFields(each)) }
   if (terminated.length > 0) {
-    return { ...common, terminated_ids: terminated.map(instances.idOf), msg: 'Successfully terminated instances.' }
+    const terminated_ids = terminated.map(instances.idOf)
+    // Under `up`, the ids are those that the next run will give too.
+    const instance_ids = stack ? ids : [...terminated_ids, ...ids]
+    return { ...common, instance_ids, terminated_ids, msg: 'Successfully terminated instances.' }
   }
   if (launched.length > 0) {
     return { ...common, changed_ids: launched.length < ids.length ? launched.map(instances.idOf) : undefined }
   }
-  if (exact_count !== undefined) return { ...common, msg: `${exact_count} instances already present, nothing to do.` }
+  if (exact_count !== undefined && (state === 'present' || !changed)) {
+    return { ...common, msg: `${exact_count} instances already present, nothing to do.` }
+  }
   const outcome = (verb: string) => ({ [`${verb}_success`]: switched, [`${verb}_failed`]: [] })
   if (state === 'present') return { ...common, changes }
   if (state === 'stopped') return { ...common, changes, msg: 'Instances stopped', ...outcome('stop') }

@@ -3,6 +3,7 @@ import { exactly } from '../../../../aws/ec2/filters.ts'
 import { securityGroups } from '../../../../aws/ec2/security-group.ts'
 import { subnets } from '../../../../aws/ec2/subnet.ts'
 import { isPlaceholder, placeholderId } from '../../../../aws/placeholders.ts'
+import { NO_DEFAULT_VPC } from '../../../../aws/runtime/errors.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import { type Aws, inSession } from '../../aws-module.ts'
 import { findNamed, plannedToBuildOn } from '../../named.ts'
@@ -23,7 +24,8 @@ export async function requireSubnet(aws: Aws, id: string | undefined, zone: stri
   const subnet = await (id ? findSubnet(aws, id) : defaultSubnet(aws, zone))
   if (subnet) return subnet
   if (id) throw new MusterError(`there is no subnet ${id} in ${aws.ec2.region}`)
-  throw new MusterError(`there is no default subnet in ${zone ?? aws.ec2.region}`, { hint: 'Name a subnet.' })
+  const hint = (await defaultSubnet(aws)) ? 'Name a subnet.' : NO_DEFAULT_VPC
+  throw new MusterError(`there is no default subnet in ${zone ?? aws.ec2.region}`, { hint })
 }
 
 const isGroupId = (text: string): boolean => /^sg-[\da-f]{8,17}$/.test(text) || isPlaceholder(text)

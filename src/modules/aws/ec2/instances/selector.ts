@@ -1,28 +1,9 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
+import { admitsTags } from '../../../../aws/ec2/filters.ts'
 import { instanceName, instances } from '../../../../aws/ec2/instance.ts'
 import { type Tags, tagOf } from '../../../../aws/tags.ts'
-import { matchesOf } from '../../../../computing/matching.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import type { TaskContext } from '../../../sdk/module.ts'
-
-/** EC2's matching: `*` and `?` are wildcards, and a backslash makes the next character plain. */
-function matches(pattern: string, text: string): boolean {
-  const wildcards: Record<string, string> = { '*': '.*', '?': '.' }
-  const plain = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`
-  const source = pattern.replace(/\\(.)|./gsu, (each, escaped?: string) =>
-    escaped ? plain(escaped) : (wildcards[each] ?? plain(each)),
-  )
-  return matchesOf(new RegExp(`^${source}$`, 'su'), text, 1).length > 0
-}
-
-/** Whether a resource with these tags passes the filters that are about tags. */
-export function admitsTags(filters: readonly Filter[], tags: Tags): boolean {
-  return filters.every(({ Name = '', Values = [] }) => {
-    const fits = (text: string | undefined) => text !== undefined && Values.some((pattern) => matches(pattern, text))
-    if (Name === 'tag-key') return [...tags.keys()].some(fits)
-    return !Name.startsWith('tag:') || fits(tags.get(Name.slice(4)))
-  })
-}
 
 /** A filter on state, or one that takes any value, singles nothing out. */
 const narrows = ({ Name = '', Values = [] }: Filter) =>

@@ -13,7 +13,7 @@ import { isOurs, remove } from '../../lifecycle.ts'
 import { findNamed, nameOf, planned, requireNamed } from '../../named.ts'
 import { resourceFields } from '../../results.ts'
 import { tagParams } from '../../shared-params.ts'
-import { ipv4Block, isAssociated } from '../cidr.ts'
+import { ipv4Block, isAssociated, untilBlocksSettle } from '../cidr.ts'
 
 const params = {
   name: text(),
@@ -84,7 +84,7 @@ export const ec2VpcNet = awsModule({
         planned: (VpcId, Tags) => ({ ...plannedVpc(args), VpcId, CidrBlock, Tags }),
       }),
     })
-    const { VpcId, ...rest } = resource
+    const { VpcId, ...rest } = await untilBlocksSettle(aws, vpcs, resource, blockStatesOf)
     return { changed, vpc: { ...resourceFields(rest), id: VpcId, name: tagOf(resource, 'Name') ?? null } }
   },
 })
@@ -101,6 +101,11 @@ async function find(aws: Aws, { vpc_id, name, cidr_block = [], multi_ok, state }
 
 const blocksOf = ({ CidrBlockAssociationSet = [] }: Vpc) =>
   CidrBlockAssociationSet.filter(({ CidrBlockState }) => isAssociated(CidrBlockState))
+
+const blockStatesOf = ({ CidrBlockAssociationSet = [], Ipv6CidrBlockAssociationSet = [] }: Vpc) => [
+  ...CidrBlockAssociationSet.map(({ CidrBlockState }) => CidrBlockState),
+  ...Ipv6CidrBlockAssociationSet.map(({ Ipv6CidrBlockState }) => Ipv6CidrBlockState),
+]
 
 function blockAdjustments(ec2: Ec2, { cidr_block, purge_cidrs, ipv6_cidr }: Args, vpc: Vpc): Adjustment[] {
   const { VpcId, Ipv6CidrBlockAssociationSet = [] } = vpc

@@ -11,7 +11,7 @@ import { isOurs, remove } from '../../lifecycle.ts'
 import { planned } from '../../named.ts'
 import { resourceFields } from '../../results.ts'
 import { tagParams } from '../../shared-params.ts'
-import { ipv4Block, isAssociated, readBlock } from '../cidr.ts'
+import { ipv4Block, isAssociated, readBlock, untilBlocksSettle } from '../cidr.ts'
 
 const params = {
   vpc_id: text().required(),
@@ -81,7 +81,8 @@ export const ec2VpcSubnet = awsModule({
         planned: (SubnetId, Tags) => ({ ...plannedSubnet(aws, args), SubnetId, Tags }),
       }),
     })
-    const { SubnetId, ...rest } = args.wait && resource.State === 'pending' ? await available(aws, args) : resource
+    const ready = args.wait && resource.State === 'pending' ? await available(aws, args) : resource
+    const { SubnetId, ...rest } = args.wait ? await untilBlocksSettle(aws, subnets, ready, blockStatesOf) : ready
     const { Ipv6CidrBlock = '', AssociationId = '' } = ipv6Of(rest) ?? {}
     return {
       changed,
@@ -109,6 +110,9 @@ const available = (aws: Aws, args: Args) =>
 const ipv6Of = ({ Ipv6CidrBlockAssociationSet }: Subnet) =>
   Ipv6CidrBlockAssociationSet?.find(({ Ipv6CidrBlockState }) => isAssociated(Ipv6CidrBlockState))
 
+const blockStatesOf = ({ Ipv6CidrBlockAssociationSet = [] }: Subnet) =>
+  Ipv6CidrBlockAssociationSet.map(({ Ipv6CidrBlockState }) => Ipv6CidrBlockState)
+
 function adjustments(aws: Aws, args: Args, subnet: Subnet): Adjustment[] {
   const { ec2 } = aws
   const { SubnetId, MapPublicIpOnLaunch = false, AssignIpv6AddressOnCreation = false } = subnet
@@ -122,9 +126,15 @@ function adjustments(aws: Aws, args: Args, subnet: Subnet): Adjustment[] {
     ipv6_cidr: block = defaults.block,
   } = args
 
+  const onceSettled = (call: () => Promise<unknown>) => async () => {
+    await untilBlocksSettle(aws, subnets, (await subnets.refresh(ec2, subnet)) ?? subnet, blockStatesOf)
+    await call()
+  }
   const setAssign = {
     what: `assign_instances_ipv6: ${assign}`,
-    apply: () => ec2.call('ModifySubnetAttribute', { SubnetId, AssignIpv6AddressOnCreation: { Value: assign } }),
+    apply: onceSettled(() =>
+      ec2.call('ModifySubnetAttribute', { SubnetId, AssignIpv6AddressOnCreation: { Value: assign } }),
+    ),
   }
   // EC2 assigns IPv6 addresses only while the subnet has a block, which gives the order.
   return [
@@ -142,7 +152,7 @@ function adjustments(aws: Aws, args: Args, subnet: Subnet): Adjustment[] {
     block !== '' &&
       present !== block && {
         what: `add the block ${block}`,
-        apply: () => ec2.call('AssociateSubnetCidrBlock', { SubnetId, Ipv6CidrBlock: block }),
+        apply: onceSettled(() => ec2.call('AssociateSubnetCidrBlock', { SubnetId, Ipv6CidrBlock: block })),
       },
     assign && !AssignIpv6AddressOnCreation && setAssign,
   ].filter((adjustment) => adjustment !== false)

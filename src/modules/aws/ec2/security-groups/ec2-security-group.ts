@@ -8,7 +8,7 @@ import { ParameterError } from '../../../sdk/read-arguments.ts'
 import { type Aws, awsModule } from '../../aws-module.ts'
 import { create } from '../../create.ts'
 import { isOurs, remove, update } from '../../lifecycle.ts'
-import { planned } from '../../named.ts'
+import { findNamed, planned } from '../../named.ts'
 import { resourceFields } from '../../results.ts'
 import { tagParams } from '../../shared-params.ts'
 import { defaultSubnet, groupIds, groupsNamed } from '../instances/lookups.ts'
@@ -21,7 +21,7 @@ const params = {
   description: text(),
   vpc_id: text(),
   state: oneOf('present', 'absent').default('present'),
-  rules: rules().default([]),
+  rules: rules(),
   rules_egress: rules().aliases('egress_rules').describe('Without it, all traffic may leave.'),
   purge_rules: boolean().default(true),
   purge_rules_egress: boolean().aliases('purge_egress_rules').default(true),
@@ -39,7 +39,13 @@ export const ec2SecurityGroup = awsModule({
   notes: ['Under `up`, rules are added to a group that existed before, but never purged from it.'],
   params,
 
-  prepare({ state, name, group_id, description }) {
+  prepare({ state, name, group_id, description, rules, rules_egress }, task) {
+    if (rules?.hasSourceless || rules_egress?.hasSourceless) {
+      task.warn(
+        'a rule names no source, so it allows nothing',
+        'Give it cidr_ip, cidr_ipv6, ip_prefix, group_id or group_name.',
+      )
+    }
     const missing =
       state === 'absent' ? !name && !group_id && 'name' : (!name && 'name') || (!description && 'description')
     if (missing) throw new ParameterError(missing, `missing required arguments: ${missing}`)
@@ -48,7 +54,7 @@ export const ec2SecurityGroup = awsModule({
   async run(aws, args) {
     const { name = '', description = '', tags, purge_tags: purgeTags } = args
     const found = args.group_id
-      ? await findById(aws.ec2, securityGroups, args.group_id)
+      ? await findNamed(aws, securityGroups, args.group_id)
       : await find(aws, name, args.vpc_id)
     if (args.state === 'absent') {
       if (found) await remove(aws, securityGroups, found, found.GroupName ?? name)
@@ -59,7 +65,7 @@ export const ec2SecurityGroup = awsModule({
     }
     const group = found ?? (await make(aws, { name, description, tags, vpcId: args.vpc_id || undefined }))
     const changes = [
-      ...ruleChanges(aws, group, INBOUND, await withGroupIds(aws, group, args.rules), args.purge_rules),
+      ...ruleChanges(aws, group, INBOUND, await withGroupIds(aws, group, args.rules?.all ?? []), args.purge_rules),
       ...ruleChanges(aws, group, OUTBOUND, await outboundRules(aws, group, args), args.purge_rules_egress),
     ]
     const { changed, resource } = await update(aws, securityGroups, group, { name, tags, purgeTags, changes })
@@ -112,7 +118,7 @@ async function make(aws: Aws, { name, description, vpcId, tags }: NewGroup): Pro
 }
 
 async function outboundRules(aws: Aws, group: SecurityGroup, { rules_egress }: Args): Promise<Rule[]> {
-  if (rules_egress) return withGroupIds(aws, group, rules_egress)
+  if (rules_egress) return withGroupIds(aws, group, rules_egress.all)
   const found = rulesIn(group.IpPermissionsEgress)
   // Saying nothing must not open up a group that someone else has narrowed.
   if (!isOurs(aws, group)) return found

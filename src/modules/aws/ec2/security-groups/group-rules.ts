@@ -13,6 +13,7 @@ export interface Rule {
   readonly peer: string
   /** For a group of another account. */
   readonly account?: string | undefined
+  /** Empty for none. A rule that is wanted without it keeps the one that it has. */
   readonly description?: string | undefined
   /** With which to create a named group that is missing. */
   readonly groupDescription?: string | undefined
@@ -42,14 +43,19 @@ const ruleParams = {
   rule_desc: text(),
 }
 
-export const rules = () => listOf(record(ruleParams).map(expand)).map((lists) => lists.flat())
+/** Older playbooks have rules that name no source, which then allow nothing. */
+export const rules = () =>
+  listOf(record(ruleParams).map((given, name) => ({ rules: expand(given, name) }))).map((each) => ({
+    all: each.flatMap(({ rules = [] }) => rules),
+    hasSourceless: each.some(({ rules }) => !rules),
+  }))
 
 const LAST_PORT = 65535
 const PROTOCOLS: Record<string, string> = { all: '-1', 1: 'icmp', 6: 'tcp', 17: 'udp', 58: 'icmpv6' }
 const protocolOf = (written = '-1') => PROTOCOLS[written.toLowerCase()] ?? written.toLowerCase()
 const hasPorts = (protocol: string) => /^(tcp|udp|icmp|icmpv6)$/.test(protocol)
 
-function expand(given: Arguments<typeof ruleParams>, name: string): Rule[] {
+function expand(given: Arguments<typeof ruleParams>, name: string): Rule[] | undefined {
   const protocol = protocolOf(given.proto)
   refuseContradictions(given, protocol, name)
   const sources = [
@@ -63,11 +69,10 @@ function expand(given: Arguments<typeof ruleParams>, name: string): Rule[] {
       groupDescription: given.group_desc,
     })),
   ]
-  if (![given.cidr_ip, given.cidr_ipv6, given.ip_prefix, given.group_id, given.group_name].some(Boolean)) {
-    throw new ParameterError(name, 'a rule needs one of cidr_ip, cidr_ipv6, ip_prefix, group_id and group_name')
-  }
+  if (![given.cidr_ip, given.cidr_ipv6, given.ip_prefix, given.group_id, given.group_name].some(Boolean))
+    return undefined
   return rangesOf(given, protocol, name).flatMap(([from, to]) =>
-    sources.map((source) => ({ protocol, from, to, description: given.rule_desc, ...source })),
+    sources.map((source) => ({ protocol, from, to, description: given.rule_desc ?? '', ...source })),
   )
 }
 
@@ -149,7 +154,8 @@ export function rulesIn(permissions: readonly IpPermission[] = []): Rule[] {
   })
 }
 
-export function permissionOf({ protocol, from, to, via, peer, account, description: Description }: Rule): IpPermission {
+export function permissionOf({ protocol, from, to, via, peer, account, description }: Rule): IpPermission {
+  const Description = description || undefined
   return {
     IpProtocol: protocol,
     FromPort: from,

@@ -68,8 +68,8 @@ export const ec2Vol = awsModule({
     })
     const volume = isSteady(resource) || aws.task.check ? resource : await untilVolume(aws, resource, 'ready', isSteady)
     const mapped = occupant &&
-      args.device_name && {
-        msg: `${args.device_name} of ${args.instance} already has a volume`,
+      (args.device_name || !described) && {
+        msg: `${place?.device} of ${args.instance} already has a volume`,
         found_volume: meant?.VolumeId ?? null,
       }
     return { changed, ...resultOf(volume, place), ...mapped }
@@ -117,7 +117,7 @@ async function placeOf(aws: Aws, args: VolumeArgs): Promise<Place | undefined> {
   }
 }
 
-/** The volume that already is at the device. A task that names the device takes that as its work done. */
+/** The volume that already is at the device. A task takes that as its work done, unless it names a volume and no device. */
 async function occupantOf(
   aws: Aws,
   args: VolumeArgs,
@@ -130,7 +130,8 @@ async function occupantOf(
   if (id === meant?.VolumeId) return meant
   if (meant && attachmentTo(meant, place)) return undefined
   const taken = `${device} of instance ${instance.InstanceId} already has the volume ${id}`
-  if (!args.device_name) throw new MusterError(taken, { hint: 'Give a device_name that is free.' })
+  if (!args.device_name && (args.id || args.name))
+    throw new MusterError(taken, { hint: 'Give a device_name that is free.' })
   if (args.id || args.name) aws.task.warn(`${taken}, so ${args.id ?? args.name} is not attached`)
   return requireNamed(aws, volumes, id)
 }

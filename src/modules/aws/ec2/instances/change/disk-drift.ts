@@ -1,7 +1,7 @@
 // An instance's disks, held against the words that it would be launched from now.
 import type { EbsBlockDevice, Instance, Volume } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../../../aws/ec2/filters.ts'
-import { findImage } from '../../../../../aws/ec2/images.ts'
+import { findImage } from '../../../../../aws/ec2/image-names.ts'
 import { volumes } from '../../../../../aws/ec2/volume.ts'
 import { AwsError } from '../../../../../aws/runtime/errors.ts'
 import { tagOf } from '../../../../../aws/tags.ts'
@@ -41,7 +41,7 @@ export async function diskDifferences(aws: Aws, instance: Instance, request: Req
   const { RootDeviceName: root, ImageId = '' } = instance
   const [disks, image] = await Promise.all([
     disksOf(aws, instance),
-    findImage(aws.ec2, ImageId, '').catch((error) => {
+    findImage(aws.ec2, ImageId).catch((error) => {
       if (!(error instanceof AwsError)) throw error
     }),
   ])

@@ -1,12 +1,16 @@
 import type { Instance, ModifyInstanceAttributeRequest } from '@aws-sdk/client-ec2'
+import { exactly } from '../../../../../aws/ec2/filters.ts'
 import { instanceName, instances, isProtected, stateOf } from '../../../../../aws/ec2/instance.ts'
+import { networkInterfaces } from '../../../../../aws/ec2/network-interface.ts'
 import { pollerOf } from '../../../../../aws/ec2/poller.ts'
 import { isPlaceholder } from '../../../../../aws/placeholders.ts'
+import { unlessDenied } from '../../../../../aws/runtime/errors.ts'
 import { TAG } from '../../../../../core/ownership.ts'
 import { ParameterError } from '../../../../sdk/read-arguments.ts'
 import type { Aws } from '../../../aws-module.ts'
-import { type Change, refuseUnlessOurs, update, writeTags } from '../../../lifecycle.ts'
-import { foresee } from '../../../named.ts'
+import { type Change, changeIf, refuseUnlessOurs, update, writeTags } from '../../../lifecycle.ts'
+import { foresee, requireNamed } from '../../../named.ts'
+import { attachment } from '../../network/interface-adjustments.ts'
 import { type Blueprint, groupsOf, typesOf } from '../blueprint.ts'
 import { groupIds } from '../lookups.ts'
 import { power, withinLimit } from '../power.ts'
@@ -16,16 +20,6 @@ type Attribute = Omit<ModifyInstanceAttributeRequest, 'InstanceId'>
 const modify = ({ ec2 }: Aws, { InstanceId }: Instance, attribute: Attribute) =>
   ec2.call('ModifyInstanceAttribute', { InstanceId, ...attribute })
 
-const changeIf = <T>(
-  name: string,
-  found: T | undefined,
-  wanted: T | undefined,
-  apply: (wanted: T) => Promise<unknown>,
-): Change[] =>
-  wanted === undefined || found === wanted
-    ? []
-    : [{ what: `${name}: ${found ?? 'none'} -> ${wanted}`, apply: () => apply(wanted) }]
-
 /** Applies what can change on an instance that exists. Says what it changed. */
 export async function reconfigure(aws: Aws, instance: Instance, blueprint: Blueprint, seconds: number) {
   const changes = isPlaceholder(instance.InstanceId)
@@ -33,8 +27,10 @@ export async function reconfigure(aws: Aws, instance: Instance, blueprint: Bluep
     : [
         ...(await groupChanges(aws, instance, blueprint)),
         ...(await attributeChanges(aws, instance, blueprint)),
+        ...(await interfaceChanges(aws, instance, blueprint)),
         ...sourceDestChanges(aws, instance, blueprint),
         ...optionChanges(aws, instance, blueprint),
+        ...(await profileChanges(aws, instance, blueprint)),
         ...protectChanges(aws, instance, blueprint),
         // In a stack, another type is drift.
         ...(aws.stack && blueprint.request.ImageId ? [] : hardwareChanges(aws, instance, blueprint, seconds)),
@@ -88,6 +84,17 @@ async function groupChanges(aws: Aws, instance: Instance, { request }: Blueprint
   return [{ what, apply: () => modify(aws, instance, { Groups }) }]
 }
 
+/** Interfaces that the task no longer names stay attached, as in Ansible. In a stack, another first one is drift. */
+async function interfaceChanges(aws: Aws, instance: Instance, { request }: Blueprint): Promise<Change[]> {
+  const held = instance.NetworkInterfaces?.map(({ NetworkInterfaceId }) => NetworkInterfaceId) ?? []
+  const changes: Change[] = []
+  for (const { NetworkInterfaceId: id, DeviceIndex } of request.NetworkInterfaces ?? []) {
+    if (!id || held.includes(id) || (aws.stack && DeviceIndex === 0)) continue
+    changes.push(attachment(aws, await requireNamed(aws, networkInterfaces, id), instance, DeviceIndex))
+  }
+  return changes
+}
+
 /** These are not in a listing, so each costs a call, which is made only if the task gives the setting. */
 async function attributeChanges(aws: Aws, instance: Instance, { request }: Blueprint): Promise<Change[]> {
   const { DisableApiTermination: protect, InstanceInitiatedShutdownBehavior: onShutdown } = request
@@ -120,9 +127,9 @@ function protectChanges(aws: Aws, instance: Instance, { protect }: Blueprint): C
   )
 }
 
-function optionChanges({ ec2, task }: Aws, instance: Instance, { request }: Blueprint): Change[] {
-  const { InstanceId = '', IamInstanceProfile: profile, MetadataOptions: found } = instance
-  const { Monitoring, MetadataOptions = {}, IamInstanceProfile } = request
+function optionChanges({ ec2 }: Aws, instance: Instance, { request }: Blueprint): Change[] {
+  const { InstanceId = '', MetadataOptions: found } = instance
+  const { Monitoring, MetadataOptions = {} } = request
   const changes = changeIf(
     'monitoring',
     /^(enabled|pending)$/.test(instance.Monitoring?.State ?? ''),
@@ -139,21 +146,28 @@ function optionChanges({ ec2, task }: Aws, instance: Instance, { request }: Blue
     const what = `metadata options: ${options.map(([key, value]) => `${key}=${value}`).join(', ')}`
     changes.push({ what, apply: () => ec2.call('ModifyInstanceMetadataOptions', { InstanceId, ...MetadataOptions }) })
   }
+  return changes
+}
+
+async function profileChanges({ ec2, task }: Aws, instance: Instance, { request }: Blueprint): Promise<Change[]> {
+  const [{ InstanceId }, { IamInstanceProfile }] = [instance, request]
   const wanted = (IamInstanceProfile?.Arn ?? IamInstanceProfile?.Name)?.split('/').at(-1)
-  const held = profile?.Arn?.split('/').at(-1)
-  if (held && wanted && held !== wanted) {
-    task.warn(
-      `${instanceName(instance)} keeps the instance profile ${held}: muster does not swap one for another`,
-      'Detach it first.',
-    )
-    return changes
-  }
-  return [
-    ...changes,
-    ...changeIf('instance profile', held, wanted, () =>
-      ec2.call('AssociateIamInstanceProfile', { InstanceId, IamInstanceProfile }),
-    ),
-  ]
+  const held = instance.IamInstanceProfile?.Arn?.split('/').at(-1)
+  if (!wanted || wanted === held) return []
+  const change = (apply: () => Promise<unknown>) => changeIf('instance profile', held, wanted, apply)
+  if (!held) return change(() => ec2.call('AssociateIamInstanceProfile', { InstanceId, IamInstanceProfile }))
+  const Filters = exactly({ 'instance-id': InstanceId, state: 'associated' })
+  const associations = await ec2
+    .list('DescribeIamInstanceProfileAssociations', { Filters }, (page) => page.IamInstanceProfileAssociations)
+    .catch(unlessDenied)
+  const { AssociationId } = associations?.find((each) => each.InstanceId === InstanceId) ?? {}
+  if (AssociationId)
+    return change(() => ec2.call('ReplaceIamInstanceProfileAssociation', { AssociationId, IamInstanceProfile }))
+  const hint = associations
+    ? 'Run again, once the last change has taken effect.'
+    : "Give the credentials the policy in muster's docs/iam.md."
+  task.warn(`${instanceName(instance)} keeps the instance profile ${held}`, hint)
+  return []
 }
 
 function hardwareChanges(aws: Aws, instance: Instance, blueprint: Blueprint, seconds: number): Change[] {

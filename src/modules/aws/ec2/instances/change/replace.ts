@@ -1,16 +1,9 @@
 // Replacing one instance: by a successor beside it, or where that cannot be, by terminating it first.
+
 import type { Instance } from '@aws-sdk/client-ec2'
-import {
-  addressesOf,
-  instanceName,
-  instances,
-  liftTerminationProtection,
-  slotOf,
-  terminate,
-} from '../../../../../aws/ec2/instance.ts'
-import { ignoring } from '../../../../../aws/runtime/errors.ts'
+import { addressesOf, instanceName, instances, slotOf, terminate } from '../../../../../aws/ec2/instance.ts'
 import { tagOf } from '../../../../../aws/tags.ts'
-import { MusterError, TaskFailure } from '../../../../../core/errors.ts'
+import { TaskFailure } from '../../../../../core/errors.ts'
 import { type Step, TAG } from '../../../../../core/ownership.ts'
 import type { Aws } from '../../../aws-module.ts'
 import { note } from '../../../lifecycle.ts'
@@ -24,6 +17,7 @@ import { type Filling, vacancyIn } from '../launch/vacancies.ts'
 import { settle } from '../settle.ts'
 import type { Holder, Prepared } from './change-holders.ts'
 import { disksOf } from './disk-drift.ts'
+import { prepareUnlocking } from './unlock.ts'
 
 export const stepFor = (aws: Aws, action: Step['action'], instance: Instance, details: readonly string[]): Step => ({
   action,
@@ -55,7 +49,7 @@ export async function prepareReplacement(aws: Aws, filling: Filling, holder: Hol
     )
   }
   const stale = roster.successorsOf(instance).filter((each) => each !== successor)
-  const locked = await lockedAmong(aws, [instance, ...stale], stack.roll.flags.force)
+  const unlock = await prepareUnlocking(aws, [instance, ...stale], 'replace')
   const step = {
     ...stepFor(aws, 'replace', instance, drift.details.length > 0 ? drift.details : ['--recreate']),
     downtime,
@@ -64,8 +58,7 @@ export async function prepareReplacement(aws: Aws, filling: Filling, holder: Hol
 
   async function clear(victims: readonly Instance[]): Promise<void> {
     if (aws.task.check || victims.length === 0) return
-    for (const victim of victims.filter((each) => locked.includes(each)))
-      await liftTerminationProtection(aws.ec2, victim)
+    for (const victim of victims) await unlock(victim)
     await terminate(aws.ec2, victims)
     await settle(aws, victims, { until: 'terminated', seconds: goal.seconds })
     stack.roll.noteEnded(victims)
@@ -110,18 +103,4 @@ async function exclusiveOf(aws: Aws, instance: Instance, request: Request): Prom
   if (attached) return attached.NetworkInterfaceId
   const disks = BlockDeviceMappings.length > 1 ? await disksOf(aws, instance) : []
   return disks.find(({ isFromLaunch }) => !isFromLaunch)?.volume.VolumeId
-}
-
-/** Those with termination protection, which only `--force` lifts. EC2 would refuse them after others had gone. */
-async function lockedAmong({ ec2 }: Aws, victims: readonly Instance[], force: boolean): Promise<Instance[]> {
-  const locked: Instance[] = []
-  for (const victim of victims) {
-    const asked = { InstanceId: victim.InstanceId, Attribute: 'disableApiTermination' as const }
-    const answer = await ec2.call('DescribeInstanceAttribute', asked).catch(ignoring('UnauthorizedOperation'))
-    if (answer?.DisableApiTermination?.Value) locked.push(victim)
-  }
-  if (!locked[0] || force) return locked
-  throw new MusterError(`cannot replace ${instanceName(locked[0])}: it has termination protection`, {
-    hint: 'Nothing was terminated. Add --force, which lifts it.',
-  })
 }

@@ -1,7 +1,8 @@
 // `--resize`: another type or a larger disk, on the same instance.
+
 import type { _InstanceType, Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances } from '../../../../../aws/ec2/instance.ts'
-import { whyNotOffered } from '../../../../../aws/ec2/offerings.ts'
+import { whyNotOffered } from '../../../../../aws/ec2/instance-types.ts'
 import { type Tags, tagList, tagOf, tagsOf } from '../../../../../aws/tags.ts'
 import { MusterError, TaskFailure } from '../../../../../core/errors.ts'
 import { TAG } from '../../../../../core/ownership.ts'
@@ -14,20 +15,22 @@ import type { Filling } from '../launch/vacancies.ts'
 import { power } from '../power.ts'
 import type { Holder, Prepared } from './change-holders.ts'
 import { disksOf } from './disk-drift.ts'
-import { fitsArchitecture, whyNotRetyped } from './drift.ts'
+import { fittingTypes, whyNotRetyped } from './drift.ts'
 import { stepFor } from './replace.ts'
+import { prepareUnlocking } from './unlock.ts'
 
 /** The blueprint's types that suit the instance, each with the reason if its zone does not offer it. */
-const candidatesFor = ({ ec2 }: Aws, blueprint: Blueprint, instance: Instance) =>
+const candidatesFor = async ({ ec2 }: Aws, blueprint: Blueprint, instance: Instance) =>
   Promise.all(
-    typesOf(blueprint)
-      .filter((type) => fitsArchitecture(instance, type))
-      .map(async (type) => ({ type, why: await whyNotOffered(ec2, type, instance.Placement?.AvailabilityZone) })),
+    (await fittingTypes(ec2, instance, typesOf(blueprint))).map(async (type) => ({
+      type,
+      why: await whyNotOffered(ec2, type, instance.Placement?.AvailabilityZone),
+    })),
   )
 
 export async function whyNotResized(aws: Aws, blueprint: Blueprint, { instance, drift }: Holder) {
   if (!drift.hasOtherType) return undefined
-  const why = whyNotRetyped(instance, typesOf(blueprint))
+  const why = await whyNotRetyped(aws.ec2, instance, typesOf(blueprint))
   const candidates = why ? [] : await candidatesFor(aws, blueprint, instance)
   return why ?? (candidates.every((each) => each.why) ? candidates[0]?.why : undefined)
 }
@@ -43,6 +46,7 @@ export async function prepareResize(aws: Aws, filling: Filling, holder: Holder):
   }
   const candidates = drift.hasOtherType ? await candidatesFor(aws, blueprint, instance) : []
   const types = candidates.flatMap(({ type, why }) => (why ? [] : type))
+  const unlock = await prepareUnlocking(aws, types.length > 0 ? [instance] : [], 'resize')
   const growths = drift.disks.filter(({ growth }) => growth)
   const retyping = types.length > 0 ? [`type: ${instance.InstanceType} -> ${types.join(' or ')}`] : []
   const step = {
@@ -54,6 +58,7 @@ export async function prepareResize(aws: Aws, filling: Filling, holder: Holder):
     stack.note(step)
     const marked = await withTags(aws, instance, new Map([[TAG.rolling, 'true']]))
     const grown = growths.length > 0 ? await enlarge(aws, filling, { ...holder, instance: marked }) : marked
+    if (!aws.task.check) await unlock(instance)
     const resized = types.length > 0 ? await retype(aws, filling, grown, types) : grown
     stack.roll.noteChanged(instance, resized)
     return { instance: resized, launched: false, changed: true }

@@ -1,6 +1,6 @@
 // The ways to launch what a task asks for, from the most wanted to the least.
 import type { _InstanceType } from '@aws-sdk/client-ec2'
-import { zonesOffering } from '../../../../../aws/ec2/offerings.ts'
+import { zonesOffering } from '../../../../../aws/ec2/instance-types.ts'
 import type { Aws } from '../../../aws-module.ts'
 import { type Blueprint, isUnplaced, type Request, type Resolved, resolve, subnetIdOf, typesOf } from '../blueprint.ts'
 import { defaultSubnets, findSubnet, requireSubnet } from '../lookups.ts'

@@ -1,10 +1,11 @@
 // All that can be found out about a launch without making it.
 
 import { exactly } from '../../../../../aws/ec2/filters.ts'
-import { findImage } from '../../../../../aws/ec2/images.ts'
+import { findImage } from '../../../../../aws/ec2/image-names.ts'
+import { whyNotOffered } from '../../../../../aws/ec2/instance-types.ts'
 import { keyPairs } from '../../../../../aws/ec2/key-pair.ts'
-import { whyNotOffered } from '../../../../../aws/ec2/offerings.ts'
 import { securityGroups } from '../../../../../aws/ec2/security-group.ts'
+import { isPlaceholder } from '../../../../../aws/placeholders.ts'
 import { AwsError, unlessDenied } from '../../../../../aws/runtime/errors.ts'
 import { LONGEST_TAG_KEY, LONGEST_TAG_VALUE, MOST_TAGS, type Tags } from '../../../../../aws/tags.ts'
 import { isReservedTag } from '../../../../../core/ownership.ts'
@@ -58,8 +59,8 @@ async function typeObstacle({ ec2 }: Aws, { request: { InstanceType: type }, sub
 }
 
 async function imageObstacle({ ec2 }: Aws, { request }: Resolved) {
-  const { ImageId: id, InstanceType = '', BlockDeviceMappings = [] } = request
-  if (!id || id.startsWith('resolve:ssm:')) return undefined
+  const { ImageId: id, InstanceType, BlockDeviceMappings = [] } = request
+  if (!id || id.startsWith('resolve:ssm:') || isPlaceholder(id)) return undefined
   const image = await findImage(ec2, id, InstanceType).catch((error) => {
     if (!(error instanceof AwsError && error.code.startsWith('InvalidAMIID'))) throw error
   })

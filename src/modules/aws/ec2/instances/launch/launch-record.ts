@@ -1,9 +1,11 @@
 // The tags by which a later run can tell whether an instance was launched from the same words.
+
 import type { Instance } from '@aws-sdk/client-ec2'
 import { type Tags, tagOf } from '../../../../../aws/tags.ts'
 import { TAG } from '../../../../../core/ownership.ts'
 import { shortHash } from '../../../../../core/short-hash.ts'
 import type { Request } from '../blueprint.ts'
+import { firstInterfaceOf } from '../blueprint.ts'
 
 const digest = (value: unknown) => shortHash(JSON.stringify(value ?? null), 6)
 
@@ -11,12 +13,13 @@ const digest = (value: unknown) => shortHash(JSON.stringify(value ?? null), 6)
 export const NOT_GIVEN = digest(undefined)
 
 /** Digests of the settings that a listing does not show. */
-export type LaunchRecord = Readonly<Partial<Record<'volumes' | 'user_data' | 'spot', string>>>
+export type LaunchRecord = Readonly<Partial<Record<'volumes' | 'user_data' | 'spot' | 'public_ip', string>>>
 
-export const recordOf = (request: Request): Required<LaunchRecord> => ({
+export const recordOf = (request: Request) => ({
   volumes: digest(request.BlockDeviceMappings),
   user_data: digest(request.UserData),
   spot: digest(request.InstanceMarketOptions),
+  public_ip: firstInterfaceOf(request)?.AssociatePublicIpAddress?.toString(),
 })
 
 export const recordOn = (instance: Instance): LaunchRecord =>
@@ -24,6 +27,7 @@ export const recordOn = (instance: Instance): LaunchRecord =>
 
 export const recordTag = (record: LaunchRecord): string =>
   Object.entries(record)
+    .filter(([, value]) => value !== undefined)
     .map((setting) => setting.join('='))
     .join(' ')
 

@@ -1,15 +1,15 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
-import { architectureOf } from '../../../../../aws/ec2/images.ts'
+import { admitsTags } from '../../../../../aws/ec2/filters.ts'
 import { instances } from '../../../../../aws/ec2/instance.ts'
 import { placeholderAddress, placeholderId, plannedArn } from '../../../../../aws/placeholders.ts'
 import { type Tags, tagList, tagsOf } from '../../../../../aws/tags.ts'
 import type { Aws } from '../../../aws-module.ts'
 import { planned, rememberPlanned } from '../../../named.ts'
-import { groupsOf, type Resolved } from '../blueprint.ts'
-import { admitsTags } from '../selector.ts'
+import { firstInterfaceOf, groupsOf, type Resolved } from '../blueprint.ts'
 
 /** An instance as it would be once running, so that the tasks after a launch can be planned too. */
-export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }: Resolved, tags: Tags): Instance {
+export function plannedInstance(aws: Aws, resolved: Resolved, tags: Tags): Instance {
+  const { request, subnet, getsPublicAddress } = resolved
   const PrivateIpAddress = placeholderAddress()
   const PublicIpAddress = getsPublicAddress ? placeholderAddress() : undefined
   const Groups = groupsOf(request).map((GroupId) => ({ GroupId, GroupName: GroupId }))
@@ -20,13 +20,17 @@ export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }
     InstanceId: placeholderId('i'),
     ImageId: request.ImageId,
     InstanceType: request.InstanceType,
-    Architecture: architectureOf(request.InstanceType ?? ''),
+    Architecture: resolved.architecture,
     KeyName: request.KeyName,
     IamInstanceProfile: Name ? { Arn: plannedArn('instance-profile', '/', Name) } : request.IamInstanceProfile,
     AmiLaunchIndex: 0,
     LaunchTime: new Date(),
     State: { Code: 16, Name: 'running' },
-    Placement: { AvailabilityZone: subnet?.AvailabilityZone ?? `${aws.ec2.region}a`, Tenancy: 'default' },
+    Placement: {
+      AvailabilityZone: subnet?.AvailabilityZone ?? `${aws.ec2.region}a`,
+      Tenancy: 'default',
+      GroupName: request.Placement?.GroupName,
+    },
     PublicIpAddress,
     PublicDnsName: PublicIpAddress ?? '',
     SecurityGroups: Groups,
@@ -34,7 +38,7 @@ export function plannedInstance(aws: Aws, { request, subnet, getsPublicAddress }
       {
         ...place,
         Groups,
-        NetworkInterfaceId: placeholderId('eni'),
+        NetworkInterfaceId: firstInterfaceOf(request)?.NetworkInterfaceId ?? placeholderId('eni'),
         Association: PublicIpAddress ? { PublicIp: PublicIpAddress } : undefined,
       },
     ],

@@ -1,11 +1,11 @@
 import type { DescribeImagesRequest, Image } from '@aws-sdk/client-ec2'
-import type { Ec2 } from '../../../aws/ec2/service.ts'
-import { ignoring } from '../../../aws/runtime/errors.ts'
-import { unlessEmpty } from '../../../core/lists.ts'
-import { boolean, listOf, text } from '../../sdk/params.ts'
-import { type Aws, awsModule } from '../aws-module.ts'
-import { resourceFields, snakeCase } from '../results.ts'
-import { filters } from '../shared-params.ts'
+import type { Ec2 } from '../../../../aws/ec2/service.ts'
+import { ignoring } from '../../../../aws/runtime/errors.ts'
+import { unlessEmpty } from '../../../../core/lists.ts'
+import { boolean, listOf, text } from '../../../sdk/params.ts'
+import { type Aws, awsModule } from '../../aws-module.ts'
+import { resourceFields, snakeCase } from '../../results.ts'
+import { filters } from '../../shared-params.ts'
 
 /** Oldest first. */
 export async function findImages({ ec2, task }: Aws, query: DescribeImagesRequest): Promise<Image[]> {
