@@ -15,8 +15,9 @@ if (unknown) {
 }
 
 // The harness is TypeScript, which vitest knows how to load.
-const suites =
-  names.length > 0 ? names.map((name) => `test/differential/${name.split('/')[0]}.test.ts`) : ['test/differential']
+const suitesOf = (name) =>
+  ['', 'debian-13/'].map((system) => `test/differential/${system}${name.split('/')[0]}.test.ts`)
+const suites = names.length > 0 ? names.flatMap(suitesOf) : ['test/differential']
 const env = { ...process.env, DIFFERENTIAL_RECORD: '1', DIFFERENTIAL_CASES: names.join(','), MUSTER_TEST_NO_BUILD: '1' }
 const { status } = spawnSync('npx', ['vitest', 'run', '--maxWorkers=1', ...suites], {
   cwd: root,

@@ -12,7 +12,7 @@ const sources = readdirSync(join(ROOT, 'src'), { recursive: true })
 const tables = sources.filter((path) => /^src\/aws\/(?!runtime)\w+\/actions\.ts$/.test(path))
 
 async function callsIn(table: string) {
-  const [service] = Object.values(await import(join(ROOT, table.replace('actions', 'service'))))
+  const service = Object.values(await import(join(ROOT, table.replace('actions', 'service')))).find(({ load }) => load)
   const { actions } = await service.load()
   return Object.entries(actions).map(([name, action]) => ({ ...action, name, permission: `${service.prefix}:${name}` }))
 }

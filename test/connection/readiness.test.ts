@@ -69,7 +69,7 @@ describe.skipIf(!(await canStartHosts()))('a new instance', () => {
   test('is waited for: port, key, pam_nologin, then cloud-init', async () => {
     const [host] = fleet.hosts
     await host.run(`mv ~admin/.ssh /root/later; echo 'System is booting up' >/run/nologin; echo running >/run/cloud
-      printf '#!/bin/sh\\nwhile [ "$2" ] && grep -q running /run/cloud; do touch /tmp/asked; sleep 0.1; done\\necho "status: $(cat /run/cloud)"' >/usr/bin/cloud-init; chmod +x /usr/bin/cloud-init`)
+      printf '#!/bin/sh\\nwhile [ "$2" = --wait ] && grep -q running /run/cloud; do touch /tmp/asked; sleep 0.1; done\\necho "status: $(cat /run/cloud)"' >/usr/bin/cloud-init; chmod +x /usr/bin/cloud-init`)
     onTestFinished(() => host.run('rm /usr/bin/cloud-init'))
     const { instances, logins } = instanceAt('127.0.0.1', { fresh: true })
     const login = { ...loginTo(fleet), user: 'admin', address: '127.0.0.1', port: await unusedPort() }

@@ -3,6 +3,7 @@
 import type { Position } from '../../core/errors.ts'
 import { groupBy } from '../../core/lists.ts'
 import { authored } from '../../core/value.ts'
+import { repr } from '../../python/text.ts'
 import { writtenText } from '../../yaml/variables.ts'
 import type { Group, StackFile } from './read.ts'
 import type { Written } from './write.ts'
@@ -22,23 +23,22 @@ export function networksOf(all: readonly Group[]): Network[] {
   return bySubnet.map((groups, index) => {
     const [subnet, at] = [groups[0]?.settings.get('subnet'), groups[0]?.positions.get('subnet')]
     const register = index === 0 ? 'stack_network' : `stack_network_${index + 1}`
-    const [name, query, fail_msg] =
+    const [name, query, missing] =
       subnet === undefined
         ? ['the default VPC', { filters: { 'default-for-az': true } }, NO_DEFAULT_VPC]
         : ['the subnet', { subnet_ids: [subnet] }, 'there is no such subnet in this region']
+    const vpcId = `${register}_vpc`
+    const found = jinja(`${register}.subnets[0].vpc_id | mandatory(${repr(missing)})`)
     const checks = [
       { name: `Find ${name}`, ec2_vpc_subnet_info: query, register },
-      {
-        name: `Check that ${name} exists`,
-        assert: { that: `${register}.subnets | length > 0`, fail_msg, quiet: true },
-      },
+      { name: `Require ${name}`, set_fact: { [vpcId]: found } },
     ]
     const isAlone = subnet === undefined && bySubnet.length === 1
     return {
       groups,
       at,
       checks: checks.map((task) => from(at ?? groups[0]?.at, task)),
-      vpcId: isAlone ? undefined : jinja(`${register}.subnets[0].vpc_id`),
+      vpcId: isAlone ? undefined : jinja(vpcId),
     }
   })
 }

@@ -105,7 +105,8 @@ export class Batch implements Rolling {
   /** For a plan: the batch in which each instance would change, by id. */
   foreseenBatches(): Map<string, number> {
     const size = this.#roll.batchSize
-    const later = [...this.deferred.keys()].map((id, index) => [id, 2 + Math.floor(index / size)] as const)
+    const first = this.admitted.size > 0 ? 2 : 1
+    const later = [...this.deferred.keys()].map((id, index) => [id, first + Math.floor(index / size)] as const)
     return new Map([...[...this.admitted.keys()].map((id) => [id, 1] as const), ...later])
   }
 
@@ -115,7 +116,7 @@ export class Batch implements Rolling {
     const inOrder = proposals.toSorted((a, b) => Number(b.isUnderWay) - Number(a.isUnderWay) || byName(a.step, b.step))
     const agreed = await roll.agreedAmong(inOrder)
     // A host that an earlier roll left down or broken counts against the batch, until a run has seen it work.
-    const mustProve = this.#isShortOfHosts && batchSize !== undefined && roll.runs === 1 && !planning
+    const mustProve = this.#isShortOfHosts && batchSize !== undefined && roll.runs === 1
     const size = roll.batchSize
     const due = agreed.filter(({ step, isUnderWay }) => {
       const waits = this.admitted.size >= size || (mustProve && step.downtime !== undefined && !isUnderWay)

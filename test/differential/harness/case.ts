@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Document, parse, parseDocument } from 'yaml'
 import { ROOT } from '../../support/cli.ts'
+import type { System } from '../../support/hosts/debian-root.ts'
 import { parseFailures } from './failures.ts'
 
 const CASES = join(ROOT, 'test/differential/cases')
@@ -72,7 +73,7 @@ export function loadCase(name: string) {
   return {
     name,
     familyFolder: join(path, '..'),
-    recordFile: `${path}.recorded.json`,
+    recordFile: (system?: System) => `${path}${system ? '.debian-13' : ''}.recorded.json`,
     supportFile: existsSync(`${path}.ts`) ? `${path}.ts` : undefined,
     host,
     watch: [CASE_FOLDER, ...watch],

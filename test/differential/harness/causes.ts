@@ -26,7 +26,7 @@ const CAUSES = {
 
   // Servers
   'untrusted certificate': /self-signed certificate/,
-  'no connection': /connection refused|couldn't connect to server/,
+  'no connection': /connection refused|could(n't| not) connect to server/,
   'HTTP status': /HTTP Error \d+/,
   'login refused': /access denied for user/,
 

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import type { System } from '../../support/hosts/debian-root.ts'
 import { canStartHosts } from '../../support/hosts.ts'
 import { type Case, caseNames, type Differs, loadCase } from './case.ts'
 import { excuseFor, type Mismatch, mismatches } from './compare.ts'
@@ -9,8 +10,10 @@ import { recordCase, runCase } from './run.ts'
 const CASES_AT_ONCE = 2
 const RECORDING_MS = 30 * 60_000
 
-function recordOf(each: Case) {
-  const record = existsSync(each.recordFile) && JSON.parse(readFileSync(each.recordFile, 'utf8'))
+/** A system has a record of its own only for the cases that Ansible answers otherwise there. */
+function recordOf(each: Case, system?: System) {
+  const file = [each.recordFile(system), each.recordFile()].find(existsSync)
+  const record = file ? JSON.parse(readFileSync(file, 'utf8')) : {}
   if (record.fingerprint === each.fingerprint) return record
   throw new Error(
     `${each.name} has changed since it was recorded. Run: node scripts/record-differential.js ${each.name}`,
@@ -20,11 +23,11 @@ function recordOf(each: Case) {
 const unused = (differs: Differs, found: Mismatch[]) =>
   Object.keys(differs).filter((key) => !found.some((mismatch) => excuseFor(mismatch, { [key]: differs[key] })))
 
-function compareCase(each: Case, outcome: () => ReturnType<typeof runCase>) {
+function compareCase(each: Case, system: System | undefined, outcome: () => ReturnType<typeof runCase>) {
   let ansible: Awaited<ReturnType<typeof runCase>>
   let muster: typeof ansible
   beforeAll(async () => {
-    ansible = recordOf(each)
+    ansible = recordOf(each, system)
     muster = await outcome()
   })
   const inRun = (run: string) =>
@@ -54,13 +57,15 @@ function compareCase(each: Case, outcome: () => ReturnType<typeof runCase>) {
 }
 
 /** Declares the tests for every case in cases/FAMILY. */
-export async function describeCases(family: string) {
+export async function describeCases(family: string, system?: System) {
   const names = caseNames(family)
-  const skip = names.length === 0 || !(await canStartHosts())
+  const skip = names.length === 0 || !(await canStartHosts(system))
   if (skip) return it.skip(`${family} behaves as in Ansible`)
   const cases = names.map(loadCase)
   if (process.env.DIFFERENTIAL_RECORD) {
-    for (const each of cases) it(`records ${each.name}`, () => recordCase(each), RECORDING_MS)
+    const due = cases.filter((each) => !system || existsSync(each.recordFile(system)))
+    for (const each of due) it(`records ${each.name}`, () => recordCase(each, system), RECORDING_MS)
+    if (due.length === 0) it.skip('has no record of its own')
     return
   }
 
@@ -68,7 +73,7 @@ export async function describeCases(family: string) {
   const started = new Map<Case, ReturnType<typeof runCase>>()
   function outcomeOf(index: number) {
     for (const each of cases.slice(index, index + CASES_AT_ONCE).filter((each) => !started.has(each))) {
-      const running = runCase(each, 'muster')
+      const running = runCase(each, 'muster', system)
       running.catch(() => {})
       started.set(each, running)
     }
@@ -76,6 +81,6 @@ export async function describeCases(family: string) {
   }
   afterAll(() => Promise.allSettled(started.values()))
   for (const [index, each] of cases.entries()) {
-    describe(`${each.name}, as in Ansible`, () => compareCase(each, () => outcomeOf(index)))
+    describe(`${each.name}, as in Ansible`, () => compareCase(each, system, () => outcomeOf(index)))
   }
 }

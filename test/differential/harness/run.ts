@@ -3,6 +3,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { folder, isolatedEnvironment, muster } from '../../support/cli.ts'
+import type { System } from '../../support/hosts/debian-root.ts'
 import { startHosts, type TestHost } from '../../support/hosts.ts'
 import { CASE_FOLDER, type Case } from './case.ts'
 import { normalise } from './normalise.ts'
@@ -58,14 +59,16 @@ function projectFor(each: Case, vars = {}) {
 }
 
 /** Runs a case on a new host, and gives its results by task name and the files that it left. */
-export async function runCase(each: Case, tool: keyof typeof RUNNERS) {
+export async function runCase(each: Case, tool: keyof typeof RUNNERS, system?: System) {
   const support = each.supportFile ? await import(each.supportFile) : {}
-  const options = { ...each.host, ...(typeof support.host === 'function' ? await support.host() : support.host) }
-  const fleet = await startHosts(1, { ...options, python: tool === 'ansible' || (options.python ?? false) })
+  const options = { ...each.host, ...(typeof support.host === 'function' ? await support.host(system) : support.host) }
+  const fleet = await startHosts(1, { ...options, system, python: tool === 'ansible' || (options.python ?? false) })
   const [host] = fleet.hosts
   let prepared: { vars?: Record<string, unknown>; env?: Record<string, string>; stop?: () => unknown } | undefined
   try {
     await host.run(`mkdir -p ${CASE_FOLDER}`)
+    // Debian 13 gives a login the umask 002, and the records are of one with 022.
+    if (system) await host.run('sed -i /pam_umask/d /etc/pam.d/common-session*')
     prepared = await support.prepare?.(host)
     const project = projectFor(each, prepared?.vars)
     const output = await RUNNERS[tool](['-i', fleet.inventory, '-e', '@vars.json', 'case.yml'], project, prepared?.env)
@@ -81,14 +84,14 @@ export async function runCase(each: Case, tool: keyof typeof RUNNERS) {
 }
 
 /** One line for each result and file, so that a new recording reads well as a diff. */
-export async function recordCase(each: Case) {
-  const { results, files } = await runCase(each, 'ansible')
+export async function recordCase(each: Case, system?: System) {
+  const { results, files } = await runCase(each, 'ansible', system)
   const rows = (entries) =>
     Object.entries(entries).map((entry) => `    ${entry.map((part) => JSON.stringify(part)).join(': ')}`)
   const section = (name, entries) => `  "${name}": {\n${rows(entries).join(',\n')}\n  }`
   const head = [`  "by": ${JSON.stringify(await ansibleVersion())}`, `  "fingerprint": "${each.fingerprint}"`]
   writeFileSync(
-    each.recordFile,
+    each.recordFile(system),
     `{\n${[...head, section('results', results), section('files', files)].join(',\n')}\n}\n`,
   )
 }

@@ -139,6 +139,15 @@ describe('at the quota', () => {
     await stack.ok(`${ROLL} --destroy-first --batch 1`)
     expect([typesIn(stack).join().includes('micro'), fleet.fewestServing]).toEqual([false, 2])
   })
+
+  test('has a plan that shows an unfinished host in a batch of its own', async () => {
+    const stack = await upStack()
+    await stack.run(`${ROLL} --destroy-first --batch 1 -e broken=web-1`)
+    const flags = 's.yml -e size=t3.medium --replace --destroy-first --batch 2 --json'
+    const { rows } = eventsIn(await stack.ok(`plan ${flags}`), 'plan')[0]
+    expect(rows.filter(({ action }) => action === 'replace').map(({ batch }) => batch)).toEqual([1, 2, 2])
+    expect(batchesIn(await stack.ok(`up ${flags} --yes`))).toEqual(['s-web-1', 's-web-2 s-web-3'])
+  })
 })
 
 describe('--recreate', () => {

@@ -30,9 +30,12 @@ const PREPARE_MODERN = `
 printf '%s\\n' 'datasource_list: [NoCloud]' 'network: {config: disabled}' > /etc/cloud/cloud.cfg.d/99-test.cfg
 touch /etc/cloud/cloud-init.disabled
 chmod 4755 /usr/lib/cargo/bin/sudo
+mkdir /usr/lib/gnu
 for program in /usr/lib/cargo/bin/sudo /usr/lib/cargo/bin/coreutils/*; do
   for folder in /usr/bin /usr/sbin; do
-    [ ! -e "$folder/\${program##*/}" ] || busybox ln -sf "$program" "$folder/"
+    [ -e "$folder/\${program##*/}" ] || continue
+    busybox mv "$folder/\${program##*/}" /usr/lib/gnu/
+    busybox ln -s "$program" "$folder/"
   done
 done
 `
@@ -82,13 +85,14 @@ mount -t tmpfs tmpfs root/tmp
 mount --bind -o ro "$DEBS" root/mnt
 printf '#!/bin/sh\\nexit 101\\n' > root/usr/sbin/policy-rc.d
 chmod +x root/usr/sbin/policy-rc.d
-env -i PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive chroot root sh -c 'apt-get install --yes /mnt/*.deb'
+path=/usr/lib/gnu:/usr/sbin:/usr/bin
+env -i PATH=$path DEBIAN_FRONTEND=noninteractive chroot root sh -c "apt-get install -o DPkg::Path=$path --yes /mnt/*.deb"
 rm root/usr/sbin/policy-rc.d
 umount -R root
 cp -a upper "$LAYER/root"
 `
 
-/** A layer that holds `packages`, installed with no network and with no service started. */
+/** A layer that holds `packages`, installed with no network and no service started, and with GNU's programs. */
 export async function packageLayer(packages: string[], system: System = 'usual') {
   const [ROOT, DEBS] = [await debianRoot(system), await packageFiles(packages, system)]
   const apart = ['--mount', '--net', '--uts', '--ipc', '--pid', '--fork', '--kill-child']

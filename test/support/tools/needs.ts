@@ -9,10 +9,15 @@ export const SERVER_PACKAGES = `createrepo-c dnf e2fsprogs gnupg mariadb-server 
 
 export const THREE_TIER_PACKAGES = ['gunicorn', 'mariadb-server', 'nginx', 'python3-pymysql']
 
+/** Unlike the usual build, its shell has busybox's programs built in. */
+export const staticBusybox = () => packageFiles(['busybox-static'], 'Debian 13')
+
 const NEEDS = {
   'the OpenSSH client': () => debianPrograms('openssh-client'),
   rsync: () => debianPrograms('rsync', 'openssh-client'),
   'test hosts': debianRoot,
+  'test hosts with Debian 13': () => debianRoot('Debian 13'),
+  'a static busybox': staticBusybox,
   'test hosts with server packages': () => packageLayer(SERVER_PACKAGES),
   'test hosts with other shells': () => packageLayer(['busybox', 'fish', 'tcsh']),
   "the three-tier template's packages": () => packageFiles(THREE_TIER_PACKAGES),

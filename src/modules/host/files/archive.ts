@@ -66,7 +66,8 @@ export async function openArchive(host: Host, file: string, options: Options): P
   const magic = (output.split('\n')[0] ?? '').replace(/\s/g, '')
   const handler = Object.entries(TAR_HANDLERS).find(([start]) => magic.startsWith(start))?.[1] ?? 'TarArchive'
   const archive = /^504b0[35]/.test(magic) ? zip(file, options) : tar(file, handler, options)
-  if (output.includes(`/${archive.program}\n`)) return archive
+  // busybox's shell names one of its own programs without a folder.
+  if (new RegExp(`(^|/)${archive.program}$`, 'm').test(output)) return archive
   const hint = `Install it in an earlier task: package: name=${archive.program}.`
   throw new TaskFailure(`the host has no ${archive.program}`, {}, { hint })
 }

@@ -47,7 +47,7 @@ function decideLink(found: FoundPath, target: string, { force, owner, group }: T
   if (status?.kind === 'directory') throw new TaskFailure(`the folder ${path} is in the way of a link`)
   const script = lines([
     sh`ln -sfn -- ${target} ${literalPath(path)} || exit`,
-    setAttributes(literalPath(path), { owner, group }),
+    setAttributes(literalPath(path), { owner, group, isLink: true }),
   ])
   return {
     changes: [cheaply(script)],

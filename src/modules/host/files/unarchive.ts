@@ -53,11 +53,16 @@ async function obtain(host: Host, args: Args, scratch: string): Promise<string> 
   return file
 }
 
+// With --keep-newer-files, GNU tar 1.35 does its work and then fails over each folder that was there already.
+const KEPT_FOLDER = 'Unexpected inconsistency when making directory'
+const HARMLESS = new RegExp(`^(.*(${KEPT_FOLDER}|is newer or same age|due to previous errors)\\n)+$`)
+
 async function unpack(host: Host, archive: Archive, dest: string): Promise<Fields> {
   const script = archive.unpack(dest)
   const completed = await host.run(script, { foreign: true })
   const [out, err] = [completed.stdout.toString(), completed.stderr.toString()]
-  if (completed.status !== 0) throw failureOf(completed, `failed to unpack to ${dest}: ${err.trim()}`)
+  const isFailure = completed.status !== 0 && !(err.includes(KEPT_FOLDER) && HARMLESS.test(err))
+  if (isFailure) throw failureOf(completed, `failed to unpack to ${dest}: ${err.trim()}`)
   return { extract_results: { rc: 0, out, err } }
 }
 

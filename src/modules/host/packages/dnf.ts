@@ -43,7 +43,10 @@ async function transactions(manager: Manager, installed: ReadonlySet<string>): P
   const perhapsThere = specs.filter((spec) => installed.has(spec) || isOpaque(spec))
   const given = (verb: Word, names: readonly string[]) => (names.length > 0 ? [[verb, names]] : [])
   if (state === 'absent') return [...given('remove', perhapsThere), ...(autoremove ? ['autoremove'] : [])]
-  const leniency = [args.skip_broken && '--skip-broken', args.allowerasing && program !== 'yum' && '--allowerasing']
+  const leniency = [
+    args.skip_broken && program !== 'dnf5' && '--skip-broken',
+    args.allowerasing && program !== 'yum' && '--allowerasing',
+  ]
   const upgrade = [program === 'yum' ? 'update' : 'upgrade', args.security && '--security', args.bugfix && '--bugfix']
   if (state === 'latest' && specs.includes('*')) return [[upgrade, leniency]]
   const absent = state === 'latest' && args.update_only ? [] : specs.filter((spec) => !installed.has(spec))
@@ -63,7 +66,7 @@ export const dnf = hostModule({
   summary: 'Install, upgrade or remove packages on Amazon Linux and the RHEL family, with dnf or yum.',
   notes: [
     'While another process holds the lock, it says so and waits: for 600 seconds by default, where Ansible waits 30.',
-    'It is tested against dnf 4. Of the original yum (Amazon Linux 2) and dnf 5, only the decisions are.',
+    'It is tested against dnf 4. Of the original yum (Amazon Linux 2) and dnf 5, only the command lines and decisions are.',
   ],
   params: dnfParams,
 

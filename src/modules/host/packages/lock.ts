@@ -20,6 +20,7 @@ const LOCKED = [
   /dpkg[\w ]* (?:is|was) locked by another process.*/,
   /\S+ is locked by another process.*/,
   /\w+ already locked by \d+/,
+  /Failed to obtain rpm transaction lock\. Another transaction is in progress/,
   /Another app is currently holding the yum lock/,
   /can't create transaction lock on \S+ \(Resource temporarily unavailable\)/,
 ]

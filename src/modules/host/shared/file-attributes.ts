@@ -53,6 +53,7 @@ export interface Attributes extends Partial<Readonly<Record<(typeof CONTEXT_PART
 /** Attributes with the mode worked out. */
 export interface Settings extends Attributes {
   readonly mode?: number | undefined
+  readonly isLink?: boolean
 }
 
 export const wantsAttributes = (wanted: Attributes): boolean =>
@@ -85,8 +86,21 @@ export function settingsFor(wanted: Attributes, status: FileStatus, umask: numbe
     selevel: unless(wanted.selevel, level.join(':')),
   }
   const settings = { owner, group, mode: cleared ? bits : unless(bits, status.mode), ...context }
-  return wantsAttributes(settings) ? settings : undefined
+  return wantsAttributes(settings) ? { ...settings, isLink: status.kind === 'link' } : undefined
 }
+
+/**
+ * Given a link to a folder, `chown -h` of uutils 0.3 to 0.8 changes the folder. It follows no link that it meets on
+ * its way down, so there the link is reached by a second name, in a folder that only this user can enter.
+ */
+const chownLinks = (ownership: string, paths: Word) => sh`for link in ${paths}; do
+  if [ -d "$link" ] && chown --version 2>/dev/null | grep -q uutils; then
+    aside=$(mktemp -d "$(dirname -- "$link")/.muster.XXXXXX") || exit
+    mkdir "$aside/in" && ln -P -- "$link" "$aside/in/link" && chown -hR -- ${ownership} "$aside/in"
+    outcome=$?; rm -rf "$aside"; [ $outcome = 0 ] || exit $outcome
+  else chown -h -- ${ownership} "$link" || exit
+  fi
+done`
 
 /** Sets attributes on paths, never through a link, and ends the script if that fails. */
 export function setAttributes(paths: Word, settings: Settings): Script {
@@ -95,7 +109,8 @@ export function setAttributes(paths: Word, settings: Settings): Script {
   const ownership = (owner ?? '') + (group === undefined ? '' : `:${group}`)
   return lines([
     sh`:`,
-    ownership !== '' && sh`chown -h -- ${ownership} ${paths} || exit`,
+    ownership !== '' &&
+      (settings.isLink ? chownLinks(ownership, paths) : sh`chown -h -- ${ownership} ${paths} || exit`),
     // With fewer than five digits, GNU chmod keeps a directory's set-id bits.
     mode !== undefined && sh`chmod -- ${mode.toString(8).padStart(5, '0')} ${paths} || exit`,
     context.some(Boolean) && sh`[ ! -e /sys/fs/selinux/enforce ] || chcon -h ${context} -- ${paths} || exit`,

@@ -84,7 +84,10 @@ function validation(command: string): Script {
 export function makeFolders(folders: readonly string[], wanted: Attributes, umask: number): Script {
   const paths = folders.map(literalPath)
   if (paths.length === 0) return sh`:`
-  return lines([sh`mkdir -p -- ${paths} || exit`, setAttributes(paths, settingsForNew(wanted, 'directory', umask))])
+  // uutils' mkdir does not say which folder it could not make.
+  const make = sh`said=$(mkdir -p -- ${paths} 2>&1) || {
+  case $said in */*) printf '%s\\n' "$said";; *) printf '%s: %s\\n' "$said" ${paths.at(-1)};; esac >&2; exit 1; }`
+  return lines([make, setAttributes(paths, settingsForNew(wanted, 'directory', umask))])
 }
 
 /** Copies `$path` aside, and leaves the copy's name in `$backup`. */

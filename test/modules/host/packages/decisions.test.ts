@@ -90,6 +90,7 @@ Transaction Summary
 })
 
 it.each([
+  ['Transaction failed: Failed to obtain rpm transaction lock. Another transaction is in progress.', true],
   ['Another app is currently holding the yum lock; exiting as configured by exit_on_lock', true],
   ["error: can't create transaction lock on /var/lib/rpm/.rpm.lock (Resource temporarily unavailable)", true],
   ["error: can't create transaction lock on /var/lib/rpm/.rpm.lock (Permission denied)", false],

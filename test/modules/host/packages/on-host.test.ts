@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
-import { describe, expect, it, vi } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { recap } from '../../../support/cli.ts'
 import { canStartHosts, SERVER_PACKAGES, type TestHost } from '../../../support/hosts.ts'
 import { useHosts } from '../../../support/use-hosts.ts'
@@ -45,6 +45,22 @@ print(os.getpid(), flush=True); os.close(1); time.sleep(600)`
       .finally(release)
     expect(recap((await finished).stdout).h1).toMatchObject({ changed: 1, failed: 0 })
     expect((await host.attempt(proof)).exit).toBe(0)
+  })
+
+  it('gives dnf5 only what it takes', async () => {
+    // No Debian has dnf5. This refuses what its source refuses, and has dnf 4 do the work.
+    const dnf5 = `#!/bin/sh
+case " $* " in *" --downloaddir"*|*" upgrade "*"--skip-broken"*|*exit_on_lock*) echo 'Unknown argument' >&2; exit 2;; esac
+echo "$*" >>/tmp/dnf5.log; exec dnf "$@"`
+    await host.run('cat >/usr/bin/dnf5; chmod +x /usr/bin/dnf5', dnf5)
+    onTestFinished(() => host.run('rm /usr/bin/dnf5'))
+    await playOn(fleet, [
+      { dnf: { name: '*', state: 'latest', skip_broken: true } },
+      { dnf: { name: 'cup', download_only: true, download_dir: '/srv/fetched' } },
+    ])
+    expect(await host.run('cat /tmp/dnf5.log')).toMatch(
+      /skip_broken=True.* upgrade\n.*destdir=\/srv\/fetched.* --downloadonly/,
+    )
   })
 
   it('gives up on a lock at the deadline, but needs none for what is installed', async () => {

@@ -23,6 +23,13 @@ export interface Move {
 export const rpmOf = ({ installroot }: DnfArguments): Script =>
   sh`rpm ${installroot !== '/' && ['--root', installroot]}`
 
+/** What the others take as flags. dnf5 has no such flag, or none for some of its commands. */
+const settingsOfDnf5 = ({ disable_excludes, skip_broken, download_only, download_dir }: DnfArguments) => [
+  ...(disable_excludes ? [`disable_excludes=${disable_excludes}`] : []),
+  ...(skip_broken ? ['skip_broken=True', 'skip_unavailable=True'] : []),
+  ...(download_only && download_dir ? [`destdir=${download_dir}`] : []),
+]
+
 export function commandOf({ program, args }: Omit<Manager, 'host'>): Script {
   const each = (flag: string, values: readonly string[]) => values.map((value) => `${flag}=${value}`)
   const best = args.best ?? (args.nobest === undefined ? undefined : !args.nobest)
@@ -36,7 +43,7 @@ export function commandOf({ program, args }: Omit<Manager, 'host'>): Script {
     program !== 'yum' && best !== undefined && `best=${best}`,
     program === 'yum' && args.autoremove && 'clean_requirements_on_remove=True',
     !(args.sslverify && args.validate_certs) && 'sslverify=False',
-    args.disable_excludes && program === 'dnf5' && `disable_excludes=${args.disable_excludes}`,
+    ...(program === 'dnf5' ? settingsOfDnf5(args) : []),
   ]
   return sh`${program} ${[
     each(
@@ -96,8 +103,12 @@ export async function transact(manager: Manager, words: Word): Promise<Move[]> {
     return rows.map(({ verb, label }) => ({ action: verb === 'Remov' ? 'Removed' : 'Installed', label }))
   }
   if (args.download_only) {
-    const stdout = await ask(manager, ['-y', words, '--downloadonly', option('--downloaddir', args.download_dir)])
-    const fetched = parseTransaction(stdout).filter(({ label }) => !stdout.includes(`[SKIPPED] ${label}`))
+    const folder = manager.program !== 'dnf5' && option('--downloaddir', args.download_dir)
+    const said = await ask(manager, ['-y', words, '--downloadonly', folder, sh`2>&1`])
+    const rows = parseTransaction(said)
+    // dnf5 may cut the names short in those lines, so they are only counted.
+    const hasAll = (said.match(/Already downloaded/g)?.length ?? 0) >= rows.length
+    const fetched = hasAll ? [] : rows.filter(({ label }) => !said.includes(`[SKIPPED] ${label}`))
     return fetched.map(({ label }) => ({ action: 'Downloaded', label }))
   }
   // The database tells what happened more reliably than three programs' messages do.
