@@ -13,7 +13,7 @@ const TTL = '30m'
 
 const place = process.argv.slice(2).join(' ')
 if (place !== '--accept-aws-charges' && place !== '--sandbox') {
-  console.error(`The smoke test launches two t3.micro instances for a few minutes. Say where:
+  console.error(`The smoke test runs two or three t3.micro instances at a time, for a few minutes. Say where:
   npm run smoke -- --accept-aws-charges    in the account and region of your AWS credentials
   npm run smoke -- --sandbox               on this machine`)
   process.exit(1)
@@ -61,21 +61,35 @@ const idsIn = (events) =>
     .sort()
 const step = (title) => console.log(`\n# ${title}`)
 
+async function readBack(ids, signal) {
+  const written = await muster(['exec', '--', 'cat /etc/muster-smoke'], signal)
+  for (const id of ids) assert.ok(written.includes(id), `${id} does not have its file.`)
+}
+
 async function exercise(signal) {
   step(`Launch and configure ${stack}`)
-  await muster(['up', FILE, '--ttl', TTL], signal)
+  const launched = await muster(['up', FILE, '--ttl', TTL], signal)
+  assert.match(launched, /Settled for t3\.micro/, 'The launch did not say that it fell back on another type.')
   const ids = idsIn(await events(['status'], signal))
   assert.equal(ids.length, 2, `The stack has ${ids.length} instances, not 2.`)
 
   step('Read back what each host was given')
-  const written = await muster(['exec', '--', 'cat /etc/muster-smoke'], signal)
-  for (const id of ids) assert.ok(written.includes(id), `${id} does not have its file.`)
+  await readBack(ids, signal)
 
   step('Run it again: nothing may be launched, and nothing may change on a host')
   const again = await events(['up', FILE], signal)
   assert.deepEqual(idsIn(again), ids, 'The second run has other instances.')
   const changed = again.filter(({ outcome, host }) => outcome === 'changed' && host !== 'localhost')
   assert.equal(changed.length, 0, `The second run changed: ${changed.map(({ task }) => task.name).join(', ')}.`)
+
+  step('Roll it: each host gets a successor, one at a time')
+  const rolled = await events(['up', FILE, '--recreate', 'all', '--batch', '1', '--yes', '--ttl', TTL], signal)
+  const batches = rolled.filter(({ type, state }) => type === 'roll' && state === 'done')
+  assert.equal(batches.length, 2, `The roll took ${batches.length} batches, not 2.`)
+  const successors = idsIn(rolled)
+  assert.equal(successors.filter((id) => !ids.includes(id)).length, 2, 'The roll did not leave two new instances.')
+  assert.equal(successors.length, 2, 'The roll left an old instance running.')
+  await readBack(successors, signal)
 }
 
 async function cleanUp() {

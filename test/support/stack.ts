@@ -51,14 +51,14 @@ export async function project(
     stateHome,
     run,
     start: (command: string, given?: Options) => startMuster(words(command), options(given)),
-    /** Runs at a terminal, and types the answer to each question that ends in `[y/N]`. */
-    async answering(answer: string, command: string) {
+    /** Runs at a terminal, and types the answer to each question that holds `cue`. */
+    async answering(answer: string, command: string, cue = '[y/N]') {
       const env = { ...isolatedEnvironment(), ...options().env }
       const terminal = spawn('script', ['-qec', `'${process.execPath}' '${BIN}' ${command}`, '/dev/null'], { cwd, env })
       let [output, questions] = ['', 0]
       terminal.stdout.on('data', (text) => {
         output += text
-        for (; questions < output.split('[y/N]').length - 1; questions++) terminal.stdin.write(`${answer}\n`)
+        for (; questions < output.split(cue).length - 1; questions++) terminal.stdin.write(`${answer}\n`)
       })
       const [exit] = await once(terminal, 'close')
       return { exit, output, questions }

@@ -80,14 +80,21 @@ export async function listWithMade<T extends Tagged>(
 ): Promise<T[]> {
   const [memory, patienceMs] = [memoryOf(session), LAGS_TO_OUTWAIT * session.lagMs]
   let listed: T[] = []
+  // Two may take turns at dropping out, so one sighting of each is enough.
+  const sighted = new Map<string, T>()
   await lookUntil(session, patienceMs, async () => {
     const due = [...memory].filter(([, made]) => made.kind === kind && performance.now() - made.at < patienceMs)
     listed = await list()
-    const byId = new Map(due.length > 0 ? listed.map((each) => [kind.idOf(each), each]) : [])
-    for (const [id, made] of due) made.resource = byId.get(id) ?? made.resource
+    for (const each of due.length > 0 ? listed : []) {
+      const made = memory.get(kind.idOf(each))
+      if (!made) continue
+      made.resource = each
+      sighted.set(kind.idOf(each), each)
+    }
     const isMissing = ([id, { resource }]: [string, Made]) =>
-      !byId.has(id) && memory.has(id) && isSureToMatch(id, resource, filters, kind.idFilter)
+      !sighted.has(id) && memory.has(id) && isSureToMatch(id, resource, filters, kind.idFilter)
     return due.some(isMissing) ? undefined : true
   })
-  return listed
+  const last = new Set(sighted.size > 0 ? listed.map((each) => kind.idOf(each)) : [])
+  return [...listed, ...[...sighted].flatMap(([id, each]) => (memory.has(id) && !last.has(id) ? [each] : []))]
 }

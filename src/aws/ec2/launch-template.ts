@@ -1,4 +1,5 @@
 import type { LaunchTemplate, LaunchTemplateVersion } from '@aws-sdk/client-ec2'
+import { isPlaceholder } from '../placeholders.ts'
 import { type Ec2Kind, ec2Kind, withIdFilter } from './kind.ts'
 import type { Ec2 } from './service.ts'
 
@@ -21,6 +22,7 @@ export const launchTemplates: Ec2Kind<LaunchTemplate> = ec2Kind<LaunchTemplate>(
 
 /** Newest first. */
 export async function versionsOf(ec2: Ec2, { LaunchTemplateId }: LaunchTemplate): Promise<LaunchTemplateVersion[]> {
+  if (isPlaceholder(LaunchTemplateId)) return []
   const versions = await ec2.list(
     'DescribeLaunchTemplateVersions',
     { LaunchTemplateId },

@@ -75,7 +75,8 @@ export class Api {
 
   /** The faults that stop a call before it is carried out. */
   #admit(service: Service, action: Action, scope: string): void {
-    const { throttle, dnsThrottle, denied } = this.#world.faults
+    const { throttle, dnsThrottle, denied, expired } = this.#world.faults
+    if (expired) throw new ApiError(service === ec2 ? 'RequestExpired' : 'ExpiredToken', 'Request has expired.')
     const buckets = [
       [service.name, service === route53 ? dnsThrottle : undefined],
       [action, throttle?.[action]],

@@ -18,12 +18,14 @@ export interface Faults {
   readonly flicker?: number | undefined
   /** As `lag`, for every other kind of resource. */
   readonly resourceLag?: number | undefined
-  /** For this long after `resourceLag`, two looks in three still miss it, starting with the second. */
+  /** For this long after `resourceLag`, two listings in three still miss it, starting with the second. */
   readonly resourceFlicker?: number | undefined
   /** A new IPv6 block is `associating` for this long, and a VPC's has no range until then. */
   readonly ipv6Delay?: number | undefined
   /** Regions start without a default VPC. */
   readonly noDefaultVpc?: boolean | undefined
+  /** The caller's session has run out. */
+  readonly expired?: boolean | undefined
   /** The caller may not give an instance a role. */
   readonly noPassRole?: boolean | undefined
   /** Request buckets, apart for each account and, in EC2, for each region. */

@@ -21,7 +21,7 @@ export class Table<T extends Resource> {
   readonly #rows = new Map<string, T>()
   readonly #createdAt = new Map<string, number>()
   readonly #everMade = new Set<string>()
-  readonly #looks = new Map<string, number>()
+  readonly #listings = new Map<string, number>()
 
   constructor(world: World, kind: Kind) {
     this.#world = world
@@ -60,7 +60,7 @@ export class Table<T extends Resource> {
   }
 
   visible(): T[] {
-    return this.all().filter((resource) => this.#isVisible(resource))
+    return this.all().filter((resource) => this.#isVisible(resource) && !this.#dropsOut(resource))
   }
 
   /** The resource that a request names. */
@@ -83,14 +83,23 @@ export class Table<T extends Resource> {
     return ids?.length ? this.getAll(ids) : this.visible()
   }
 
-  #isVisible({ id }: T): boolean {
-    const { faults, clock, callNumber } = this.#world
-    const age = clock.now() - (this.#createdAt.get(id) ?? Number.NEGATIVE_INFINITY)
-    if (this.kind.type === 'instance') return age >= (faults.lag ?? 0) + (callNumber % 2 ? (faults.flicker ?? 0) : 0)
-    const { resourceLag = 0, resourceFlicker = 0 } = faults
-    if (age < resourceLag || age >= resourceLag + resourceFlicker) return age >= resourceLag
-    const looks = (this.#looks.get(id) ?? 0) + 1
-    this.#looks.set(id, looks)
-    return looks % 3 === 1
+  #ageOf({ id }: T): number {
+    return this.#world.clock.now() - (this.#createdAt.get(id) ?? Number.NEGATIVE_INFINITY)
+  }
+
+  #isVisible(resource: T): boolean {
+    const { faults, callNumber } = this.#world
+    const age = this.#ageOf(resource)
+    if (this.kind.type !== 'instance') return age >= (faults.resourceLag ?? 0)
+    return age >= (faults.lag ?? 0) + (callNumber % 2 ? (faults.flicker ?? 0) : 0)
+  }
+
+  #dropsOut(resource: T): boolean {
+    const { resourceLag = 0, resourceFlicker } = this.#world.faults
+    if (!resourceFlicker || this.kind.type === 'instance' || this.#ageOf(resource) >= resourceLag + resourceFlicker)
+      return false
+    const listings = (this.#listings.get(resource.id) ?? 0) + 1
+    this.#listings.set(resource.id, listings)
+    return listings % 3 !== 1
   }
 }

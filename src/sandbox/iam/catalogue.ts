@@ -27,6 +27,7 @@ export const AWS_POLICY_ARNS = [
   'AmazonSSMReadOnlyAccess',
   'AmazonVPCFullAccess',
   'AmazonVPCReadOnlyAccess',
+  'AWSDenyAll',
   'AWSXRayDaemonWriteAccess',
   'CloudWatchAgentAdminPolicy',
   'CloudWatchAgentServerPolicy',

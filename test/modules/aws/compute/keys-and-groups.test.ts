@@ -47,8 +47,8 @@ test('ec2_security_group converges on its rules, however they are spelt', async 
     { proto: 'icmp', icmp_type: 8, icmp_code: -1, cidr_ipv6: '2001:DB8::1/32' },
   ]
   const respelt = [
-    { proto: 6, from_port: 22, to_port: 22, cidr_ip: '10.0.0.0/8,192.0.2.1/32' },
-    { proto: 'tcp', ports: '81-80', from_port: null, cidr_ip: [['10.0.0.0/8'], '192.0.2.1/32'] },
+    { proto: 6, from_port: 22, to_port: 22, cidr_ip: '10.0.0.0/8,192.0.2.1/32', rule_desc: 'office' },
+    { proto: 'tcp', ports: '81-80', from_port: null, cidr_ip: [['10.0.0.0/8'], '192.0.2.1/32'], rule_desc: 'office' },
     { proto: -1, group_id: '{{ r.group_id }}' },
     { proto: 'icmp', from_port: 8, to_port: -1, cidr_ipv6: '2001:db8::/32' },
   ]

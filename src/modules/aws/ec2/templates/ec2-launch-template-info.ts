@@ -1,5 +1,4 @@
 import { launchTemplates, versionsOf } from '../../../../aws/ec2/launch-template.ts'
-import { isPlaceholder } from '../../../../aws/placeholders.ts'
 import { awsModule } from '../../aws-module.ts'
 import { snakeCase } from '../../results.ts'
 import { filters } from '../../shared-params.ts'
@@ -15,7 +14,7 @@ export const ec2LaunchTemplateInfo = awsModule({
     const shown = (await listResources(aws, launchTemplates, args.filters, args.launch_template_ids)).map(
       async (each) => ({
         ...listedFields(each),
-        versions: isPlaceholder(each.LaunchTemplateId) ? [] : (await versionsOf(aws.ec2, each)).map(snakeCase),
+        versions: (await versionsOf(aws.ec2, each)).map(snakeCase),
       }),
     )
     return { changed: false, launch_templates: await Promise.all(shown) }
