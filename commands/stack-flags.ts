@@ -39,11 +39,13 @@ export const rollFlags = {
   }),
   batch: Flags.string({ helpValue: 'N|N%', summary: 'Resize or replace so many hosts at a time. All by default.' }),
   'destroy-first': Flags.boolean({ summary: 'Terminate each instance before its replacement is launched.' }),
-  force: Flags.boolean({ summary: 'Replace or prune protected instances too.' }),
+  force: Flags.boolean({ summary: 'Replace, resize or prune protected instances too.' }),
 }
 
 export const removalFlags = {
   yes: yesFlag,
   force: Flags.boolean({ summary: 'Terminate protected instances too.' }),
-  'delete-volumes': Flags.boolean({ summary: 'Delete volumes with "delete_on_termination: false" too.' }),
+  'delete-volumes': Flags.boolean({
+    summary: 'Delete snapshots, images, and volumes with "delete_on_termination: false" too.',
+  }),
 }

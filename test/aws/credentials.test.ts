@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { folder } from '../support/cli.ts'
+import { TRUST_EC2 } from '../support/ec2.ts'
 import { launch, play, project } from '../support/stack.ts'
 
 const WHO = play({ aws_caller_info: {}, register: 'me' }, { debug: { msg: 'account {{ me.account }}' } })
@@ -123,9 +124,11 @@ describe('credentials that expire in mid-run are named as that', () => {
   })
 })
 
-test('a denial names the permission that AWS named', async () => {
-  const site = play(launch('web', { iam_instance_profile: 'app' }))
-  const { run } = await project({ 'site.yml': site }, { faults: { noPassRole: true } })
+test.each([
+  [launch('web', { iam_instance_profile: 'app' })],
+  [{ iam_role: { name: 'app', assume_role_policy_document: TRUST_EC2 } }],
+])('a denial of %j names the permission that AWS named', async (task) => {
+  const { run } = await project({ 'site.yml': play(task) }, { faults: { noPassRole: true } })
   const { output } = await run('up site.yml')
   expect(output).toContain('The credentials need the permission iam:PassRole.')
   expect(output).not.toContain('Encoded')

@@ -1,6 +1,6 @@
 // What an account does that moto does not.
 import { describe, expect, test } from 'vitest'
-import { tagsOf } from '../support/ec2.ts'
+import { TRUST_EC2, tagsOf } from '../support/ec2.ts'
 import { eventsIn, launch, play, project, refused, stackFile, step } from '../support/stack.ts'
 
 async function ownSubnet({ client }) {
@@ -167,4 +167,57 @@ test("a group's removal outwaits a lingering interface, and not a live instance"
   const { ok, ec2 } = await project({ 'site.yml': site }, { faults: { lingeringInterface: 1.5 } })
   await ok('run site.yml')
   expect(ec2.leftovers()).toEqual([])
+})
+
+test('a stopped instance gets another profile once it runs, and the case of a name is no change', async () => {
+  const file = stackFile({ web: { instance_profile: '{{ profile }}' } })
+  const { ok, ec2 } = await project({ 's.yml': file })
+  const up = async (profile: string) => (await ok(`up s.yml -e profile=${profile}`)).output
+  await up('old')
+  await ec2.client.stopInstances({ InstanceIds: [ec2.live()[0].id] })
+  await expect.poll(() => ec2.live()[0].state).toBe('stopped')
+  expect(await up('new')).toContain('keeps the instance profile old')
+  await up('new')
+  await up('NEW')
+  expect(ec2.live()[0].IamInstanceProfile.Arn).toMatch(/\/new$/)
+})
+
+test("a role's own profile is known in another case", async () => {
+  const role = (name: string, more = {}) => ({ iam_role: { name, assume_role_policy_document: TRUST_EC2, ...more } })
+  const site = play(
+    role('Web'),
+    ...step(role('web'), 'r is not changed'),
+    role('web', { state: 'absent', delete_instance_profile: true }),
+    ...step({ iam_instance_profile: { name: 'Web', state: 'absent' } }, 'r is not changed'),
+  )
+  const { ok } = await project({ 'site.yml': site })
+  expect((await ok('run site.yml')).output).not.toContain('exists without this role')
+})
+
+test('an instance with two interfaces says that it keeps its groups', async () => {
+  const site = play(
+    { ec2_security_group: { name: 'other', description: 'd' } },
+    { ...launch('web'), register: 'web' },
+    {
+      ec2_eni: {
+        subnet_id: '{{ web.instances[0].subnet_id }}',
+        instance_id: '{{ web.instance_ids[0] }}',
+        device_index: 1,
+        attached: true,
+      },
+    },
+    launch('web', { security_groups: ['other'] }),
+  )
+  const { ok } = await project({ 'site.yml': site })
+  expect((await ok('run site.yml')).output).toContain('web keeps its security groups')
+})
+
+test('a volume that is busy with the very change has taken it, and refuses another', async () => {
+  const faults = { volumeBusy: 600, drop: { ModifyVolume: 1 } }
+  const { ok, run, ec2 } = await project({ 's.yml': stackFile({ web: { disk: '{{ size }}' } }) }, { faults })
+  await ok('up s.yml -e size=10')
+  await ok('up s.yml -e size=20 --resize --yes')
+  expect(ec2.calls.ModifyVolume).toBe(2)
+  const { exit, output } = await run('up s.yml -e size=30 --resize --yes')
+  expect([exit, output]).toEqual([2, expect.stringContaining('IncorrectModificationState')])
 })

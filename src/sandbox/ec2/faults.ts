@@ -22,11 +22,13 @@ export interface Faults {
   readonly resourceFlicker?: number | undefined
   /** A new IPv6 block is `associating` for this long, and a VPC's has no range until then. */
   readonly ipv6Delay?: number | undefined
+  /** A volume that was modified refuses another change for this long. */
+  readonly volumeBusy?: number | undefined
   /** Regions start without a default VPC. */
   readonly noDefaultVpc?: boolean | undefined
   /** The caller's session has run out. */
   readonly expired?: boolean | undefined
-  /** The caller may not give an instance a role. */
+  /** The caller may not give an instance or a profile a role. */
   readonly noPassRole?: boolean | undefined
   /** Request buckets, apart for each account and, in EC2, for each region. */
   readonly throttle?: { readonly [A in Action]?: Rate } | undefined
@@ -85,6 +87,7 @@ const NAMED_FAULTS = {
   'resource-lag': { resourceLag: 2 },
   'resource-flicker': { resourceFlicker: 2 },
   'slow-ipv6': { ipv6Delay: 2 },
+  'volume-busy': { volumeBusy: 60 },
   'no-default-vpc': { noDefaultVpc: true },
   'no-pass-role': { noPassRole: true },
   throttle: { throttle: { RunInstances: { size: 5, perSecond: 2 } } },
@@ -119,6 +122,7 @@ export const FAULTS: Readonly<Record<Fault, string>> = {
   'resource-lag': 'any other new resource is unknown for 2 s',
   'resource-flicker': 'for 2 s, a new resource that one listing shows is missing from the next two',
   'slow-ipv6': 'an IPv6 block takes 2 s to be associated',
+  'volume-busy': 'a volume that was modified refuses another change for 60 s',
   'no-default-vpc': 'no region has a default VPC',
   'no-pass-role': 'the caller lacks iam:PassRole',
   throttle: 'RunInstances has a bucket of 5 that refills at 2 a second',

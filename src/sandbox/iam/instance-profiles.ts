@@ -1,4 +1,5 @@
 import type { Account } from '../api/accounts.ts'
+import { ApiError } from '../api/api-error.ts'
 import { newCapitalId } from '../api/ids.ts'
 import { alreadyExists, deleteConflict, limitExceeded, noSuchEntity } from './errors.ts'
 import type { Handlers } from './handlers.ts'
@@ -52,6 +53,9 @@ export const instanceProfileActions = {
   AddRoleToInstanceProfile(account, { InstanceProfileName, RoleName }) {
     const profile = profileNamed(account, InstanceProfileName, 'write')
     const role = roleNamed(account, RoleName, 'write')
+    if (account.world.faults.noPassRole) {
+      throw new ApiError('AccessDenied', `User: sandbox is not authorized to perform: iam:PassRole on ${role.Arn}`, 403)
+    }
     if (profile.role) throw limitExceeded('InstanceSessionsPerInstanceProfile', 1)
     profile.role = role
     profile.changedAt = account.world.clock.now()

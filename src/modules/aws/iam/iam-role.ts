@@ -1,5 +1,6 @@
 import type { AttachedPolicy, Role } from '@aws-sdk/client-iam'
 import { instanceProfiles } from '../../../aws/iam/instance-profile.ts'
+import { isSameName } from '../../../aws/iam/names.ts'
 import { attachedPolicies, findRole, ifMissing, profilesOf, roles } from '../../../aws/iam/role.ts'
 import { iamService } from '../../../aws/iam/service.ts'
 import { isPlaceholder, plannedArn } from '../../../aws/placeholders.ts'
@@ -160,7 +161,7 @@ async function provideOwnProfile(aws: Aws, { name, path }: Args, role: Role): Pr
   const found = await profileNamed(aws, name)
   const holds = found?.Roles?.[0]?.RoleName
   // The stack's own lacks its role if a run was cut off between the two calls.
-  const isOthers = found && holds !== name && (holds !== undefined || !aws.stack || !isOurs(aws, found))
+  const isOthers = found && !isSameName(holds, name) && (holds !== undefined || !aws.stack || !isOurs(aws, found))
   if (isOthers) aws.task.warn(`the instance profile ${name} exists without this role, and is left as it is`)
   return (await provideProfile(aws, found, { name, path, role: isOthers ? undefined : role })).changed
 }
@@ -173,7 +174,7 @@ async function takeAway(aws: Aws, { name, delete_instance_profile }: Args, role:
     const holder = await profileNamed(aws, InstanceProfileName)
     if (holder) refuseIfForeign(aws, instanceProfiles, holder, `take the role ${name} from it`)
   }
-  const isHeldByOwn = holders.some(({ InstanceProfileName }) => InstanceProfileName === name)
+  const isHeldByOwn = holders.some(({ InstanceProfileName }) => isSameName(InstanceProfileName, name))
   const own = delete_instance_profile && isHeldByOwn ? await profileNamed(aws, name) : undefined
   if (own) await removeProfile(aws, own)
   await remove(aws, roles, role, name)

@@ -1,6 +1,8 @@
 // Roles and instance profiles are found by name.
+
 import type { InstanceProfile, Role } from '@aws-sdk/client-iam'
 import { findProfile, instanceProfiles } from '../../../aws/iam/instance-profile.ts'
+import { isSameName } from '../../../aws/iam/names.ts'
 import { findRole, roles } from '../../../aws/iam/role.ts'
 import { type Iam, iamService } from '../../../aws/iam/service.ts'
 import { lookUntil } from '../../../aws/runtime/wait.ts'
@@ -47,11 +49,12 @@ export const noteRemoved = ({ session }: Aws, type: 'role' | 'profile', name: st
 export async function roleNamed(aws: Aws, name: string): Promise<Role | undefined> {
   const found = await outwaiting(aws, `role/${name}`, () => findRole(iamOf(aws), name))
   if (found && !aws.stack?.hasEnded(roles.idOf(found))) return found
-  return planned(aws, roles).find(({ RoleName }) => RoleName === name)
+  return planned(aws, roles).find(({ RoleName }) => isSameName(RoleName, name))
 }
 
 export async function requireRole(aws: Aws, name: string): Promise<Role> {
-  const found = (await roleNamed(aws, name)) ?? plannedToBuildOn(aws, roles).find(({ RoleName }) => RoleName === name)
+  const found =
+    (await roleNamed(aws, name)) ?? plannedToBuildOn(aws, roles).find(({ RoleName }) => isSameName(RoleName, name))
   if (found) return found
   throw new MusterError(`there is no role "${name}"`, { hint: 'Add an iam_role task before this one.' })
 }
@@ -59,5 +62,5 @@ export async function requireRole(aws: Aws, name: string): Promise<Role> {
 export async function profileNamed(aws: Aws, name: string): Promise<InstanceProfile | undefined> {
   const found = await outwaiting(aws, `profile/${name}`, () => findProfile(iamOf(aws), name))
   if (found && !aws.stack?.hasEnded(instanceProfiles.idOf(found))) return found
-  return planned(aws, instanceProfiles).find(({ InstanceProfileName }) => InstanceProfileName === name)
+  return planned(aws, instanceProfiles).find(({ InstanceProfileName }) => isSameName(InstanceProfileName, name))
 }

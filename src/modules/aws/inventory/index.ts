@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { isIPv6 } from 'node:net'
 import { dirname } from 'node:path'
 import type { Cloud } from '../../../aws/cloud.ts'
-import { userTagsOf } from '../../../aws/tags.ts'
+import { tagsOf } from '../../../aws/tags.ts'
 import { MusterError, type Problem } from '../../../core/errors.ts'
 import { type Raw, type RawDict, toDict, type Variables } from '../../../core/value.ts'
 import type { Inventory, InventoryPlugin } from '../../../inventory/inventory.ts'
@@ -77,9 +77,9 @@ function addHost(
 }
 
 function hostVariables(instance: Found, settings: Settings): Map<string, Raw> {
-  const oldTags = settings.use_contrib_script_compatible_ec2_tag_keys ? [...userTagsOf(instance)] : []
+  const oldTags = settings.use_contrib_script_compatible_ec2_tag_keys ? [...tagsOf(instance)] : []
   const all = [
-    ...toDict(resourceFields(instance)),
+    ...toDict(resourceFields(instance, 'all tags')),
     ...oldTags.map(([key, value]) => [`ec2_tag_${key}`, value] as const),
   ]
   return new Map(all.map(([key, value]) => [settings.hostvars_prefix + toText(key) + settings.hostvars_suffix, value]))

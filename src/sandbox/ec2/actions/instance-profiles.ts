@@ -77,8 +77,11 @@ export const instanceProfileActions = {
     return assign(instance, profileOf(region, IamInstanceProfile))
   },
 
-  ReplaceIamInstanceProfileAssociation: (region, { AssociationId, IamInstanceProfile }) =>
-    assign(holderOf(region, AssociationId), profileOf(region, IamInstanceProfile)),
+  ReplaceIamInstanceProfileAssociation(region, { AssociationId, IamInstanceProfile }) {
+    const instance = holderOf(region, AssociationId)
+    if (instance.state !== 'running') throw new ApiError('IncorrectState', `The instance ${instance.id} is not running`)
+    return assign(instance, profileOf(region, IamInstanceProfile))
+  },
 
   DisassociateIamInstanceProfile: (region, { AssociationId }) => assign(holderOf(region, AssociationId), undefined),
 } satisfies Handlers

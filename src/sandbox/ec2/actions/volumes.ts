@@ -100,6 +100,8 @@ const incorrectState = (message: string) => new ApiError('IncorrectState', messa
 const volumeInUse = ({ id, Attachments }: Volume) =>
   new ApiError('VolumeInUse', `Volume ${id} is attached to ${Attachments[0]?.InstanceId}`)
 
+const busyUntil = new WeakMap<object, number>()
+
 export const volumeActions = {
   CreateVolume(region, request) {
     const { clock, bootSeconds } = region.world
@@ -162,6 +164,10 @@ export const volumeActions = {
 
   ModifyVolume(region, { VolumeId, ...changes }) {
     const volume = region.volumes.get(VolumeId)
+    const { clock, faults } = region.world
+    if (clock.now() < (busyUntil.get(volume) ?? 0)) {
+      throw new ApiError('IncorrectModificationState', `Volume ${VolumeId} is still being modified`)
+    }
     if ((changes.Size ?? volume.Size) < volume.Size) throw invalidValue('New size cannot be smaller than existing size')
     // Speeds that were derived, or that belonged to another type, are not carried over.
     const keepsSpeeds = volume.VolumeType !== 'gp2' && (changes.VolumeType ?? volume.VolumeType) === volume.VolumeType
@@ -184,6 +190,7 @@ export const volumeActions = {
       TargetMultiAttachEnabled: target.MultiAttachEnabled,
     }
     Object.assign(volume, target, { SnapshotId: volume.SnapshotId })
+    busyUntil.set(volume, clock.now() + (faults.volumeBusy ?? 0))
     return { VolumeModification }
   },
 

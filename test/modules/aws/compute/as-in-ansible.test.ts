@@ -86,7 +86,7 @@ test('a volume that went with its instance is not waited for', async () => {
   expect(ec2.calls.DescribeVolumes - before).toBe(1)
 })
 
-test("the inventory filters several tags as a list, and shows none of muster's own", async () => {
+test("the inventory filters several tags as a list, and groups by muster's own too", async () => {
   const inventory = {
     plugin: 'aws_ec2',
     regions: ['us-east-1'],
@@ -96,7 +96,7 @@ test("the inventory filters several tags as a list, and shows none of muster's o
   const tasks = [
     launch('a', { tags: { Role: 'web' } }),
     { meta: 'refresh_inventory' },
-    check("groups.aws_ec2 == ['WEB']", "groups | select('match', 'tag_') | sort == ['tag_Name_a', 'tag_Role_web']"),
+    check("groups.aws_ec2 == ['WEB']", "groups | select('match', 'tag_(Role|muster_stack)_') | list | length == 2"),
   ]
   expect(await outputOf('up -i a.aws_ec2.yml', tasks, { 'a.aws_ec2.yml': JSON.stringify(inventory) })).toContain(
     'failed=0',

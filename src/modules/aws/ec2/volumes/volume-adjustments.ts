@@ -1,8 +1,9 @@
-import type { Instance, Volume } from '@aws-sdk/client-ec2'
+import type { Instance, ModifyVolumeRequest, Volume } from '@aws-sdk/client-ec2'
 import { instances } from '../../../../aws/ec2/instance.ts'
 import { findById } from '../../../../aws/ec2/kind.ts'
 import { volumes } from '../../../../aws/ec2/volume.ts'
-import { waitFor } from '../../../../aws/runtime/wait.ts'
+import { refusedWith } from '../../../../aws/runtime/errors.ts'
+import { lookUntil, waitFor } from '../../../../aws/runtime/wait.ts'
 import { tagOf } from '../../../../aws/tags.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import { TAG } from '../../../../core/ownership.ts'
@@ -42,7 +43,26 @@ export async function volumeAdjustments(aws: Aws, args: VolumeArgs, volume: Volu
   ]
 }
 
-function modification({ ec2 }: Aws, args: VolumeArgs, volume: Volume): Adjustment[] {
+type Settings = Pick<ModifyVolumeRequest, 'Size' | 'VolumeType' | 'Iops' | 'Throughput' | 'MultiAttachEnabled'>
+
+const differingIn = (volume: Volume, wanted: Settings) =>
+  (Object.keys(wanted) as (keyof Settings)[]).filter(
+    (field) => wanted[field] !== undefined && wanted[field] !== (volume[field] ?? false),
+  )
+
+/** EC2 makes one change at a time. The one under way may be this very one, from a lost reply or a killed run. */
+export async function modifyVolume({ ec2 }: Aws, volume: Volume, wanted: Settings): Promise<void> {
+  await ec2.call('ModifyVolume', { VolumeId: volume.VolumeId, ...wanted }).catch(async (error) => {
+    if (!refusedWith(error, 'IncorrectModificationState')) throw error
+    const isDone = await lookUntil(ec2, 4 * ec2.lagMs, async () => {
+      const current = await findById(ec2, volumes, volumes.idOf(volume))
+      return (current && differingIn(current, wanted).length === 0) || undefined
+    })
+    if (!isDone) throw error
+  })
+}
+
+function modification(aws: Aws, args: VolumeArgs, volume: Volume): Adjustment[] {
   const wanted = {
     Size: args.volume_size,
     VolumeType: args.volume_type,
@@ -50,12 +70,10 @@ function modification({ ec2 }: Aws, args: VolumeArgs, volume: Volume): Adjustmen
     Throughput: args.throughput,
     MultiAttachEnabled: args.multi_attach,
   }
-  const differing = (Object.keys(wanted) as (keyof typeof wanted)[]).filter(
-    (field) => wanted[field] !== undefined && wanted[field] !== (volume[field] ?? false),
-  )
+  const differing = differingIn(volume, wanted)
   if (differing.length === 0) return []
   const what = differing.map((field) => `${field}: ${volume[field]} -> ${wanted[field]}`).join(', ')
-  return [{ what, apply: () => ec2.call('ModifyVolume', { VolumeId: volume.VolumeId, ...wanted }) }]
+  return [{ what, apply: () => modifyVolume(aws, volume, wanted) }]
 }
 
 function keepMark(aws: Aws, { delete_on_termination: deletes }: VolumeArgs, volume: Volume): Adjustment[] {

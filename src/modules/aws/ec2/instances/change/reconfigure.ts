@@ -3,6 +3,7 @@ import { exactly } from '../../../../../aws/ec2/filters.ts'
 import { instanceName, instances, isProtected, stateOf } from '../../../../../aws/ec2/instance.ts'
 import { networkInterfaces } from '../../../../../aws/ec2/network-interface.ts'
 import { pollerOf } from '../../../../../aws/ec2/poller.ts'
+import { isSameName } from '../../../../../aws/iam/names.ts'
 import { isPlaceholder } from '../../../../../aws/placeholders.ts'
 import { unlessDenied } from '../../../../../aws/runtime/errors.ts'
 import { TAG } from '../../../../../core/ownership.ts'
@@ -60,7 +61,7 @@ export async function reconfigure(aws: Aws, instance: Instance, blueprint: Bluep
 
 async function groupChanges(aws: Aws, instance: Instance, { request }: Blueprint): Promise<Change[]> {
   const wanted = groupsOf(request)
-  if (wanted.length === 0 || (instance.NetworkInterfaces?.length ?? 0) > 1) return []
+  if (wanted.length === 0) return []
   const found = instance.SecurityGroups ?? []
   const isWanted = found.map(
     ({ GroupId = '', GroupName = '' }) => wanted.includes(GroupId) || wanted.includes(GroupName),
@@ -76,6 +77,11 @@ async function groupChanges(aws: Aws, instance: Instance, { request }: Blueprint
       .sort()
       .join()
   ) {
+    return []
+  }
+  if ((instance.NetworkInterfaces?.length ?? 0) > 1) {
+    const hint = 'It has several network interfaces. Give each its groups with ec2_eni.'
+    aws.task.warn(`${instanceName(instance)} keeps its security groups`, hint)
     return []
   }
   const what = `groups: ${found.map(({ GroupName }) => GroupName).join(', ')} -> ${wanted.join(', ')}`
@@ -153,9 +159,15 @@ async function profileChanges({ ec2, task }: Aws, instance: Instance, { request 
   const [{ InstanceId }, { IamInstanceProfile }] = [instance, request]
   const wanted = (IamInstanceProfile?.Arn ?? IamInstanceProfile?.Name)?.split('/').at(-1)
   const held = instance.IamInstanceProfile?.Arn?.split('/').at(-1)
-  if (!wanted || wanted === held) return []
+  if (!wanted || isSameName(wanted, held)) return []
   const change = (apply: () => Promise<unknown>) => changeIf('instance profile', held, wanted, apply)
   if (!held) return change(() => ec2.call('AssociateIamInstanceProfile', { InstanceId, IamInstanceProfile }))
+  const keep = (hint: string) => {
+    task.warn(`${instanceName(instance)} keeps the instance profile ${held}`, hint)
+    return []
+  }
+  if (stateOf(instance) !== 'running')
+    return keep('EC2 replaces it only on a running instance. Run again once it runs.')
   const Filters = exactly({ 'instance-id': InstanceId, state: 'associated' })
   const associations = await ec2
     .list('DescribeIamInstanceProfileAssociations', { Filters }, (page) => page.IamInstanceProfileAssociations)
@@ -163,11 +175,11 @@ async function profileChanges({ ec2, task }: Aws, instance: Instance, { request 
   const { AssociationId } = associations?.find((each) => each.InstanceId === InstanceId) ?? {}
   if (AssociationId)
     return change(() => ec2.call('ReplaceIamInstanceProfileAssociation', { AssociationId, IamInstanceProfile }))
-  const hint = associations
-    ? 'Run again, once the last change has taken effect.'
-    : "Give the credentials the policy in muster's docs/iam.md."
-  task.warn(`${instanceName(instance)} keeps the instance profile ${held}`, hint)
-  return []
+  return keep(
+    associations
+      ? 'Run again, once the last change has taken effect.'
+      : "Give the credentials the policy in muster's docs/iam.md.",
+  )
 }
 
 function hardwareChanges(aws: Aws, instance: Instance, blueprint: Blueprint, seconds: number): Change[] {

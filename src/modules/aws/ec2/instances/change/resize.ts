@@ -8,7 +8,7 @@ import { MusterError, TaskFailure } from '../../../../../core/errors.ts'
 import { TAG } from '../../../../../core/ownership.ts'
 import type { Aws } from '../../../aws-module.ts'
 import { writeTags } from '../../../lifecycle.ts'
-import { untilVolume } from '../../volumes/volume-adjustments.ts'
+import { modifyVolume, untilVolume } from '../../volumes/volume-adjustments.ts'
 import { type Blueprint, typesOf } from '../blueprint.ts'
 import { recordOf, recordOn, recordTag } from '../launch/launch-record.ts'
 import type { Filling } from '../launch/vacancies.ts'
@@ -79,7 +79,7 @@ async function enlarge(aws: Aws, { blueprint }: Filling, { instance, drift }: Ho
   const record = (volumes: string): [string, string] => [TAG.launch, recordTag({ ...recordOn(instance), volumes })]
   const marked = await withTags(aws, instance, new Map([record('resized'), [TAG.grow, [...devices].join(' ')]]))
   for (const { disk, size } of aws.task.check ? [] : growths) {
-    await aws.ec2.call('ModifyVolume', { VolumeId: disk.volume.VolumeId, Size: size })
+    await modifyVolume(aws, disk.volume, { Size: size })
     await untilVolume(aws, disk.volume, `${size} GiB`, ({ Size }) => Size === size)
   }
   // The listing that tasks share is behind now.
