@@ -56,7 +56,7 @@ const CAUSES = {
   'is a directory': /is an? (existing )?directory|with a dir as dest/,
   'not a directory': /not a directory/,
   'missing path':
-    /does not exist|no such file|nonexistent|not found|(could not|cannot) find|is absent|there is no file|must be an existing dir|unable to change directory/,
+    /does not exist|no such file|nonexistent|not found|(could not|cannot) find|is absent|there is no file|must be an existing dir|unable to change directory|can't lookup blockdev/,
 }
 
 export const isCause = (name: string) => Object.hasOwn(CAUSES, name)

@@ -19,6 +19,7 @@ const NEEDS = {
   'test hosts with Debian 13': () => debianRoot('Debian 13'),
   'a static busybox': staticBusybox,
   'test hosts with server packages': () => packageLayer(SERVER_PACKAGES),
+  'Debian 13 test hosts with server packages': () => packageLayer(SERVER_PACKAGES, 'Debian 13'),
   'test hosts with other shells': () => packageLayer(['busybox', 'fish', 'tcsh']),
   "the three-tier template's packages": () => packageFiles(THREE_TIER_PACKAGES),
   moto: motoPrograms,

@@ -33,7 +33,7 @@ tasks:
   - name: mounts again with new options
     mount: {path: "{{ dir }}/a b/cache", src: tmpfs, fstype: tmpfs, opts: size=2m, state: mounted}
   - name: has that size
-    command: findmnt -no SIZE "{{ dir }}/a b/cache"
+    command: findmnt -rno SIZE "{{ dir }}/a b/cache"
   - name: unmounts
     mount: {path: "{{ dir }}/a b/cache", state: unmounted}
     thorough: true

@@ -1,3 +1,10 @@
+host:
+  # To set a time zone on Debian 13, Ansible needs hwclock and GNU's date. It also writes a file that is gone there.
+  setUp: |
+    [ -d /usr/lib/gnu ] || exit 0
+    ln -s /bin/true /usr/sbin/hwclock
+    ln -sf /usr/lib/gnu/date /usr/bin/date
+    echo Etc/UTC > /etc/timezone
 watch: [/etc/timezone, /etc/localtime, /etc/alternatives/brew, /etc/alternatives/brew-help]
 differs:
   msg: timezone and alternatives tell what they do under --diff.
