@@ -17,7 +17,7 @@ function convert(value: unknown): Plain {
 /** EC2's reply as Ansible gives it: keys in snake case. */
 export const snakeCase = (reply: object): Fields => convert(reply) as Fields
 
-/** A resource in snake case with its tags as a dictionary. Only the `_info` modules and the inventory show muster's own tags. */
+/** A resource in snake case with its tags as a dictionary. Only the `_info` modules show muster's own tags. */
 export function resourceFields(resource: { Tags?: Tag[] | undefined }, shown: 'user tags' | 'all tags' = 'user tags') {
   const tags = shown === 'all tags' ? tagsOf(resource) : userTagsOf(resource)
   return { ...snakeCase(resource), tags } as Fields

@@ -1,5 +1,7 @@
 // Variables and groups that the user's expressions make from what is known of a host.
+
 import { MusterError } from '../../../core/errors.ts'
+import { isReservedTag } from '../../../core/ownership.ts'
 import { authored, type Value } from '../../../core/value.ts'
 import { evaluate, holds, resolve } from '../../../jinja/index.ts'
 import type { Scope } from '../../../jinja/scope.ts'
@@ -39,7 +41,8 @@ function keysOf(value: Value, { key, separator, default_value, trailing_separato
       hint: 'Add "| string".',
     })
   }
-  return [...value].map(([name, each]) => {
+  const entries = [...value].filter(([name]) => !isReservedTag(toText(name)))
+  return entries.map(([name, each]) => {
     if (!isBlank(each) || default_value !== undefined) {
       return toText(name) + separator + (isBlank(each) ? default_value : toText(each))
     }

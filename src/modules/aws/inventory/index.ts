@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { isIPv6 } from 'node:net'
 import { dirname } from 'node:path'
 import type { Cloud } from '../../../aws/cloud.ts'
-import { tagsOf } from '../../../aws/tags.ts'
+import { tagsOf, userTagsOf } from '../../../aws/tags.ts'
 import { MusterError, type Problem } from '../../../core/errors.ts'
 import { type Raw, type RawDict, toDict, type Variables } from '../../../core/value.ts'
 import type { Inventory, InventoryPlugin } from '../../../inventory/inventory.ts'
@@ -36,7 +36,8 @@ export function awsEc2Inventory(cloud: Cloud, options: PluginOptions = {}): Inve
     inventory.addGroup('aws_ec2')
 
     for (const instance of instances) {
-      const variables = hostVariables(instance, settings)
+      // The file's expressions may name one of muster's own tags, which the host's variables leave out.
+      const variables = hostVariables(instance, settings, 'all tags')
       const names = hostnamesOf(instance, settings, scopeWith(variables)).map((name) =>
         // A colon would be read as a port, or as a separator in a host pattern.
         name.includes(':') && !isIPv6(name) ? safeName(name, settings) : name,
@@ -54,7 +55,7 @@ export function awsEc2Inventory(cloud: Cloud, options: PluginOptions = {}): Inve
         addHost(
           inventory,
           name,
-          new Map([...variables, ...composed]),
+          new Map([...hostVariables(instance, settings, 'user tags'), ...composed]),
           memberships(settings, scopeWith(variables, own, composed), attempt),
         )
       }
@@ -76,10 +77,11 @@ function addHost(
   }
 }
 
-function hostVariables(instance: Found, settings: Settings): Map<string, Raw> {
-  const oldTags = settings.use_contrib_script_compatible_ec2_tag_keys ? [...tagsOf(instance)] : []
+function hostVariables(instance: Found, settings: Settings, shown: 'user tags' | 'all tags'): Map<string, Raw> {
+  const tags = shown === 'all tags' ? tagsOf(instance) : userTagsOf(instance)
+  const oldTags = settings.use_contrib_script_compatible_ec2_tag_keys ? [...tags] : []
   const all = [
-    ...toDict(resourceFields(instance, 'all tags')),
+    ...toDict(resourceFields(instance, shown)),
     ...oldTags.map(([key, value]) => [`ec2_tag_${key}`, value] as const),
   ]
   return new Map(all.map(([key, value]) => [settings.hostvars_prefix + toText(key) + settings.hostvars_suffix, value]))

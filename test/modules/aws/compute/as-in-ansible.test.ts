@@ -86,17 +86,24 @@ test('a volume that went with its instance is not waited for', async () => {
   expect(ec2.calls.DescribeVolumes - before).toBe(1)
 })
 
-test("the inventory filters several tags as a list, and groups by muster's own too", async () => {
+test("the inventory filters several tags as a list, and shows muster's own only by name", async () => {
   const inventory = {
     plugin: 'aws_ec2',
     regions: ['us-east-1'],
     hostnames: ["tag:Role,Name | map('upper')"],
-    keyed_groups: [{ key: 'tags', prefix: 'tag' }],
+    keyed_groups: [
+      { key: 'tags', prefix: 'tag' },
+      { key: "tags['muster:slot']", prefix: 'slot' },
+    ],
   }
   const tasks = [
     launch('a', { tags: { Role: 'web' } }),
     { meta: 'refresh_inventory' },
-    check("groups.aws_ec2 == ['WEB']", "groups | select('match', 'tag_(Role|muster_stack)_') | list | length == 2"),
+    check(
+      "groups.aws_ec2 == ['WEB']",
+      "groups | select('match', 'tag_|slot') | sort == ['slot_a_1', 'tag_Name_a', 'tag_Role_web']",
+      "hostvars.WEB.tags | sort == ['Name', 'Role']",
+    ),
   ]
   expect(await outputOf('up -i a.aws_ec2.yml', tasks, { 'a.aws_ec2.yml': JSON.stringify(inventory) })).toContain(
     'failed=0',
