@@ -121,3 +121,12 @@ test.each([
   )
   expect((await run('plan other.yml')).exit).toBe(2)
 })
+
+test('plan builds on the subnet of an instance that its template places', async () => {
+  const tasks = [
+    { ec2_launch_template: { name: 'tpl', image_id: IMAGE, instance_type: 't3.micro' } },
+    { ec2_instance: { name: 'web', launch_template: { name: 'tpl' } }, register: 'web' },
+    { ec2_eni: { name: 'second', subnet_id: '{{ web.instances[0].subnet_id }}' } },
+  ]
+  expect(await outputOf('plan', tasks)).toContain('3 to create.')
+})

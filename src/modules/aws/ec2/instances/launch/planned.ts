@@ -1,20 +1,29 @@
-import type { Filter, Instance } from '@aws-sdk/client-ec2'
+import type { Filter, Instance, Subnet } from '@aws-sdk/client-ec2'
 import { admitsTags } from '../../../../../aws/ec2/filters.ts'
 import { instances } from '../../../../../aws/ec2/instance.ts'
+import { subnets } from '../../../../../aws/ec2/subnet.ts'
 import { placeholderAddress, placeholderId, plannedArn } from '../../../../../aws/placeholders.ts'
 import { type Tags, tagList, tagsOf } from '../../../../../aws/tags.ts'
 import type { Aws } from '../../../aws-module.ts'
 import { planned, rememberPlanned } from '../../../named.ts'
 import { firstInterfaceOf, groupsOf, type Resolved } from '../blueprint.ts'
 
+/** Stands for the one that a template or an interface decides. Later tasks may build on it, and no plan lists it. */
+function unknownSubnet({ ec2, task }: Aws): Subnet {
+  const SubnetId = placeholderId('subnet')
+  const resource: Subnet = { SubnetId, VpcId: placeholderId('vpc'), AvailabilityZone: `${ec2.region}a` }
+  task.cloud.ledger.planned.set(SubnetId, { kind: subnets, resource, dryRun: true })
+  return resource
+}
+
 /** An instance as it would be once running, so that the tasks after a launch can be planned too. */
 export function plannedInstance(aws: Aws, resolved: Resolved, tags: Tags): Instance {
-  const { request, subnet, getsPublicAddress } = resolved
+  const { request, subnet = unknownSubnet(aws), getsPublicAddress } = resolved
   const PrivateIpAddress = placeholderAddress()
   const PublicIpAddress = getsPublicAddress ? placeholderAddress() : undefined
   const Groups = groupsOf(request).map((GroupId) => ({ GroupId, GroupName: GroupId }))
   const { Name } = request.IamInstanceProfile ?? {}
-  const place = { SubnetId: subnet?.SubnetId, VpcId: subnet?.VpcId, PrivateIpAddress, PrivateDnsName: PrivateIpAddress }
+  const place = { SubnetId: subnet.SubnetId, VpcId: subnet.VpcId, PrivateIpAddress, PrivateDnsName: PrivateIpAddress }
   const instance: Instance = {
     ...place,
     InstanceId: placeholderId('i'),
@@ -27,7 +36,7 @@ export function plannedInstance(aws: Aws, resolved: Resolved, tags: Tags): Insta
     LaunchTime: new Date(),
     State: { Code: 16, Name: 'running' },
     Placement: {
-      AvailabilityZone: subnet?.AvailabilityZone ?? `${aws.ec2.region}a`,
+      AvailabilityZone: subnet.AvailabilityZone,
       Tenancy: 'default',
       GroupName: request.Placement?.GroupName,
     },
