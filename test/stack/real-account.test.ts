@@ -19,6 +19,7 @@ describe('with no default VPC', () => {
       const { exit, output } = await run(command)
       expect([exit, ec2.leftovers()]).toEqual([2, before])
       expect(output).toMatch(/^s.yml:\d+:\d+ +the region has no default VPC.*subnet:/m)
+      expect(output).not.toContain('It is a list')
     }
   })
 

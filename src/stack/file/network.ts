@@ -28,7 +28,7 @@ export function networksOf(all: readonly Group[]): Network[] {
         ? ['the default VPC', { filters: { 'default-for-az': true } }, NO_DEFAULT_VPC]
         : ['the subnet', { subnet_ids: [subnet] }, 'there is no such subnet in this region']
     const vpcId = `${register}_vpc`
-    const found = jinja(`${register}.subnets[0].vpc_id | mandatory(${repr(missing)})`)
+    const found = jinja(`${register}.subnets | map(attribute='vpc_id') | first | mandatory(${repr(missing)})`)
     const checks = [
       { name: `Find ${name}`, ec2_vpc_subnet_info: query, register },
       { name: `Require ${name}`, set_fact: { [vpcId]: found } },

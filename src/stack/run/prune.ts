@@ -56,8 +56,8 @@ export async function orphansInUse(run: StackRun, orphans: readonly OwnedResourc
 /** With `inUse`, the rows are for a run with `--prune`. */
 export function orphanRows(orphans: readonly OwnedResource[], inUse?: ReadonlyMap<string, string>): PlanRow[] {
   return withoutParts(orphans).map((orphan) => {
-    const reason = inUse?.get(orphan.id)
-    const goes = inUse !== undefined && reason === undefined && whyKept(orphan) === undefined
+    const reason = inUse?.get(orphan.id) ?? whyKept(orphan)
+    const goes = inUse !== undefined && reason === undefined
     return { ...rowOf(orphan), action: goes ? 'prune' : 'orphan', details: reason === undefined ? [] : [reason] }
   })
 }

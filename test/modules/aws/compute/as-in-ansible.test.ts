@@ -130,3 +130,11 @@ test('plan builds on the subnet of an instance that its template places', async 
   ]
   expect(await outputOf('plan', tasks)).toContain('3 to create.')
 })
+
+test('an orphan that --prune would keep is said to stay, and why', async () => {
+  const snapshot = { ec2_snapshot: { volume_id: '{{ box.instances[0].block_device_mappings[0].ebs.volume_id }}' } }
+  const { ok, write } = await project({ 'site.yml': play(BOX, snapshot) })
+  await ok('up site.yml')
+  write('site.yml', play(BOX))
+  expect((await ok('plan site.yml')).output).toMatch(/stays even with --prune\n +it may be the only copy/)
+})
