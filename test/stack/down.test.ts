@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { IMAGE } from '../support/ec2.ts'
-import { launch, play, project, publicKey } from '../support/stack.ts'
+import { eventsIn, launch, play, project, publicKey } from '../support/stack.ts'
 
 const group = (name: string, more: object = {}) => ({ ec2_group: { name, description: name, ...more } })
 const inVpc = { vpc_id: '{{ net.vpc.id }}' }
@@ -154,4 +155,20 @@ test('under other credentials, down says so instead of reporting that nothing is
   expect(exit).toBe(1)
   expect(output).toMatch(/brought up in account \d+, but these credentials are for account \d+/)
   expect(ec2.live()).toHaveLength(1)
+})
+
+test('an interrupted down hears the answer to each removal that it has sent', async () => {
+  const { ok, start, ec2 } = await project({ 'site.yml': play(group('a'), group('b')) })
+  await ok('up site.yml')
+  let sent = 0
+  ec2.onCall(async ({ action, moment }) => {
+    if (action !== 'DeleteSecurityGroup' || moment !== 'before') return
+    if (++sent === 1) return sleep(1500)
+    down.child.kill('SIGINT')
+    await sleep(300)
+    return 'drop'
+  })
+  const down = start('down site.yml --yes --json')
+  const finished = await down.finished
+  expect([finished.exit, eventsIn(finished, 'removed').length, ec2.leftovers().length]).toEqual([130, 1, 1])
 })

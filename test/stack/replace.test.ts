@@ -108,6 +108,17 @@ describe('--limit', () => {
     expect(await typed(stack)).toEqual(replaced)
   })
 
+  test.each(['--replace --limit', '--recreate'])(
+    '%s !NAME spares both a host and a group of that name',
+    async (flag) => {
+      const groups = { web: { count: 2 }, 'web-1': {} }
+      const stack = await project({ 's.yml': stackFile(groups, { defaults: { type: '{{ size }}' } }) })
+      await stack.ok('up s.yml -e size=t3.micro')
+      await stack.ok(`up s.yml -e size=t3.small --yes ${flag} !web-1`)
+      expect(await typed(stack)).toEqual(['s-web-2'])
+    },
+  )
+
   const host = {
     name: '{{ item.name }}-host',
     groups: 'nodes',

@@ -69,6 +69,7 @@ export function matcher(flag: string, { text, terms }: Pattern, members: Member[
       hint: `Its groups are: ${[...new Set(members.flatMap(({ groups }) => groups))].sort().join(', ')}.`,
     })
   }
-  const taken = new Set(hosts)
+  // A pattern takes a name that a group and a host share for the group's. The host may have been meant, so it is spared too.
+  const taken = new Set(hosts.filter((name) => !terms.includes(`!${name}`)))
   return { isTaken: (name: string) => taken.has(name), unknown }
 }

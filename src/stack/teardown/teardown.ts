@@ -2,6 +2,7 @@ import { instances } from '../../aws/ec2/instance.ts'
 import { ec2Service } from '../../aws/ec2/service.ts'
 import { spotRequests } from '../../aws/ec2/spot-request.ts'
 import { stackOf } from '../../aws/tags.ts'
+import { allSettled } from '../../core/all-settled.ts'
 import type { Emit } from '../../core/events.ts'
 import { sleep } from '../../core/sleep.ts'
 import type { Leftover } from '../../core/stack-events.ts'
@@ -60,7 +61,7 @@ export async function tearDown(
   }
 
   async function removeEach(victims: readonly OwnedResource[]) {
-    await Promise.all(victims.map(async (victim) => settle(victim, await removeResource(session, victim))))
+    await allSettled(victims.map(async (victim) => settle(victim, await removeResource(session, victim))))
   }
 
   async function removeCompute(meant: readonly OwnedResource[]) {
