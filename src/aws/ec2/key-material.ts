@@ -2,6 +2,8 @@ import { createHash, generateKeyPairSync } from 'node:crypto'
 import type { KeyPairInfo } from '@aws-sdk/client-ec2'
 import { MusterError } from '../../core/errors.ts'
 
+const ED25519_BYTES = 32
+
 const sshpk = async () => (await import('sshpk')).default
 
 /** In the formats that EC2 itself hands out, which every SSH client reads. */
@@ -10,10 +12,14 @@ export async function generatePrivateKey(type: 'rsa' | 'ed25519'): Promise<strin
     const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 })
     return privateKey.export({ type: 'pkcs1', format: 'pem' }).toString()
   }
-  const { x = '', d = '' } = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' })
+  // Not exported as JWK, which can deadlock Node when the garbage collector runs in the middle.
+  const { publicKey, privateKey } = generateKeyPairSync('ed25519', {
+    publicKeyEncoding: { type: 'spki', format: 'der' },
+    privateKeyEncoding: { type: 'pkcs8', format: 'der' },
+  })
   const parts = [
-    { name: 'A' as const, data: Buffer.from(x, 'base64url') },
-    { name: 'k' as const, data: Buffer.from(d, 'base64url') },
+    { name: 'A' as const, data: publicKey.subarray(-ED25519_BYTES) },
+    { name: 'k' as const, data: privateKey.subarray(-ED25519_BYTES) },
   ]
   return new (await sshpk()).PrivateKey({ type, parts }).toString('openssh')
 }
