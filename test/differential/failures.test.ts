@@ -78,7 +78,7 @@ it.skipIf(!(await canStartHosts()))(
   async () => {
     const each = loadCase('files/tempfile')
     const { name, fails } = each.tests.find((test) => test.fails.length > 0)
-    const ansible = JSON.parse(readFileSync(each.recordFile, 'utf8')).results[name]
+    const ansible = JSON.parse(readFileSync(each.recordFile(), 'utf8')).results[name]
     // Here the folder is there, and the login user may not write to it.
     const playbook = each.playbook.replace('become: true', 'become: false')
     const { results } = await runCase({ ...each, playbook, host: { setUp: 'mkdir /nowhere' } }, 'muster')

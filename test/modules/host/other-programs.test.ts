@@ -38,8 +38,11 @@ describe.skipIf(!(await canStartHosts('Debian 13')))('on Debian 13', async () =>
       dpkg -x /srv/debs/busybox-static*.deb /srv/static; rm /usr/bin/tar /usr/bin/unzip
       ln -sf /srv/static/usr/bin/busybox /usr/bin/sh`)
     expect(await host.run('command -v tar')).toBe('tar\n')
-    const unpack = (src: string, dest: string) => ({ unarchive: { src, dest, remote_src: true } })
-    await playOn(fleet, [unpack('/srv/a.tgz', '/srv/tar'), unpack('/srv/a.zip', '/srv/zip')])
+    const unpack = (src: string, dest: string) => [
+      { unarchive: { src, dest, remote_src: true, list_files: true }, register: 'r' },
+      { assert: { that: "r.files == ['in/', 'in/file']" } },
+    ]
+    await playOn(fleet, [...unpack('/srv/a.tgz', '/srv/tar'), ...unpack('/srv/a.zip', '/srv/zip')])
     expect(await host.run('cat /srv/tar/in/file /srv/zip/in/file')).toBe('hello\nhello\n')
   })
 })

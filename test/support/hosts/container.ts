@@ -50,7 +50,7 @@ const WITHOUT_SYSTEMD = ['--as-pid2', 'sh', '-c', ': > /run/booted; exec sleep i
 const ENTER = ['--all', '--no-fork', 'sh', '-c', '"$@"; exit', '-']
 
 // What enters from outside must not hold the powers that reach past namespaces.
-const FEWER_POWERS = ['setpriv', '--bounding-set=-sys_module,-sys_time,-sys_rawio,-syslog,-mac_admin,-mknod']
+const FEWER_POWERS = ['/usr/bin/setpriv', '--bounding-set=-sys_module,-sys_time,-sys_rawio,-syslog,-mac_admin,-mknod']
 
 function cgroupsFolder() {
   const folder = /^\S+ (\S+) cgroup2 /m.exec(readFileSync('/proc/mounts', 'utf8'))?.[1]

@@ -51,7 +51,10 @@ function zip(file: string, { exclude, include, keep_newer, extra_opts }: Options
   const selection = [file.replace(/[*?[\\]/g, '\\$&'), include, exclude.length > 0 && ['-x', exclude]]
   const unpack = (folder: string) =>
     sh`unzip -o ${keep_newer && '-u'} ${extra_opts} ${selection} -d ${literalPath(folder)}`
-  return { handler: 'ZipArchive', program: 'unzip', unpack, list: sh`unzip -Z1 ${selection}` }
+  // busybox's has no -Z, and puts a size, a date and a time before each name.
+  const list = sh`if unzip -Z -h >/dev/null 2>&1; then unzip -Z1 ${selection}
+else unzip -qq -l ${selection} | sed 's/^ *[^ ]*  *[^ ]* [^ ]*   //'; fi`
+  return { handler: 'ZipArchive', program: 'unzip', unpack, list }
 }
 
 const TAR_HANDLERS = {
@@ -60,12 +63,21 @@ const TAR_HANDLERS = {
   '28b52f': 'TarZstdArchive',
 }
 
+/** busybox's tar may have been built without the means to tell these by itself. */
+const BUSYBOX_FLAGS = { '1f8b': '-z', '425a68': '-j', fd377a: '-J' }
+
 /** Tells the kind of an archive by its first bytes, since its name may say nothing. `file` is an absolute path. */
 export async function openArchive(host: Host, file: string, options: Options): Promise<Archive> {
-  const output = await host.output(sh`od -An -tx1 -N4 <${file} || exit; command -v tar; command -v unzip; :`)
+  const output = await host.output(sh`od -An -tx1 -N4 <${file} || exit; command -v tar; command -v unzip
+tar --version 2>/dev/null; :`)
   const magic = (output.split('\n')[0] ?? '').replace(/\s/g, '')
-  const handler = Object.entries(TAR_HANDLERS).find(([start]) => magic.startsWith(start))?.[1] ?? 'TarArchive'
-  const archive = /^504b0[35]/.test(magic) ? zip(file, options) : tar(file, handler, options)
+  const byMagic = (table: Record<string, string>) =>
+    Object.entries(table).find(([start]) => magic.startsWith(start))?.[1]
+  const flag = output.includes('(busybox)') ? byMagic(BUSYBOX_FLAGS) : undefined
+  const forTar = { ...options, extra_opts: flag ? [flag, ...options.extra_opts] : options.extra_opts }
+  const archive = /^504b0[35]/.test(magic)
+    ? zip(file, options)
+    : tar(file, byMagic(TAR_HANDLERS) ?? 'TarArchive', forTar)
   // busybox's shell names one of its own programs without a folder.
   if (new RegExp(`(^|/)${archive.program}$`, 'm').test(output)) return archive
   const hint = `Install it in an earlier task: package: name=${archive.program}.`
