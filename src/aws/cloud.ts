@@ -20,6 +20,8 @@ export interface Cloud {
   readonly sandboxed: boolean
   /** Those who ask for the same access share a session: its clients, its poller and its look-ups. */
   connect<A extends Actions>(service: Service<A>, access?: Access): Promise<Api<A>>
+  /** The same for a lookup, which only reads, and does not make its region one of the stack's. */
+  consult<A extends Actions>(service: Service<A>, access: Access): Promise<Api<A>>
 }
 
 export interface CloudOptions {
@@ -81,6 +83,12 @@ export function createCloud(options: CloudOptions): Cloud {
     return session.api(service)
   }
 
+  let reader: Cloud | undefined
+  const consult: Cloud['consult'] = (service, access) => {
+    reader ??= createCloud({ emit, signal, sandboxEndpoint, prompter, env, readOnly: true })
+    return reader.connect(service, access)
+  }
+
   const instances = createRegistry(options.memory ?? passingMemory(), emit)
-  return { instances, ownership, ledger: new Ledger(), sandboxed: sandboxEndpoint !== undefined, connect }
+  return { instances, ownership, ledger: new Ledger(), sandboxed: sandboxEndpoint !== undefined, connect, consult }
 }

@@ -12,6 +12,8 @@ export interface Ownership {
   readonly stack: string
   /** The region that a global service's resources belong to, where their task names none. */
   homeRegion(): string | undefined
+  /** The `region` of a stack file, which is its lookups' too. */
+  readonly fileRegion: string | undefined
   /** What says whose a new resource is, beside its slot. */
   tagsFor(kind: ResourceKind, region: string): Tags
   /** Call it before a resource is made or kept, so that a later command on any machine looks for its kind. */

@@ -1,8 +1,7 @@
-import { withoutBuiltin } from '../core/builtin-names.ts'
 import type { Problem } from '../core/errors.ts'
 import { nearest } from '../core/nearest.ts'
 import { asBoolean, asNumber, type Raw, Sealed, Template } from '../core/value.ts'
-import { type Library, lookupNames } from '../jinja/index.ts'
+import { type Library, lookupNames, shortName } from '../jinja/index.ts'
 import type { Loop, Settings } from '../playbook/model.ts'
 import { softened, templateProblems } from './templates.ts'
 
@@ -52,7 +51,7 @@ export function loopProblems(library: Library, loop: Loop | undefined, doubtful:
     ...softened(templateProblems(library, label)),
   ]
   const known = lookupNames(library)
-  if (lookup === undefined || known.includes(withoutBuiltin(lookup).replace(/^community\.general\./, ''))) {
+  if (lookup === undefined || known.includes(shortName(lookup))) {
     return problems
   }
   const meant = nearest(lookup, known)

@@ -30,7 +30,7 @@ export interface Execution {
   readonly stateFolder?: string | (() => Promise<string | undefined>) | undefined
   readonly earlier?: HandedOn | undefined
   /** Has the last word before the first play. */
-  beforePlays?(request: RunRequest): void
+  beforePlays?(request: RunRequest): Promise<void>
 }
 
 /** Runs the plays and prints the recap. An interrupt, or an error that ends the run, comes back as the exit code. */
@@ -55,7 +55,7 @@ export async function execute(prepared: Prepared, invocation: Invocation, execut
   }
   const setting = { mode, cloud, onlyHosts, connectionDefaults: earlier?.options.connectionDefaults }
   const request = { ...(await runRequest(prepared, { ...invocation, emit }, setting)), sequel: earlier?.sequel }
-  execution.beforePlays?.(request)
+  await execution.beforePlays?.(request)
   const result = await runPlaybooks(request).finally(() => request.connections.close())
   const { endedBy, counters } = result
   if (endedBy && !(endedBy instanceof Interrupted)) emit({ type: 'problem', problem: problemOf(endedBy) })

@@ -1,4 +1,4 @@
-// Runs in the listening thread, for lookups. There is one child at a time, as the main thread waits for it.
+// The commands of lookups.
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 
@@ -28,11 +28,8 @@ const END_FAMILY = `
 family() { kill -STOP $1 && echo $1 && for child in $(cat /proc/$1/task/*/children || pgrep -P $1); do family $child; done; }
 all=$(family $1); kill -TERM $all; kill -CONT $all; echo $all`
 
-let running: ChildProcess | undefined
-
-export function runChild({ program, args, cwd, env, input }: Command): Promise<Ended> {
+export function startChild({ program, args, cwd, env, input }: Command) {
   const child = spawn(program, args, { cwd, env, stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'] })
-  running = child
   let trouble: string | undefined
   let size = 0
   const [stdout = [], stderr = []] = [child.stdout, child.stderr].map((stream) => {
@@ -42,7 +39,7 @@ export function runChild({ program, args, cwd, env, input }: Command): Promise<E
       if (size <= MOST_OUTPUT) chunks.push(chunk)
       else if (!trouble) {
         trouble = `it printed more than ${MOST_OUTPUT / 2 ** 20} MiB`
-        void stopChild()
+        void stop(child)
       }
     })
     return chunks
@@ -51,21 +48,21 @@ export function runChild({ program, args, cwd, env, input }: Command): Promise<E
   child.on('error', (error) => {
     trouble = error.message
   })
-  return new Promise((resolve) =>
+  const ended = new Promise<Ended>((resolve) =>
     child.on('close', (status, signal) =>
       resolve({ status, signal, trouble, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
     ),
   )
+  return { ended, stop: () => stop(child) }
 }
 
 /** The child and its descendants get SIGTERM, then SIGKILL. */
-export async function stopChild(): Promise<void> {
-  const child = running
-  if (child?.pid !== undefined && child.exitCode === null && child.signalCode === null) {
+async function stop(child: ChildProcess): Promise<void> {
+  if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) {
     const family = spawnSync('/bin/sh', ['-c', END_FAMILY, 'sh', String(child.pid)], { encoding: 'utf8' }).stdout
     await sleep(GRACE_MS)
     spawnSync('/bin/sh', ['-c', 'kill -KILL $1', 'sh', family])
   }
-  child?.stdout?.destroy()
-  child?.stderr?.destroy()
+  child.stdout?.destroy()
+  child.stderr?.destroy()
 }

@@ -1,9 +1,12 @@
 // Templates and regular expressions run synchronously, so no timer or signal handler can run beside them.
 // They call `heed` instead, which reads the clock. Only once a computation proves slow does a thread start to listen.
+
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { Interrupted } from '../core/errors.ts'
 import { Thread } from './thread.ts'
 import { checkTimeLimit, noteHeldUp } from './time-limit.ts'
+import type { Patience } from './waits.ts'
+import { Waits } from './waits.ts'
 
 export const SLOW_MS = 100
 
@@ -86,9 +89,10 @@ export function heedNowAndThen(): void {
 
 /**
  * Runs a computation so that no signal is missed, not even among thousands of quick ones. The first to be slow is run
- * twice, so `work` must have no effects but lookups' commands: none of those starts in a run that is abandoned.
+ * twice, as is one whose lookup waits. So `work` must have no effects but lookups' commands, none of which runs twice.
  */
-export async function interruptibly<Result>(work: () => Result): Promise<Result> {
+export async function interruptibly<Result>(work: () => Result, patience = untilInterrupted): Promise<Result> {
+  const waits = new Waits()
   for (;;) {
     const now = performance.now()
     const current = thisTurn(now)
@@ -97,15 +101,23 @@ export async function interruptibly<Result>(work: () => Result): Promise<Result>
       const [outer, attempt] = [restartable, { abandoned: false }]
       restartable = attempt
       try {
-        const result = work()
-        if (!attempt.abandoned) return result
+        const result = waits.attempt(work)
+        if (!attempt.abandoned && !waits.isWaiting) return result
       } catch (error) {
-        if (!attempt.abandoned) throw error
+        if (!attempt.abandoned && !waits.isWaiting) throw error
       } finally {
         restartable = outer
       }
     }
-    await (catchingUp ?? current.ended)
+    await (waits.isWaiting ? waits.wait(patience) : (catchingUp ?? current.ended))
     interruption?.signal.throwIfAborted()
   }
 }
+
+export const untilInterrupted: Patience = (question) => question(interruption?.signal)
+
+/** For `interruptibly`, in a module: its task's signal ends a wait. */
+export const until =
+  (signal: AbortSignal): Patience =>
+  (question) =>
+    question(signal)

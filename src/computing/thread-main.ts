@@ -4,9 +4,8 @@ import { createRequire } from 'node:module'
 import { workerData } from 'node:worker_threads'
 import { compareSync, hashSync } from 'bcryptjs'
 import { encrypt } from 'unixcrypt'
-import { codeOf, messageOf } from '../core/errors.ts'
-import { type Download, downloadText } from '../http/download.ts'
-import { runChild, stopChild } from './child.ts'
+import { tryDownload } from '../http/download.ts'
+import { type Command, startChild } from './child.ts'
 import { firstMatches } from './first-matches.ts'
 import { CELL, type Reply, type Request, SIGNALS, type ThreadData } from './messages.ts'
 
@@ -31,18 +30,20 @@ function listen(): void {
   } catch {}
 }
 
+/** There is one at a time, as the main thread waits for it. */
+let child: ReturnType<typeof startChild> | undefined
+
 const JOBS = {
   listen,
-  runChild,
-  stopChild,
+  runChild(command: Command) {
+    child = startChild(command)
+    return child.ended
+  },
+  stopChild: () => child?.stop(),
   // Each match refers to the whole text, which would be copied as many times.
   firstMatches: (regex: RegExp, text: string, most: number) =>
     firstMatches(regex, text, most).map((found) => Object.assign(found, { input: '' })),
-  download: (download: Download): Promise<{ text?: string; trouble?: string }> =>
-    downloadText(download).then(
-      (text) => ({ text }),
-      (error) => ({ trouble: messageOf(error) || codeOf(error) }),
-    ),
+  download: tryDownload,
   shaCrypt: (password: string, setting: string) => encrypt(password, setting),
   bcrypt: (password: string, setting: string) => hashSync(password, setting),
   isBcryptOf: (password: string, hash: string) => compareSync(password, hash),

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
+import { codeOf, messageOf } from '../core/errors.ts'
 import { type HttpRequest, REDIRECTS, sendRequest } from './request.ts'
 
 export interface Download extends Pick<HttpRequest, 'headers' | 'seconds' | 'signal'> {
@@ -37,3 +38,10 @@ export async function downloadText(download: Download): Promise<string> {
   }
   throw new Error(`the server redirected more than ${MOST_REDIRECTS} times`)
 }
+
+/** The same, with an error as words that can pass from one thread to another. */
+export const tryDownload = (download: Download): Promise<{ text?: string; trouble?: string }> =>
+  downloadText(download).then(
+    (text) => ({ text }),
+    (error) => ({ trouble: messageOf(error) || codeOf(error) }),
+  )

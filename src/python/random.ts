@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto'
 import { heedNowAndThen } from '../computing/heed.ts'
+import { noteUnrepeatable } from '../computing/waits.ts'
 import { MusterError } from '../core/errors.ts'
 import type { Value } from '../core/value.ts'
 import { numeric } from './objects.ts'
@@ -55,8 +56,10 @@ export class Random {
   readonly #word: () => number
 
   constructor(seed: Value = null) {
-    if (seed === null) this.#word = () => randomBytes(4).readUInt32LE()
-    else {
+    if (seed === null) {
+      noteUnrepeatable()
+      this.#word = () => randomBytes(4).readUInt32LE()
+    } else {
       const key: number[] = []
       for (let rest = seedNumber(seed); rest > 0n || key.length === 0; rest >>= 32n) {
         key.push(Number(rest & 0xffffffffn))

@@ -111,9 +111,10 @@ const sdkClient = async (service: Service, config: object) => new (await service
 /** A stand-in for one service stands in for all, so that it never leads to a call to AWS. AWS's own serve only one. */
 function endpointOf({ name, prefix }: Service, { endpoint, serviceEndpoints }: Access): string | undefined {
   const own = serviceEndpoints?.get(`AWS_ENDPOINT_URL_${name.toUpperCase().replaceAll(' ', '_')}`)
-  const served = /[/.](ec2|iam|route53|sts)(-fips)?\.([\w.-]+\.)?(amazonaws\.com(\.cn)?|api\.aws)\/?$/.exec(
-    endpoint ?? '',
-  )
+  const served =
+    /[/.](ec2|iam|route53|sts|elasticloadbalancing|ssm|secretsmanager)(-fips)?\.([\w.-]+\.)?(amazonaws\.com(\.cn)?|api\.aws)\/?$/.exec(
+      endpoint ?? '',
+    )
   return own ?? (served && served[1] !== prefix ? undefined : endpoint)
 }
 

@@ -5,7 +5,7 @@ import type { RunRequest } from '../../engine/run-state.ts'
 import { firstScope } from '../../engine/variables/first-scope.ts'
 import { stopwatch } from '../../report/timing.ts'
 import { blameTheFile } from '../../stack/file/blame.ts'
-import { declaredHosts } from '../../stack/file/evaluate.ts'
+import { declaredHosts, declaredRegion } from '../../stack/file/evaluate.ts'
 import { regionsIn } from '../../stack/find-stack.ts'
 import { requireRecreated } from '../../stack/fleet/recreate.ts'
 import { type InventoryHost, inventoryHosts, rememberHosts } from '../../stack/fleet/remember-hosts.ts'
@@ -40,9 +40,11 @@ export async function runStack(opened: OpenStack, earlier?: Pass): Promise<Pass>
     emit,
   })
 
-  function beforePlays(request: RunRequest): void {
+  async function beforePlays(request: RunRequest): Promise<void> {
     const scope = stackFile && firstScope(request, 'localhost')
-    const declared = scope && declaredHosts(stackFile.groups, { stack: stack.name, scope, inventory, replacing, emit })
+    if (scope) run.fileRegion = await declaredRegion(stackFile, scope)
+    const evaluation = scope && { stack: stack.name, scope, inventory, replacing, emit }
+    const declared = evaluation && (await declaredHosts(stackFile.groups, evaluation))
     run.narrowing = { ...narrowing, declared, limit: request.options.limit, onlyHosts: request.options.onlyHosts }
     if (declared) requireRecreated(run.narrowing, [])
   }

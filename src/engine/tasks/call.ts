@@ -48,9 +48,14 @@ function moduleOf({ stage: { run, roles }, step: task, frame }: TaskSite, scope:
 }
 
 function once<T>(make: () => T): () => T {
-  let made: { value: T } | undefined
+  let made: { value: T } | { error: unknown } | undefined
   return () => {
-    made ??= { value: make() }
+    try {
+      made ??= { value: make() }
+    } catch (error) {
+      made = { error }
+    }
+    if ('error' in made) throw made.error
     return made.value
   }
 }
@@ -77,6 +82,9 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
   )
   const connection = once(() => connectionTo(run, target()))
   const environment = once(() => resolveEnvironment(module, frame, scope))
+  // A lookup can wait only here, and not once the module runs.
+  if (module.needsHost === 'shell' || module.needsHost === 'connection') tryAhead(target)
+  if (module.needsHost === 'shell' || module.defaultsGroup === 'aws') tryAhead(environment)
   const invocation = {}
   const context = (signal: AbortSignal): TaskContext => ({
     host,
@@ -124,6 +132,15 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
     waiting: (message) => quiet() || run.emit({ type: 'task-waiting', task: heading, host, message }),
   })
   return { module, args, scope, delegate, check, diff, context }
+}
+
+/** An error comes again when the value is needed. */
+function tryAhead(work: () => unknown): void {
+  try {
+    work()
+  } catch (error) {
+    if (!(error instanceof MusterError)) throw error
+  }
 }
 
 function delegateOf({ frame, step }: TaskSite, scope: Scope): string | undefined {

@@ -1,5 +1,6 @@
-import { interruptibly } from '../../computing/heed.ts'
+import { interruptibly, untilInterrupted } from '../../computing/heed.ts'
 import { TimedOut, TimeLimit } from '../../computing/time-limit.ts'
+import type { Patience } from '../../computing/waits.ts'
 import { onAbort } from '../../core/abort.ts'
 import { MusterError, TaskFailure } from '../../core/errors.ts'
 import type { Scope } from '../../jinja/scope.ts'
@@ -28,8 +29,20 @@ export const failureOf = ({ message, seconds }: TimedOut) => new TaskFailure(mes
 
 /** Works out templates, on the limit's clock. */
 export function computeWithin<Result>(limit: TimeLimit | undefined, work: () => Result): Promise<Result> {
-  return interruptibly(limit ? () => limit.during(work) : work)
+  return limit ? interruptibly(() => limit.during(work), patienceOf(limit)) : interruptibly(work)
 }
+
+const patienceOf =
+  (limit: TimeLimit): Patience =>
+  (question) =>
+    untilInterrupted((interrupt) => {
+      const expiry = new AbortController()
+      const signal = AbortSignal.any([expiry.signal, ...(interrupt ? [interrupt] : [])])
+      return limit.across(
+        () => question(signal),
+        () => expiry.abort(new TimedOut(limit.seconds)),
+      )
+    })
 
 /** For what only describes a step, and so is given up, with no failure, when it takes too long. */
 export function unlessTooSlow<Result>(step: Step, scope: Scope, work: () => Result): Result | undefined {

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { Surroundings } from '../../jinja/scope.ts'
+import type { RunSurroundings } from '../../modules/sdk/module.ts'
 import { toText } from '../../python/text.ts'
 import type { Frame } from '../plays/frame.ts'
 import type { Stage } from '../plays/stage.ts'
@@ -10,11 +11,11 @@ export function searchFolders({ play }: Stage, frame: Frame): string[] {
   return [...new Set([...frame.roles.map((role) => role.folder).reverse(), frame.folder, play.folder])]
 }
 
-const known = new WeakMap<Frame, Surroundings>()
+const known = new WeakMap<Frame, RunSurroundings>()
 
 export function surroundingsOf(stage: Stage, frame: Frame): Surroundings {
   const { run, play } = stage
-  const surroundings = known.get(frame) ?? {
+  const surroundings: RunSurroundings = known.get(frame) ?? {
     library: run.registry.library,
     baseFolder: play.folder,
     searchPath: (kind) => searchFolders(stage, frame).flatMap((folder) => [join(folder, kind), folder]),
@@ -24,6 +25,7 @@ export function surroundingsOf(stage: Stage, frame: Frame): Surroundings {
     functions: hostQueries(stage),
     lookups: new Map([['inventory_hostnames', (terms) => run.inventory.match(terms.flat().map(toText)).hosts]]),
     warn: run.warn,
+    cloud: run.cloud,
   }
   known.set(frame, surroundings)
   return surroundings

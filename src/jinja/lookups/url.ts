@@ -1,8 +1,10 @@
 import { computeElsewhere } from '../../computing/elsewhere.ts'
+import { awaitOrBlock } from '../../computing/waits.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
 import { basicLogin } from '../../http/basic-login.ts'
 import type { Download } from '../../http/download.ts'
+import { tryDownload } from '../../http/download.ts'
 import { splitLines, toText } from '../../python/text.ts'
 import { keepSecret } from '../../secrets/secrets.ts'
 import { asDict, asText, oneOf, optional } from '../runtime/convert.ts'
@@ -16,8 +18,11 @@ function download(request: Download): string {
       hint: 'Give any login as username= and password=.',
     })
   }
-  // Templates run synchronously, so another thread makes the request.
-  const { text, trouble } = computeElsewhere('download', request)
+  const { text, trouble } = awaitOrBlock(
+    JSON.stringify(request),
+    (signal) => tryDownload({ ...request, signal }),
+    () => computeElsewhere('download', request),
+  )
   if (text === undefined) throw new MusterError(`cannot fetch ${url.origin}${url.pathname}: ${trouble}`)
   return text
 }

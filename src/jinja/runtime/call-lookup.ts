@@ -1,3 +1,4 @@
+import { noteUnrepeatable } from '../../computing/waits.ts'
 import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
 import { type Raw, Template, type Value } from '../../core/value.ts'
@@ -31,6 +32,8 @@ export const unknownLookup = (name: string, library: Library): MusterError =>
 /** These make their result of their terms. The others pass items on, or read what a term only names. */
 const RESPELLING = new Set(['pipe', 'lines', 'password', 'sequence'])
 
+const READING_FILES = new Set(['file', 'fileglob', 'first_found', 'ini', 'csvfile', 'password', 'unvault'])
+
 function lookupNamed(name: string, scope: Scope): Routine<Value[], Value[]> {
   const { library, lookups } = scope.surroundings
   const added = lookups.get(shortName(name))
@@ -38,6 +41,7 @@ function lookupNamed(name: string, scope: Scope): Routine<Value[], Value[]> {
     ? takes('', (terms: Value[]) => added(terms.map(finish), scope))
     : library.lookups.get(shortName(name))
   if (!lookup) throw unknownLookup(name, library)
+  if (READING_FILES.has(shortName(name))) noteUnrepeatable()
   if (!RESPELLING.has(shortName(name))) return lookup
   return (terms, call) => deriving(inputsOf(terms, call), () => lookup(terms, call))
 }

@@ -1,3 +1,4 @@
+import { noteUnrepeatable } from '../../computing/waits.ts'
 import { entryOf } from '../../core/entry-of.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
@@ -53,6 +54,7 @@ const FUNCTIONS: Routines<null> = {
     return new Callable('joiner', () => (calls++ === 0 ? '' : separator))
   }),
   now: takes('utc? fmt?', (_, utc, format) => {
+    noteUnrepeatable()
     const now = DateTime.at(new Date(), flag(utc) ? 'utc' : 'local', false)
     return flag(format) ? formatClock(asText(format ?? ''), now) : now
   }),

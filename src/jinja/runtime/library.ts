@@ -10,7 +10,7 @@ import { orUndefined, Undefined, undefinedArgument } from './undefined.ts'
 
 export type RoutineKind = 'filter' | 'test'
 
-const COLLECTION = /^(?:ansible\.(?:builtin|legacy|utils|netcommon)|community\.general)\./
+const COLLECTION = /^(?:ansible\.(?:builtin|legacy|utils|netcommon)|community\.(?:general|aws)|amazon\.aws)\./
 
 export const shortName = (name: string): string => (name.includes('.') ? name.replace(COLLECTION, '') : name)
 

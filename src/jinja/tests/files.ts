@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs'
+import { noteUnrepeatable } from '../../computing/waits.ts'
 import { exists, isFile, isFolder, isLink } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
@@ -6,7 +7,11 @@ import { isVaultFile } from '../../vault/vault.ts'
 import { asText } from '../runtime/convert.ts'
 import { bare, type Routines, takes } from '../runtime/routine.ts'
 
-const onPath = (test: (path: string) => boolean) => bare((value: Value) => test(asText(value)))
+const onPath = (test: (path: string) => boolean) =>
+  bare((value: Value) => {
+    noteUnrepeatable()
+    return test(asText(value))
+  })
 
 function existing(path: string): string {
   if (exists(path)) return path

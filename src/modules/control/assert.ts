@@ -1,4 +1,4 @@
-import { interruptibly } from '../../computing/heed.ts'
+import { interruptibly, until } from '../../computing/heed.ts'
 import { MusterError, type Position } from '../../core/errors.ts'
 import { type Condition, type Raw, Template } from '../../core/value.ts'
 import { holds } from '../../jinja/index.ts'
@@ -20,11 +20,11 @@ export const assert = defineModule({
     quiet: boolean().default(false),
   },
 
-  async run({ fail_msg, success_msg }, { written, scope, at }) {
+  async run({ fail_msg, success_msg }, { written, scope, at, signal }) {
     const that = written.get('that') ?? undefined
     if (that === undefined) throw new ParameterError('that', 'missing required arguments: that')
     const conditions = conditionsOf(that, valuePosition(written, 'that') ?? at, scope)
-    const unmet = await interruptibly(() => conditions.find((each) => !holds(each, scope)))
+    const unmet = await interruptibly(() => conditions.find((each) => !holds(each, scope)), until(signal))
     if (unmet === undefined) return { fields: { msg: success_msg } }
     const assertion = typeof unmet === 'boolean' ? unmet : unmet.text
     return { fields: { failed: true, evaluated_to: false, assertion, msg: fail_msg } }

@@ -1,4 +1,4 @@
-import { interruptibly } from '../../computing/heed.ts'
+import { interruptibly, until } from '../../computing/heed.ts'
 import { type Raw, Template, type Value } from '../../core/value.ts'
 import { evaluate, resolve, UndefinedError } from '../../jinja/index.ts'
 import { toText } from '../../python/text.ts'
@@ -24,7 +24,8 @@ export const debug = defineModule({
       throw new ParameterError('var', 'parameters are mutually exclusive: msg|var')
     }
     if (verbosity > task.verbosity) return { fields: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } }
-    if (asked !== undefined) return { fields: Object.fromEntries([await interruptibly(() => lookUp(asked, task))]) }
+    if (asked !== undefined)
+      return { fields: Object.fromEntries([await interruptibly(() => lookUp(asked, task), until(task.signal))]) }
     return { fields: { msg: written.has('msg') ? (msg ?? null) : 'Hello world!' } }
   },
 })

@@ -9,7 +9,7 @@ import type { Difference } from '../../core/events.ts'
 import type { Prompter } from '../../core/prompt.ts'
 import type { Dict, Fields, Raw, RawDict, Value, Variables } from '../../core/value.ts'
 import type { Inventory } from '../../inventory/inventory.ts'
-import type { Scope } from '../../jinja/scope.ts'
+import type { Scope, Surroundings } from '../../jinja/scope.ts'
 import type { Files } from '../../yaml/files.ts'
 import type { Jobs } from '../control/jobs.ts'
 import type { Arguments, Params } from './params.ts'
@@ -24,6 +24,11 @@ export interface ModuleResult {
   readonly sets?:
     | { readonly layer: 'set_fact' | 'include_vars'; readonly variables: Variables; readonly alsoFacts?: boolean }
     | undefined
+}
+
+/** What a lookup can reach while plays run. */
+export interface RunSurroundings extends Surroundings {
+  readonly cloud: Cloud
 }
 
 /** One task, on one host, for one loop item. */

@@ -1,4 +1,5 @@
 // A stack file's templates, worked out before anything is made and held to the rules of literal values.
+import { interruptibly } from '../../computing/heed.ts'
 import { entryOf } from '../../core/entry-of.ts'
 import { AlreadyReported, MusterError, problemOf } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
@@ -11,7 +12,7 @@ import type { Scope } from '../../jinja/scope.ts'
 import { toText } from '../../python/text.ts'
 import type { HostIdentity } from '../fleet/host-tags.ts'
 import { groupParams } from './declaration.ts'
-import type { Group } from './read.ts'
+import type { Group, StackFile } from './read.ts'
 
 export interface DeclaredHost extends HostIdentity {
   readonly group: Group
@@ -33,7 +34,7 @@ const LATER = /^(item|stack_\w+|ansible_loop\w*)$/
 const NEVER_EMPTY = ['count', 'type', 'image']
 
 /** The file's hosts in order, by their Name tags. Reports every value that is wrong, and then throws if there was any. */
-export function declaredHosts(groups: readonly Group[], evaluation: Evaluation): Map<string, DeclaredHost> {
+export async function declaredHosts(groups: readonly Group[], evaluation: Evaluation) {
   const { stack, inventory, emit } = evaluation
   const problems = new Map<string, ReturnType<typeof problemOf>>()
   const hosts = new Map<string, DeclaredHost>()
@@ -43,7 +44,7 @@ export function declaredHosts(groups: readonly Group[], evaluation: Evaluation):
     for (const [name, raw] of group.settings) {
       try {
         if (name !== 'count' && Number(toText(values.get('count') ?? 0)) === 0) break
-        const value = checkedValue(name, raw, evaluation)
+        const value = await interruptibly(() => checkedValue(name, raw, evaluation))
         if (value !== undefined) values.set(name, value)
         if (name === 'min_count') refuseMoreThanCount(values)
       } catch (error) {
@@ -67,6 +68,11 @@ export function declaredHosts(groups: readonly Group[], evaluation: Evaluation):
   for (const problem of problems.values()) emit({ type: 'problem', problem })
   if (problems.size > 0) throw new AlreadyReported()
   return hosts
+}
+
+export async function declaredRegion({ region }: StackFile, scope: Scope): Promise<string | undefined> {
+  const value = await interruptibly(() => resolve(region ?? null, scope))
+  return typeof value === 'string' ? value : undefined
 }
 
 function refuseMoreThanCount(values: ReadonlyMap<string, Value>): void {

@@ -65,6 +65,7 @@ export class StackRun implements Ownership {
   readonly handedOver = new Set<string>()
   /** It is complete once the plays are about to start. */
   narrowing: Narrowing
+  fileRegion: string | undefined
   /** Why the run may not go on, whatever the playbook does about a failed task: no way to AWS, or another's stack. */
   refusal: MusterError | undefined
 

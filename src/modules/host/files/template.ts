@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { basename } from 'node:path'
-import { interruptibly } from '../../../computing/heed.ts'
+import { interruptibly, until } from '../../../computing/heed.ts'
 import { renderFile, requireFile } from '../../../jinja/index.ts'
 import { bytesFromText } from '../../../python/surrogate-escape.ts'
 import { isVaultFile } from '../../../vault/vault.ts'
@@ -50,7 +50,7 @@ export const template = hostModule({
       name: args.src,
       destination: args.dest,
     }
-    const rendered = await interruptibly(() => renderFile(file, scope, options))
+    const rendered = await interruptibly(() => renderFile(file, scope, options), until(host.signal))
     const mode = args.mode === 'preserve' ? statSync(file).mode & 0o7777 : undefined
     const source = { ...sourceOfBytes(bytesFromText(rendered), mode), secret: host.diff && isVaultFile(file) }
     const name = basename(file)
