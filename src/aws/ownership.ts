@@ -5,6 +5,7 @@ import type { Ec2 } from './ec2/service.ts'
 import type { ResourceKind } from './resource-kind.ts'
 import type { Rolling } from './rolling.ts'
 import type { Access } from './runtime/access.ts'
+import type { AwsSession } from './runtime/session.ts'
 import type { Tagged, Tags } from './tags.ts'
 
 /** The stack that a run works for, as the modules see it. `muster run` has none. */
@@ -37,6 +38,8 @@ export interface Ownership {
   readonly naming: { begin(ec2: Ec2, instance: Instance): void; finished(): Promise<unknown> }
   /** Those of the stack's instances that `--limit` lets the run act on. It tells the user of the others. */
   withinLimit(instances: readonly Instance[], verb: string): Instance[]
+  /** Drains the instances from their load balancers, and then does what takes them down. If that fails, they go back in. */
+  outOfService<T>(session: AwsSession, instances: readonly Instance[], work: () => Promise<T>): Promise<T>
   /** Lists what a task is about to remove because the file says so. */
   announceRemoval(steps: readonly Step[]): void
   /** Whether the roll has terminated the instance, or under `plan`, whether an earlier task would have removed the resource. */

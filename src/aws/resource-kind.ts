@@ -1,4 +1,5 @@
 // One declaration for each kind of resource that a stack can own. Plans, orphans and teardown all follow from it.
+import type { Topic } from '../core/stack-events.ts'
 import type { Service } from './runtime/service.ts'
 import type { AwsSession } from './runtime/session.ts'
 import type { Tagged, Tags } from './tags.ts'
@@ -9,6 +10,8 @@ export interface ResourceKind<Live extends Tagged = Tagged> {
   readonly id: string
   /** In the user's words. */
   readonly label: string
+  /** The heading that a long plan lists it under. */
+  readonly topic: Topic
   readonly service: Service
   /** How its ids start, as in `vpc-0abc`. A plan's placeholders start so too. */
   readonly idPrefix: string

@@ -45,12 +45,15 @@ export interface Leftover extends ResourceRow {
   readonly intended: boolean
 }
 
+export type Topic = 'network' | 'access' | 'machines' | 'traffic'
+
 export interface PlanRow extends Omit<Step, 'action' | 'id'> {
   readonly action: Step['action'] | 'orphan' | 'prune'
   /** None for what does not exist yet. */
   readonly id: string | null
   /** In a plan, the batch in which it is replaced or resized, from 1. */
   readonly batch?: number | undefined
+  readonly topic?: Topic | undefined
 }
 
 export type StackEvent =
@@ -67,6 +70,8 @@ export type StackEvent =
       readonly type: 'stack'
       readonly occasion: 'up' | 'failed' | 'interrupted' | 'status'
       readonly regions: readonly string[]
+      /** Where its load balancers answer. */
+      readonly urls: readonly string[]
       /** Drift and orphans. */
       readonly attention: readonly PlanRow[]
       /** The hosts that `up` launched or lost, and did not configure. */

@@ -102,6 +102,7 @@ function renderStack(event: EventOf<'stack'>, style: Style, width: number): stri
     rollFacts(event).map(style.warn),
     planLines(attention, style),
     warnings.map((warning) => style.warn(printable(warning))),
+    event.urls.map((url) => style.bold(printable(`URL: ${url}`))),
   ]
   return paragraphs
     .filter((lines) => lines.length > 0)

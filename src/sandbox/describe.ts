@@ -9,6 +9,8 @@ const MACHINES = {
 
 const RESOURCES: Record<keyof ResourceCounts, string> = {
   natGateways: 'NAT gateway',
+  loadBalancers: 'load balancer',
+  targetGroups: 'target group',
   roles: 'role',
   instanceProfiles: 'instance profile',
   hostedZones: 'hosted zone',

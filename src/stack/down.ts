@@ -97,18 +97,11 @@ export async function removeSome(
   stack: string,
   sites: readonly StackRegion[],
   includes: Teardown['includes'],
-  { force, emit }: Pick<Teardown, 'force' | 'emit'>,
+  how: Pick<Teardown, 'force' | 'drains' | 'emit'>,
 ) {
-  const { left } = await tearDownRegions(sites, {
-    stack,
-    includes,
-    listedBy: 0,
-    force,
-    deleteVolumes: false,
-    emit,
-  })
+  const { left } = await tearDownRegions(sites, { ...how, stack, includes, listedBy: 0, deleteVolumes: false })
   for (const { kind, name, id, reason } of left) {
-    emit(warningEvent(`${kind} ${name} (${id}) stays: ${reason}`))
+    how.emit(warningEvent(`${kind} ${name} (${id}) stays: ${reason}`))
   }
   return left.every(({ intended }) => intended)
 }

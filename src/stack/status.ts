@@ -6,6 +6,7 @@ import { viewOf } from './fleet/view.ts'
 import { listEveryStack, type Sweep } from './listing.ts'
 import type { OwnedResource } from './owned.ts'
 import { doubtAbout, elsewhere, explainRegion } from './regions.ts'
+import { urlsOf } from './traffic.ts'
 
 export async function showStack(wanted: StackChoice, context: CommandContext & { json: boolean }): Promise<void> {
   const { emit, json } = context
@@ -19,6 +20,7 @@ export async function showStack(wanted: StackChoice, context: CommandContext & {
     occasion: 'status',
     regions: regionNames(used.length > 0 ? used : sites),
     attention: [],
+    urls: await urlsOf(sites),
     ...view,
   })
   const message = used.length === 0 && !json && elsewhere(stack.name, sites)

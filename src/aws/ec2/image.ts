@@ -9,6 +9,7 @@ export const snapshotIdsOf = ({ BlockDeviceMappings = [] }: Image): string[] =>
 /** The account's own. */
 export const images: Ec2Kind<Image> = ec2Kind<Image>({
   label: 'image',
+  topic: 'machines',
   type: 'image',
   idPrefix: 'ami',
   idFilter: 'image-id',

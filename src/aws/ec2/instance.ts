@@ -25,6 +25,7 @@ import { vpcs } from './vpc.ts'
 
 export const instances: Ec2Kind<Instance> = ec2Kind<Instance>({
   label: 'instance',
+  topic: 'machines',
   type: 'instance',
   idPrefix: 'i',
   idFilter: 'instance-id',

@@ -3,6 +3,7 @@ import { type Ec2Kind, ec2Kind } from './kind.ts'
 
 export const keyPairs: Ec2Kind<KeyPairInfo> = ec2Kind<KeyPairInfo>({
   label: 'key pair',
+  topic: 'access',
   type: 'key-pair',
   idPrefix: 'key',
   idFilter: 'key-pair-id',

@@ -1,6 +1,7 @@
 import type { Filter, ResourceType, Tag, TagSpecification } from '@aws-sdk/client-ec2'
 import { chunks } from '../../core/lists.ts'
 import { TAG } from '../../core/ownership.ts'
+import type { Topic } from '../../core/stack-events.ts'
 import type { ResourceKind, TagWriter } from '../resource-kind.ts'
 import { ignoring } from '../runtime/errors.ts'
 import { stackOf, type Tagged, tagList } from '../tags.ts'
@@ -17,8 +18,10 @@ export interface Ec2Kind<T extends Tagged> extends ResourceKind<T> {
 
 type Derived = 'id' | 'service' | 'ownership' | 'listOwned' | 'refresh' | 'tagSpecifications'
 
-interface Declaration<T extends Tagged> extends Omit<Ec2Kind<T>, Derived | 'status' | 'remove'> {
+interface Declaration<T extends Tagged> extends Omit<Ec2Kind<T>, Derived | 'topic' | 'status' | 'remove'> {
   readonly type: ResourceType
+  /** `network` by default. */
+  readonly topic?: Topic
   /** Without it, whatever is listed is ready. */
   status?: Ec2Kind<T>['status']
   remove(ec2: Ec2, live: T): Promise<unknown>
@@ -26,6 +29,7 @@ interface Declaration<T extends Tagged> extends Omit<Ec2Kind<T>, Derived | 'stat
 
 export function ec2Kind<T extends Tagged>({ type, remove, ...declared }: Declaration<T>): Ec2Kind<T> {
   const kind: Ec2Kind<T> = {
+    topic: 'network',
     status: () => 'ready',
     ...declared,
     id: `ec2:${type}`,

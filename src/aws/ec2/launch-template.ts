@@ -7,6 +7,7 @@ const idOf = ({ LaunchTemplateId = '' }: LaunchTemplate) => LaunchTemplateId
 
 export const launchTemplates: Ec2Kind<LaunchTemplate> = ec2Kind<LaunchTemplate>({
   label: 'launch template',
+  topic: 'machines',
   type: 'launch-template',
   idPrefix: 'lt',
   idFilter: 'launch-template-id',

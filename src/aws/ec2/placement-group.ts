@@ -5,6 +5,7 @@ const idOf = ({ GroupId = '' }: PlacementGroup) => GroupId
 
 export const placementGroups: Ec2Kind<PlacementGroup> = ec2Kind<PlacementGroup>({
   label: 'placement group',
+  topic: 'machines',
   type: 'placement-group',
   idPrefix: 'pg',
   idFilter: 'group-id',

@@ -8,6 +8,7 @@ import { vpcs } from './vpc.ts'
 
 export const securityGroups: Ec2Kind<SecurityGroup> = ec2Kind<SecurityGroup>({
   label: 'security group',
+  topic: 'access',
   type: 'security-group',
   idPrefix: 'sg',
   idFilter: 'group-id',

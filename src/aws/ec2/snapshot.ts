@@ -6,6 +6,7 @@ export const KEPT_AS_A_BACKUP = 'it may be the only copy of its data; "down --de
 /** The account's own. Without an owner, EC2 lists every public one too. */
 export const snapshots: Ec2Kind<Snapshot> = ec2Kind<Snapshot>({
   label: 'snapshot',
+  topic: 'machines',
   type: 'snapshot',
   idPrefix: 'snap',
   idFilter: 'snapshot-id',

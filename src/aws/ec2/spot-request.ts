@@ -5,6 +5,7 @@ import { type Ec2Kind, ec2Kind } from './kind.ts'
 
 export const spotRequests: Ec2Kind<SpotInstanceRequest> = ec2Kind<SpotInstanceRequest>({
   label: 'spot request',
+  topic: 'machines',
   type: 'spot-instances-request',
   idPrefix: 'sir',
   idFilter: 'spot-instance-request-id',

@@ -7,6 +7,7 @@ const attachedTo = ({ Attachments = [] }: Volume) => Attachments.map(({ Instance
 
 export const volumes: Ec2Kind<Volume> = ec2Kind<Volume>({
   label: 'volume',
+  topic: 'machines',
   type: 'volume',
   idPrefix: 'vol',
   idFilter: 'volume-id',

@@ -11,6 +11,7 @@ const listAll = (session: AwsSession) =>
 export const instanceProfiles: ResourceKind<InstanceProfile> = {
   id: 'iam:instance-profile',
   label: 'instance profile',
+  topic: 'access',
   service: iamService,
   idPrefix: 'profile',
   ownership: iamTags<InstanceProfile>({

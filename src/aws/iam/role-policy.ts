@@ -20,6 +20,7 @@ export const policyOf = ({ RoleId, RoleName, Tags }: Role, PolicyName: string): 
 export const rolePolicies: ResourceKind<RolePolicy> = {
   id: 'iam:role-policy',
   label: 'inline policy',
+  topic: 'access',
   service: iamService,
   idPrefix: 'policy',
   ownership: { by: 'parent', parentOf: ({ RoleId = '' }) => RoleId },

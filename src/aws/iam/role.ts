@@ -10,6 +10,7 @@ export const ifMissing = ignoring('NoSuchEntity')
 export const roles: ResourceKind<Role> = {
   id: 'iam:role',
   label: 'role',
+  topic: 'access',
   service: iamService,
   idPrefix: 'role',
   ownership: iamTags<Role>({

@@ -20,6 +20,7 @@ export const ifNoZone = ignoring('NoSuchHostedZone')
 export const hostedZones: ResourceKind<Zone> = {
   id: 'route53:hosted-zone',
   label: 'hosted zone',
+  topic: 'traffic',
   service: route53Service,
   idPrefix: 'zone',
   ownership: {

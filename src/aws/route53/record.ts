@@ -1,7 +1,9 @@
 // A record takes no tags. A TXT record at `_muster-TYPE.NAME`, written in the same change batch, holds them instead.
+
 import type { Change, ResourceRecordSet, RRType } from '@aws-sdk/client-route-53'
 import { shortHash } from '../../core/short-hash.ts'
 import { addresses } from '../ec2/address.ts'
+import { loadBalancers } from '../elb/load-balancer.ts'
 import { goesBefore, type ResourceKind, uses } from '../resource-kind.ts'
 import { refusedWith } from '../runtime/errors.ts'
 import { stackOf, type Tag, type Tagged, tagList, tagsOf } from '../tags.ts'
@@ -30,6 +32,7 @@ const MARKER_TTL = 300
 export const dnsRecords: ResourceKind<DnsRecord> = {
   id: 'route53:record',
   label: 'DNS record',
+  topic: 'traffic',
   service: route53Service,
   idPrefix: 'record',
   ownership: {
@@ -58,7 +61,11 @@ export const dnsRecords: ResourceKind<DnsRecord> = {
   refresh: (session, record) => findRecord(session.api(route53Service), record).catch(ifNoZone),
 
   // A name must not point at an address that somebody else may be given.
-  dependsOn: () => [uses(hostedZones, ({ zoneId }) => [zoneId]), goesBefore(addresses)],
+  dependsOn: () => [
+    uses(hostedZones, ({ zoneId }) => [zoneId]),
+    goesBefore(addresses),
+    uses(loadBalancers, (record) => [aliasOf(record)]),
+  ],
 
   async remove(session, record) {
     const route53 = session.api(route53Service)
@@ -68,6 +75,10 @@ export const dnsRecords: ResourceKind<DnsRecord> = {
     await deleteRecord(route53, current)
   },
 }
+
+/** The name that it is an alias of, as a load balancer gives its own. */
+export const aliasOf = ({ set }: DnsRecord): string | undefined =>
+  set?.AliasTarget?.DNSName?.toLowerCase().replace(/^dualstack\.|\.$/g, '')
 
 export const keyOf = (zoneId: string, { Name = '', Type = 'A', SetIdentifier }: ResourceRecordSet): RecordKey => ({
   zoneId,

@@ -1,8 +1,10 @@
 import type { Action } from '../ec2/faults.ts'
 import { ec2 } from '../ec2/service.ts'
 import type { World } from '../ec2/world.ts'
+import { elb } from '../elb/service.ts'
 import { iam } from '../iam/service.ts'
 import { route53 } from '../route53/service.ts'
+import { secretsManager, ssm } from '../secrets/services.ts'
 import { type Account, Accounts } from './accounts.ts'
 import { ApiError } from './api-error.ts'
 import type { Received, Reply, Service } from './service.ts'
@@ -14,7 +16,7 @@ export interface Answer extends Reply {
   readonly lost?: boolean
 }
 
-const SERVICES = [ec2, iam, route53]
+const SERVICES = [ec2, iam, route53, elb, ssm, secretsManager]
 
 /** Whether any of the sandbox's services has this call. */
 export const answers = (action: string) => SERVICES.some((service) => service.knows(action))
@@ -58,7 +60,7 @@ export class Api {
       const { accessKey, region } = signerOf(authorization)
       if (!accessKey || !region) throw new ApiError('AuthFailure', 'The request is not signed', 401)
       const account = this.accounts.of(accessKey)
-      if (received.action === 'GetCallerIdentity') return { status: 200, xml: callerIdentity(account) }
+      if (received.action === 'GetCallerIdentity') return { status: 200, body: callerIdentity(account) }
       if (!service.knows(received.action)) {
         throw new ApiError('InvalidAction', `The sandbox does not know the action '${received.action}'`)
       }
@@ -69,7 +71,7 @@ export class Api {
     } catch (error) {
       const refusal =
         error instanceof ApiError ? error : new ApiError(service.codes.serverError, `The sandbox failed: ${error}`, 500)
-      return { status: refusal.status, xml: service.encodeError(refusal) }
+      return { status: refusal.status, body: service.encodeError(refusal) }
     }
   }
 

@@ -10,6 +10,8 @@ export function resourceCounts(accounts: readonly Account[]) {
   return {
     natGateways: regions.flatMap(({ natGateways }) => natGateways.all()).filter(({ State }) => State !== 'deleted')
       .length,
+    loadBalancers: regions.reduce((sum, { elb }) => sum + elb.balancers.size, 0),
+    targetGroups: regions.reduce((sum, { elb }) => sum + elb.groups.size, 0),
     roles: accounts.reduce((sum, { iam }) => sum + iam.roles.size, 0),
     instanceProfiles: accounts.reduce((sum, { iam }) => sum + iam.profiles.size, 0),
     hostedZones: zones.length,

@@ -5,6 +5,8 @@ export interface HttpRequest {
   readonly method: string
   readonly url: string
   readonly body: string
+  /** Where a JSON protocol names the call. */
+  readonly target?: string | undefined
 }
 
 export interface Received {
@@ -17,7 +19,7 @@ export interface Received {
 export interface Reply {
   readonly status: number
   readonly headers?: Readonly<Record<string, string>>
-  readonly xml: string
+  readonly body: string
 }
 
 /** One of AWS's APIs: its protocol, its calls, and its words for the faults that all of them have. */
@@ -26,6 +28,8 @@ export interface Service {
   readonly name: string
   /** All regions of an account share its resources and its request buckets. */
   readonly global: boolean
+  /** XML by default. */
+  readonly contentType?: string
   read(request: HttpRequest): Received
   knows(action: string): boolean
   /** Only for an action that it knows. */

@@ -1,9 +1,11 @@
+import type { Action as ElbAction } from '../elb/handlers.ts'
 import type { Action as IamAction } from '../iam/handlers.ts'
 import type { Action as Route53Action } from '../route53/handlers.ts'
+import type { Action as SecretsAction } from '../secrets/services.ts'
 import type { Action as Ec2Action } from './wire/shape.ts'
 
-/** No two of the services have a call of the same name. */
-export type Action = Ec2Action | IamAction | Route53Action
+/** Only DescribeTags is a call of two services. */
+export type Action = Ec2Action | IamAction | Route53Action | ElbAction | SecretsAction
 
 export interface Rate {
   readonly size: number
@@ -70,6 +72,14 @@ export interface Faults {
   readonly deadTokenError?: boolean | undefined
   /** A NAT gateway is pending for this long, and deleting for as long. */
   readonly natDelay?: number | undefined
+  /** A load balancer is provisioning for this long. */
+  readonly balancerDelay?: number | undefined
+  /** A new target is `initial` for this long. */
+  readonly healthDelay?: number | undefined
+  /** A deregistered target drains for this long, whatever its group's own delay. */
+  readonly drainDelay?: number | undefined
+  /** Instances of these types fail a load balancer's health check. */
+  readonly unhealthy?: readonly string[] | undefined
   /** IAM's reads and listings miss a new role or instance profile for this long. Its writes do not. */
   readonly iamLag?: number | undefined
   /** A change in Route 53 is PENDING for this long. */
@@ -108,6 +118,8 @@ const NAMED_FAULTS = {
   'short-pages': { shortPages: 3 },
   'dead-token': { deadTokenError: true },
   'slow-nat': { natDelay: 10 },
+  'slow-balancer': { balancerDelay: 10, healthDelay: 5, drainDelay: 5 },
+  unhealthy: { unhealthy: ['t3.medium'] },
   'iam-lag': { iamLag: 3 },
   'slow-dns': { dnsDelay: 10 },
   'dns-busy': { dnsBusy: 2 },
@@ -143,6 +155,8 @@ export const FAULTS: Readonly<Record<Fault, string>> = {
   'short-pages': 'pages hold 3 items, and an empty page comes before each',
   'dead-token': "a terminated instance's client token gives an error",
   'slow-nat': 'a NAT gateway takes 10 s to become available, and 10 s to be deleted',
+  'slow-balancer': 'a load balancer takes 10 s to be active, and a target 5 s to be healthy or to drain',
+  unhealthy: "a t3.medium fails its load balancer's health check",
   'iam-lag': "IAM's reads miss a new role or instance profile for 3 s",
   'slow-dns': 'a change in Route 53 is pending for 10 s',
   'dns-busy': 'a hosted zone refuses a change for 2 s after the last',

@@ -1,3 +1,5 @@
+import type { Parameter } from '@aws-sdk/client-ssm'
+import { emptyElb } from '../elb/records.ts'
 import type { Iam } from '../iam/records.ts'
 import type * as Records from './records.ts'
 import { newId, Table } from './table.ts'
@@ -39,6 +41,9 @@ export function emptyRegion(world: World, accountId: string, name: string, iam: 
     accountId,
     name,
     iam,
+    elb: emptyElb(),
+    parameters: new Map<string, Parameter>(),
+    secrets: new Map<string, { Name: string; SecretString: string | undefined; isDeleted: boolean }>(),
     zones: ['a', 'b', 'c'].map((letter) => name + letter),
     dhcpOptionsId: newId('dopt'),
     tokens: new Tokens(world.clock),

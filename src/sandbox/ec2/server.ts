@@ -56,7 +56,7 @@ export interface Ec2Server {
   close(): Promise<void>
 }
 
-/** Serves EC2, IAM, Route 53 and STS's GetCallerIdentity, on loopback and from memory. */
+/** Serves the services of api.ts, on loopback and from memory. */
 export async function startEc2({ port = 0, admits, ...settings }: Options = {}): Promise<Ec2Server> {
   const world = new World(settings)
   const api = new Api(world)
@@ -74,16 +74,18 @@ export async function startEc2({ port = 0, admits, ...settings }: Options = {}):
     const {
       method = '',
       url = '',
-      headers: { authorization },
+      headers: { authorization, 'x-amz-target': target },
     } = request
     const service = serviceOf(authorization)
-    const read = service.read({ method, url, body: await text(request) })
+    const read = service.read({ method, url, target: target?.toString(), body: await text(request) })
     const call = { number: ++received, action: read.action, parameters: read.parameters }
     calls[call.action] = (calls[call.action] ?? 0) + 1
     if (!(await survives({ ...call, moment: 'before' }))) return response.destroy()
-    const { status, headers, xml, lost } = api.answer(service, read, authorization)
+    const { status, headers, body, lost } = api.answer(service, read, authorization)
     if (!(await survives({ ...call, moment: 'after' })) || lost) return response.destroy()
-    return response.writeHead(status, { ...headers, 'content-type': 'text/xml;charset=UTF-8' }).end(xml)
+    return response
+      .writeHead(status, { ...headers, 'content-type': service.contentType ?? 'text/xml;charset=UTF-8' })
+      .end(body)
   }
 
   // A client that is killed half way through a request must not take the server with it.

@@ -32,7 +32,7 @@ export const ec2: Service = {
     }
     const reply = (HANDLERS[action as Action] as AnyHandler<Region>)(region, request)
     const content = element('requestId', randomUUID()) + encode(reply ?? {}, shapes.reply)
-    return { status: 200, xml: xmlDocument(`${action}Response`, NAMESPACE, content) }
+    return { status: 200, body: xmlDocument(`${action}Response`, NAMESPACE, content) }
   },
 
   encodeError({ code, message }) {

@@ -40,6 +40,6 @@ export const iam: Service = {
     const request = decodeForm(parameters, shapes.request, 'ValidationError')
     checkConstraints(request as object)
     const reply = (HANDLERS[action as Action] as AnyHandler<Account>)(account, request)
-    return { status: 200, xml: queryReply(action, NAMESPACE, encode(reply ?? {}, shapes.reply)) }
+    return { status: 200, body: queryReply(action, NAMESPACE, encode(reply ?? {}, shapes.reply)) }
   },
 }

@@ -36,6 +36,6 @@ export const route53: Service = {
     const request = decodeForm(parameters, shapes.request, 'InvalidInput')
     const reply = (HANDLERS[action as Action] as AnyHandler<Account>)(account, request) ?? {}
     const headers = typeof reply.Location === 'string' ? { location: reply.Location } : undefined
-    return { status, headers, xml: xmlDocument(`${action}Response`, NAMESPACE, encode(reply, shapes.reply)) }
+    return { status, headers, body: xmlDocument(`${action}Response`, NAMESPACE, encode(reply, shapes.reply)) }
   },
 }

@@ -1,16 +1,23 @@
 // After a run of the file: the predecessors go, if their successors have proved themselves.
+
 import type { Instance } from '@aws-sdk/client-ec2'
 import { instanceName, instances, isLive, stateOf } from '../../aws/ec2/instance.ts'
 import { pollerOf } from '../../aws/ec2/poller.ts'
 import { type Ec2, ec2Service } from '../../aws/ec2/service.ts'
+import type { Registration } from '../../aws/elb/targets.ts'
+import { isDraining, UNHEALTHY_HINT } from '../../aws/elb/targets.ts'
+import { tagOf } from '../../aws/tags.ts'
 import { MusterError } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
 import { firstNames, groupBy } from '../../core/lists.ts'
+import { TAG } from '../../core/ownership.ts'
 import { identityIn } from '../fleet/host-tags.ts'
+import { instancesIn } from '../owned.ts'
 import type { Played } from '../run/close-up.ts'
 import type { StackRun } from '../run/stack-run.ts'
 import { resourceOf } from '../run/steps.ts'
 import { removeInstances } from '../teardown/instances.ts'
+import { passedOn, putInService, registrationsIn } from '../traffic.ts'
 import type { Made } from './batch.ts'
 import { clearMarks, wasPassedOver } from './marks.ts'
 import type { Roll } from './roll.ts'
@@ -21,6 +28,7 @@ const START_MS = 600_000
 export async function endBatch(roll: Roll, run: StackRun, played: Played, emit: Emit): Promise<boolean> {
   const { admitted, deferred, made } = run.roll
   await run.naming.finished()
+  if (played.succeeded) await bringIntoService(run, played, emit)
   await clearMarks(run, played, emit)
   if (!played.succeeded) return false
   for (const { session } of run.sites) for (const id of session.created) roll.changed.add(id)
@@ -54,6 +62,48 @@ function isStranger({ before, after }: Made, { hosts, coverage }: Played): boole
   return wasHost && !hosts.has(instances.idOf(after))
 }
 
+/** Each configured instance gets its predecessor's places in target groups, and must be healthy in all that it has. */
+async function bringIntoService(run: StackRun, played: Played, emit: Emit): Promise<void> {
+  for (const site of run.sites) {
+    const isHere = (id: string) => run.steps.some((step) => step.id === id && step.region === site.session.region)
+    const unfinished = instancesIn(site.before).filter(
+      (each) => tagOf(each, TAG.rolling) && !run.roll.made.has(instances.idOf(each)),
+    )
+    const changes = [
+      ...run.roll.made.values(),
+      ...unfinished.map((each) => ({ before: each, after: each, isSuccession: false })),
+    ].filter((each) => {
+      const id = instances.idOf(each.after)
+      const isUp = isLive(each.after) && !run.hasEnded(id) && !wasStopped(run, each.after)
+      return isHere(id) && isUp && !wasPassedOver(run, played, id) && !(each.isSuccession && isStranger(each, played))
+    })
+    const known = await registrationsIn(
+      site,
+      changes.flatMap(({ before, after }) => [before, after]),
+    )
+    const placesOf = (all: readonly Registration[], { InstanceId }: Instance) =>
+      all.filter(({ instance }) => instance.InstanceId === InstanceId)
+    const wanted = changes.flatMap(({ before, after }) => {
+      const own = placesOf(known, after).filter(({ found }) => !isDraining(found))
+      const isTaken = ({ group }: Registration) =>
+        own.some((each) => each.group.TargetGroupArn === group.TargetGroupArn)
+      const former = placesOf([...run.vacated, ...known], before).filter(
+        (each) => !isDraining(each.found) && !isTaken(each),
+      )
+      return [...own, ...former.filter(({ group }) => group.VpcId === after.VpcId).map((each) => passedOn(each, after))]
+    })
+    const trouble = await putInService(site.session, wanted, emit)
+    if (trouble) throw stopped(trouble, `${UNHEALTHY_HINT} Mend that, and run the same command again.`)
+  }
+}
+
+/** The file wants it stopped. A resize stops an instance too, and starts it again. */
+function wasStopped({ steps }: StackRun, instance: Instance): boolean {
+  const switches = steps.flatMap(({ id, details }) => (id === instance.InstanceId ? details : []))
+  const last = switches.findLast((detail) => detail === 'stop' || detail === 'start')
+  return last === undefined ? stateOf(instance) === 'stopped' : last === 'stop'
+}
+
 /** An inventory that is read from EC2 has the successors only when it is read again. */
 function tryOnceMore({ retried }: Roll, strangers: readonly Made[], { hosts }: Played): true {
   for (const { before, after } of strangers) {
@@ -82,13 +132,14 @@ async function retire(run: StackRun, ec2: Ec2, pairs: readonly Made[], emit: Emi
   const standing = pairs.filter(({ before }) => isLive(seen.get(instances.idOf(before)) ?? before))
   for (const { after } of standing) {
     const now = seen.get(instances.idOf(after))
-    const wasStopped = run.steps.some(({ id, details }) => id === after.InstanceId && details.includes('stop'))
-    if (now && (stateOf(now) === 'running' || (isLive(now) && (wasStopped || stateOf(after) === 'stopped')))) continue
+    if (now && (stateOf(now) === 'running' || (isLive(now) && wasStopped(run, after)))) continue
     const reason = now?.StateReason?.Message
     throw stopped(`${describe(after)} is ${now ? stateOf(now) : 'not listed'}${reason ? `: ${reason}` : ''}`)
   }
   const victims = standing.map(({ before }) => before)
-  const refused = await removeInstances(ec2, run.stack, victims, run.roll.flags.force)
+  const refused = await run.outOfService(ec2, victims, () =>
+    removeInstances(ec2, run.stack, victims, run.roll.flags.force),
+  )
   const gone = pairs.map(({ before }) => before).filter((each) => !refused.has(instances.idOf(each)))
   run.roll.noteEnded(gone)
   for (const step of gone.flatMap((each) => run.roll.admitted.get(instances.idOf(each)) ?? [])) {

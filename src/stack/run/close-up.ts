@@ -1,4 +1,5 @@
 // What `up` does once its plays have ended.
+
 import { messageOf, type Problem } from '../../core/errors.ts'
 import { warningEvent } from '../../core/events.ts'
 import { firstFew } from '../../core/lists.ts'
@@ -12,6 +13,7 @@ import { type InventoryHost, tagHosts } from '../fleet/remember-hosts.ts'
 import { viewOf } from '../fleet/view.ts'
 import { handedOverIn, recordHandedOver } from '../handed-over.ts'
 import { restoreState } from '../state/private-keys.ts'
+import { urlsOf } from '../traffic.ts'
 import { recordKinds } from '../used-kinds.ts'
 import { finalListing, lostMeanwhile } from './final-listing.ts'
 import type { Coverage } from './orphans.ts'
@@ -75,6 +77,7 @@ export async function closeUp(run: StackRun, played: Played, closing: Closing): 
     attention: [...rowsOf(run.steps.filter(({ action }) => action === 'drift')).filter(isStanding), ...attention],
     unconfigured: unconfiguredHosts(run, played),
     warnings: run.warnings(),
+    urls: isUp ? await urlsOf(sites) : [],
     ...view,
     hosts: view.hosts.map((host) => (run.roll.proven.has(host.id) ? { ...host, rolling: false } : host)),
   }

@@ -82,6 +82,10 @@ export async function prune(
     return { removed: false, clean: true, attention: orphanRows(orphans) }
   }
   const ids = new Set(free.map(({ id }) => id))
-  const clean = await removeSome(run.stack, sites, ({ id }) => ids.has(id), { force, emit: asking.emit })
+  const clean = await removeSome(run.stack, sites, ({ id }) => ids.has(id), {
+    force,
+    drains: 'must',
+    emit: asking.emit,
+  })
   return { removed: true, clean, attention: staying }
 }

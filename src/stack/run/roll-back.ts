@@ -18,7 +18,11 @@ export async function rollBack(run: StackRun, sites: readonly ListedRegion[], em
   const resources = doomed(allOwned(sites).filter(isNew), { deleteVolumes: false, force })
   if (resources.length === 0) return NOTHING_REMOVED
   emit({ type: 'removing', stack: run.stack, resources })
-  return { removed: true, clean: await removeSome(run.stack, sites, isNew, { force, emit }), attention: [] }
+  return {
+    removed: true,
+    clean: await removeSome(run.stack, sites, isNew, { force, drains: 'if able', emit }),
+    attention: [],
+  }
 }
 
 /** Tells what this run created from what was there before it, or came from another run at the same time. */

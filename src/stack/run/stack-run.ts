@@ -2,6 +2,7 @@ import type { Instance } from '@aws-sdk/client-ec2'
 import { type Cloud, createCloud } from '../../aws/cloud.ts'
 import { instanceName, instances } from '../../aws/ec2/instance.ts'
 import { ec2Service } from '../../aws/ec2/service.ts'
+import type { Registration } from '../../aws/elb/targets.ts'
 import type { Ownership } from '../../aws/ownership.ts'
 import type { ResourceKind } from '../../aws/resource-kind.ts'
 import type { Access } from '../../aws/runtime/access.ts'
@@ -28,6 +29,7 @@ import type { Roll } from '../roll/roll.ts'
 import { requirePrivateKeys } from '../state/private-keys.ts'
 import type { StateFolder } from '../state/state-folder.ts'
 import { tagAll } from '../tagging.ts'
+import { drain, registrationsIn, restore } from '../traffic.ts'
 import { kindsTag, recordKinds } from '../used-kinds.ts'
 import { type EnteredRegion, ownedAtEntry, ownedUnderOtherOrigins, volumeZonesIn } from './entered-region.ts'
 import { memoryOf } from './instance-memory.ts'
@@ -63,6 +65,8 @@ export class StackRun implements Ownership {
   readonly foreseen = new Map<string, OwnedResource>()
   /** The tasks that this run handed to Ansible. */
   readonly handedOver = new Set<string>()
+  /** The places in target groups that this run took instances out of. */
+  readonly vacated: Registration[] = []
   /** It is complete once the plays are about to start. */
   narrowing: Narrowing
   fileRegion: string | undefined
@@ -147,6 +151,18 @@ export class StackRun implements Ownership {
   withinLimit(wanted: readonly Instance[], verb: string): Instance[] {
     const leave = (why: string, instance: Instance) => this.remark(why, instanceName(instance))
     return this.#refusing(() => withinLimit(wanted, verb, this.narrowing, this.sites, leave))
+  }
+
+  async outOfService<T>(session: AwsSession, some: readonly Instance[], work: () => Promise<T>): Promise<T> {
+    const registrations = await registrationsIn({ ...this.#siteIn(session.region), session }, some)
+    this.vacated.push(...registrations)
+    try {
+      await drain(session, registrations, this.#options.emit)
+      return await work()
+    } catch (error) {
+      await restore(session, registrations)
+      throw error
+    }
   }
 
   announceRemoval(steps: readonly Step[]): void {

@@ -1,9 +1,13 @@
-import { instances } from '../../aws/ec2/instance.ts'
+import { instances, isLive } from '../../aws/ec2/instance.ts'
 import { ec2Service } from '../../aws/ec2/service.ts'
 import { spotRequests } from '../../aws/ec2/spot-request.ts'
+import { targetGroups } from '../../aws/elb/target-group.ts'
+import type { Registration } from '../../aws/elb/targets.ts'
 import { stackOf } from '../../aws/tags.ts'
 import { allSettled } from '../../core/all-settled.ts'
+import { MusterError } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
+import { warningEvent } from '../../core/events.ts'
 import { sleep } from '../../core/sleep.ts'
 import type { Leftover } from '../../core/stack-events.ts'
 import { removalOrder } from '../kinds.ts'
@@ -20,6 +24,7 @@ import {
   whyKept,
 } from '../owned.ts'
 import type { StackRegion } from '../regions.ts'
+import { drain, registrationsIn } from '../traffic.ts'
 import { stillInUse } from './in-use.ts'
 import { removeInstances } from './instances.ts'
 import { removeResource } from './resource.ts'
@@ -35,6 +40,8 @@ export interface Teardown {
   /** Lift termination protection, and disregard `protect`. */
   readonly force: boolean
   readonly deleteVolumes: boolean
+  /** Whether instances leave their load balancers first. Under `must`, one that cannot is left running. */
+  readonly drains?: 'must' | 'if able'
   readonly emit: Emit
 }
 
@@ -48,7 +55,7 @@ const MOST_ROUNDS = 8
 /** Removes a stack's resources from one region, and lists again until a listing shows that they are gone. */
 export async function tearDown(
   region: StackRegion,
-  { stack, includes, beforeRemoving, listedBy, force, deleteVolumes, emit }: Teardown,
+  { stack, includes, beforeRemoving, listedBy, force, deleteVolumes, drains, emit }: Teardown,
 ): Promise<Removal> {
   const { session } = region
   const removed = new Set<string>()
@@ -64,8 +71,22 @@ export async function tearDown(
     await allSettled(victims.map(async (victim) => settle(victim, await removeResource(session, victim))))
   }
 
+  async function drainAll(meant: readonly OwnedResource[]) {
+    const leaving = ofKind(instances, meant).filter(({ id, resource }) => !left.has(id) && isLive(resource))
+    try {
+      // A group that goes too has no traffic to keep.
+      const stays = ({ group }: Registration) => !meant.some(({ id }) => id === targetGroups.idOf(group))
+      await drain(session, (await registrationsIn(region, instancesIn(leaving))).filter(stays), emit)
+    } catch (error) {
+      if (!(error instanceof MusterError)) throw error
+      if (drains === 'must') for (const each of leaving) settle(each, `it could not be drained: ${error.message}`)
+      else emit(warningEvent(`instances are terminated without being drained: ${error.message}`))
+    }
+  }
+
   async function removeCompute(meant: readonly OwnedResource[]) {
     for (const guarded of force ? [] : meant.filter(isGuarded)) settle(guarded, PROTECTED)
+    if (drains) await drainAll(meant)
     const victims = meant.filter(({ id }) => !left.has(id))
     // First, or a persistent request would launch a successor.
     await removeEach(ofKind(spotRequests, victims))

@@ -116,6 +116,7 @@ export async function destroy(aws: Aws, meant: readonly Instance[], { wait, seco
   )
   if (aws.task.check || victims.length === 0) return victims
   aws.stack?.announceRemoval(steps)
-  await terminate(aws.ec2, all)
+  const end = () => terminate(aws.ec2, all)
+  await (aws.stack ? aws.stack.outOfService(aws.session, all, end) : end())
   return wait ? (await settle(aws, all, { until: 'terminated', seconds })).slice(0, victims.length) : victims
 }

@@ -59,7 +59,7 @@ export async function prepareReplacement(aws: Aws, filling: Filling, holder: Hol
   async function clear(victims: readonly Instance[]): Promise<void> {
     if (aws.task.check || victims.length === 0) return
     for (const victim of victims) await unlock(victim)
-    await terminate(aws.ec2, victims)
+    await stack.outOfService(aws.session, victims, () => terminate(aws.ec2, victims))
     await settle(aws, victims, { until: 'terminated', seconds: goal.seconds })
     stack.roll.noteEnded(victims)
   }

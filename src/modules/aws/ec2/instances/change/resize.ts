@@ -59,7 +59,11 @@ export async function prepareResize(aws: Aws, filling: Filling, holder: Holder):
     const marked = await withTags(aws, instance, new Map([[TAG.rolling, 'true']]))
     const grown = growths.length > 0 ? await enlarge(aws, filling, { ...holder, instance: marked }) : marked
     if (!aws.task.check) await unlock(instance)
-    const resized = types.length > 0 ? await retype(aws, filling, grown, types) : grown
+    const stopping = types.length > 0 && !aws.task.check ? [instance] : []
+    const resized =
+      types.length > 0
+        ? await stack.outOfService(aws.session, stopping, () => retype(aws, filling, grown, types))
+        : grown
     stack.roll.noteChanged(instance, resized)
     return { instance: resized, launched: false, changed: true }
   }
