@@ -18,7 +18,7 @@ export interface Ownership {
   /** What says whose a new resource is, beside its slot. */
   tagsFor(kind: ResourceKind, region: string): Tags
   /** Call it before a resource is made or kept, so that a later command on any machine looks for its kind. */
-  recordKind(kind: ResourceKind, region: string): Promise<void>
+  recordKind(kind: ResourceKind, region: string, isGenerated?: boolean): Promise<void>
   /** Whatever the stack owns and no step mentions is an orphan. */
   note(step: Step): void
   /** A task that failed may not have mentioned all that it stands for, even if the playbook calls that a success. */

@@ -22,7 +22,9 @@ export interface ResourceKind<Live extends Tagged = Tagged> {
   nameOf?(live: Live): string | undefined
   status(live: Live): 'pending' | 'ready' | 'deleting' | 'gone'
   /** At least those of the stack, or of every stack. The caller compares the tags. */
-  listOwned(session: AwsSession, stack: string | undefined): Promise<Live[]>
+  listOwned(session: AwsSession, stack: string | undefined, onlyGenerated?: boolean): Promise<Live[]>
+  /** Whether it is where a stack file puts its own. A stack that has no others is searched only there, which is quicker. */
+  isGenerated?(live: Live): boolean
   /** The same resource as it is now. */
   refresh(session: AwsSession, live: Live): Promise<Live | undefined>
 

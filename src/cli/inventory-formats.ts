@@ -1,18 +1,26 @@
 import type { Login } from '../connection/known-instances.ts'
 import { parseSshArguments } from '../connection/ssh/arguments.ts'
+import { throughLogin } from '../connection/ssh/jump-command.ts'
 import { quoteWord } from '../words/shell-words.ts'
 
 export interface Exported extends Login {
   readonly groups: readonly string[]
+  readonly jump: Exported | undefined
 }
 
-function variablesOf({ address, port, user, keyFile, sshArguments }: Exported): [string, string | number][] {
+const argumentsOf = ({ jump, sshArguments }: Exported): string[] => [
+  ...(jump ? throughLogin({ ...jump, sshArguments: argumentsOf(jump) }) : []),
+  ...sshArguments,
+]
+
+function variablesOf(host: Exported): [string, string | number][] {
+  const { address, port, user, keyFile } = host
   const variables = {
     ansible_host: address,
     ansible_port: port,
     ansible_user: user,
     ansible_ssh_private_key_file: keyFile,
-    ansible_ssh_common_args: sshArguments.map(quoteWord).join(' '),
+    ansible_ssh_common_args: argumentsOf(host).map(quoteWord).join(' '),
   }
   return Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]))
 }
@@ -42,7 +50,7 @@ function json(hosts: readonly Exported[]): string {
 function sshConfig(hosts: readonly Exported[]): string {
   // A jump host of the same stack goes by its own section, which has its key.
   const byName = (hop: string) => hosts.find(({ address }) => hop.replace(/^.*@|:\d+$/g, '') === address)?.host ?? hop
-  function section({ host, address, port, user, keyFile, sshArguments }: Exported): string {
+  function section({ host, address, port, user, keyFile, sshArguments, jump }: Exported): string {
     const { options, configFile } = parseSshArguments(sshArguments)
     const given = [...options].flatMap(([keyword, values]) =>
       values.map((value) => `${keyword} ${keyword === 'proxyjump' ? value.split(',').map(byName).join(',') : value}`),
@@ -53,6 +61,7 @@ function sshConfig(hosts: readonly Exported[]): string {
       port && `port ${port}`,
       user && `user ${user}`,
       ...key,
+      jump && `proxyjump ${jump.host}`,
       ...given,
     ]
     const note = configFile && `# muster also reads ${configFile} for this host.`

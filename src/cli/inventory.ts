@@ -18,8 +18,9 @@ export const inventory = (file: string | undefined, format: InventoryFormat, fla
   })
 
 /** Gives other tools the pinned key under the instance's id, so that they too are safe from recycled addresses. */
-function withPinnedKey({ name, id, groups, settings, hostKeyFile }: Reachable, { connecting }: StackLogins): Exported {
-  const key = connecting.instances.at(settings.address)?.hostKey()
+function withPinnedKey(host: Reachable, logins: StackLogins): Exported {
+  const { name, id, groups, settings, hostKeyFile, jumpHost } = host
+  const key = logins.connecting.instances.at(settings.address)?.hostKey()
   const knownHosts = join(dirname(dirname(hostKeyFile)), 'known-hosts', id)
   mkdirSync(dirname(knownHosts), { recursive: true, mode: 0o700 })
   if (key) writeFileSync(knownHosts, `${id} ${key}\n`)
@@ -29,5 +30,5 @@ function withPinnedKey({ name, id, groups, settings, hostKeyFile }: Reachable, {
     `StrictHostKeyChecking=${key ? 'yes' : 'accept-new'}`,
   ]
   const sshArguments = [...options.flatMap((option) => ['-o', option]), ...settings.sshArguments]
-  return { ...settings, host: name, groups, sshArguments }
+  return { ...settings, host: name, groups, sshArguments, jump: jumpHost && withPinnedKey(jumpHost, logins) }
 }

@@ -18,6 +18,7 @@ export interface Reachable extends StackHost {
   /** Its name in the table of hosts, which `name` replaces with the id where it is shared or unfit for an inventory. */
   readonly label: string
   readonly settings: ConnectionSettings
+  readonly jumpHost: Reachable | undefined
 }
 
 export interface StackLogins {
@@ -49,8 +50,11 @@ export async function stackLogins(
   }
   const words = (...texts: (string | undefined)[]) => texts.flatMap((text) => splitWords(text ?? ''))
 
-  function reachable(host: StackHost): Reachable {
+  /** `behind` holds the hosts for which this one is the jump host. */
+  function reachable(host: StackHost, behind: readonly StackHost[] = []): Reachable {
     const { id, login } = host
+    const gate = hosts.find((other) => other.name === login?.via && !behind.includes(other))
+    const jumpHost = gate && reachable(gate, [...behind, host])
     const usable = /^\w[\w.-]*$/.test(host.name) && !hosts.some((other) => other !== host && other.name === host.name)
     const name = usable ? host.name : id
     // A public address changes when an instance is stopped and started.
@@ -61,7 +65,7 @@ export async function stackLogins(
       host: name,
       address: current ?? host.publicIp ?? host.privateIp ?? id,
       port: login?.port ?? config.remotePort,
-      user: flags.user ?? login?.user ?? config.remoteUser,
+      user: (behind.length === 0 ? flags.user : undefined) ?? login?.user ?? config.remoteUser,
       keyFile: flags['private-key'] ?? login?.keyFile ?? config.privateKeyFile,
       sshArguments: [
         ...words(flags['ssh-common-args']),
@@ -70,12 +74,19 @@ export async function stackLogins(
       timeoutSeconds: flags.timeout ?? config.timeout,
       hostKeyChecking: config.hostKeyChecking,
       localFolder: process.cwd(),
+      via: jumpHost?.name ?? login?.via,
+      jump: jumpHost?.settings,
     }
-    return { ...host, name, label: host.name, settings }
+    return { ...host, name, label: host.name, settings, jumpHost }
   }
 
   const successors = found.hosts.filter(({ succeeds }) => succeeds).map((host) => reachable({ ...host, name: host.id }))
-  return { stack, hosts: hosts.map(reachable), successors, connecting: { dialer, instances, emit, signal, prompter } }
+  return {
+    stack,
+    hosts: hosts.map((host) => reachable(host)),
+    successors,
+    connecting: { dialer, instances, emit, signal, prompter },
+  }
 }
 
 /** By an instance's id, label or address, or by an inventory pattern over names and groups. No match is an error. */
@@ -94,5 +105,8 @@ export async function matching({ stack, hosts, successors }: StackLogins, patter
   })
 }
 
-export const notRunning = ({ name, state }: Reachable): string | undefined =>
-  state === 'running' ? undefined : `${name} is ${state}`
+export function notRunning({ name, state, settings, jumpHost }: Reachable): string | undefined {
+  if (state !== 'running') return `${name} is ${state}`
+  const trouble = jumpHost ? notRunning(jumpHost) : settings.via && `${settings.via} is gone`
+  return trouble ? `${name} is reached through a jump host, and ${trouble}` : undefined
+}

@@ -6,6 +6,8 @@ export interface ConnectionSettings extends Login {
   /** `openssh` forces the system's `ssh` program; `ssh` falls back to it only for what ssh2 cannot do. */
   readonly transport: 'ssh' | 'openssh' | 'local'
   readonly password?: string | undefined
+  /** The login to the host that `via` names. It takes the place of any ProxyJump or ProxyCommand. */
+  readonly jump?: ConnectionSettings | undefined
   readonly timeoutSeconds: number
   readonly hostKeyChecking: boolean
   /** Where a local shell starts. */

@@ -32,11 +32,13 @@ function keyOf(settings: ConnectionSettings): string {
     sshArguments,
     timeoutSeconds,
     hostKeyChecking,
+    settings.jump && keyOf(settings.jump),
   ])
 }
 
 /** Until a drifted instance is replaced, the key that it was launched with may be the only one that it takes. */
-function withFormerKey(settings: ConnectionSettings, instances: KnownInstances): ConnectionSettings {
+function withFormerKey(given: ConnectionSettings, instances: KnownInstances): ConnectionSettings {
+  const settings = given.jump ? { ...given, jump: withFormerKey(given.jump, instances) } : given
   const former = instances.at(settings.address)?.formerKeyFile
   if (former === undefined || former === settings.keyFile) return settings
   return { ...settings, sshArguments: [...settings.sshArguments, '-i', former] }

@@ -177,12 +177,12 @@ export class HostConnection implements Connection {
     const instance = this.#surroundings.instance()
     if (!instance || (instance === this.#noted && instance.loggedIn)) return
     this.#noted = instance
-    const { host, address, port, user, keyFile, sshArguments } = this.settings
+    const { host, address, port, user, keyFile, sshArguments, via } = this.settings
     // `muster ssh` may be run from another folder.
     const anchored = (path: string) => (path.startsWith('~') || path === 'none' ? path : resolve(path))
     const words = sshArguments.map((word, index) =>
       /^-[Fi]$/.test(sshArguments[index - 1] ?? '') ? anchored(word) : word,
     )
-    instance.noteLogin({ host, address, port, user, keyFile: keyFile && anchored(keyFile), sshArguments: words })
+    instance.noteLogin({ host, address, port, user, keyFile: keyFile && anchored(keyFile), sshArguments: words, via })
   }
 }

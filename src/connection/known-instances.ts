@@ -64,4 +64,6 @@ export interface Login {
   readonly keyFile?: string | undefined
   /** Arguments as for the `ssh` program. */
   readonly sshArguments: readonly string[]
+  /** The inventory's name for its jump host. */
+  readonly via?: string | undefined
 }

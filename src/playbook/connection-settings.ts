@@ -37,3 +37,6 @@ export const missingConnection = (connection: string) =>
   new MusterError(`muster has no "${withoutBuiltin(connection)}" connection`, {
     hint: 'Use ssh or local. SSM and Instance Connect are reached over ssh with a ProxyCommand.',
   })
+
+/** muster's own: the name of the host through which this one is reached. */
+export const VIA_VARIABLE = 'muster_via'

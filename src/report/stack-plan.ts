@@ -1,6 +1,6 @@
 import { firstNames, groupBy } from '../core/lists.ts'
-import type { PlanRow, StackEvent } from '../core/stack-events.ts'
-import { columns, counted, printable } from './stack-table.ts'
+import type { PlanRow, StackEvent, Topic } from '../core/stack-events.ts'
+import { columns, counted, printable, tally } from './stack-table.ts'
 import type { Style } from './style.ts'
 
 type Colour = 'ok' | 'changed' | 'failed' | 'dim' | 'warn'
@@ -53,6 +53,35 @@ function rollLines(rows: readonly PlanRow[], style: Style): string[] {
   ]
 }
 
+const HEADINGS: Record<Topic, string> = {
+  network: 'Network',
+  access: 'Access',
+  machines: 'Machines',
+  traffic: 'Traffic',
+}
+
+const MOST_UNGROUPED = 12
+
+const isQuiet = ({ action }: PlanRow) => action === 'keep' || action === 'use'
+
+/** A plan with many kinds goes under headings, where what stays as it is takes one line. */
+function groupedLines(rows: readonly PlanRow[], style: Style): string[] {
+  const others = rows.filter(({ kind }) => kind !== 'instance' && kind !== 'host')
+  if (others.length <= MOST_UNGROUPED) return [...planLines(rows, style), '']
+  const headingOf = ({ topic, kind }: PlanRow) => (topic ? HEADINGS[topic] : kind === 'host' ? 'Hosts' : 'Other')
+  const byHeading = groupBy(rows, headingOf)
+  return [...Object.values(HEADINGS), 'Other', 'Hosts'].flatMap((heading) => {
+    const all = byHeading.get(heading) ?? []
+    const kept = all.filter(({ action }) => action === 'keep')
+    const lines = planLines(
+      all.filter((row) => !kept.includes(row)),
+      style,
+    )
+    const rest = kept.length > 0 ? [style.dim(`   unchanged: ${tally(kept)}`)] : []
+    return all.length > 0 ? [style.bold(heading), ...lines, ...rest, ''] : []
+  })
+}
+
 export function planLines(rows: readonly PlanRow[], style: Style): string[] {
   const severalRegions = new Set(rows.flatMap(({ region }) => region || [])).size > 1
   const table = columns(
@@ -77,11 +106,11 @@ export function renderPlan({ stack, rows, caveats }: Extract<StackEvent, { type:
     const count = rows.filter((row) => row.action === action).length
     return count > 0 ? `${count} ${total}` : []
   })
-  const quiet = rows.every(({ action }) => action === 'keep' || action === 'use')
+  const quiet = rows.every(isQuiet)
   return [
     style.bold(`Plan for stack ${stack}${regions.length > 0 ? ` in ${regions.join(', ')}` : ''}`),
     '',
-    ...(rows.length > 0 ? [...planLines(rows, style), ''] : []),
+    ...(rows.length > 0 ? groupedLines(rows, style) : []),
     ...rollLines(rows, style),
     `${quiet ? 'No changes' : ''}${quiet && totals.length > 0 ? ': ' : ''}${totals.join(', ')}.`,
     ...caveats.map((caveat) => style.warn(printable(caveat))),

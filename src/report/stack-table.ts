@@ -18,7 +18,7 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
 }
 
 export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : /(s|ch)$/.test(noun) ? 'es' : 's'}`
+  return `${count} ${count === 1 ? noun : `${noun.replace(/(s|ch)$/, '$1e').replace(/cy$/, 'cie')}s`}`
 }
 
 /** As in `2 instances, 1 key pair`. */

@@ -33,3 +33,6 @@ export function removalOrder(): ResourceKind[] {
   KINDS.forEach(visit)
   return ordered
 }
+
+/** What a stack records in place of a kind's id, while all that it has of the kind is where a stack file puts it. */
+export const generatedOnly = ({ id }: ResourceKind): string => `${id}@path`

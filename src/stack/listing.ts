@@ -1,4 +1,5 @@
 // Finding what a stack owns. IAM and Route 53 can be searched only whole, and an older policy allows neither.
+
 import { exactly } from '../aws/ec2/filters.ts'
 import { ec2Service } from '../aws/ec2/service.ts'
 import type { ResourceKind } from '../aws/resource-kind.ts'
@@ -8,7 +9,7 @@ import { belongsTo, stackOf } from '../aws/tags.ts'
 import { MusterError } from '../core/errors.ts'
 import { type Emit, warningEvent } from '../core/events.ts'
 import { TAG } from '../core/ownership.ts'
-import { isAlwaysListed, KINDS } from './kinds.ts'
+import { generatedOnly, isAlwaysListed, KINDS } from './kinds.ts'
 import { asOwned, type OwnedResource, ofKind } from './owned.ts'
 import type { StackRegion } from './regions.ts'
 import { kindsRecordedOn } from './used-kinds.ts'
@@ -18,10 +19,20 @@ type Place = Pick<StackRegion, 'session' | 'usedKinds'>
 const FIRST_KINDS = KINDS.filter(isAlwaysListed)
 const LATER_KINDS = KINDS.filter((kind) => !isAlwaysListed(kind))
 
+type Recorded = ReadonlySet<string>
+
+const isRecorded = (recorded: Recorded, kind: ResourceKind) =>
+  recorded.has(kind.id) || recorded.has(generatedOnly(kind))
+
 /** With no stack, those of every stack in the region. */
-async function listKinds(session: AwsSession, kinds: readonly ResourceKind[], stack: string | undefined) {
+async function listKinds(
+  session: AwsSession,
+  kinds: readonly ResourceKind[],
+  stack: string | undefined,
+  recorded?: Recorded,
+) {
   const lists = kinds.map(async (kind) =>
-    (await kind.listOwned(session, stack))
+    (await kind.listOwned(session, stack, recorded?.has(generatedOnly(kind)) && !recorded.has(kind.id)))
       // Compared again here, so that nothing is destroyed on the strength of how a filter is matched.
       .filter((each) => belongsTo(each, stack ?? stackOf(each) ?? '', session.region) && kind.status(each) !== 'gone')
       .map((each) => asOwned(kind, each, session.region)),
@@ -33,8 +44,8 @@ const inListingOrder = (owned: readonly OwnedResource[]) => KINDS.flatMap((kind)
 
 async function withLaterKinds({ session, usedKinds }: Place, stack: string, first: OwnedResource[]) {
   for (const id of kindsRecordedOn(first)) usedKinds.add(id)
-  const used = LATER_KINDS.filter(({ id }) => usedKinds.has(id))
-  return inListingOrder([...first, ...(await listKinds(session, used, stack))])
+  const used = LATER_KINDS.filter((kind) => isRecorded(usedKinds, kind))
+  return inListingOrder([...first, ...(await listKinds(session, used, stack, usedKinds))])
 }
 
 /** Those of the kinds that are always listed, and of those that the stack is known to have used. */
@@ -68,7 +79,7 @@ export async function searchOwned(places: readonly Place[], stack: string, emit:
   const lists = places.map(async (place, index) => {
     for (const id of kindsRecordedOn(inEc2)) place.usedKinds.add(id)
     const owned = await withLaterKinds(place, stack, firsts[index] ?? [])
-    const unrecorded = inEc2.length > 0 ? [] : LATER_KINDS.filter(({ id }) => !place.usedKinds.has(id))
+    const unrecorded = inEc2.length > 0 ? [] : LATER_KINDS.filter((kind) => !isRecorded(place.usedKinds, kind))
     const found = await listIfAble(place.session, unrecorded, stack, emit)
     for (const { kind } of found) place.usedKinds.add(kind.id)
     return inListingOrder([...owned, ...found])
@@ -77,14 +88,20 @@ export async function searchOwned(places: readonly Place[], stack: string, emit:
 }
 
 /** A denied listing is done without, and any other failure only warns. */
-async function listIfAble(session: AwsSession, kinds: readonly ResourceKind[], stack: string | undefined, emit: Emit) {
+async function listIfAble(
+  session: AwsSession,
+  kinds: readonly ResourceKind[],
+  stack: string | undefined,
+  emit: Emit,
+  recorded?: Recorded,
+) {
   let trouble: string | undefined
   function doWithout(error: unknown): undefined {
     if (!(error instanceof MusterError) || session.signal.aborted) throw error
     trouble ??= error.message
   }
   const present = (await kindsPresent(session, kinds, stack).catch(unlessDenied).catch(doWithout)) ?? kinds
-  const lists = present.map((kind) => listKinds(session, [kind], stack).catch(unlessDenied).catch(doWithout))
+  const lists = present.map((kind) => listKinds(session, [kind], stack, recorded).catch(unlessDenied).catch(doWithout))
   const found = (await Promise.all(lists)).flatMap((list) => list ?? [])
   if (trouble) emit(warningEvent(`what a stack has outside EC2 may be overlooked: ${trouble}`))
   return found
@@ -99,10 +116,10 @@ export interface Sweep {
 /** Those of every stack in the region, by the stack's name. What one stack has used must not hide the others. */
 export async function listEveryStack(session: AwsSession, { emit, thorough }: Sweep) {
   const first = await listKinds(session, FIRST_KINDS, undefined)
-  const recorded = kindsRecordedOn(first)
-  const kinds = LATER_KINDS.filter(({ id }) => thorough || recorded.includes(id))
+  const recorded = thorough ? undefined : new Set(kindsRecordedOn(first))
+  const kinds = LATER_KINDS.filter((kind) => !recorded || isRecorded(recorded, kind))
   const byStack = new Map<string, OwnedResource[]>()
-  for (const each of inListingOrder([...first, ...(await listIfAble(session, kinds, undefined, emit))])) {
+  for (const each of inListingOrder([...first, ...(await listIfAble(session, kinds, undefined, emit, recorded))])) {
     const stack = stackOf(each.resource) ?? ''
     byStack.set(stack, [...(byStack.get(stack) ?? []), each])
   }

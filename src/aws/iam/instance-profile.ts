@@ -1,12 +1,13 @@
 import type { InstanceProfile } from '@aws-sdk/client-iam'
 import { type ResourceKind, uses } from '../resource-kind.ts'
 import type { AwsSession } from '../runtime/session.ts'
+import { isGenerated, listingOf } from './names.ts'
 import { ifMissing, roles } from './role.ts'
 import { type Iam, iamService } from './service.ts'
 import { iamTags, thoseOfStacks } from './tags.ts'
 
-const listAll = (session: AwsSession) =>
-  session.api(iamService).list('ListInstanceProfiles', { MaxItems: 1000 }, (page) => page.InstanceProfiles)
+const listAll = (session: AwsSession, onlyGenerated?: boolean) =>
+  session.api(iamService).list('ListInstanceProfiles', listingOf(onlyGenerated), (page) => page.InstanceProfiles)
 
 export const instanceProfiles: ResourceKind<InstanceProfile> = {
   id: 'iam:instance-profile',
@@ -23,8 +24,9 @@ export const instanceProfiles: ResourceKind<InstanceProfile> = {
   nameOf: ({ InstanceProfileName }) => InstanceProfileName,
   status: () => 'ready',
 
-  listOwned: async (session) =>
-    thoseOfStacks(session, await listAll(session), instanceProfiles.idOf, (profile) =>
+  isGenerated,
+  listOwned: async (session, _, onlyGenerated) =>
+    thoseOfStacks(session, await listAll(session, onlyGenerated), instanceProfiles.idOf, (profile) =>
       instanceProfiles.refresh(session, profile),
     ),
 

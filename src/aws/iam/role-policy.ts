@@ -1,18 +1,20 @@
 import type { Role } from '@aws-sdk/client-iam'
 import type { ResourceKind } from '../resource-kind.ts'
 import { stackOf } from '../tags.ts'
+import { isGenerated } from './names.ts'
 import { ifMissing, inlinePolicyNames, roles } from './role.ts'
 import { iamService } from './service.ts'
 
 /** A policy that is written into a role. */
-export interface RolePolicy extends Pick<Role, 'RoleId' | 'RoleName' | 'Tags'> {
+export interface RolePolicy extends Pick<Role, 'RoleId' | 'RoleName' | 'Path' | 'Tags'> {
   readonly PolicyName: string
   readonly placeholder?: string
 }
 
-export const policyOf = ({ RoleId, RoleName, Tags }: Role, PolicyName: string): RolePolicy => ({
+export const policyOf = ({ RoleId, RoleName, Path, Tags }: Role, PolicyName: string): RolePolicy => ({
   RoleId,
   RoleName,
+  Path,
   Tags,
   PolicyName,
 })
@@ -28,8 +30,11 @@ export const rolePolicies: ResourceKind<RolePolicy> = {
   nameOf: ({ RoleName, PolicyName }) => `${RoleName}/${PolicyName}`,
   status: () => 'ready',
 
-  async listOwned(session, stack) {
-    const owners = (await roles.listOwned(session, stack)).filter((role) => stackOf(role) === (stack ?? stackOf(role)))
+  isGenerated,
+  async listOwned(session, stack, onlyGenerated) {
+    const owners = (await roles.listOwned(session, stack, onlyGenerated)).filter(
+      (role) => stackOf(role) === (stack ?? stackOf(role)),
+    )
     const lists = owners.map(async (role) => {
       const names = await inlinePolicyNames(session.api(iamService), role.RoleName).catch(ifMissing)
       return names?.map((name) => policyOf(role, name)) ?? []

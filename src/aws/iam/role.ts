@@ -1,6 +1,7 @@
 import type { AttachedPolicy, InstanceProfile, Role } from '@aws-sdk/client-iam'
 import type { ResourceKind } from '../resource-kind.ts'
 import { ignoring } from '../runtime/errors.ts'
+import { isGenerated, listingOf } from './names.ts'
 import { type Iam, iamService } from './service.ts'
 import { iamTags, thoseOfStacks } from './tags.ts'
 
@@ -21,8 +22,9 @@ export const roles: ResourceKind<Role> = {
   nameOf: ({ RoleName }) => RoleName,
   status: () => 'ready',
 
-  async listOwned(session) {
-    const listed = await session.api(iamService).list('ListRoles', { MaxItems: 1000 }, (page) => page.Roles)
+  isGenerated,
+  async listOwned(session, _, onlyGenerated) {
+    const listed = await session.api(iamService).list('ListRoles', listingOf(onlyGenerated), (page) => page.Roles)
     const ordinary = listed.filter(({ Path = '' }) => !AWS_OWN_PATH.test(Path))
     return thoseOfStacks(session, ordinary, roles.idOf, (role) => roles.refresh(session, role))
   },

@@ -5,7 +5,7 @@ import type { RunRequest } from '../../engine/run-state.ts'
 import { firstScope } from '../../engine/variables/first-scope.ts'
 import { stopwatch } from '../../report/timing.ts'
 import { blameTheFile } from '../../stack/file/blame.ts'
-import { declaredHosts, declaredRegion } from '../../stack/file/evaluate.ts'
+import { checkBalancerValues, declaredHosts, declaredRegion } from '../../stack/file/evaluate.ts'
 import { regionsIn } from '../../stack/find-stack.ts'
 import { requireRecreated } from '../../stack/fleet/recreate.ts'
 import { type InventoryHost, inventoryHosts, rememberHosts } from '../../stack/fleet/remember-hosts.ts'
@@ -43,6 +43,7 @@ export async function runStack(opened: OpenStack, earlier?: Pass): Promise<Pass>
   async function beforePlays(request: RunRequest): Promise<void> {
     const scope = stackFile && firstScope(request, 'localhost')
     if (scope) run.fileRegion = await declaredRegion(stackFile, scope)
+    if (scope) await checkBalancerValues(stackFile, scope)
     const evaluation = scope && { stack: stack.name, scope, inventory, replacing, emit }
     const declared = evaluation && (await declaredHosts(stackFile.groups, evaluation))
     run.narrowing = { ...narrowing, declared, limit: request.options.limit, onlyHosts: request.options.onlyHosts }

@@ -81,14 +81,20 @@ export class SshNetwork {
   /** Logs in with ssh2, or says how the `ssh` program must do it. */
   async logIn(settings: ConnectionSettings, attempt: Attempt): Promise<Entrance> {
     const route = await this.#route(settings, settings, 0)
-    const { target, instance, checksHostKey } = route
+    const { target } = route
     const reason = settings.transport === 'openssh' ? 'the openssh transport' : route.beyondSsh2
     if (!reason || this.#options.dialer.confined) return { session: await this.#open(route, attempt), target }
     if (!hasSshProgram()) throw badSetUp(`${reason} needs the ssh program`, 'Install the OpenSSH client.')
-    const timeoutSeconds = target.seconds('connecttimeout') ?? attempt.timeoutSeconds
-    const interactive = this.#ask !== undefined
-    const openSsh = { target, instance, checksHostKey, password: settings.password, interactive, timeoutSeconds }
-    return { openSsh, server: this.#serverOf(route.jump ?? route) }
+    return { openSsh: this.#forOpenSsh(route, settings, attempt), server: this.#serverOf(route.jump ?? route) }
+  }
+
+  #forOpenSsh(route: Route, settings: ConnectionSettings, attempt: Attempt): OpenSshOptions {
+    const { target, instance, checksHostKey } = route
+    return {
+      ...{ target, instance, checksHostKey, password: settings.password, interactive: this.#ask !== undefined },
+      timeoutSeconds: target.seconds('connecttimeout') ?? attempt.timeoutSeconds,
+      jump: route.jump && settings.jump && this.#forOpenSsh(route.jump, settings.jump, attempt),
+    }
   }
 
   async close(): Promise<void> {
@@ -106,21 +112,23 @@ export class SshNetwork {
     const resolved = await this.#resolve(destination)
     const instance = instances.at(resolved.hostname) ?? instances.at(resolved.alias)
     if (instance?.planned) throw badSetUp(`${resolved.alias} exists only in the plan`)
+    const via = destination === settings ? settings.jump : undefined
     // A jump host that was launched with the hosts behind it usually has their key.
     const sharedKey = instance && resolved.identityFiles.length === 0 && settings.keyFile
     const target = {
       ...resolved,
       identityFiles: sharedKey ? [expandHome(sharedKey)] : resolved.identityFiles,
       // No command may lead out of the sandbox, which reaches each of its machines directly anyway.
-      proxyCommand: dialer.confined ? undefined : resolved.proxyCommand,
+      proxyCommand: dialer.confined || via ? undefined : resolved.proxyCommand,
     }
     const checksHostKey =
       settings.hostKeyChecking && target.option('stricthostkeychecking') !== 'no' && !dialer.confined
     const ask = target.option('batchmode') === 'yes' ? undefined : this.#ask
     const byName = () => (checksHostKey ? knownHostKey(target, this.#knownHosts, ask) : anyHostKey)
     const hostKeys = instance ? pinnedHostKey(instance) : byName()
-    const credentials = await this.#keyring(target, depth === 0 ? settings.password : undefined)
-    const jump = target.jump && (await this.#route(target.jump, settings, depth + 1))
+    const credentials = await this.#keyring(target, destination === settings ? settings.password : undefined)
+    const hop = via ?? target.jump
+    const jump = hop && (await this.#route(hop, via ?? settings, depth + 1))
     const option = target.beyondSsh2 ?? algorithmsBeyondSsh2(target)
     const beyondSsh2 =
       (option && `the SSH option ${option}`) ??

@@ -9,6 +9,7 @@ import type { KnownInstance } from '../known-instances.ts'
 import { type Link, LOGIN_SECONDS, LoginFailure, SHELLS_PER_LINK, type Stage } from '../link.ts'
 import { loginCommand } from '../shell/login-command.ts'
 import { changedPin } from './host-keys.ts'
+import { jumpOption } from './jump-command.ts'
 import { addressOf, keepaliveOf, type SshTarget } from './target.ts'
 
 const SSH_FAILED = 255
@@ -29,6 +30,14 @@ export interface OpenSshOptions {
   readonly password: string | undefined
   readonly interactive: boolean
   readonly timeoutSeconds: number
+  readonly jump?: OpenSshOptions | undefined
+}
+
+interface Prepared {
+  readonly words: readonly string[]
+  readonly env: NodeJS.ProcessEnv
+  removeFiles(): void
+  pinHostKey(): void
 }
 
 /** What `ssh` needs for one login. Its files are in a private folder. */
@@ -39,7 +48,9 @@ export function prepareOpenSsh({
   password,
   interactive,
   timeoutSeconds,
-}: OpenSshOptions) {
+  jump,
+}: OpenSshOptions): Prepared {
+  const hop = jump && prepareOpenSsh(jump)
   // Not in $TMPDIR, which can be too long for the path of a socket.
   const folder = mkdtempSync('/tmp/muster-ssh-')
   const remove = () => rmSync(folder, { recursive: true, force: true })
@@ -52,6 +63,7 @@ export function prepareOpenSsh({
   const keepalive = keepaliveOf(target)
   const knownHosts = instance || !checksHostKey ? [pins] : target.knownHostsFiles.user
   const options = [
+    ...(hop ? [jumpOption(['-o', 'ControlMaster=no', ...hop.words], jump.target.alias)] : []),
     `UserKnownHostsFile=${knownHosts.map((file) => `"${file.replaceAll('%', '%%')}"`).join(' ') || '/dev/null'}`,
     ...(instance ? [`HostKeyAlias=${instance.id}`, 'CheckHostIP=no', 'UpdateHostKeys=no', 'HashKnownHosts=no'] : []),
     ...(instance || !checksHostKey ? ['StrictHostKeyChecking=accept-new', 'GlobalKnownHostsFile=/dev/null'] : []),
@@ -68,10 +80,12 @@ export function prepareOpenSsh({
     removeFiles: () => {
       process.off('exit', remove)
       remove()
+      hop?.removeFiles()
     },
     words: [...options.flatMap((option) => ['-o', option]), ...target.words, '-S', join(folder, 'socket')],
     env: { ...process.env, ...(password && asking) },
     pinHostKey() {
+      hop?.pinHostKey()
       const key = /^\S+ (\S+ \S+)/.exec(existsSync(pins) ? readFileSync(pins, 'utf8') : '')?.[1]
       if (key && !pinned) instance?.pinHostKey(key)
     },

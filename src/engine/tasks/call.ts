@@ -156,8 +156,8 @@ function delegateOf({ frame, step }: TaskSite, scope: Scope): string | undefined
 export class NotLaunchedYet extends MusterError {}
 
 function connectionTo(run: Run, { settings }: TaskTarget): Connection {
-  if (settings.transport !== 'local' && run.cloud.instances.at(settings.address)?.planned) {
-    throw new NotLaunchedYet(`${settings.host} is not running yet`)
+  for (let hop = settings.transport === 'local' ? undefined : settings; hop; hop = hop.jump) {
+    if (run.cloud.instances.at(hop.address)?.planned) throw new NotLaunchedYet(`${hop.host} is not running yet`)
   }
   return run.connections.get(settings)
 }

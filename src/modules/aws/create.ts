@@ -57,7 +57,7 @@ export function creationTags({ stack, session }: Aws, kind: ResourceKind, slot: 
 /** Creates a resource exactly once, tagged by the same call, and returns it as a describe call shows it. */
 export async function create<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, creation: Creation<T>): Promise<T> {
   const { name, slot = kind.service.scope === 'global' ? undefined : name, details = [] } = creation
-  await claimKind(aws, kind)
+  await claimKind(aws, kind, () => creation.planned('', []))
   const tags = creationTags(aws, kind, slot, creation.tags)
   const resource = aws.task.check
     ? creation.planned(placeholderId(kind.idPrefix), tagList(tags))

@@ -47,10 +47,11 @@ export function noteStep({ stack, task }: Aws, step: Step): void {
 }
 
 /** The stack has, or is about to have, a resource of this kind. */
-export async function claimKind({ manages, stack, session, task }: Aws, kind: ResourceKind): Promise<void> {
+export async function claimKind<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, resource: () => T): Promise<void> {
+  const { manages, stack, session, task } = aws
   if (!manages.includes(kind))
     throw new Error(`The module of "${task.name}" does not declare that it manages ${kind.id}`)
-  if (!task.dryRun) await stack?.recordKind(kind, session.region)
+  if (!task.dryRun) await stack?.recordKind(kind, session.region, kind.isGenerated?.(resource()))
 }
 
 /** Under `up`, fails if the resource belongs to another stack. */
@@ -93,7 +94,7 @@ export async function update<T extends Tagged>(aws: Aws, kind: ResourceKind<T>, 
   if (changes.length > 0) refuseIfForeign(aws, kind, found, `change it (${details.join('; ')})`)
   const unchanged = isOurs(aws, found) ? 'keep' : 'use'
   note(aws, kind, found, { action: changes.length > 0 ? 'change' : unchanged, name: wanted.name, details })
-  if (isOurs(aws, found) && aws.manages.includes(kind)) await claimKind(aws, kind)
+  if (isOurs(aws, found) && aws.manages.includes(kind)) await claimKind(aws, kind, () => found)
   for (const change of aws.task.check ? [] : changes) await change.apply()
   return { changed: changes.length > 0, resource: { ...found, Tags: tagList(tagging.tags) } }
 }

@@ -1,4 +1,5 @@
 import type { Become, ConnectionSettings } from '../../connection/connection.ts'
+import { throughLogin } from '../../connection/ssh/jump-command.ts'
 import { type Dict, type Fields, type Plain, toValue, type Value } from '../../core/value.ts'
 import { dumpJson } from '../../python/json.ts'
 import { quoteWord } from '../../words/shell-words.ts'
@@ -20,13 +21,21 @@ export interface Access {
   readonly settings: ConnectionSettings
   readonly become: Become | undefined
   readonly python: string | undefined
-  /** A file with the host key that muster has pinned. */
-  readonly knownHosts: string | undefined
+  /** A file with the host keys that muster has pinned, by their addresses. */
+  readonly knownHosts: { readonly file: string; readonly addresses: readonly string[] }
+}
+
+/** ssh takes the first value of an option. A shared connection would outlive the task. */
+function firstArguments({ address, jump }: ConnectionSettings, knownHosts: Access['knownHosts']): string[] {
+  const pinned = [`HostKeyAlias=${address}`, `UserKnownHostsFile=${knownHosts.file}`, 'StrictHostKeyChecking=yes']
+  const options = [...(knownHosts.addresses.includes(address) ? pinned : []), 'ControlPath=none']
+  const hop =
+    jump && throughLogin({ ...jump, sshArguments: [...firstArguments(jump, knownHosts), ...jump.sshArguments] })
+  return [...options.flatMap((each) => ['-o', each]), ...(hop ?? [])]
 }
 
 function loginVariables({ settings, knownHosts }: Access): Fields {
   if (settings.transport === 'local') return { ansible_connection: 'local' }
-  const pinned = knownHosts && ['HostKeyAlias=pinned', `UserKnownHostsFile=${knownHosts}`, 'StrictHostKeyChecking=yes']
   return {
     ansible_connection: 'ssh',
     ansible_host: settings.address,
@@ -36,8 +45,7 @@ function loginVariables({ settings, knownHosts }: Access): Fields {
     ansible_ssh_private_key_file: settings.keyFile,
     ansible_ssh_timeout: settings.timeoutSeconds,
     ansible_ssh_host_key_checking: settings.hostKeyChecking,
-    // ssh takes the first value of an option. A shared connection would outlive the task.
-    ansible_ssh_args: [...(pinned || []), 'ControlPath=none'].map((each) => `-o ${quoteWord(each)}`).join(' '),
+    ansible_ssh_args: firstArguments(settings, knownHosts).map(quoteWord).join(' '),
     ansible_ssh_common_args: settings.sshArguments.map(quoteWord).join(' '),
     ansible_ssh_extra_args: '',
   }

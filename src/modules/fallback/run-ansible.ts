@@ -4,6 +4,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import type { ConnectionSettings } from '../../connection/connection.ts'
 import { codeOf, MusterError } from '../../core/errors.ts'
 import type { Dict } from '../../core/value.ts'
 import { resolve } from '../../jinja/index.ts'
@@ -75,19 +76,25 @@ async function start(args: readonly string[], env: NodeJS.ProcessEnv, signal: Ab
   }
 }
 
+/** Those of the host and of its jump hosts. */
+function pinnedKeys({ address, jump }: ConnectionSettings, task: TaskContext): [address: string, key: string][] {
+  const [key, others] = [task.instances.at(address)?.hostKey(), jump ? pinnedKeys(jump, task) : []]
+  return key ? [[address, key], ...others] : others
+}
+
 /** Runs one task. All that it is given lies in a private folder, and none of it on a command line. */
 export async function runAnsible({ name, args, library }: Handed, task: TaskContext): Promise<Returned> {
   const { settings } = task.connection
   const folder = await mkdtemp(join(tmpdir(), 'muster-ansible-'))
   const at = (file: string) => join(folder, file)
   try {
-    const hostKey = task.instances.at(settings.address)?.hostKey()
-    const knownHosts = hostKey && at('known_hosts')
+    const hostKeys = pinnedKeys(settings, task)
+    const knownHosts = { file: at('known_hosts'), addresses: hostKeys.map(([address]) => address) }
     const files = {
       'task.json': taskFile(name, args, task.environment),
       'variables.json': variablesFile({ settings, become: task.become, python: pythonOf(task), knownHosts }),
       'muster.py': CALLBACK,
-      known_hosts: `pinned ${hostKey}\n`,
+      known_hosts: hostKeys.map((line) => `${line.join(' ')}\n`).join(''),
     }
     await Promise.all(Object.entries(files).map(([file, content]) => writeFile(at(file), content)))
     const env = {

@@ -13,6 +13,8 @@ const SUBJECTS = {
   disk: /\bvolume/i,
   user_data: /user.?data/i,
   instance_profile: /instance.?profile|PassRole/i,
+  role: /instance.?profile|PassRole/i,
+  security_groups: /security group/i,
   subnet: /subnet/i,
   zones: /\bzone|default subnet/i,
   protect: /protected/,

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net'
 import { MusterError, messageOf } from '../../core/errors.ts'
 import { downloadText } from '../../http/download.ts'
-import { readRange } from './declaration.ts'
+import { readRange } from './ports.ts'
 
 /** This machine's address as the internet sees it, as a range of one. */
 export async function callerRange(

@@ -1,4 +1,5 @@
 // A stack file's templates, worked out before anything is made and held to the rules of literal values.
+
 import { interruptibly } from '../../computing/heed.ts'
 import { entryOf } from '../../core/entry-of.ts'
 import { AlreadyReported, MusterError, problemOf } from '../../core/errors.ts'
@@ -10,8 +11,9 @@ import { OMIT, resolve, UndefinedError } from '../../jinja/index.ts'
 import { isFinished } from '../../jinja/runtime/finish.ts'
 import type { Scope } from '../../jinja/scope.ts'
 import { toText } from '../../python/text.ts'
+import { valuePosition } from '../../yaml/positions.ts'
 import type { HostIdentity } from '../fleet/host-tags.ts'
-import { groupParams } from './declaration.ts'
+import { balancerParams, groupParams } from './declaration.ts'
 import type { Group, StackFile } from './read.ts'
 
 export interface DeclaredHost extends HostIdentity {
@@ -57,6 +59,7 @@ export async function declaredHosts(groups: readonly Group[], evaluation: Evalua
     const alike = {
       groups: inventory.withAncestors(group.name),
       user: user === undefined ? undefined : toText(user),
+      via: group.via && `${group.via}-1`,
       group,
       values,
       hasUserData: values.has('user_data') ? Boolean(values.get('user_data')) : group.settings.has('user_data'),
@@ -65,9 +68,29 @@ export async function declaredHosts(groups: readonly Group[], evaluation: Evalua
       hosts.set(`${stack}-${group.name}-${ordinal}`, { ...alike, name: `${group.name}-${ordinal}` })
     }
   }
+  for (const { name, via, positions } of groups) {
+    const hasHosts = (group: string | undefined) => hosts.has(`${stack}-${group}-1`)
+    const message = `"${name}" is reached through "${via}", whose count is 0`
+    if (via && hasHosts(name) && !hasHosts(via) && problems.size === 0)
+      problems.set(message, { severity: 'error', message, at: positions.get('via') })
+  }
   for (const problem of problems.values()) emit({ type: 'problem', problem })
   if (problems.size > 0) throw new AlreadyReported()
   return hosts
+}
+
+/** Throws unless the load balancer's templates give what a literal value could. One that gives nothing leaves its key out. */
+export async function checkBalancerValues({ balancer }: StackFile, scope: Scope): Promise<void> {
+  for (const [key, raw] of balancer?.settings ?? []) {
+    try {
+      const value = await interruptibly(() => resolve(raw, scope))
+      if (value !== OMIT && value !== null)
+        entryOf(balancerParams, toText(key as Value))?.read(value, toText(key as Value))
+    } catch (error) {
+      if (error instanceof MusterError && balancer) error.at ??= valuePosition(balancer.settings, key)
+      throw error
+    }
+  }
 }
 
 export async function declaredRegion({ region }: StackFile, scope: Scope): Promise<string | undefined> {

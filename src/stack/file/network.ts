@@ -1,85 +1,102 @@
-// The part of a stack file's expansion that finds its VPCs and opens its ports.
+// The part of a stack file's expansion that finds the VPCs of its groups.
 
 import type { Position } from '../../core/errors.ts'
 import { groupBy } from '../../core/lists.ts'
-import { authored } from '../../core/value.ts'
+import type { Template } from '../../core/value.ts'
 import { repr } from '../../python/text.ts'
 import { writtenText } from '../../yaml/variables.ts'
+import { check } from './parts.ts'
+import { isRange } from './ports.ts'
 import type { Group, StackFile } from './read.ts'
 import type { Written } from './write.ts'
-import { from, jinja } from './write.ts'
+import { expressionIn, from, jinja } from './write.ts'
 
-/** The groups that share a subnet, or the default VPC. */
+/** The groups that are known to share a VPC. */
 export interface Network {
   readonly groups: readonly Group[]
   readonly at: Position | undefined
-  /** Tasks that fail unless it exists. They come before anything is made. */
+  /** Tasks that fail unless it exists, or can. They come before anything is made. */
   readonly checks: readonly Written[]
-  readonly vpcId: Written
+  /** Those that make it. */
+  readonly tasks: readonly Written[]
+  readonly vpcId: Template
+  /** It is the default VPC, and the stack has no other. */
+  readonly isDefault: boolean
+  /** Those that the group spreads over. None leaves the choice to the launch. */
+  subnetsOf(group: Group): Written
+  /** One in each zone. */
+  readonly balancerSubnets: Template
 }
 
-export function networksOf(all: readonly Group[]): Network[] {
-  const bySubnet = [...groupBy(all, ({ settings }) => writtenText(settings.get('subnet') ?? '')).values()]
+const NO_DEFAULT_VPC =
+  'the region has no default VPC. Give the stack a "network:", or the group a "subnet:", with "public_ip: true" if that gives no addresses'
+
+export function existingNetworks(all: readonly Group[]): Network[] {
+  const bySubnet = [
+    ...groupBy(all, ({ settings }) => [settings.get('subnet') ?? ''].flat().map(writtenText).join()).values(),
+  ]
   return bySubnet.map((groups, index) => {
     const [subnet, at] = [groups[0]?.settings.get('subnet'), groups[0]?.positions.get('subnet')]
     const register = index === 0 ? 'stack_network' : `stack_network_${index + 1}`
     const [name, query, missing] =
       subnet === undefined
         ? ['the default VPC', { filters: { 'default-for-az': true } }, NO_DEFAULT_VPC]
-        : ['the subnet', { subnet_ids: [subnet] }, 'there is no such subnet in this region']
-    const vpcId = `${register}_vpc`
-    const found = jinja(`${register}.subnets | map(attribute='vpc_id') | first | mandatory(${repr(missing)})`)
+        : ['the subnet', { subnet_ids: subnet }, 'there is no such subnet in this region']
+    const vpcIds = `${register}.subnets | map(attribute='vpc_id')`
+    const isOne = subnet === undefined || typeof subnet === 'string'
     const checks = [
       { name: `Find ${name}`, ec2_vpc_subnet_info: query, register },
-      { name: `Require ${name}`, set_fact: { [vpcId]: found } },
-    ]
-    const isAlone = subnet === undefined && bySubnet.length === 1
+      {
+        name: `Require ${name}`,
+        set_fact: { [`${register}_vpc`]: jinja(`${vpcIds} | first | mandatory(${repr(missing)})`) },
+      },
+    ].map((task) => from(at ?? groups[0]?.at, task))
+    const inOneVpc = check(
+      at,
+      'Check the subnets',
+      `${vpcIds} | unique | length == 1`,
+      "a group's subnets must be in one VPC",
+    )
     return {
       groups,
       at,
-      checks: checks.map((task) => from(at ?? groups[0]?.at, task)),
-      vpcId: isAlone ? undefined : jinja(vpcId),
+      checks: isOne ? checks : [...checks, inOneVpc],
+      tasks: [],
+      vpcId: jinja(`${register}_vpc`),
+      isDefault: subnet === undefined && bySubnet.length === 1,
+      subnetsOf: () => subnet,
+      balancerSubnets: jinja(
+        `${register}.subnets | sort(attribute='id') | unique(attribute='availability_zone') | map(attribute='id') | list`,
+      ),
     }
   })
 }
 
-const NO_DEFAULT_VPC =
-  'the region has no default VPC. Give the group a "subnet:", with "public_ip: true" if that gives no addresses, or make one with "aws ec2 create-default-vpc"'
+export const networkOf = (networks: readonly Network[], name: string): Network =>
+  networks.find(({ groups }) => groups.some((group) => group.name === name)) as Network
 
-export function firewallTasks(
-  { sshFrom, positionOf }: StackFile,
-  { groups, at, vpcId: vpc_id }: Network,
-  { stack, caller }: { readonly stack: string; readonly caller: string },
-): Written[] {
-  const shared = `muster/${stack}`
-  const ssh = (sshFrom ?? [caller]).map((range) => ({
-    proto: 'tcp',
-    ports: [22],
-    [range.includes(':') ? 'cidr_ipv6' : 'cidr_ip']: authored(range),
-  }))
-  const members = {
-    name: 'Open SSH, and let the members reach each other',
-    ec2_security_group: {
-      name: shared,
-      description: `SSH to the stack ${stack}, and traffic within it`,
-      vpc_id,
-      rules: [...ssh, { proto: 'all', group_name: shared }],
-      // Without ssh_from, each caller's address is added and a colleague's stays.
-      purge_rules: sshFrom !== undefined,
-    },
-  }
-  const open = groups
-    .filter(({ ports }) => ports.length > 0)
-    .map(({ name, ports, positions }) =>
-      from(positions.get('ports'), {
-        name: `Open the ports of ${name}`,
-        ec2_security_group: {
-          name: `${shared}/${name}`,
-          description: `The public ports of ${name}`,
-          vpc_id,
-          rules: ports.map((port) => ({ ...port, cidr_ip: '0.0.0.0/0' })),
-        },
-      }),
-    )
-  return [from(at ?? positionOf('ssh_from'), members), ...open]
+/** A rule can name a security group only of its own VPC. */
+export function reachChecks({ groups }: StackFile, networks: readonly Network[]): Written[] {
+  return groups.flatMap((group) =>
+    sourcesFor(group).flatMap((source) => {
+      const [own, other] = [networkOf(networks, group.name), networkOf(networks, source)]
+      const at = group.positions.get(source === group.via ? 'via' : 'ports')
+      const that = `${expressionIn(own.vpcId)} == ${expressionIn(other.vpcId)}`
+      return own === other
+        ? []
+        : [
+            check(
+              at,
+              `Check that ${source} can reach ${group.name}`,
+              that,
+              `"${source}" and "${group.name}" are in different VPCs`,
+            ),
+          ]
+    }),
+  )
 }
+
+/** The groups that it lets in. */
+export const sourcesFor = ({ via, ports }: Group): string[] => [
+  ...new Set([...(via ? [via] : []), ...ports.flatMap(({ from = [] }) => from).filter((each) => !isRange(each))]),
+]

@@ -1,16 +1,23 @@
 import { isMap, isNode, isScalar } from 'yaml'
 import { IMAGE_NAMES } from '../../aws/ec2/image-names.ts'
+import type { Problem } from '../../core/errors.ts'
 import { AlreadyReported, MusterError, type Position } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
 import { asBoolean, type Raw, type RawDict, type Value } from '../../core/value.ts'
 import { healthMistake } from '../../modules/host/commands/wait-for-health.ts'
+import type { Arguments } from '../../modules/sdk/params.ts'
 import { createVault, isVaultFile } from '../../vault/vault.ts'
 import { createFiles } from '../../yaml/files.ts'
 import { keyPosition, valuePosition } from '../../yaml/positions.ts'
 import { parseSyntax } from '../../yaml/syntax.ts'
+import { writtenText } from '../../yaml/variables.ts'
 import type { BatchSize } from '../roll/batch-size.ts'
-import { groupParams, stackFileParams } from './declaration.ts'
+import { contradictionsIn } from './contradictions.ts'
+import { balancerParams, groupParams, type networkParams, stackFileParams } from './declaration.ts'
+import type { Port } from './ports.ts'
 import { validate } from './validate.ts'
+import type { Volume } from './volumes.ts'
+import { volumesOf } from './volumes.ts'
 
 /** What `up` was given. `settings` is there if it is a stack file and not a playbook. */
 export interface Given {
@@ -23,12 +30,23 @@ export interface Group {
   readonly name: string
   /** With the defaults filled in. Values may still be templates. */
   readonly settings: ReadonlyMap<string, Raw>
-  readonly ports: readonly { proto: string; ports: string[] }[]
+  readonly ports: readonly Port[]
+  readonly volumes: readonly Volume[]
+  readonly isPrivate: boolean
+  /** The group of its jump host. */
+  readonly via: string | undefined
   /** Its templates are for each host to work out. */
   readonly health: RawDict | undefined
   readonly at: Position | undefined
   /** Where each setting was written, which may be under `defaults`. */
   readonly positions: ReadonlyMap<string, Position | undefined>
+}
+
+export interface LoadBalancer {
+  readonly group: string
+  readonly port: number
+  /** Values may still be templates. */
+  readonly settings: RawDict
 }
 
 export interface StackFile {
@@ -38,6 +56,9 @@ export interface StackFile {
   readonly sshFrom: readonly string[] | undefined
   readonly wait: boolean
   readonly batchSize: BatchSize | undefined
+  readonly network: Arguments<typeof networkParams> | undefined
+  readonly isolates: boolean
+  readonly balancer: LoadBalancer | undefined
   readonly groups: readonly Group[]
   /** The file's text with all but its plays blanked, so that each play keeps its line and column. */
   readonly plays: string | undefined
@@ -55,21 +76,30 @@ export function readGiven(file: string): Given {
 
 /** Reports every mistake, and then throws if there was any. */
 export function readStackFile({ file, text }: Given, settings: RawDict, emit: Emit): StackFile {
-  const problems = validate(settings)
-  for (const problem of problems) emit({ type: 'problem', problem })
-  if (problems.length > 0) throw new AlreadyReported()
+  function refuse(problems: readonly Problem[]): void {
+    for (const problem of problems) emit({ type: 'problem', problem })
+    if (problems.length > 0) throw new AlreadyReported()
+  }
+  refuse(validate(settings))
+  const balancer = (settings.get('load_balancer') ?? undefined) as RawDict | undefined
+  const network = settings.get('network') ?? null
   const sshFrom = settings.get('ssh_from') ?? null
   const batch = settings.get('batch') ?? null
   const instances = settings.get('instances') as RawDict
-  return {
+  const stackFile: StackFile = {
     positionOf: (key) => keyPosition(settings, key) ?? keyPosition(settings, 'instances'),
     region: settings.get('region') ?? undefined,
     sshFrom: sshFrom === null ? undefined : stackFileParams.ssh_from.read(sshFrom as Value, 'ssh_from'),
     wait: asBoolean(settings.get('wait')) ?? true,
     batchSize: batch === null ? undefined : stackFileParams.batch.read(batch as Value, 'batch'),
+    network: network === null ? undefined : stackFileParams.network.read(network as Value, 'network'),
+    isolates: asBoolean(settings.get('isolate')) ?? false,
+    balancer: balancer && { ...balancerParams.to.read(balancer.get('to') as Value, 'to'), settings: balancer },
     groups: [...instances.keys()].map((name) => groupOf(String(name), instances, settings)),
     plays: (settings.get('plays') as Raw[] | undefined)?.length ? onlyPlays(text, file) : undefined,
   }
+  refuse(contradictionsIn(stackFile))
+  return stackFile
 }
 
 function groupOf(name: string, instances: RawDict, file: RawDict): Group {
@@ -86,7 +116,13 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
     if (layer instanceof Map && (layer.get('zones') ?? layer.get('subnet'))) {
       for (const key of ['zones', 'subnet']) settings.delete(key)
     }
+    // So does either of these.
+    if (layer instanceof Map && (layer.get('role') ?? layer.get('instance_profile'))) {
+      for (const key of ['role', 'instance_profile']) settings.delete(key)
+    }
     for (const [key, value] of layer instanceof Map ? layer : []) {
+      // A default of every group does not make the jump host go through itself.
+      if (key === 'via' && value === name && layer === file.get('defaults')) continue
       const under = key === 'health' ? undefined : settings.get(String(key))
       if (value !== null) {
         settings.set(String(key), under instanceof Map && value instanceof Map ? new Map([...under, ...value]) : value)
@@ -115,6 +151,9 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
     health,
     settings: settings.set('user', user),
     ports: groupParams.ports.read((settings.get('ports') ?? []) as Value, 'ports') ?? [],
+    volumes: volumesOf((settings.get('volumes') ?? []) as RawDict[]),
+    isPrivate: asBoolean(settings.get('private')) ?? false,
+    via: settings.has('via') ? writtenText(settings.get('via') ?? '') : undefined,
     at: keyPosition(instances, name),
     positions,
   }

@@ -4,7 +4,7 @@ import type { Raw } from '../../core/value.ts'
 import { valuePosition } from '../../yaml/positions.ts'
 import { writtenText } from '../../yaml/variables.ts'
 import { chosenName, derivedName, type StackName } from '../name.ts'
-import { healthPlays, launchPlays } from './expand.ts'
+import { expand } from './expand.ts'
 import { type Given, readGiven, readStackFile, type StackFile } from './read.ts'
 import { asData, type Written, writePlaybook } from './write.ts'
 
@@ -40,15 +40,14 @@ export async function sourcesOf(
   const { file, settings } = given
   if (!settings) return { sources: [{ file }], groups: [] }
   const stackFile = readStackFile(given, settings, emit)
-  const launch = await launchPlays(stackFile, { stack, file, caller: stackFile.sshFrom ? '' : await caller() })
-  const health = healthPlays(stackFile)
+  const { before, after } = await expand(stackFile, { stack, file, caller: stackFile.sshFrom ? '' : await caller() })
   const at = stackFile.positionOf('instances') ?? { file, line: 1, column: 1 }
   const generated = (plays: Written[]) => ({ file, text: writePlaybook(plays), data: asData(plays, at) })
   return {
     sources: [
-      generated(launch),
+      generated(before),
       ...(stackFile.plays ? [{ file, text: stackFile.plays }] : []),
-      ...(health.length > 0 ? [generated(health)] : []),
+      ...(after.length > 0 ? [generated(after)] : []),
     ],
     groups: stackFile.groups.map(({ name }) => name),
     stackFile,

@@ -4,7 +4,7 @@ import { type Raw, type RawDict, Sealed, Template, type Value } from '../../core
 import type { Param, Params } from '../../modules/sdk/params.ts'
 import { keyPosition, positionOf, valuePosition } from '../../yaml/positions.ts'
 import { writtenText } from '../../yaml/variables.ts'
-import { LITERAL_ONLY, stackFileParams } from './declaration.ts'
+import { LITERAL_ONLY, networkParams, stackFileParams } from './declaration.ts'
 
 const GROUP_NAME = /^[A-Za-z_][\w-]*$/
 const TAKEN_NAMES = ['all', 'ungrouped', 'localhost']
@@ -26,7 +26,7 @@ export function validate(file: RawDict): Problem[] {
   return [...checkRecord(stackFileParams, file), ...(Array.isArray(plays) ? [] : notPlays)]
 }
 
-function checkRecord(params: Params, given: RawDict): Problem[] {
+function checkRecord(params: Params, given: RawDict, whole = 'a stack file'): Problem[] {
   const known = Object.keys(params)
   const wrong = [...given].flatMap(([key, value]) => {
     const name = writtenText(key)
@@ -39,7 +39,7 @@ function checkRecord(params: Params, given: RawDict): Problem[] {
   })
   const missing = Object.entries(params).flatMap(([name, { declaration }]) =>
     declaration.required && (given.get(name) ?? null) === null
-      ? mistake(`a stack file needs "${name}"`, positionOf(given), declaration.description)
+      ? mistake(`${whole} needs "${name}"`, positionOf(given), declaration.description)
       : [],
   )
   return [...wrong, ...missing]
@@ -57,7 +57,14 @@ function checkGroups(group: Param<unknown>, groups: RawDict): Problem[] {
 
 function checkValue(param: Param<unknown>, name: string, value: Raw, at: Position | undefined): Problem[] {
   const { type, fields, item } = param.declaration
-  if (value instanceof Map && fields) return checkRecord(fields, value)
+  if (fields === networkParams && holds(value, Template)) return mistake(`${name} cannot hold a template`, at)
+  if (value instanceof Map && fields) return checkRecord(fields, value, name)
+  if (type === 'list' && item?.declaration.fields && !(value instanceof Template)) {
+    if (!Array.isArray(value)) return mistake(`${name} must be a list`, at, 'Start each entry with "- ".')
+    return value.flatMap((each, index) =>
+      checkValue(item, `an entry of ${name}`, each, valuePosition(value, index) ?? at),
+    )
+  }
   if (value instanceof Map && type === 'dictionary' && item) return checkGroups(item, value)
   if (holds(value, Sealed)) {
     return mistake(`${name} cannot hold a !vault value`, at, 'Put it in group_vars/, or give it with -e.')

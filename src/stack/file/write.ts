@@ -62,3 +62,6 @@ function nodeOf(written: Written): unknown {
 }
 
 export const jinja = (expression: string) => new Template(`{{ ${expression} }}`)
+
+/** What `jinja` was given. */
+export const expressionIn = ({ text }: Template): string => `(${text.slice(3, -3)})`

@@ -8,7 +8,7 @@ export interface HostIdentity {
   readonly name: string
   readonly groups: readonly string[]
   readonly user?: string | undefined
-  /** The jump host, as `[user@]host[:port]`. Never a command, which would run on whoever read it. */
+  /** The jump host, by its name in the stack or as `[user@]host[:port]`. Never a command, which would run on whoever read it. */
   readonly via?: string | undefined
 }
 

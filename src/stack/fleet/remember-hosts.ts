@@ -10,7 +10,7 @@ import { type Emit, warningEvent } from '../../core/events.ts'
 import { firstFew } from '../../core/lists.ts'
 import { asNumber, type Variables } from '../../core/value.ts'
 import type { Inventory } from '../../inventory/inventory.ts'
-import { CONNECTION_VARIABLES, type Setting } from '../../playbook/connection-settings.ts'
+import { CONNECTION_VARIABLES, type Setting, VIA_VARIABLE } from '../../playbook/connection-settings.ts'
 import { splitWords } from '../../words/shell-words.ts'
 import type { ListedRegion } from '../find-stack.ts'
 import { instancesIn } from '../owned.ts'
@@ -75,7 +75,7 @@ export async function tagHosts(
       name: host.names.includes(login.host) ? login.host : host.login.host,
       groups: [...new Set([...host.groups, ...(earlier?.groups ?? [])])],
       user: login.user ?? earlier?.user,
-      via: jumpHostIn(() => login.sshArguments) ?? host.via ?? earlier?.via,
+      via: login.via ?? jumpHostIn(() => login.sshArguments) ?? host.via ?? earlier?.via,
     }
   }
 
@@ -109,6 +109,7 @@ const textOf = (variables: Variables, setting: Setting) =>
   given(variables, setting).find((value) => typeof value === 'string')
 
 function declaredLogin(host: string, variables: Variables): Login {
+  const via = variables.get(VIA_VARIABLE)
   return {
     host,
     address: textOf(variables, 'host') ?? host,
@@ -116,6 +117,7 @@ function declaredLogin(host: string, variables: Variables): Login {
     user: textOf(variables, 'remote_user'),
     keyFile: textOf(variables, 'private_key_file'),
     sshArguments: [],
+    via: typeof via === 'string' && via !== host ? via : undefined,
   }
 }
 

@@ -1,7 +1,9 @@
 // What `plan` does once its plays have ended.
+
 import type { PlanRow, StackEvent } from '../../core/stack-events.ts'
 import type { CommandContext } from '../context.ts'
 import { allOwned } from '../find-stack.ts'
+import { KINDS } from '../kinds.ts'
 import type { Played } from './close-up.ts'
 import { finalListing } from './final-listing.ts'
 import type { watchHosts } from './host-plan.ts'
@@ -32,7 +34,7 @@ export async function closePlan(
       ...withBatches(run, hosts.earlyTraffic(coverage.registry)),
       ...orphanRows(orphans, inUse),
       ...hosts.rows(coverage.registry),
-    ],
+    ].map((row) => ({ ...row, topic: KINDS.find(({ label }) => label === row.kind)?.topic })),
     caveats: [...unfinished, ...run.warnings(), ...hosts.caveats(coverage.registry), ...(doubt ? [doubt] : [])],
   }
 }

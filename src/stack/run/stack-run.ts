@@ -18,7 +18,7 @@ import type { Narrowing } from '../fleet/narrowing.ts'
 import { isRecreated, requireRecreated } from '../fleet/recreate.ts'
 import { inNaturalOrder } from '../fleet/view.ts'
 import { recordHandedOver } from '../handed-over.ts'
-import { isAlwaysListed } from '../kinds.ts'
+import { generatedOnly, isAlwaysListed } from '../kinds.ts'
 import { surveyFirstKinds, surveyOwned } from '../listing.ts'
 import type { StackName } from '../name.ts'
 import { refuseOtherOrigin } from '../origin.ts'
@@ -116,19 +116,20 @@ export class StackRun implements Ownership {
     return tags
   }
 
-  async recordKind(kind: ResourceKind, region: string): Promise<void> {
+  async recordKind(kind: ResourceKind, region: string, isGenerated = false): Promise<void> {
     const site = this.#siteIn(region)
-    const key = `${site.state.path} ${kind.id}`
-    if (isAlwaysListed(kind) || (site.usedKinds.has(kind.id) && !this.#kindRecords.has(key))) return
-    const recording = this.#kindRecords.get(key) ?? this.#recordKind(kind, site)
+    const word = isGenerated && !site.usedKinds.has(kind.id) ? generatedOnly(kind) : kind.id
+    const key = `${site.state.path} ${word}`
+    if (isAlwaysListed(kind) || (site.usedKinds.has(word) && !this.#kindRecords.has(key))) return
+    const recording = this.#kindRecords.get(key) ?? this.#recordKind(kind, word, site)
     this.#kindRecords.set(key, recording)
     await recording
   }
 
-  async #recordKind(kind: ResourceKind, { session, usedKinds }: EnteredRegion): Promise<void> {
+  async #recordKind(kind: ResourceKind, word: string, { session, usedKinds }: EnteredRegion): Promise<void> {
     // Credentials that may not list the kind must not make what `down` could not find.
-    await kind.listOwned(session, this.stack)
-    usedKinds.add(kind.id)
+    await kind.listOwned(session, this.stack, word !== kind.id)
+    usedKinds.add(word)
     for (const site of this.readOnly ? [] : this.sites)
       await recordKinds(site, await surveyFirstKinds(site, this.stack))
   }

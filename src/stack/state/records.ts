@@ -59,5 +59,13 @@ function readLogin(given: Unchecked): Login | undefined {
   if (!host || !address) return undefined
   const port = typeof given.port === 'number' ? given.port : undefined
   const sshArguments = texts(given.sshArguments) ?? []
-  return { host, address, port, user: text(given.user), keyFile: text(given.keyFile), sshArguments }
+  return {
+    host,
+    address,
+    port,
+    user: text(given.user),
+    keyFile: text(given.keyFile),
+    sshArguments,
+    via: text(given.via),
+  }
 }

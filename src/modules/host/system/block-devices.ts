@@ -1,6 +1,6 @@
 // A host's disks as lsblk lists them, and what it takes to fill one that has grown.
-import { type Script, sh } from '../../../connection/script.ts'
-import { needs } from '../shared/survey.ts'
+import { lines, type Script, sh } from '../../../connection/script.ts'
+import { needs, PLAIN_LANGUAGE, SYSTEM_PATH } from '../shared/survey.ts'
 
 export interface BlockDevice {
   readonly path: string
@@ -18,7 +18,14 @@ interface EbsVolume {
   readonly device: string
 }
 
-/** From the lines of `lsblk -bnpP`, and those of `grep -H` on each partition's `start` in /sys. */
+export const LIST_DEVICES = lines([
+  SYSTEM_PATH,
+  PLAIN_LANGUAGE,
+  sh`lsblk -bnpP -o NAME,PKNAME,SIZE,FSTYPE,MOUNTPOINT,SERIAL 2>/dev/null`,
+  sh`grep -H . /sys/class/block/*/start 2>/dev/null || true`,
+])
+
+/** From what `LIST_DEVICES` prints. */
 export function readBlockDevices(text: string): BlockDevice[] {
   const starts = new Map(
     [...text.matchAll(/^\/sys\/class\/block\/(.+)\/start:(\d+)$/gm)].map(([, name, start]) => [

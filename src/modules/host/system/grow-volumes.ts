@@ -1,20 +1,13 @@
 import type { Growth } from '../../../connection/known-instances.ts'
 import { pollUntil } from '../../../connection/poll.ts'
-import { lines, sh } from '../../../connection/script.ts'
+import { lines } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Host } from '../../sdk/host.ts'
 import { applyChanges, hostModule } from '../../sdk/host-module.ts'
-import { PLAIN_LANGUAGE, SYSTEM_PATH } from '../shared/survey.ts'
-import { diskOf, growthSteps, readBlockDevices } from './block-devices.ts'
+import { SYSTEM_PATH } from '../shared/survey.ts'
+import { diskOf, growthSteps, LIST_DEVICES, readBlockDevices } from './block-devices.ts'
 
 const PATIENCE_SECONDS = 300
-
-const LIST = lines([
-  SYSTEM_PATH,
-  PLAIN_LANGUAGE,
-  sh`lsblk -bnpP -o NAME,PKNAME,SIZE,FSTYPE,MOUNTPOINT,SERIAL 2>/dev/null`,
-  sh`grep -H . /sys/class/block/*/start 2>/dev/null || true`,
-])
 
 export const growVolumes = hostModule({
   name: 'grow_volumes',
@@ -50,7 +43,7 @@ export const growVolumes = hostModule({
 /** The host sees the new size a little after EC2 reports it. */
 async function untilLarger(host: Host, volume: Growth['volumes'][number]) {
   const look = async (signal: AbortSignal) => {
-    const devices = readBlockDevices(await host.output(LIST, { signal }))
+    const devices = readBlockDevices(await host.output(LIST_DEVICES, { signal }))
     const disk = diskOf(devices, volume)
     if (!disk || disk.bytes >= volume.gibibytes * 2 ** 30) return devices
     return void host.waiting(`for ${disk.path} to be ${volume.gibibytes} GiB`)

@@ -10,6 +10,7 @@ import { growVolumes } from './grow-volumes.ts'
 import { hostname } from './hostname.ts'
 import { knownHosts } from './known-hosts.ts'
 import { mount } from './mount.ts'
+import { prepareVolume } from './prepare-volume.ts'
 import { service } from './service.ts'
 import { serviceFacts } from './service-facts.ts'
 import { setup } from './setup.ts'
@@ -21,5 +22,5 @@ import { user } from './user.ts'
 
 export const systemModules: readonly Module[] = [
   ...[setup, service, systemdService, serviceFacts, user, group, getent, authorizedKey, knownHosts],
-  ...[cron, hostname, timezone, sysctl, mount, filesystem, growVolumes, alternatives, ufw, firewalld],
+  ...[cron, hostname, timezone, sysctl, mount, filesystem, growVolumes, prepareVolume, alternatives, ufw, firewalld],
 ]

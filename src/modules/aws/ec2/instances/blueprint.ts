@@ -29,6 +29,7 @@ export interface Blueprint {
 export interface Leeway {
   readonly types: readonly string[]
   readonly zones: readonly string[] | undefined
+  readonly subnets?: readonly string[] | undefined
   readonly onDemand: boolean
   readonly minCount: number | undefined
 }
@@ -48,6 +49,10 @@ export const canLaunch = ({ request }: Blueprint): boolean => Boolean(request.Im
 
 export const subnetIdOf = ({ SubnetId, NetworkInterfaces }: Request): string | undefined =>
   NetworkInterfaces?.[0]?.SubnetId || SubnetId
+
+/** Any of these will do. None if the task names no subnet. */
+export const subnetIdsOf = ({ request, leeway }: Blueprint): readonly string[] | undefined =>
+  leeway?.subnets ?? (subnetIdOf(request) ? [subnetIdOf(request) ?? ''] : undefined)
 
 export const firstInterfaceOf = ({ NetworkInterfaces }: Request) =>
   NetworkInterfaces?.find(({ DeviceIndex }) => DeviceIndex === 0)

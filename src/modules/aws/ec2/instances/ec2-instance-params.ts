@@ -90,6 +90,7 @@ export const params = {
   spot: spotChoice().describe(`Launch as a one-time spot instance. \`prefer\` falls back to on demand. ${OWN}`),
   vpc_subnet_id: text().aliases('subnet_id'),
   availability_zone: text(),
+  subnets: alternatives().describe(`In place of \`vpc_subnet_id\`: the subnets to try, in order. ${OWN}`),
   zones: alternatives().describe(`The zones of the default VPC to try, in order. By default, all. ${OWN}`),
   security_group: text(),
   security_groups: listOf(text()),
@@ -152,6 +153,7 @@ export function blueprintOf(args: Args): Blueprint {
     leeway: {
       types: args.instance_type ?? [],
       zones: unlessEmpty(args.zones),
+      subnets: unlessEmpty(args.subnets),
       onDemand: args.spot === 'prefer',
       minCount: args.min_count,
     },
@@ -186,7 +188,7 @@ export function blueprintOf(args: Args): Blueprint {
       InstanceMarketOptions: args.spot
         ? { MarketType: 'spot', SpotOptions: { SpotInstanceType: 'one-time' } }
         : undefined,
-      SubnetId: args.vpc_subnet_id || undefined,
+      SubnetId: args.vpc_subnet_id || args.subnets?.[0],
       SecurityGroupIds: args.security_group ? [args.security_group] : args.security_groups,
       NetworkInterfaces: interfacesOf(args),
       Placement: Object.values(Placement).some((value) => value !== undefined) ? Placement : undefined,

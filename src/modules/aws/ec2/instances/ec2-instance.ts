@@ -8,7 +8,7 @@ import type { TaskContext } from '../../../sdk/module.ts'
 import { atMostOne, ParameterError } from '../../../sdk/read-arguments.ts'
 import { type Aws, awsModule } from '../../aws-module.ts'
 import { resourceFields } from '../../results.ts'
-import { type Blueprint, canLaunch, isUnplaced, subnetIdOf } from './blueprint.ts'
+import { type Blueprint, canLaunch, isUnplaced, subnetIdsOf } from './blueprint.ts'
 import { doubtNullCount } from './counts.ts'
 import { type Args, blueprintOf, params } from './ec2-instance-params.ts'
 import { converge, type DesiredFleet, existing, type Fleet, keepCount, launchInSlots } from './fleet.ts'
@@ -157,7 +157,7 @@ async function selectorOf(aws: Aws, args: Args, blueprint: Blueprint): Promise<S
   if (args.instance_ids?.length || args.filters?.length) return { filters: named }
   const { request } = blueprint
   const narrowed = (more: Parameters<typeof exactly>[0]) => ({ filters: [...named, ...exactly(more)] })
-  const [subnet, zone] = [subnetIdOf(request), request.Placement?.AvailabilityZone]
+  const [subnet, zone] = [subnetIdsOf(blueprint), request.Placement?.AvailabilityZone]
   if (aws.stack) return narrowed({ 'subnet-id': subnet, 'availability-zone': zone })
   const attached = request.NetworkInterfaces?.flatMap(({ NetworkInterfaceId }) => NetworkInterfaceId ?? [])
   if (attached?.length) return narrowed({ 'network-interface.network-interface-id': attached })

@@ -12,10 +12,12 @@ export function refuseContradictions(
   const refuse = (parameter: string, why: string) => {
     throw new ParameterError(parameter, `${parameter} ${why}`)
   }
-  for (const parameter of ['min_count', 'series', 'zones'] as const) {
+  for (const parameter of ['min_count', 'series', 'zones', 'subnets'] as const) {
     if (args[parameter] !== undefined && !task.launching) refuse(parameter, 'is for a task that launches')
   }
-  if (zones?.length === 0) refuse('zones', 'is empty')
+  for (const list of ['zones', 'subnets'] as const) if (args[list]?.length === 0) refuse(list, 'is empty')
+  if (args.subnets && (args.vpc_subnet_id || !isUnplaced({ ...request, SubnetId: undefined })))
+    refuse('subnets', 'cannot go with a subnet, a zone, or anything else that implies one')
   if (zones && !isUnplaced(request))
     refuse('zones', 'cannot go with a subnet, a zone, or anything else that implies one')
   if (args.protect && !task.inStack) refuse('protect', 'works only under "muster up"')

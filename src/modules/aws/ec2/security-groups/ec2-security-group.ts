@@ -60,7 +60,8 @@ export const ec2SecurityGroup = awsModule({
       if (found) await remove(aws, securityGroups, found, found.GroupName ?? name)
       return { changed: found !== undefined, group_id: null }
     }
-    if (found && found.Description !== description) {
+    // A stack file words its groups' descriptions itself, so its user could do nothing about them.
+    if (found && found.Description !== description && !name.startsWith(`muster/${aws.stack?.stack}/`)) {
       aws.task.warn(`the security group ${name} keeps its description: EC2 cannot change one`)
     }
     const group = found ?? (await make(aws, { name, description, tags, vpcId: args.vpc_id || undefined }))
@@ -130,7 +131,7 @@ async function withGroupIds(aws: Aws, group: SecurityGroup, given: readonly Rule
   const ids = new Map([[group.GroupName, securityGroups.idOf(group)]])
   for (const { via, peer: name, groupDescription: description } of given) {
     if (via !== 'group name' || ids.has(name)) continue
-    const [found] = description ? await groupsNamed(aws, name, vpcId) : []
+    const found = description ? await find(aws, name, vpcId) : undefined
     if (found) await update(aws, securityGroups, found, { name })
     const peer = description && (found ?? (await make(aws, { name, description, vpcId })))
     ids.set(name, peer ? securityGroups.idOf(peer) : ((await groupIds(aws, [name], vpcId))[0] ?? ''))

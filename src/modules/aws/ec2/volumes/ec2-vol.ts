@@ -13,6 +13,7 @@ import { findInSlot, onlyMatch, refuseEmpty, requireOneOf, slotOfInstance, taskS
 import { refuseIfForeign, remove } from '../../lifecycle.ts'
 import { findNamed, nameOf, planned, requireNamed } from '../../named.ts'
 import { liveInstance } from '../device.ts'
+import { resizeOrNoteDrift } from './resize-volume.ts'
 import { attachmentTo, type Place, untilVolume, volumeAdjustments } from './volume-adjustments.ts'
 import { volumeFields } from './volume-fields.ts'
 import { detaches, type VolumeArgs, volumeParams } from './volume-params.ts'
@@ -25,6 +26,7 @@ export const ec2Vol = awsModule({
     'It waits for an instance that is still pending.',
     'Where `device_name` is already mapped, the result also holds `volume`, as on the run that attached it.',
     "Under `up`, a volume without a name belongs to its instance's slot and device, so a replacement gets the same one.",
+    'Under `up` and without `modify_volume`, a larger size or another type is drift, which `--resize` acts on.',
   ],
   params: volumeParams,
   prepare(args, task) {
@@ -59,20 +61,22 @@ export const ec2Vol = awsModule({
     }
     // The volume in the way is not the one that the task describes, so it is left just as it is.
     const described = found === meant
+    const name = found && (args.id || !described) ? nameOf(volumes, found) : (args.name ?? slot)
     const { changed, resource } = await converge(aws, volumes, found, {
-      name: found && (args.id || !described) ? nameOf(volumes, found) : (args.name ?? slot),
+      name,
       tags: described ? tagsFor(aws, args, found) : undefined,
       purgeTags: args.purge_tags && args.tags !== undefined,
       adjustments: (volume) => (described ? volumeAdjustments(aws, args, volume, place) : []),
       creation: () => ({ ...creation(aws, args, zone, place), slot, find }),
     })
     const volume = isSteady(resource) || aws.task.check ? resource : await untilVolume(aws, resource, 'ready', isSteady)
+    const resized = found !== undefined && described && (await resizeOrNoteDrift(aws, args, found, place, name))
     const mapped = occupant &&
       (args.device_name || !described) && {
         msg: `${place?.device} of ${args.instance} already has a volume`,
         found_volume: meant?.VolumeId ?? null,
       }
-    return { changed, ...resultOf(volume, place), ...mapped }
+    return { changed: changed || resized, ...resultOf(volume, place), ...mapped }
   },
 })
 

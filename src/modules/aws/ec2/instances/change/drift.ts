@@ -6,7 +6,7 @@ import { isPlaceholder } from '../../../../../aws/placeholders.ts'
 import { tagOf } from '../../../../../aws/tags.ts'
 import { TAG } from '../../../../../core/ownership.ts'
 import type { Aws } from '../../../aws-module.ts'
-import { type Blueprint, firstInterfaceOf, type Request, subnetIdOf, typesOf } from '../blueprint.ts'
+import { type Blueprint, firstInterfaceOf, type Request, subnetIdsOf, typesOf } from '../blueprint.ts'
 import { NOT_GIVEN, recordOf, recordOn } from '../launch/launch-record.ts'
 import { type DiskDifference, diskDifferences } from './disk-drift.ts'
 
@@ -36,7 +36,7 @@ export async function driftOf(aws: Aws, instance: Instance, blueprint: Blueprint
   const others = [
     ...difference('image', image, [request.ImageId]),
     ...difference('key', instance.KeyName, [request.KeyName]),
-    ...difference('subnet', instance.SubnetId, [subnetIdOf(request)]),
+    ...difference('subnet', instance.SubnetId, subnetIdsOf(blueprint)),
     ...difference('interface', primaryOf(instance)?.NetworkInterfaceId, [
       firstInterfaceOf(request)?.NetworkInterfaceId,
     ]),

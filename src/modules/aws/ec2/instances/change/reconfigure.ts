@@ -13,7 +13,7 @@ import { type Change, changeIf, refuseUnlessOurs, update, writeTags } from '../.
 import { foresee, requireNamed } from '../../../named.ts'
 import { attachment } from '../../network/interface-adjustments.ts'
 import { type Blueprint, groupsOf, typesOf } from '../blueprint.ts'
-import { groupIds } from '../lookups.ts'
+import { findSubnet, groupIds } from '../lookups.ts'
 import { power, withinLimit } from '../power.ts'
 
 type Attribute = Omit<ModifyInstanceAttributeRequest, 'InstanceId'>
@@ -68,7 +68,8 @@ async function groupChanges(aws: Aws, instance: Instance, { request }: Blueprint
   )
   if (found.length === new Set(wanted).size && !isWanted.includes(false)) return []
   // An instance that has drifted to another subnet may be in a VPC that lacks these groups.
-  if (aws.stack && request.SubnetId && request.SubnetId !== instance.SubnetId) return []
+  const subnet = aws.stack && request.SubnetId !== instance.SubnetId && request.SubnetId
+  if (subnet && (await findSubnet(aws, subnet))?.VpcId !== instance.VpcId) return []
   const Groups = [...new Set(await groupIds(aws, wanted, instance.VpcId))].sort()
   if (
     Groups.join() ===

@@ -1,6 +1,8 @@
 // The ways to launch what a task asks for, from the most wanted to the least.
+
 import type { _InstanceType } from '@aws-sdk/client-ec2'
 import { zonesOffering } from '../../../../../aws/ec2/instance-types.ts'
+import { MusterError } from '../../../../../core/errors.ts'
 import type { Aws } from '../../../aws-module.ts'
 import { type Blueprint, isUnplaced, type Request, type Resolved, resolve, subnetIdOf, typesOf } from '../blueprint.ts'
 import { defaultSubnets, findSubnet, requireSubnet } from '../lookups.ts'
@@ -26,16 +28,21 @@ export interface ZoneWish {
 export async function choicesOf(aws: Aws, blueprint: Blueprint, wish: ZoneWish = {}): Promise<[Choice, ...Choice[]]> {
   const { request, leeway } = blueprint
   const types = typesOf(blueprint)
-  const hasChoice = types.length > 1 || isUnplaced(request)
-  const [zones, offerings] = await Promise.all([
-    zonesToTry(aws, blueprint, wish),
+  const hasChoice = types.length > 1 || isUnplaced(request) || (leeway?.subnets?.length ?? 0) > 1
+  const [places, offerings] = await Promise.all([
+    placesToTry(aws, blueprint, wish),
     Promise.all(types.map((type) => (hasChoice ? zonesOffering(aws.ec2, type) : undefined))),
   ])
   const markets = leeway?.onDemand ? [request.InstanceMarketOptions, undefined] : [request.InstanceMarketOptions]
   const ways = markets.flatMap((market) =>
     (types.length > 0 ? types : [undefined]).flatMap((type, index) =>
-      zones.map((zone) => ({
-        request: { ...request, InstanceType: type as _InstanceType | undefined, InstanceMarketOptions: market },
+      places.map(({ zone, SubnetId = request.SubnetId }) => ({
+        request: {
+          ...request,
+          SubnetId,
+          InstanceType: type as _InstanceType | undefined,
+          InstanceMarketOptions: market,
+        },
         zone,
         label: [type, market ? 'spot' : leeway?.onDemand && 'on demand', zone && `in ${zone}`]
           .filter(Boolean)
@@ -56,19 +63,36 @@ export async function choicesOf(aws: Aws, blueprint: Blueprint, wish: ZoneWish =
   }) as [Choice, ...Choice[]]
 }
 
-async function zonesToTry(aws: Aws, { request, leeway }: Blueprint, { first, only }: ZoneWish) {
-  if (!isUnplaced(request)) {
+interface Place {
+  readonly zone: string | undefined
+  /** One of the task's `subnets`. */
+  readonly SubnetId?: string | undefined
+}
+
+async function placesToTry(aws: Aws, { request, leeway }: Blueprint, { first, only }: ZoneWish): Promise<Place[]> {
+  if (!leeway?.subnets && !isUnplaced(request)) {
     const subnetId = subnetIdOf(request)
-    return [subnetId ? (await findSubnet(aws, subnetId))?.AvailabilityZone : request.Placement?.AvailabilityZone]
+    return [
+      { zone: subnetId ? (await findSubnet(aws, subnetId))?.AvailabilityZone : request.Placement?.AvailabilityZone },
+    ]
   }
-  // A mistyped zone must not lie unnoticed until the day that it is needed.
-  const subnets = await (leeway?.zones
-    ? Promise.all(leeway.zones.map((zone) => requireSubnet(aws, undefined, zone)))
-    : defaultSubnets(aws))
-  const zones = subnets.map(({ AvailabilityZone }) => AvailabilityZone)
-  if (only && zones.includes(only)) return [only]
-  const ordered = [...zones.filter((zone) => zone === first), ...zones.filter((zone) => zone !== first)]
-  return ordered.length > 0 ? ordered : [undefined]
+  // A mistyped one must not lie unnoticed until the day that it is needed.
+  const named =
+    leeway?.subnets?.map((id) => requireSubnet(aws, id, undefined)) ??
+    leeway?.zones?.map((zone) => requireSubnet(aws, undefined, zone))
+  const places = (await (named ? Promise.all(named) : defaultSubnets(aws))).map(({ AvailabilityZone, SubnetId }) => ({
+    zone: AvailabilityZone,
+    SubnetId: leeway?.subnets && SubnetId,
+  }))
+  const pinned = places.filter(({ zone }) => zone === only)
+  if (pinned.length > 0) return pinned
+  if (only && named) {
+    throw new MusterError(`this instance's volume is in ${only}, where it may no longer be launched`, {
+      hint: `A volume cannot leave its zone. Allow ${only} again, or delete the volume.`,
+    })
+  }
+  const ordered = [...places.filter(({ zone }) => zone === first), ...places.filter(({ zone }) => zone !== first)]
+  return ordered.length > 0 ? ordered : [{ zone: undefined }]
 }
 
 export const settledFor = ({ label, insteadOf }: Choice): string | undefined =>

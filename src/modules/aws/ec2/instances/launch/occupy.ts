@@ -76,7 +76,9 @@ export async function occupy(given: Aws, demand: Demand): Promise<Outcomes> {
 
   async function pursue(order: Order, choice: Choice, progress: Progress): Promise<void> {
     const again = (news: Partial<Progress>) => fill([...order.vacancies, ...order.behind], { ...progress, ...news })
-    const token = tokenFor(stack.stack, order, choice, progress.salt, progress.roster)
+    // Instances that are spread over subnets have a batch for each, within one block.
+    const spread = (order.isBatch && demand.blueprint.leeway?.subnets?.slice(0, 1)) || []
+    const token = tokenFor(stack.stack, order, choice, [...spread, ...progress.salt], progress.roster)
     let replies: Instance[]
     try {
       replies = await inLine(aws, choice, since, () => send(order, choice, token, progress.roster))
