@@ -53,6 +53,10 @@ function decode({ text = '', children }: Node, shape: Shape, name: string): unkn
     case 'time':
       if (Number.isNaN(Date.parse(text))) throw invalid()
       return new Date(text)
+    case 'map of texts': {
+      const entries = [...(children.get('entry')?.children.values() ?? [])]
+      return Object.fromEntries(entries.map((each) => ['key', 'value'].map((part) => each.children.get(part)?.text)))
+    }
     case 'list': {
       // IAM writes `Tags.member.1` where EC2 writes `Tag.1`.
       const items = children.get('member')?.children ?? children

@@ -1,6 +1,6 @@
 /** How a value is laid out on the wire. */
 export type Shape =
-  | { readonly kind: 'text' | 'number' | 'boolean' | 'time' | 'bytes' }
+  | { readonly kind: 'text' | 'number' | 'boolean' | 'time' | 'bytes' | 'map of texts' }
   | { readonly kind: 'list'; readonly item: Shape; readonly itemName: string }
   | { readonly kind: 'structure'; readonly members: readonly Member[] }
 
@@ -51,6 +51,7 @@ const SCALARS = new Map<number, Shape>([
   [4, { kind: 'time' }],
   [5, { kind: 'time' }],
   [21, { kind: 'bytes' }],
+  [128, { kind: 'map of texts' }],
 ])
 const LIST_BIT = 64
 

@@ -14,6 +14,10 @@ export function encode(value: unknown, shape: Shape): string {
       return (value as Date).toISOString()
     case 'bytes':
       return Buffer.from(value as Uint8Array).toString('base64')
+    case 'map of texts':
+      return Object.entries(value as Record<string, string>)
+        .map(([key, text]) => element('entry', element('key', escapeXml(key)) + element('value', escapeXml(text))))
+        .join('')
     case 'list':
       return (value as unknown[]).map((item) => element(shape.itemName, encode(item, shape.item))).join('')
     case 'structure': {

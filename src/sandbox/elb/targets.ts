@@ -8,7 +8,9 @@ import type { Target, TargetGroup } from './records.ts'
 const instanceOf = ({ instances }: Region, { TargetType, VpcId }: TargetGroup, id: string | undefined) =>
   TargetType === 'instance'
     ? instances.peek(id)
-    : instances.all().findLast((each) => each.VpcId === VpcId && each.PrivateIpAddress === id)
+    : instances
+        .all()
+        .findLast(({ interfaces }) => interfaces.some((each) => each.VpcId === VpcId && each.PrivateIpAddress === id))
 
 const find = ({ targets, Port: usual }: TargetGroup, { Id, Port = usual }: TargetDescription) =>
   targets.find((each) => each.Id === Id && each.Port === Port)
@@ -41,7 +43,7 @@ export const targetActions = {
       const instance = region.instances.visible().find(({ id }) => id === Id)
       if (instance?.state !== 'running')
         throw new ApiError('InvalidTarget', `The target '${Id}' is not in a running state`)
-      if (instance.VpcId !== group.VpcId)
+      if (instance.interfaces[0]?.VpcId !== group.VpcId)
         throw new ApiError('InvalidTarget', `The target '${Id}' is not in the group's VPC`)
     }
     for (const { Id = '', Port = group.Port } of Targets) {

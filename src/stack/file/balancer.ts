@@ -7,7 +7,7 @@ import { valuePosition } from '../../yaml/positions.ts'
 import { IN_ONE_ZONE } from './contradictions.ts'
 import { balancerFirewall } from './firewall.ts'
 import type { Network } from './network.ts'
-import { check, ownPlay, regionDefaults } from './parts.ts'
+import { check, isGiven, ownPlay, regionDefaults } from './parts.ts'
 import type { LoadBalancer, StackFile } from './read.ts'
 import { expressionIn, from, jinja, type Written } from './write.ts'
 
@@ -39,7 +39,7 @@ export function balancerParts(stackFile: StackFile, balancer: LoadBalancer, netw
   const ifSecure = (secure: Written, plain: Written) =>
     certificate instanceof Template
       ? {
-          value: jinja('stack_secure if stack_certificate | default(none) else stack_plain'),
+          value: jinja(`stack_secure if ${isGiven('stack_certificate')} else stack_plain`),
           vars: { stack_secure: secure, stack_plain: plain },
         }
       : { value: certificate ? secure : plain, vars: undefined }
@@ -70,7 +70,7 @@ export function balancerParts(stackFile: StackFile, balancer: LoadBalancer, netw
           from(at('dns'), {
             name: 'Find the hosted zone',
             route53_name_info: { name: dns },
-            when: dns instanceof Template ? 'stack_dns | default(none) is truthy' : undefined,
+            when: dns instanceof Template ? isGiven('stack_dns') : undefined,
             register: 'stack_name',
           }),
         ]
@@ -152,7 +152,7 @@ export function balancerParts(stackFile: StackFile, balancer: LoadBalancer, netw
               from(at('dns'), {
                 name: 'Name it',
                 route53: record,
-                when: 'stack_name.hosted_zone_id | default(none) is truthy',
+                when: isGiven('stack_name.hosted_zone_id'),
               }),
             ]
           : []),

@@ -8,7 +8,7 @@ import type { Network } from './network.ts'
 import { existingNetworks, networkOf, reachChecks } from './network.ts'
 import { ownKey } from './own-key.ts'
 import { ownNetwork } from './own-network.ts'
-import { check, launchedOf, ownPlay, regionDefaults, resultsOf } from './parts.ts'
+import { check, launchedOf, orElse, ownPlay, regionDefaults, resultsOf } from './parts.ts'
 import type { Group, StackFile } from './read.ts'
 import { roleNameOf, roleTasks } from './role.ts'
 import { keptVolumeTasks, launchedVolumes, mountPlays, volumeIdsOf } from './volumes.ts'
@@ -166,7 +166,7 @@ function launchTask(stack: string, groups: readonly Group[], machines: readonly 
     machines.some((machine) => machine[key] !== undefined)
       ? jinja(`stack_groups[item.0].${key} | default(omit)`)
       : undefined
-  const listOf = (key: string) => `([stack_groups[item.0].${key} | default([], true)] | flatten)`
+  const listOf = (key: string) => `([${orElse(`stack_groups[item.0].${key}`, '[]')}] | flatten)`
   const root = {
     device_name: 'root',
     ebs: { volume_size: optional('disk'), volume_type: 'gp3', encrypted: true, delete_on_termination: true },

@@ -4,7 +4,7 @@ import ipaddr from 'ipaddr.js'
 import { TAG } from '../../core/ownership.ts'
 import { Template } from '../../core/value.ts'
 import type { Network } from './network.ts'
-import { check } from './parts.ts'
+import { check, orElse } from './parts.ts'
 import type { Group, StackFile } from './read.ts'
 import type { Written } from './write.ts'
 import { from, jinja } from './write.ts'
@@ -95,7 +95,7 @@ export function ownNetwork(stackFile: StackFile, { cidr, zones }: Declared, stac
 }
 
 const zonesOf = ({ name }: Group) =>
-  `([stack_groups['${name}'].network_zones | default(stack_network_zones, true)] | flatten)`
+  `([${orElse(`stack_groups['${name}'].network_zones`, 'stack_network_zones')}] | flatten)`
 
 function checksOf({ groups, positionOf }: StackFile, { cidr, zones }: Declared, stack: string): Written[] {
   const at = positionOf('network')

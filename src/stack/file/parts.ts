@@ -23,3 +23,9 @@ export const resultsOf = ({ name, settings }: Group): string =>
   `stack_launched.results | selectattr('item.0', 'eq', '${name}')${settings.has('min_count') ? " | selectattr('instances')" : ''}`
 
 export const launchedOf = (group: Group): Written => jinja(`${resultsOf(group)} | list`)
+
+/** A condition: the setting has a value. Its template may have given none, or `omit`. */
+export const isGiven = (setting: string): string => `${setting} | default(none) not in [none, omit]`
+
+export const orElse = (setting: string, fallback: string): string =>
+  `(${setting} if ${isGiven(setting)} else ${fallback})`

@@ -7,7 +7,7 @@ import { repr } from '../../python/text.ts'
 import { positionOf } from '../../yaml/positions.ts'
 import { writtenText } from '../../yaml/variables.ts'
 import { volumeParams } from './declaration.ts'
-import { launchedOf, ownPlay } from './parts.ts'
+import { launchedOf, orElse, ownPlay } from './parts.ts'
 import type { Group } from './read.ts'
 import type { Written } from './write.ts'
 import { from, jinja } from './write.ts'
@@ -60,7 +60,7 @@ const registerOf = (groupIndex: number, { device }: Volume) => `stack_volume_${g
 export function keptVolumeTasks(stack: string, group: Group, groupIndex: number): Written[] {
   const { name, settings, volumes } = group
   const host = `${name}-{{ item.item.1 }}`
-  const tags = settings.has('tags') ? `stack_groups['${name}'].tags | default({}, true)` : '{}'
+  const tags = settings.has('tags') ? orElse(`stack_groups['${name}'].tags`, '{}') : '{}'
   return volumes
     .filter(({ isKept }) => isKept)
     .map((volume) =>
