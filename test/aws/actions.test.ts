@@ -18,16 +18,21 @@ async function callsIn(table: string) {
 }
 const calls = (await Promise.all(tables.map(callsIn))).flat()
 
-// `npm run docs` runs this file with --update, which writes the policy.
-test('docs/iam-policy.json allows exactly the calls that muster can make (else: npm run docs)', async () => {
-  const Statement = [...new Set(calls.flatMap(({ statement }) => statement ?? []))].map((Sid) => ({
+const isOfEc2 = ({ permission }) => permission.startsWith('ec2:')
+
+// `npm run docs` runs this file with --update, which writes the policies.
+test.for([
+  ['iam-policy.json', calls.filter(isOfEc2)],
+  ['iam-policy-beyond-ec2.json', calls.filter((call) => !isOfEc2(call))],
+])('docs/%s allows exactly its share of the calls that muster can make (else: npm run docs)', async ([file, share]) => {
+  const Statement = [...new Set(share.flatMap(({ statement }) => statement ?? []))].map((Sid) => ({
     Sid,
     Effect: 'Allow',
     Resource: '*',
-    Action: calls.filter(({ statement }) => statement === Sid).map(({ permission }) => permission),
+    Action: share.filter(({ statement }) => statement === Sid).map(({ permission }) => permission),
   }))
   const policy = { Version: '2012-10-17', Statement }
-  await expect(`${JSON.stringify(policy, null, 2)}\n`).toMatchFileSnapshot(join(ROOT, 'docs/iam-policy.json'))
+  await expect(`${JSON.stringify(policy, null, 2)}\n`).toMatchFileSnapshot(join(ROOT, 'docs', file))
   expect(JSON.stringify(policy).length, "IAM's limit for a managed policy").toBeLessThan(6144)
   for (const { Sid } of Statement) expect(read('docs/iam.md')).toContain(`| \`${Sid}\` |`)
 })

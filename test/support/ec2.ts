@@ -1,8 +1,12 @@
 import { EC2 } from '@aws-sdk/client-ec2'
+import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2'
 import { IAM } from '@aws-sdk/client-iam'
 import { Route53 } from '@aws-sdk/client-route-53'
+import { SecretsManager } from '@aws-sdk/client-secrets-manager'
+import { SSM } from '@aws-sdk/client-ssm'
 import { onTestFinished } from 'vitest'
 import { type Call, startEc2 } from '../../src/sandbox/ec2/server.ts'
+import { healthOf } from '../../src/sandbox/elb/targets.ts'
 import { addedRecordSets } from '../../src/sandbox/route53/records.ts'
 
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true'
@@ -88,8 +92,24 @@ export async function openEc2(options: Parameters<typeof startEc2>[0] = {}) {
     client: ec2Client(server.endpoint),
     iam: iamClient(server.endpoint),
     route53: route53Client(server.endpoint),
-    /** These four give the sandbox's own records, of every account and region, whatever the lag. */
+    elb: new ElasticLoadBalancingV2(settings(server.endpoint)),
+    ssm: (caller?) => new SSM(settings(server.endpoint, caller)),
+    secrets: new SecretsManager(settings(server.endpoint)),
+    /** These give the sandbox's own records, of every account and region, whatever the lag. */
     natGateways: () => server.regions().flatMap((region) => region.natGateways.all()),
+    balancers: () => server.regions().flatMap(({ elb }) => [...elb.balancers.values()]),
+    targetGroups: () => server.regions().flatMap(({ elb }) => [...elb.groups.values()]),
+    /** How each target of any group is. */
+    targets: () =>
+      server.regions().flatMap((region) =>
+        [...region.elb.groups.values()].flatMap((group) =>
+          group.targets.map((each) => ({
+            id: each.Id,
+            group: group.TargetGroupName,
+            state: healthOf(region, group, each).State,
+          })),
+        ),
+      ),
     roles: () => server.accounts().flatMap(({ iam }) => [...iam.roles.values()]),
     instanceProfiles: () => server.accounts().flatMap(({ iam }) => [...iam.profiles.values()]),
     hostedZones: () => server.accounts().flatMap(({ dns }) => [...dns.zones.values()]),
@@ -98,6 +118,7 @@ export async function openEc2(options: Parameters<typeof startEc2>[0] = {}) {
     /** The ids of all that has been made and not removed, in every account and region. */
     leftovers: (): string[] => [
       ...server.regions().flatMap((region) => madeIn(region).map(({ id }) => id)),
+      ...server.regions().flatMap(({ elb }) => [...elb.balancers.keys(), ...elb.groups.keys()]),
       ...server.accounts().flatMap(madeGlobally),
     ],
     /** Runs `act` once a call of this name has been carried out, before its reply. */

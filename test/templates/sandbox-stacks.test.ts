@@ -53,6 +53,20 @@ describe.skipIf(!(await canRunSandbox()))('in the sandbox', () => {
     await expectEmptyAccount(home)
   })
 
+  test('templates/production serves from private hosts, which exec and ssh reach through the gate', async () => {
+    const home = sandboxForTest()
+    const stack = ['--sandbox', join(home.root, 'templates/production/stack.yml')]
+    const up = await home.muster(['up', ...stack])
+    expect([up.exit, up.output]).toEqual([0, expect.stringContaining('URL: http://')])
+    const { stdout } = await home.muster(['exec', ...stack, '--', 'echo "from $SSH_CONNECTION"'])
+    expect(stdout.match(/from 10\.20\.0\.\d+ \d+ 10\.20\.1\d\d\./g)).toHaveLength(3)
+    expect((await home.muster(['ssh', ...stack, 'web-2', '--', 'curl -s localhost:8080'])).stdout).toContain(
+      '<h1>web-2</h1>',
+    )
+    expect((await home.muster(['down', ...stack, '--yes', '--force', '--delete-volumes'])).exit).toBe(0)
+    await expectEmptyAccount(home)
+  })
+
   test('templates/bastion reaches its private hosts through the bastion', async () => {
     const home = sandboxForTest()
     const printed = await rehearse(home, 'bastion', 'echo "from $SSH_CONNECTION"')

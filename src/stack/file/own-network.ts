@@ -108,7 +108,7 @@ function checksOf({ groups, positionOf }: StackFile, { cidr, zones }: Declared, 
   const filters = { [`tag:${TAG.stack}`]: stack, 'tag:Name': `muster/${stack}` }
   return [
     from(at, { name: 'Choose the zones', set_fact: { stack_network_zones: chosen } }),
-    check(at, 'Check the zones', isPossible, new Template(`this region's zones are {{ ${all} | join(', ') }}`)),
+    check(at, 'Check the zones', isPossible, "this region's zones are ", `${all} | join(', ')`),
     ...groups
       .filter(({ settings }) => settings.has('zones'))
       .map((group) =>
@@ -116,7 +116,8 @@ function checksOf({ groups, positionOf }: StackFile, { cidr, zones }: Declared, 
           group.positions.get('zones'),
           `Check the zones of ${group.name}`,
           `${zonesOf(group)} is subset(stack_network_zones)`,
-          new Template("the network's zones are {{ stack_network_zones | join(', ') }}"),
+          "the network's zones are ",
+          "stack_network_zones | join(', ')",
         ),
       ),
     from(at, { name: 'Find the network', ec2_vpc_net_info: { filters }, register: 'stack_former' }),
@@ -124,9 +125,8 @@ function checksOf({ groups, positionOf }: StackFile, { cidr, zones }: Declared, 
       at,
       "Check the network's cidr",
       `stack_former.vpcs | rejectattr('cidr_block', 'eq', '${cidr}') | length == 0`,
-      new Template(
-        "the network's cidr is {{ stack_former.vpcs[0].cidr_block | default('') }}, and cannot change. Put it back, or take the stack down first",
-      ),
+      'the cidr cannot change while the stack is up. Put it back: it is ',
+      'stack_former.vpcs[0].cidr_block',
     ),
   ]
 }

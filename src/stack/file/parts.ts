@@ -1,5 +1,7 @@
 // What the parts of a stack file's expansion share.
+
 import type { Position } from '../../core/errors.ts'
+import { repr } from '../../python/text.ts'
 import type { Group, StackFile } from './read.ts'
 import { from, jinja, type Written } from './write.ts'
 
@@ -14,9 +16,9 @@ export const ownPlay = (name: string, hosts: string | readonly string[]) => ({
 export const regionDefaults = ({ region, positionOf }: StackFile): Written =>
   region === undefined ? undefined : from(positionOf('region'), { 'group/aws': { region } })
 
-/** A task that fails unless the condition holds. */
-export const check = (at: Position | undefined, name: string, that: string, fail_msg: Written): Written =>
-  from(at, { name, assert: { that, fail_msg, quiet: true } })
+/** A task that fails, at that line, unless the condition holds. `detail` is an expression that ends the message. */
+export const check = (at: Position | undefined, name: string, that: string, message: string, detail = "''"): Written =>
+  from(at, { name, set_fact: { stack_checked: jinja(`(${that}) or undef(hint=${repr(message)} ~ (${detail}))`) } })
 
 /** The launch's results for the group, as an expression. Under `min_count`, some have no instance. */
 export const resultsOf = ({ name, settings }: Group): string =>

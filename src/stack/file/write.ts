@@ -17,7 +17,9 @@ export function from<Part extends object>(at: Position | undefined, part: Part):
 /** The playbook as the loader would have read it, but with the stack file's positions, so that errors point there. */
 export function asData(written: Written, around: Position): Raw {
   const at = positionOf(written, around)
-  if (written instanceof Template) return written.at ? written : new Template(written.text, at)
+  // With a length of its own, the place is not taken for the start of the template's text.
+  if (written instanceof Template)
+    return written.at ? written : new Template(written.text, { ...at, length: at.length ?? 1 })
   if (written instanceof Opaque) return written.toString()
   if (typeof written !== 'object' || written === null || written instanceof Float || written instanceof Sealed) {
     return written ?? null

@@ -72,7 +72,17 @@ const FAULTS = {
   'short pages': { shortPages: 2 },
   'no launches': { denied: ['RunInstances'] },
   'no terminations': { denied: ['TerminateInstances'] },
-  'older policy': { denied: ['DescribeInstanceTypeOfferings', 'DescribeNatGateways', 'ListRoles', 'ListHostedZones'] },
+  'older policy': {
+    denied: [
+      'DescribeInstanceTypeOfferings',
+      'DescribeNatGateways',
+      'ListRoles',
+      'ListHostedZones',
+      'DescribeTargetGroups',
+    ],
+  },
+  'slow balancer': { balancerDelay: LAG, healthDelay: 2 * LAG, drainDelay: 2 * LAG, lingeringInterface: LAG },
+  unhealthy: { unhealthy: ['t3.small'] },
   'slow services': { natDelay: 3 * LAG, iamLag: LAG / 2, profileLag: 4 * LAG, dnsBusy: LAG },
   'lost replies of other services': {
     drop: {
@@ -83,6 +93,7 @@ const FAULTS = {
       CreateHostedZone: 1,
       ChangeResourceRecordSets: 1,
       DeleteRole: 1,
+      ...{ CreateLoadBalancer: 1, CreateTargetGroup: 1, CreateListener: 1, DeregisterTargets: 1, CreateVolume: 1 },
     },
   },
 }
@@ -92,14 +103,20 @@ const trouble = fc.record({
   stop: seldom(
     fc.record({
       how: fc.constantFrom('kill', 'kill', 'interrupt'),
-      atCall: fc.integer({ min: 1, max: 70 }),
+      atCall: fc.integer({ min: 1, max: 150 }),
       moment: fc.constantFrom('before', 'after'),
     }),
     7,
   ),
 })
 
-const LATER_KINDS = { 'NAT gateways': /^nat-/, roles: /^AROA/, records: /^Z\w+\//, zones: /^Z\w+$/ }
+const LATER_KINDS = {
+  'NAT gateways': /^nat-/,
+  roles: /^AROA/,
+  records: /^Z\w+\//,
+  zones: /^Z\w+$/,
+  'load balancers': /^(app|net)\//,
+}
 
 const isCalm = ({ fault, stop }) => !fault && !stop
 
@@ -112,7 +129,13 @@ export async function attempt(world: World, model: Model, args: string[], { faul
   const outages: rules.Outage[] = []
   const unwatch = ec2.onCall(({ action, moment, parameters }) => {
     if (moment !== 'before' || !/^(Terminate|Stop)Instances$/.test(action)) return
-    outages.push({ action, ids: [...parameters.values()], at: Date.now(), live: world.instances() })
+    outages.push({
+      action,
+      ids: [...parameters.values()],
+      at: Date.now(),
+      live: world.instances(),
+      targets: ec2.targets(),
+    })
   })
   const result = { ...(await world.run(args, model.groups)), outages }
   disarm?.()
@@ -137,6 +160,8 @@ export async function attempt(world: World, model: Model, args: string[], { faul
   }
   world.tally('instances launched', ec2.totals.launched - before.launched)
   rules.holdAlways(world, before, result, slots)
+  if (!args.includes('--delete-volumes'))
+    expect(world.made(), 'kept volumes').toEqual(expect.arrayContaining(before.kept))
   return result
 }
 
@@ -183,6 +208,8 @@ export async function runUp([flags, troubles], model: Model, world: World) {
   const up = await attempt(world, model, upArgs, troubles, rules.slotsOf(model.groups))
   rules.endedOnlyAsAsked(world, before, model.groups, flags, limit)
   rules.keptServing(world, before, model.groups, flags, plan, up)
+  if (!flags.downOnFailure) rules.wentThroughTheBalancer(world, up)
+  if (up.exit === 0 && !limit) rules.allAreRegistered(world, model.groups)
   if (up.exit === 0) rules.cameUpWhole(world, model.groups, up)
   if (up.exit === 0) model.lastGood = model.groups
   // Or one mistake would spoil the rest of the sequence.
@@ -222,15 +249,22 @@ const roll = command(
 )
 
 export async function runDown(troubles, model: Model, world: World) {
-  const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes', '--force'], troubles)
+  const { exit } = await attempt(
+    world,
+    model,
+    ['down', '--stack', STACK, '--yes', '--force', '--delete-volumes'],
+    troubles,
+  )
   if (exit === 0 || isCalm(troubles)) expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: [] })
 }
 
 const down = command('down', fc.tuple(fc.boolean(), trouble), async ([force, troubles], model, world) => {
   const guarded = world.instances().filter(({ tags }) => 'muster:protect' in tags)
-  if (force || guarded.length === 0) return runDown(troubles, model, world)
+  if (force) return runDown(troubles, model, world)
   const { exit } = await attempt(world, model, ['down', '--stack', STACK, '--yes'], troubles)
-  expect(exit).not.toBe(0)
+  if (guarded.length > 0) expect(exit).not.toBe(0)
+  else if (exit === 0 || isCalm(troubles))
+    expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: world.keptVolumes() })
   expect(world.instances()).toEqual(expect.arrayContaining(guarded))
 })
 
@@ -241,7 +275,7 @@ const reap = command('reap', fc.tuple(fc.boolean(), trouble), async ([expired, t
   if (Resources.length > 0) await world.ec2.client.createTags({ Resources, Tags })
   const { exit } = await attempt(world, model, ['reap', '--yes', '--force'], troubles)
   if (!expired || Resources.length === 0) expect(world.made(), 'a stack that has not expired').toEqual(made)
-  else if (isCalm(troubles)) expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: [] })
+  else if (isCalm(troubles)) expect({ exit, left: world.leftovers() }).toEqual({ exit: 0, left: world.keptVolumes() })
 })
 
 /** The manual says to take a stack down if it has lost both its state folder and all that it had in EC2. */

@@ -16,9 +16,9 @@ export interface Group {
   /** What a launch may settle for. The old module takes none of it. */
   leeway: object | undefined
   protect: boolean
-  /** What a playbook attaches to each instance. */
+  /** What each instance gets. For an address, a stack file has a volume that goes with the instance, and a port for a group. */
   extra: 'address' | 'volume' | undefined
-  /** What a playbook makes for the group before it launches. */
+  /** What is made for the group before it launches. `stackFile` says what each means there. */
   service: keyof typeof SERVICES | undefined
 }
 
@@ -67,7 +67,7 @@ const CHOICES = {
   ],
   protect: [[false, false, false, true], [false]],
   extra: [[undefined, 'address', 'volume'], [undefined]],
-  service: [[undefined, undefined, 'role', 'role', 'NAT', 'record', 'zone'], ['their role']],
+  service: [[undefined, undefined, 'role', 'role', 'NAT', 'record', 'zone', 'balancer', 'balancer'], ['their role']],
 }
 
 const anyOf = (values: unknown[]) => fc.constantFrom(...values)
@@ -110,12 +110,47 @@ const CONFIGURE = {
   tasks: [{ assert: { that: 'broken is undefined' } }, { name: 'Configure', debug: { msg: '{{ instance_id }}' } }],
 }
 
+const SERVING = ['record', 'zone', 'balancer']
+
+/** The groups whose hosts are behind a load balancer. A stack file has only one. */
+export const balancedIn = (all: Group[], form: string) =>
+  form === 'playbook'
+    ? all.filter(({ service }) => service === 'balancer')
+    : all.filter(({ service }) => SERVING.includes(service)).slice(0, 1)
+
 export function stackFile(all: Group[]) {
-  const instances = Object.fromEntries(
-    all.map(({ name, extra, service, leeway, ...settings }) => [name, { ...settings, ...leeway, user: 'ubuntu' }]),
-  )
-  return { stack: STACK, ssh_from: '10.0.0.0/8', wait: false, instances, plays: [CONFIGURE] }
+  const gate = all.find((group) => group.service !== 'NAT' && countOf(group) > 0)?.name
+  const settingsOf = ({ name, extra, service, leeway, ports, ...settings }: Group) => ({
+    ...{ ...settings, ...leeway, user: 'ubuntu' },
+    ports: [...ports, ...(extra === 'address' ? [{ port: 5432, from: [all[0].name, '10.9.0.0/16'] }] : [])],
+    volumes: extra && [{ size: 1, keep: extra === 'volume' }],
+    ...(service === 'NAT' && { private: true, ...(gate ? { via: gate } : { vars: { ansible_ssh_common_args: '' } }) }),
+    ...(service === 'role' && {
+      role: { policies: ['ReadOnlyAccess'], inline: ports.length > 0 ? READ_S3 : undefined },
+    }),
+    ...(service === 'their role' && { role: { policies: ['ReadOnlyAcess'] } }),
+  })
+  const [served] = balancedIn(all, 'stack file')
+  const has = (...services: string[]) => all.some(({ service }) => services.includes(service)) || undefined
+  return {
+    ...{
+      stack: STACK,
+      ssh_from: '10.0.0.0/8',
+      wait: false,
+      isolate: has('zone'),
+      network: has('NAT', 'zone') && { zones: 3 },
+    },
+    instances: Object.fromEntries(all.map((group) => [group.name, settingsOf(group)])),
+    load_balancer: served && {
+      to: `${served.name}:8080`,
+      dns: served.service === 'record' ? `${handleOf(served.name)}.${THEIR_ZONE}` : undefined,
+      certificate: served.ports.includes(443) ? 'arn:aws:acm:us-east-1:1:certificate/c' : undefined,
+    },
+    plays: [CONFIGURE],
+  }
 }
+
+const READ_S3 = { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: 's3:*', Resource: '*' }] }
 
 /** In a playbook, the name of the group's hosts and of its inventory group. */
 export const handleOf = (name: string) => `g${NAMES.indexOf(name)}`
@@ -187,7 +222,7 @@ const role = (name: string, { ports }: Group) => [
   ...ports.map((port) => ({
     iam_policy: {
       ...{ iam_type: 'role', iam_name: name, policy_name: `p${port}` },
-      policy_json: { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: 's3:*', Resource: '*' }] },
+      policy_json: READ_S3,
     },
   })),
 ]
@@ -204,6 +239,18 @@ const SERVICES = {
   zone: (handle: string, group: Group) => [
     { route53_zone: { zone: `${handle}.test` } },
     record(`${handle}.test`, `*.${handle}.test`, group),
+  ],
+  balancer: (name: string) => [
+    { ec2_vpc_subnet_info: { filters: { 'default-for-az': true } }, register: 'usual' },
+    {
+      elb_target_group: { name, state: 'present', protocol: 'tcp', port: 80, vpc_id: '{{ usual.subnets[0].vpc_id }}' },
+    },
+    {
+      elb_network_lb: {
+        ...{ name, subnets: "{{ usual.subnets | map(attribute='id') }}" },
+        listeners: [{ Protocol: 'TCP', Port: 80, DefaultActions: [{ Type: 'forward', TargetGroupName: name }] }],
+      },
+    },
   ],
   NAT: (handle: string, { ports }: Group) => [
     { ec2_vpc_net: { name: 'net', cidr_block: '10.1.0.0/16' }, register: 'net' },
@@ -242,5 +289,10 @@ export function playbook(all: Group[]) {
       { add_host: host, loop: '{{ made | instances }}', loop_control: { index_var: 'index' } },
     ]
   })
-  return [{ hosts: 'localhost', gather_facts: false, tasks: [{ ec2_key_info: {} }, ...tasks] }, CONFIGURE]
+  const register = balancedIn(all, 'playbook').map(({ name }) => ({
+    elb_target: { target_group_name: handleOf(name), target_id: '{{ instance_id }}', state: 'present' },
+    when: `'${handleOf(name)}' in group_names`,
+  }))
+  const configure = { ...CONFIGURE, tasks: [...CONFIGURE.tasks, ...register] }
+  return [{ hosts: 'localhost', gather_facts: false, tasks: [{ ec2_key_info: {} }, ...tasks] }, configure]
 }

@@ -1,4 +1,4 @@
-// The account's roles, profiles, zones and records.
+// What the account has outside EC2: roles, profiles, zones, records and load balancers.
 import { addedRecordSets } from '../../../src/sandbox/route53/records.ts'
 import { TRUST_EC2 } from '../../support/ec2.ts'
 import { handleOf, STACK, THEIR_ZONE } from './files.ts'
@@ -18,11 +18,20 @@ export function globalResources(ec2): Map<string, unknown> {
     ...ec2.instanceProfiles().map((profile) => [profile.InstanceProfileId, profile]),
     ...ec2.hostedZones().map((zone) => [zone.id, [zone.comment, [...zone.tags]]]),
     ...records,
+    ...[...ec2.balancers(), ...ec2.targetGroups()].map(({ arn, tags }) => [
+      arn.replace(/^.*:(loadbalancer\/)?/, ''),
+      tags,
+    ]),
   ])
 }
 
-/** A role of this stack's namesake in another region, a record of no stack's, and one of another stack's. */
-export async function makeGlobalBystanders({ iam, route53 }) {
+/** A role of this stack's namesake in another region, a record of no stack's, and a record and a target group of another stack's. */
+export async function makeGlobalBystanders({ iam, route53, elb }) {
+  await elb.createTargetGroup({
+    Name: 'theirs',
+    TargetType: 'lambda',
+    Tags: [{ Key: 'muster:stack', Value: `${STACK}2` }],
+  })
   const Tags = [
     { Key: 'muster:stack', Value: STACK },
     { Key: 'muster:region', Value: 'eu-west-1' },

@@ -49,6 +49,6 @@ test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const
     expect(Object.keys(totals)).toEqual(
       expect.arrayContaining(['up: exit 0', 'down: instances ended', 'up: successions']),
     )
-    if (form === 'playbook') expect(Object.keys(totals).join()).toMatch(/(NAT gateways|roles|records) removed/)
+    expect(Object.keys(totals).join()).toMatch(/(NAT gateways|roles|records|load balancers) removed/)
   },
 )

@@ -1,6 +1,6 @@
 // What must hold, whatever the user wrote and whatever went wrong.
 import { expect } from 'vitest'
-import { countOf, type Group, handleOf, STACK, styleOf } from './files.ts'
+import { balancedIn, countOf, type Group, handleOf, STACK, styleOf } from './files.ts'
 import type { World } from './world.ts'
 
 type Instance = ReturnType<World['instances']>[number]
@@ -8,6 +8,7 @@ type Instance = ReturnType<World['instances']>[number]
 export const snapshot = (world: World) => ({
   instances: world.instances(),
   made: world.made(),
+  kept: world.keptVolumes(),
   launched: world.ec2.totals.launched,
   bystanders: world.bystanders(),
 })
@@ -116,6 +117,44 @@ export interface Outage {
   readonly ids: string[]
   readonly at: number
   readonly live: Instance[]
+  readonly targets: ReturnType<World['ec2']['targets']>
+}
+
+/** `up` stops no instance that a load balancer still uses, and no predecessor whose successor is not healthy there. */
+export function wentThroughTheBalancer(world: World, up) {
+  // What is pruned together with its target group has no traffic to keep.
+  const staying = world.ec2.targetGroups().map(({ TargetGroupName }) => TargetGroupName)
+  const pruned = up.events
+    .filter(({ type }) => type === 'removing')
+    .flatMap(({ resources }) => resources.map(({ name }) => name))
+  for (const { action, ids, live, targets } of up.outages as Outage[]) {
+    const inUse = targets.filter(
+      ({ group, state }) => state !== 'unused' && staying.includes(group) && !pruned.includes(group),
+    )
+    expect(
+      inUse.filter(({ id }) => ids.includes(id)),
+      `targets that ${action} took down`,
+    ).toEqual([])
+    const successors = idsOf(live.filter(({ tags }) => ids.includes(tags['muster:succeeds'])))
+    const theirs = inUse.filter(({ id }) => successors.includes(id))
+    expect(
+      theirs.filter(({ state }) => state !== 'healthy'),
+      'successors that are not healthy',
+    ).toEqual([])
+    world.tally('up: successions behind a load balancer', theirs.length)
+  }
+}
+
+export function allAreRegistered(world: World, groups: Group[]) {
+  const live = world.instances()
+  const registered = idsOf(world.ec2.targets().filter(({ state }) => state !== 'draining'))
+  for (const group of balancedIn(groups, world.form)) {
+    const hosts = live.filter((each) => placeOf(world, each).name === group.name && !isSuccessor(each, live))
+    const wanted = Math.min(hosts.length, countOf(group) ?? 0)
+    expect(idsOf(hosts).filter((id) => registered.includes(id)).length, 'registered hosts').toBeGreaterThanOrEqual(
+      wanted,
+    )
+  }
 }
 
 /** A roll never leaves fewer configured live hosts than before, unless it said so first. Then it keeps to its batch. */

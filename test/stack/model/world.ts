@@ -84,6 +84,7 @@ export async function openWorld(muster, form: Form, totals: Record<string, numbe
     made: () => everyId().filter((id) => !bystanderIds.includes(id) && !id.startsWith('sir-')),
     /** The same, with spot requests and the markers of DNS records. */
     leftovers: () => ec2.leftovers().filter((id) => !atFirst.includes(id)),
+    keptVolumes: () => region.volumes.all().flatMap((each) => ('muster:keep' in tagsOf(each) ? each.id : [])),
     keyPairs: () =>
       region.keyPairs
         .all()

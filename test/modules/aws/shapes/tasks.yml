@@ -90,6 +90,7 @@
     - amazon.aws.ec2_vpc_net: {vpc_id: "{{ r_vpc_created.vpc.id }}", state: absent}
       register: r_vpc_removed
     - import_tasks: services.yml
+    - import_tasks: balancers.yml
     - copy:
         dest: "{{ out }}"
         content: "{% set names = query('varnames', '^r_') %}{{ dict(names | zip(query('vars', *names))) | to_json }}"
