@@ -1,6 +1,6 @@
 import type { Login } from '../connection/known-instances.ts'
 import { parseSshArguments } from '../connection/ssh/arguments.ts'
-import { throughLogin } from '../connection/ssh/jump-command.ts'
+import { throughLogin } from '../connection/ssh/login-words.ts'
 import { quoteWord } from '../words/shell-words.ts'
 
 export interface Exported extends Login {

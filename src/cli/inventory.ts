@@ -1,5 +1,5 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
 import { EXIT } from '../core/errors.ts'
 import { warningEvent } from '../core/events.ts'
 import { type Exported, INVENTORY_FORMATS, type InventoryFormat } from './inventory-formats.ts'
@@ -30,5 +30,14 @@ function withPinnedKey(host: Reachable, logins: StackLogins): Exported {
     `StrictHostKeyChecking=${key ? 'yes' : 'accept-new'}`,
   ]
   const sshArguments = [...options.flatMap((option) => ['-o', option]), ...settings.sshArguments]
-  return { ...settings, host: name, groups, sshArguments, jump: jumpHost && withPinnedKey(jumpHost, logins) }
+  const keyFile = withoutPercent(settings.keyFile, `${knownHosts}.key`)
+  return { ...settings, keyFile, host: name, groups, sshArguments, jump: jumpHost && withPinnedKey(jumpHost, logins) }
+}
+
+/** A generated key's name has a `%`, which ssh would expand when Ansible passes it on. So it goes by a link. */
+function withoutPercent(keyFile: string | undefined, link: string): string | undefined {
+  if (!keyFile?.includes('%') || keyFile.startsWith('~')) return keyFile
+  rmSync(link, { force: true })
+  symlinkSync(resolve(keyFile), link)
+  return link
 }

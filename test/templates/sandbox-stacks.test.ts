@@ -63,6 +63,13 @@ describe.skipIf(!(await canRunSandbox()))('in the sandbox', () => {
     expect((await home.muster(['ssh', ...stack, 'web-2', '--', 'curl -s localhost:8080'])).stdout).toContain(
       '<h1>web-2</h1>',
     )
+    const { hosts } = JSON.parse((await home.muster(['inventory', ...stack, '--format', 'json'])).stdout).all
+    const { ansible_ssh_private_key_file: key, ansible_ssh_common_args: words } = hosts['db-1']
+    expect([key, readFileSync(key, 'utf8')]).toEqual([
+      expect.not.stringContaining('%'),
+      expect.stringContaining('PRIVATE KEY'),
+    ])
+    expect(words).toContain(hosts['gate-1'].ansible_host)
     expect((await home.muster(['down', ...stack, '--yes', '--force', '--delete-volumes'])).exit).toBe(0)
     await expectEmptyAccount(home)
   })

@@ -3,6 +3,7 @@ import pLimit from 'p-limit'
 import type { Login } from '../known-instances.ts'
 import { ADDING_UP, type Options, parseSshArguments } from './arguments.ts'
 import { type ConfigFiles, readConfigFiles } from './config-files.ts'
+import { loginWords } from './login-words.ts'
 import { askSshProgram, hasSshProgram, homeArguments } from './program.ts'
 import { type SshTarget, targetOf } from './target.ts'
 
@@ -22,15 +23,8 @@ export function createResolver(confined: boolean): (destination: Destination) =>
   }
 
   return async (destination) => {
-    const { address, user, port, keyFile, sshArguments } = destination
-    const words = [
-      ...homeArguments(),
-      ...(user ? ['-l', user] : []),
-      ...(port ? ['-p', String(port)] : []),
-      // -i would drop a file that is missing, and take no notice of a `%` in its name.
-      ...(keyFile ? ['-o', `IdentityFile="${keyFile.replaceAll('%', '%%')}"`] : []),
-      ...sshArguments,
-    ]
+    const { address } = destination
+    const words = [...homeArguments(), ...loginWords(destination)]
     const given = parseSshArguments(words.slice(homeArguments().length))
     const files = filesByName.get(given.configFile) ?? readConfigFiles(given.configFile)
     filesByName.set(given.configFile, files)

@@ -9,7 +9,7 @@ import type { KnownInstance } from '../known-instances.ts'
 import { type Link, LOGIN_SECONDS, LoginFailure, SHELLS_PER_LINK, type Stage } from '../link.ts'
 import { loginCommand } from '../shell/login-command.ts'
 import { changedPin } from './host-keys.ts'
-import { jumpOption } from './jump-command.ts'
+import { jumpOption } from './login-words.ts'
 import { addressOf, keepaliveOf, type SshTarget } from './target.ts'
 
 const SSH_FAILED = 255

@@ -1,5 +1,5 @@
 import type { Become, ConnectionSettings } from '../../connection/connection.ts'
-import { throughLogin } from '../../connection/ssh/jump-command.ts'
+import { throughLogin } from '../../connection/ssh/login-words.ts'
 import { type Dict, type Fields, type Plain, toValue, type Value } from '../../core/value.ts'
 import { dumpJson } from '../../python/json.ts'
 import { quoteWord } from '../../words/shell-words.ts'
@@ -42,7 +42,8 @@ function loginVariables({ settings, knownHosts }: Access): Fields {
     ansible_port: settings.port,
     ansible_user: settings.user,
     ansible_password: settings.password,
-    ansible_ssh_private_key_file: settings.keyFile,
+    // Ansible hands it to ssh as it is, where `%` starts a token.
+    ansible_ssh_private_key_file: settings.keyFile?.replaceAll('%', '%%'),
     ansible_ssh_timeout: settings.timeoutSeconds,
     ansible_ssh_host_key_checking: settings.hostKeyChecking,
     ansible_ssh_args: firstArguments(settings, knownHosts).map(quoteWord).join(' '),

@@ -11,7 +11,7 @@ import { openSsh } from './client-side.ts'
 
 describe.skipIf(!openSsh || !(await canStartHosts()))('a chain of jump hosts, the first with a key of its own', () => {
   // A path that is awkward for a shell and for ssh.
-  const gateKey = join(folder(), "the gate's key")
+  const gateKey = join(folder(), "the gate's 100% key")
   const fleet = useHosts(3, { python: false }, async ({ hosts: [first, second, third] }) => {
     await first.reach(second.port, second.address)
     await second.reach(third.port, third.address)
