@@ -19,7 +19,9 @@ describe.skipIf(!(await canRunSandbox())).concurrent('in the sandbox', () => {
 
   test.each(stacks)('the example at $place comes up', async ({ name }) => {
     const { exit, stdout, stderr } = await home.muster(['up', `${name}.yml`, '--sandbox', '--stack', name], QUICK)
-    expect({ exit, stderr }, stdout).toEqual({ exit: 0, stderr: '' })
+    // The sandbox has no hosted zone, and says so.
+    const complaints = stderr.includes('goes on without the name') ? stderr.split('without the name.\n')[1] : stderr
+    expect({ exit, stderr: complaints }, stdout).toEqual({ exit: 0, stderr: '' })
     expect(stdout).not.toContain('no hosts matched')
   })
 })

@@ -2,7 +2,11 @@ import { parse, stringify } from 'yaml'
 import { IMAGE } from '../support/ec2.ts'
 
 /** What the examples take for granted beside them. */
-export const PROJECT = { 'roles/nginx/tasks/main.yml': '- ping:' }
+export const PROJECT = {
+  'roles/nginx/tasks/main.yml': '- ping:',
+  'site.yml': `- hosts: web
+  tasks: [shell: 'touch up; setsid python3 -m http.server 8080 >log 2>&1 </dev/null &']`,
+}
 const LAUNCH = { ec2_instance: { name: 'extra', image_id: IMAGE, instance_type: 't3.micro' }, register: 'launched' }
 
 /** An example as a stack file: plays get hosts to run on, and tasks a play with a launch before them. */

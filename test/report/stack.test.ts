@@ -23,6 +23,7 @@ const stackOf = (occasion: string, count: number) => ({
   hosts: Array.from({ length: count }, (_, index) => hostOf(index + 1)),
   resources: [],
   attention: [],
+  urls: [],
 })
 
 test.each([40, 60, 80])('the host table fits %i columns, with a row and an address for each host', (width) => {

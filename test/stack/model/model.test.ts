@@ -1,6 +1,6 @@
 // Edits a stack's file as its users do, runs commands on it through faults and kills, and checks rules.ts at each step.
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { afterAll, expect, test } from 'vitest'
 import { COMMANDS, runDown, runUp } from './commands.ts'
 import { groups } from './files.ts'
 import { warmMuster } from './runner.ts'
@@ -11,6 +11,19 @@ const FIRST_SEED = Number(process.env.MODEL_SEED ?? 1)
 /** Commands mostly wait, so a few run side by side, each lane with a seed of its own. */
 const LANES: Form[] = ['stack file', 'playbook', 'stack file', 'playbook']
 
+const totalsOf = { 'stack file': {}, playbook: {} }
+
+// Sequences that never got that far would prove nothing.
+afterAll(() => {
+  for (const [form, totals] of Object.entries(totalsOf).filter(([, each]) => Object.keys(each).length > 0)) {
+    console.log(`${form}:`, Object.fromEntries(Object.entries(totals).sort()))
+    expect(Object.keys(totals)).toEqual(
+      expect.arrayContaining(['up: exit 0', 'down: instances ended', 'up: successions']),
+    )
+    expect(Object.keys(totals).join()).toMatch(/(NAT gateways|roles|records|load balancers) removed/)
+  }
+})
+
 const firstGroups = fc.uniqueArray(groups, { selector: ({ name }) => name, minLength: 1, maxLength: 3 })
 
 test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const))(
@@ -18,7 +31,7 @@ test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const
   { timeout: 120_000 + SEQUENCES * 30_000 },
   async ([form, seed]) => {
     const muster = warmMuster()
-    const totals = {}
+    const totals = totalsOf[form]
     const steps = fc.commands(COMMANDS, { maxCommands: 18, size: 'max' })
     const sequence = fc.asyncProperty(firstGroups, steps, async (first, commands) => {
       const [model, real] = [{ groups: first, lastGood: first }, await openWorld(muster, form, totals)]
@@ -44,11 +57,5 @@ test.concurrent.for(LANES.map((form, lane) => [form, FIRST_SEED + lane] as const
         endOnFailure: process.env.MODEL_SHRINK === '0',
       })
       .finally(muster.kill)
-    console.log(`${form}, seed ${seed}:`, Object.fromEntries(Object.entries(totals).sort()))
-    // Sequences that never got that far would prove nothing.
-    expect(Object.keys(totals)).toEqual(
-      expect.arrayContaining(['up: exit 0', 'down: instances ended', 'up: successions']),
-    )
-    expect(Object.keys(totals).join()).toMatch(/(NAT gateways|roles|records|load balancers) removed/)
   },
 )

@@ -22,6 +22,16 @@ async function rulesIn({ client }) {
 
 const groupsOf = ({ SecurityGroups }) => SecurityGroups.map(({ GroupName }) => GroupName.replace('muster/', '')).sort()
 
+test("a plan makes a new group's security group once, though an older group's rule names it first", async () => {
+  const stack = await project({ 's.yml': stackFile({ db: { ports: [80] } }) })
+  await stack.ok('up s.yml')
+  stack.write('s.yml', stackFile({ db: { ports: [{ port: 80, from: 'web' }] }, web: {} }))
+  const created = eventsIn(await stack.ok('plan s.yml --json'), 'plan')[0].rows.filter(
+    ({ action }) => action === 'create',
+  )
+  expect(created.map(({ name }) => name)).toEqual([expect.stringMatching(/\/web$/), expect.stringMatching(/web-1$/)])
+})
+
 test('a production stack is planned, comes up, converges, and goes down from another machine', async () => {
   const stack = await production()
   const { ec2, ok, named, live } = stack

@@ -78,14 +78,21 @@ export const ec2SecurityGroup = awsModule({
 
 /** Names are unique only within a VPC. With none given, it is the default VPC's group, or else the only one. */
 async function find(aws: Aws, name: string, vpcId: string | undefined): Promise<SecurityGroup | undefined> {
-  const isMeant = ({ GroupName, VpcId }: SecurityGroup) => GroupName === name && VpcId === (vpcId ?? '')
-  const named = [...(await groupsNamed(aws, name, vpcId || undefined)), ...planned(aws, securityGroups).filter(isMeant)]
+  const named = [...(await groupsNamed(aws, name, vpcId || undefined)), ...(await plannedNamed(aws, name, vpcId))]
   const usable = named.filter((group) => isOurs(aws, group))
   if (vpcId || named.length === 0 || (named.length === 1 && usable.length === 1)) return named[0]
   const defaultVpc = (await defaultSubnet(aws))?.VpcId
   const inDefault = named.find(({ VpcId }) => VpcId === defaultVpc)
   if (inDefault || usable.length <= 1) return inDefault ?? usable[0]
   throw new MusterError(`${usable.length} VPCs have a security group named "${name}"`, { hint: 'Give vpc_id.' })
+}
+
+/** One task may name the default VPC by its id, and another by saying nothing. */
+async function plannedNamed(aws: Aws, name: string, vpcId: string | undefined): Promise<SecurityGroup[]> {
+  const named = planned(aws, securityGroups).filter(({ GroupName }) => GroupName === name)
+  if (named.every(({ VpcId }) => VpcId === (vpcId ?? ''))) return named
+  const defaultVpc = (await defaultSubnet(aws))?.VpcId
+  return named.filter(({ VpcId }) => (VpcId || defaultVpc) === (vpcId || defaultVpc))
 }
 
 interface NewGroup {
