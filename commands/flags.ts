@@ -6,6 +6,8 @@ const connection = { helpGroup: 'CONNECTION' }
 const vault = { helpGroup: 'VAULT' }
 const output = { helpGroup: 'OUTPUT' }
 
+export const INTERNET = "Let the sandbox's machines fetch packages and files, until it stops."
+export const internetFlag = Flags.boolean({ summary: INTERNET, dependsOn: ['sandbox'] })
 export const sandboxFlag = Flags.boolean({ summary: 'Rehearse on this machine, with no AWS account.' })
 
 export const outputFlags = {

@@ -1,5 +1,5 @@
 import { Args, Command, Flags } from '@oclif/core'
-import { runFlags, sandboxFlag } from './flags.ts'
+import { internetFlag, runFlags, sandboxFlag } from './flags.ts'
 
 const listing = { helpGroup: 'LISTING' }
 
@@ -19,6 +19,7 @@ export default class Run extends Command {
   static override flags = {
     ...runFlags,
     sandbox: sandboxFlag,
+    internet: internetFlag,
     'syntax-check': Flags.boolean({ ...listing, summary: 'Only check, as "muster check" does.' }),
     'list-hosts': Flags.boolean({ ...listing, summary: "Only list each play's hosts." }),
     'list-tasks': Flags.boolean({ ...listing, summary: 'Only list the tasks.' }),

@@ -3,6 +3,7 @@ import { EXIT } from '../src/core/errors.ts'
 import { describeSandbox } from '../src/sandbox/describe.ts'
 import { FAULTS, type Fault } from '../src/sandbox/ec2/faults.ts'
 import { DEFAULT_SETTINGS, type Status } from '../src/sandbox/protocol.ts'
+import { INTERNET } from './flags.ts'
 
 const client = () => import('../src/sandbox/client.ts')
 const json = Flags.boolean({ summary: 'Print the status as JSON.' })
@@ -28,6 +29,7 @@ export class SandboxStart extends Command {
       multiple: true,
     })(),
     'api-only': Flags.boolean({ summary: 'Put no machines behind the instances. This works on any system.' }),
+    internet: Flags.boolean({ summary: INTERNET, exclusive: ['api-only'] }),
     'idle-seconds': Flags.integer({
       summary: `Exit after so long with no instance and no call. By default, ${DEFAULT_SETTINGS.idleSeconds}.`,
       min: 1,
@@ -44,8 +46,9 @@ export class SandboxStart extends Command {
       idleSeconds: flags['idle-seconds'],
     }
     const given = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined))
-    const { ensureSandbox } = await client()
-    this.log(show(await ensureSandbox(given), flags.json))
+    const { ensureSandbox, openInternet } = await client()
+    const status = await ensureSandbox(given)
+    this.log(show(flags.internet ? await openInternet() : status, flags.json))
   }
 }
 

@@ -1,5 +1,5 @@
 import { Command, Flags } from '@oclif/core'
-import { runFlags, sandboxFlag } from './flags.ts'
+import { internetFlag, runFlags, sandboxFlag } from './flags.ts'
 import { requiredFile, rollFlags, stackFlag, yesFlag } from './stack-flags.ts'
 
 export default class Up extends Command {
@@ -16,6 +16,7 @@ export default class Up extends Command {
     ...runFlags,
     stack: stackFlag,
     sandbox: sandboxFlag,
+    internet: internetFlag,
     ...rollFlags,
     prune: Flags.boolean({ summary: 'Remove what the file no longer names, after a whole, successful run.' }),
     yes: yesFlag,

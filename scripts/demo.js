@@ -1,4 +1,4 @@
-// Brings templates/web up in a sandbox of its own, shows the hosts, and takes it all down again.
+// Brings templates/web up in a sandbox of its own, fetches its page, and takes it all down again.
 import './set-up.js'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
@@ -13,8 +13,11 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 const STACK = ['--sandbox', 'templates/web/stack.yml']
 const STEPS = [
   ['Launch three machines from a dictionary, and configure them', ['up', ...STACK]],
-  ['Read the page on each web host', ['exec', ...STACK, 'web', '--', 'cat', '/var/www/html/index.html']],
   ['Run it again: nothing is launched, and nothing changes', ['up', ...STACK]],
+  [
+    'Fetch the page, which each web host got from the db host',
+    ['exec', ...STACK, 'web', '--', 'curl', '-fsS', 'localhost'],
+  ],
   ['Remove all that it made', ['down', ...STACK, '--yes']],
 ]
 

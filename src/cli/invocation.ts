@@ -11,7 +11,7 @@ import {
   MusterError,
   problemOf,
 } from '../core/errors.ts'
-import type { Emit } from '../core/events.ts'
+import { type Emit, warningEvent } from '../core/events.ts'
 import type { Prompter } from '../core/prompt.ts'
 import { keepSecret } from '../secrets/secrets.ts'
 import type { SandboxPlace } from '../stack/state/state-folder.ts'
@@ -33,7 +33,7 @@ export interface Invocation {
 
 /** Runs a command's work between the set-up and the ending that all commands share, and sets the exit code. */
 export async function withInvocation(
-  flags: OutputFlags & { readonly sandbox?: boolean | undefined },
+  flags: OutputFlags & { readonly sandbox?: boolean | undefined; readonly internet?: boolean | undefined },
   work: (invocation: Invocation) => Promise<ExitCode>,
 ): Promise<void> {
   let screen = await screenOutput({ ...flags, live: false }, undefined)
@@ -53,7 +53,10 @@ export async function withInvocation(
     if (config.logPath !== undefined) files.push(logOutput(config.logPath, flags, screen.emit))
     for (const problem of config.warnings) emit({ type: 'problem', problem })
     const sandbox = flags.sandbox
-      ? await (await import('../sandbox/client.ts')).openSandbox({ start: true })
+      ? await (await import('../sandbox/client.ts')).openSandbox({
+          internet: flags.internet ?? false,
+          tell: ({ message, hint }) => emit(warningEvent(message, hint)),
+        })
       : undefined
     const prompter = terminalPrompter({ apart: screen.apart ?? ((work) => work()) }, signal)
     return work({
@@ -64,7 +67,7 @@ export async function withInvocation(
       sandbox,
       dialer: sandbox?.dialer ?? directDialer,
       json: flags.json ?? false,
-    })
+    }).finally(sandbox?.close)
   })
   const exit = signal.reason instanceof Interrupted ? EXIT[signal.reason.signal] : ended
   process.exitCode = await explained(async () => {

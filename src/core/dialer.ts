@@ -7,11 +7,15 @@ export interface Dialer {
   readonly confined: boolean
   /** Rejects with an error whose `code` is the system's, such as ECONNREFUSED. */
   dial(host: string, port: number, options: DialOptions): Promise<Duplex>
+  /** A hint for a task that failed on a host with these words, if the sandbox may be why. */
+  excuse?(module: string, said: string): string | undefined
 }
 
 export interface DialOptions {
   /** The sandbox refuses `ssh` to anything but its own machines. */
   readonly purpose: 'ssh' | 'other'
+  /** In the sandbox, in place of a ProxyCommand. Security groups cannot tell where that would have come from. */
+  readonly standsForCommand?: boolean | undefined
   /** Ends the attempt; it has no hold on a stream that is already open. */
   readonly signal: AbortSignal
 }

@@ -6,11 +6,11 @@ import { join } from 'node:path'
 import { codeOf, messageOf } from '../core/errors.ts'
 import { type Claim, claimSocket } from './control-socket.ts'
 import { faultsNamed } from './ec2/faults.ts'
-import { startEc2 } from './ec2/server.ts'
-import { createFleet, type Directory } from './fleet.ts'
+import { type Ec2Server, startEc2 } from './ec2/server.ts'
 import { connectError } from './machine/network.ts'
 import { prepareMachines } from './machine/prepare.ts'
-import { type Request, receive, type Settings, type Status, send } from './protocol.ts'
+import { type Dial, type Request, receive, type Settings, type Status, send } from './protocol.ts'
+import { createRehearsal } from './rehearsal.ts'
 import { comesFromThisUser } from './same-user.ts'
 
 type Serve = (socket: Socket) => Promise<unknown>
@@ -38,27 +38,30 @@ export async function runDaemon(folder: string, settings: Settings): Promise<boo
 
 async function start(imageFolder: string, settings: Settings, claim: Claim): Promise<Serve> {
   const maker = settings.apiOnly ? undefined : await prepareMachines(imageFolder)
-  const directory: Directory = (host, near) => ec2.instanceAt(host, near)?.id
-  const fleet = maker && createFleet(maker, directory)
+  const rehearsal = maker && createRehearsal(maker, () => ec2)
   const { bootSeconds, faults, idleSeconds } = settings
-  const ec2 = await startEc2({ bootSeconds, faults: faultsNamed(faults), machines: fleet, admits: comesFromThisUser })
+  const ec2: Ec2Server = await startEc2({
+    ...{ bootSeconds, faults: faultsNamed(faults), admits: comesFromThisUser, pretendsGroups: true },
+    ...{ machines: rehearsal?.fleet, checksHealth: rehearsal !== undefined },
+  })
+  rehearsal?.begin()
   const fixed = {
     pid: process.pid,
     endpoint: ec2.endpoint,
     stateKey: randomUUID(),
-    machines: maker?.kind ?? 'none',
+    machines: maker?.ground.kind ?? 'none',
     settings,
   } as const
-  const status = (): Status => ({
+  const status = async (): Promise<Status> => ({
     ...fixed,
     instances: ec2.instanceCounts(),
     resources: ec2.resourceCounts(),
-    troubles: fleet?.troubles() ?? [],
+    ...((await rehearsal?.status()) ?? { troubles: [] }),
   })
 
   async function stop(): Promise<never> {
     await ec2.close()
-    await fleet?.destroyAll()
+    await rehearsal?.fleet.destroyAll()
     process.exit(0)
   }
 
@@ -73,12 +76,11 @@ async function start(imageFolder: string, settings: Settings, claim: Claim): Pro
   }, WATCH_EVERY_MS)
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, stop)
 
-  async function dial(socket: Socket, host: string, port: number): Promise<unknown> {
-    const id = directory(host)
-    if (!id) return send(socket, { outcome: 'not-ours' }).destroySoon()
+  async function dial(socket: Socket, wanted: Dial): Promise<unknown> {
     try {
-      if (!fleet) throw connectError('ECONNREFUSED', host, port)
-      const take = await fleet.open(id, host, port)
+      if (!rehearsal && ec2.instanceAt(wanted.host)) throw connectError('ECONNREFUSED', wanted.host, wanted.port)
+      const take = await rehearsal?.dial(wanted)
+      if (!take) return send(socket, { outcome: 'not-ours' }).destroySoon()
       send(socket, { outcome: 'open' })
       return take(socket)
     } catch (error) {
@@ -89,8 +91,9 @@ async function start(imageFolder: string, settings: Settings, claim: Claim): Pro
   return async (socket) => {
     const request = await receive<Request>(socket)
     if (!request) return socket.destroy()
-    if (request.ask === 'dial') return dial(socket, request.host, request.port)
-    send(socket, status())
+    if (request.ask === 'dial') return dial(socket, request)
+    if (request.ask === 'internet') rehearsal?.openInternet(request.proxies)
+    send(socket, await status())
     // The socket stays open until this process has gone, and so tells the client when that is.
     return request.ask === 'stop' ? stop() : socket.destroySoon()
   }

@@ -1,4 +1,4 @@
-import { type Dialer, directDialer } from '../core/dialer.ts'
+import { type Dialer, type DialOptions, directDialer } from '../core/dialer.ts'
 import { MusterError } from '../core/errors.ts'
 import { connectToSandbox } from './control-socket.ts'
 import { type Dialled, receive, send } from './protocol.ts'
@@ -8,12 +8,14 @@ const refusal = (message: string, hint: string) => Object.assign(new MusterError
 
 /** Leads an instance's addresses to its machine. SSH goes nowhere else; other traffic is real, as `localhost` is. */
 export function sandboxDialer(folder: string): Dialer {
-  async function ask(host: string, port: number, signal: AbortSignal) {
+  async function ask(host: string, port: number, { signal, standsForCommand: fromAnywhere }: DialOptions) {
     const socket = await connectToSandbox(folder)
     if (!socket) return undefined
     const abort = () => socket.destroy()
     signal.addEventListener('abort', abort)
-    const reply = signal.aborted ? undefined : await receive<Dialled>(send(socket, { ask: 'dial', host, port }))
+    const reply = signal.aborted
+      ? undefined
+      : await receive<Dialled>(send(socket, { ask: 'dial', host, port, fromAnywhere }))
     signal.removeEventListener('abort', abort)
     if (reply?.outcome !== 'open') socket.destroy()
     if (!reply) signal.throwIfAborted()
@@ -23,7 +25,7 @@ export function sandboxDialer(folder: string): Dialer {
   return {
     confined: true,
     async dial(host, port, options) {
-      const reply = await ask(host, port, options.signal)
+      const reply = await ask(host, port, options)
       if (!reply) {
         throw refusal('The sandbox has stopped', 'Its instances are gone. Run the command again for a new one.')
       }

@@ -27,10 +27,38 @@ export interface Status {
   /** Absent if an earlier release started the sandbox. */
   readonly resources?: ResourceCounts
   readonly troubles: readonly string[]
+  /** This and the rest are absent if it has no machines, or an earlier release started it. */
+  readonly internet?: boolean
+  readonly whyNoSystemd?: string | undefined
+  /** Where each listener of a load balancer answers on this computer, by `NAME:PORT`. */
+  readonly urls?: Readonly<Record<string, string>>
+  readonly incidents?: readonly NumberedIncident[]
+}
+
+export interface Incident {
+  readonly message: string
+  readonly hint: string
+}
+
+export type NumberedIncident = Incident & { readonly number: number }
+
+/** The controller's own proxies, as its environment names them. */
+export interface Proxies {
+  readonly http?: string | undefined
+  readonly https?: string | undefined
+  readonly except?: string | undefined
 }
 
 export type Request =
-  { readonly ask: 'status' | 'stop' } | { readonly ask: 'dial'; readonly host: string; readonly port: number }
+  { readonly ask: 'status' | 'stop' } | { readonly ask: 'internet'; readonly proxies: Proxies } | Dial
+
+export interface Dial {
+  readonly ask: 'dial'
+  readonly host: string
+  readonly port: number
+  /** It stands for a ProxyCommand, which could come from anywhere. */
+  readonly fromAnywhere?: boolean | undefined
+}
 
 /** After `open`, the socket carries the connection. */
 export type Dialled =

@@ -14,16 +14,22 @@ function kernelForm(address = '', port = 0): string {
   return `${bytes.toString('hex')}:${port.toString(16).padStart(4, '0')}`.toUpperCase()
 }
 
-function peerIsThisUser(socket: Socket): boolean {
+function userOfPeer(socket: Socket): number | undefined {
   const ends = `${kernelForm(socket.remoteAddress, socket.remotePort)} ${kernelForm(socket.localAddress, socket.localPort)}`
   // Only an open socket counts: the kernel lists a closed one as root's.
   const isPeer = (row: string) => row.includes(` ${ends} ${ESTABLISHED} `)
   // The table is not a snapshot, and can skip a row while other sockets come and go.
   for (let attempt = 0; attempt < 3; attempt++) {
     const row = readFileSync('/proc/net/tcp', 'latin1').split('\n').find(isPeer)
-    if (row) return Number(row.trim().split(/\s+/)[7]) === process.getuid?.()
+    if (row) return Number(row.trim().split(/\s+/)[7])
   }
-  return false
+  return undefined
+}
+
+/** Under sudo, the browser is still that of the user who typed it. */
+export function isUsersOwn(socket: Socket): boolean {
+  const user = userOfPeer(socket)
+  return user === process.getuid?.() || user === Number(process.env.SUDO_UID || Number.NaN)
 }
 
 /** True for a program of the user who started the sandbox, unless it is a browser acting for a web page. */
@@ -31,7 +37,7 @@ export function comesFromThisUser({ socket, headers }: IncomingMessage): boolean
   if (headers.origin !== undefined || headers['sec-fetch-site'] !== undefined) return false
   // Elsewhere there are no machines to protect.
   if (process.platform !== 'linux') return true
-  const verdict = verdicts.get(socket) ?? peerIsThisUser(socket)
+  const verdict = verdicts.get(socket) ?? userOfPeer(socket) === process.getuid?.()
   verdicts.set(socket, verdict)
   return verdict
 }

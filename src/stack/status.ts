@@ -20,7 +20,7 @@ export async function showStack(wanted: StackChoice, context: CommandContext & {
     occasion: 'status',
     regions: regionNames(used.length > 0 ? used : sites),
     attention: [],
-    urls: await urlsOf(sites),
+    urls: await urlsOf(sites, context),
     ...view,
   })
   const message = used.length === 0 && !json && elsewhere(stack.name, sites)

@@ -22,6 +22,7 @@ import { lookUntil } from '../aws/runtime/wait.ts'
 import { allSettled } from '../core/all-settled.ts'
 import type { Emit } from '../core/events.ts'
 import { firstFew, groupBy } from '../core/lists.ts'
+import type { CommandContext } from './context.ts'
 import type { ListedRegion } from './find-stack.ts'
 import { ofKind } from './owned.ts'
 import type { StackRegion } from './regions.ts'
@@ -114,7 +115,7 @@ export async function putInService(session: AwsSession, wanted: readonly Registr
 }
 
 /** Where the stack's application load balancers answer: at the stack's own DNS names, or else at AWS's. */
-export async function urlsOf(sites: readonly ListedRegion[]): Promise<string[]> {
+export async function urlsOf(sites: readonly ListedRegion[], { sandbox }: CommandContext): Promise<string[]> {
   const lists = sites.flatMap(({ session, owned }) =>
     ofKind(loadBalancers, owned).map(async ({ resource: balancer }) => {
       const host = balancer.DNSName?.toLowerCase()
@@ -123,6 +124,8 @@ export async function urlsOf(sites: readonly ListedRegion[]): Promise<string[]> 
       const listeners = (await listenersOf(session.api(elbService), balancer).catch(ifGone).catch(unlessDenied)) ?? []
       const { Protocol, Port } =
         ['HTTPS', 'HTTP'].flatMap((each) => listeners.filter(({ Protocol }) => Protocol === each))[0] ?? {}
+      const local = host && Port && (await sandbox?.localUrl(host, Port))
+      if (local) return [local]
       const port = Port === (Protocol === 'HTTPS' ? 443 : 80) ? '' : `:${Port}`
       return Protocol ? names.map((name) => `${Protocol.toLowerCase()}://${name}${port}/`) : []
     }),

@@ -17,8 +17,8 @@ instances:
     private: true
     via: gate
     protect: true
-    ports: [{port: 5432, from: web}]
-    volumes: [{size: 20, mount: /var/lib/postgresql, keep: true}]
+    ports: [{port: 8000, from: web}]
+    volumes: [{size: 20, mount: /srv/data, keep: true}]
 
 load_balancer:
   to: "web:8080"

@@ -1,7 +1,7 @@
 # nginx in front of an application, and MariaDB behind it.
 #   muster up stack.yml      launch and configure; then open web-1's address in a browser
 #   muster down stack.yml    remove it all
-# It needs systemd and apt's repositories, so it does not run under --sandbox.
+# To rehearse it, as root on Debian or Ubuntu: muster up stack.yml --sandbox --internet
 region: us-east-1
 defaults: {image: ubuntu-24.04, type: t3.micro}
 instances:

@@ -18,21 +18,29 @@ plays:
           line: "{{ hostvars[item].private_ip }} {{ item }}"
         loop: "{{ groups.web + groups.db }}"
 
+  - name: Hold the data
+    hosts: db
+    become: true
+    gather_facts: false
+    tasks:
+      - name: Make its folder
+        file: {path: /srv/data, state: directory, mode: "0755"}
+      - name: Write a greeting
+        copy: {dest: /srv/data/greeting, content: "Hello from {{ inventory_hostname }}", mode: "0644"}
+      - import_tasks: serve.yml
+        vars: {folder: /srv/data, port: 8000}
+
   - name: Serve a page
     hosts: web
     become: true
     gather_facts: false
     tasks:
-      # A sandbox machine has no systemd, and no network to fetch packages from.
-      - when: ansible_facts.service_mgr == 'systemd'
-        block:
-          - name: Install nginx
-            apt: {name: nginx, update_cache: true, cache_valid_time: 3600}
-          - name: Start nginx
-            service: {name: nginx, state: started, enabled: true}
-
+      - name: Ask the db host
+        uri: {url: "http://db-1:8000/greeting", return_content: true}
+        register: greeting
       - name: Make the site's folder
         file: {path: /var/www/html, state: directory, mode: "0755"}
-
       - name: Write the page
         template: {src: index.html.j2, dest: /var/www/html/index.html, mode: "0644"}
+      - import_tasks: serve.yml
+        vars: {folder: /var/www/html, port: 80}

@@ -120,6 +120,7 @@ export class SshNetwork {
       identityFiles: sharedKey ? [expandHome(sharedKey)] : resolved.identityFiles,
       // No command may lead out of the sandbox, which reaches each of its machines directly anyway.
       proxyCommand: dialer.confined || via ? undefined : resolved.proxyCommand,
+      skipsProxyCommand: dialer.confined && resolved.proxyCommand !== undefined,
     }
     const checksHostKey =
       settings.hostKeyChecking && target.option('stricthostkeychecking') !== 'no' && !dialer.confined

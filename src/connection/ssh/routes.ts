@@ -16,7 +16,11 @@ export async function dialDirectly(dialer: Dialer, target: SshTarget, signal: Ab
   try {
     const family = dialer.confined ? undefined : FAMILIES[target.option('addressfamily') ?? '']
     const address = family ? (await lookup(target.hostname, { family })).address : target.hostname
-    return await dialer.dial(address, target.port, { purpose: 'ssh', signal })
+    return await dialer.dial(address, target.port, {
+      purpose: 'ssh',
+      standsForCommand: target.skipsProxyCommand,
+      signal,
+    })
   } catch (error) {
     signal.throwIfAborted()
     if (error instanceof MusterError) throw badSetUp(error.message, error.hint)

@@ -20,6 +20,8 @@ export interface SshTarget {
   readonly beyondSsh2: string | undefined
   readonly jump: Destination | undefined
   readonly proxyCommand: string | undefined
+  /** It has one, but the sandbox dials in its place. */
+  readonly skipsProxyCommand?: boolean
   /** Empty where none was named, and the usual files and the agent are tried. */
   readonly identityFiles: readonly string[]
   readonly identitiesOnly: boolean

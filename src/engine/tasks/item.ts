@@ -1,4 +1,5 @@
 import type { TimeLimit } from '../../computing/time-limit.ts'
+import type { Problem } from '../../core/errors.ts'
 import { MusterError } from '../../core/errors.ts'
 import { isTrouble } from '../../core/events.ts'
 import type { Dict, Raw } from '../../core/value.ts'
@@ -47,6 +48,7 @@ export async function carryOut(site: TaskSite, { scope, call, settled, limit }: 
       for (const path of pathsIn(args)) record.unwritten.add(path)
     return withKeywords(site, scope, {
       ...ended,
+      problem: (outcome === 'failed' && sandboxProblem(site, call, ended)) || ended.problem,
       args,
       differences: call.diff ? ended.differences : undefined,
       delegate,
@@ -57,6 +59,18 @@ export async function carryOut(site: TaskSite, { scope, call, settled, limit }: 
   } catch (error) {
     return withKeywords(site, scope, failedCall(stage.run, error, step))
   }
+}
+
+/** Where the sandbox may be why a task failed on one of its machines, that takes the place of the usual hint. */
+function sandboxProblem(
+  { stage: { run }, step }: TaskSite,
+  call: Call,
+  { result, problem }: CallResult,
+): Problem | undefined {
+  const said = ['msg', 'stderr', 'stdout'].map((key) => toText(result.get(key) ?? ''))
+  const hint = call.module.needsHost === 'shell' && run.dialer.excuse?.(call.module.name, said.join('\n'))
+  if (!hint || call.context(run.signal).connection.settings.transport === 'local') return undefined
+  return { severity: 'error', message: said[0] ?? '', at: step.at, ...problem, hint }
 }
 
 /** The files that a task writes. */

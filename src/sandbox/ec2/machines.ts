@@ -1,6 +1,9 @@
 export interface BootingInstance {
   readonly id: string
   readonly privateAddress: string
+  readonly vpc: { readonly id: string; readonly blocks: readonly string[] }
+  /** Without the root volume. */
+  readonly volumeIds: readonly string[]
   readonly publicAddress?: string | undefined
   /** One line in OpenSSH's format. */
   readonly authorizedKey?: string | undefined
@@ -16,6 +19,11 @@ export interface Machines {
   stop(id: string): void
   /** Called once for an instance that has ever booted. */
   destroy(id: string): void
+  /** A volume comes or goes. The machine may not have booted yet, or be gone. */
+  attach?(id: string, volumeId: string): void
+  detach?(id: string, volumeId: string): void
+  /** The volume was deleted. */
+  forget?(volumeId: string): void
   /** The key comes after `boot`, as under the `latekey` fault. Without this, such a machine just boots late. */
   authorize?(id: string, authorizedKey: string): void
 }

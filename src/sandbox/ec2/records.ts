@@ -86,6 +86,10 @@ export type Address = Resource & With<Sdk.Address, 'PublicIp'>
 export type Gateway = Resource & With<Sdk.InternetGateway, 'Attachments'>
 export type KeyPair = Resource & With<Sdk.KeyPairInfo, 'KeyName' | 'PublicKey'>
 export type RouteTable = Resource & With<Sdk.RouteTable, 'VpcId' | 'Routes' | 'Associations'>
-export type SecurityGroup = Resource & With<Sdk.SecurityGroup, 'GroupName' | 'VpcId'>
+export type SecurityGroup = Resource &
+  With<Sdk.SecurityGroup, 'GroupName' | 'VpcId'> & {
+    /** Made up for an id that the real account may have. */
+    readonly improvised?: boolean
+  }
 export type Rule = Resource & With<Sdk.SecurityGroupRule, 'GroupId' | 'IsEgress'>
 export type Volume = Resource & With<Sdk.Volume, 'Attachments' | 'Size'>

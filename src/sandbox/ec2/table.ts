@@ -36,6 +36,12 @@ export class Table<T extends Resource> {
     return resource
   }
 
+  /** Under an id that the caller chose, as if it had long been there. */
+  pretend(resource: T): void {
+    this.#rows.set(resource.id, resource)
+    this.#everMade.add(resource.id)
+  }
+
   /** Makes all that is here old enough for every call to know it. */
   settle(): void {
     this.#createdAt.clear()

@@ -10,6 +10,10 @@ export interface Settings {
   readonly bootSeconds?: number | undefined
   readonly faults?: Faults | undefined
   readonly machines?: Machines | undefined
+  /** Something asks the targets of load balancers for their health, and records the answers. */
+  readonly checksHealth?: boolean | undefined
+  /** A launch into the default VPC may name a security group that only the real account has. */
+  readonly pretendsGroups?: boolean | undefined
 }
 
 const FIRST_PUBLIC_ADDRESS = addressNumber('127.32.0.0')
@@ -21,6 +25,8 @@ export class World {
   readonly directory = new Directory()
   readonly bootSeconds: number
   readonly machines: Machines | undefined
+  readonly checksHealth: boolean
+  readonly pretendsGroups: boolean
   faults: Faults
   callNumber = 0
   launched = 0
@@ -30,7 +36,9 @@ export class World {
   #defaultNetworks = 0
   #ipv6Blocks = 0
 
-  constructor({ bootSeconds = 0, faults = {}, machines }: Settings) {
+  constructor({ bootSeconds = 0, faults = {}, machines, checksHealth = false, pretendsGroups = false }: Settings) {
+    this.checksHealth = checksHealth
+    this.pretendsGroups = pretendsGroups
     this.bootSeconds = bootSeconds
     this.faults = faults
     this.machines = machines

@@ -24,6 +24,10 @@ export interface Target {
   readonly Port: number | undefined
   readonly registeredAt: number
   isDraining: boolean
+  /** What its health checks have shown, where there are machines to ask. */
+  checked?: Sdk.TargetHealth
+  /** The requests that it has not answered yet. */
+  underWay: number
 }
 
 export interface TargetGroup extends Entity, Sdk.TargetGroup {

@@ -5,7 +5,7 @@ import type { Handlers } from './handlers.ts'
 import { balancersUsing, groupAt } from './lookups.ts'
 import type { Target, TargetGroup } from './records.ts'
 
-const instanceOf = ({ instances }: Region, { TargetType, VpcId }: TargetGroup, id: string | undefined) =>
+export const instanceOf = ({ instances }: Region, { TargetType, VpcId }: TargetGroup, id: string | undefined) =>
   TargetType === 'instance'
     ? instances.peek(id)
     : instances
@@ -15,9 +15,9 @@ const instanceOf = ({ instances }: Region, { TargetType, VpcId }: TargetGroup, i
 const find = ({ targets, Port: usual }: TargetGroup, { Id, Port = usual }: TargetDescription) =>
   targets.find((each) => each.Id === Id && each.Port === Port)
 
-/** No request is made of the machine: a running instance is healthy, unless a fault says otherwise. */
+/** With no machine to ask, a running instance is healthy, unless a fault says otherwise. */
 export function healthOf(region: Region, group: TargetGroup, target: Target | undefined): TargetHealth {
-  const { clock, faults } = region.world
+  const { clock, faults, checksHealth } = region.world
   if (!target) return { State: 'unused', Reason: 'Target.NotRegistered', Description: 'It is not registered' }
   if (target.isDraining)
     return { State: 'draining', Reason: 'Target.DeregistrationInProgress', Description: 'It is being deregistered' }
@@ -28,12 +28,12 @@ export function healthOf(region: Region, group: TargetGroup, target: Target | un
   }
   if (instance && instance.state !== 'running')
     return { State: 'unused', Reason: 'Target.InvalidState', Description: `It is ${instance.state}` }
-  if (clock.now() - target.registeredAt < (faults.healthDelay ?? 0)) {
+  if (clock.now() - target.registeredAt < (faults.healthDelay ?? 0) || (checksHealth && !target.checked)) {
     return { State: 'initial', Reason: 'Elb.InitialHealthChecking', Description: 'Its first checks are under way' }
   }
   return faults.unhealthy?.includes(instance?.InstanceType ?? '')
     ? { State: 'unhealthy', Reason: 'Target.FailedHealthChecks', Description: 'Health checks failed' }
-    : { State: 'healthy' }
+    : (target.checked ?? { State: 'healthy' })
 }
 
 export const targetActions = {
@@ -49,7 +49,7 @@ export const targetActions = {
     for (const { Id = '', Port = group.Port } of Targets) {
       const present = find(group, { Id, Port })
       if (present && !present.isDraining) continue
-      const target = { Id, Port, registeredAt: region.world.clock.now(), isDraining: false }
+      const target = { Id, Port, registeredAt: region.world.clock.now(), isDraining: false, underWay: 0 }
       group.targets = [...group.targets.filter((each) => each !== present), target]
     }
   },
@@ -59,9 +59,13 @@ export const targetActions = {
     const { clock, faults } = region.world
     for (const target of Targets.flatMap((each) => find(group, each) ?? [])) {
       target.isDraining = true
-      clock.after(faults.drainDelay ?? 0, () => {
-        group.targets = group.targets.filter((each) => each !== target)
-      })
+      // AWS sits out the whole delay. The sandbox waits only for the requests that are under way.
+      const deadline = clock.now() + Number(group.attributes.get('deregistration_delay.timeout_seconds'))
+      const leave = () => {
+        if (target.underWay > 0 && clock.now() < deadline) clock.after(0.05, leave)
+        else group.targets = group.targets.filter((each) => each !== target)
+      }
+      clock.after(faults.drainDelay ?? 0, leave)
     }
   },
 

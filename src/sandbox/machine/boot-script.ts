@@ -1,9 +1,11 @@
 // The shell text that turns new namespaces into a machine. It runs as their process 1, in the image's folder.
+
 import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import type { Image } from './image.ts'
 import type { MachineKind } from './kind.ts'
 import { SWITCH_USER } from './shims.ts'
+import { BECOME_SYSTEMD } from './systemd.ts'
 
 const DEVICES = { null: '1 3', zero: '1 5', full: '1 7', random: '1 8', urandom: '1 9', tty: '5 0' }
 
@@ -11,10 +13,17 @@ const DEVICES = { null: '1 3', zero: '1 5', full: '1 7', random: '1 8', urandom:
 export const raiseLoopback = (sys: string) => `mount -t sysfs sysfs ${sys}; echo 9 > ${sys}/class/net/lo/flags`
 
 // `cat` ends when the sandbox closes its stdin or dies, and takes the machine with it. The kernel reaps for it.
-const INIT = 'echo up; exec env --ignore-signal=CHLD cat'
+const BECOME_CAT = 'exec env --ignore-signal=CHLD cat'
 
-/** Prints the machine's process id, waits for a line while the sandbox finishes it from outside, and prints `up`. */
-export function bootScript(image: Image, kind: MachineKind): string {
+const OWN_CGROUP = `echo 0 > "$CGROUP/machine/cgroup.procs"
+mount -t tmpfs -o mode=755 tmpfs sys; mkdir -p sys/fs/cgroup
+mount --bind "$CGROUP/machine" sys/fs/cgroup; mount -o remount,bind,ro sys`
+
+/**
+ * Prints the machine's process id, waits for a line while the sandbox finishes it from outside, and prints `up`.
+ * systemd waits for a second line, until the machine has its name and its network.
+ */
+export function bootScript(image: Image, kind: MachineKind, withSystemd: boolean): string {
   const full = kind === 'full'
   const overlay = (path: string, lower: string) => {
     const layer = `disk/${path.replaceAll('/', '-')}-layer`
@@ -24,7 +33,12 @@ export function bootScript(image: Image, kind: MachineKind): string {
   // Nodes of its own, because root could change the mode of the real ones through a bind mount.
   const device = ([name, numbers]: [string, string]) =>
     full ? `mknod -m 666 dev/${name} c ${numbers}` : `: > dev/${name}; mount --bind /dev/${name} dev/${name}`
-  const announce = `echo $pid; read -r _; ${INIT}`
+  const announce = `echo $pid; read -r _; echo up; ${withSystemd ? `read -r _; ${BECOME_SYSTEMD}` : BECOME_CAT}`
+  // A user namespace made last can neither undo the mounts that were made before it, nor mount the real cgroups.
+  const lastNamespaces = [
+    withSystemd ? 'unshare --cgroup' : '',
+    full ? 'unshare --user --mount --uts --net --ipc --keep-caps' : '',
+  ]
 
   return [
     'read -r pid _ < /proc/self/stat',
@@ -40,9 +54,9 @@ export function bootScript(image: Image, kind: MachineKind): string {
     'mount -t proc proc proc',
     full ? sealProc() : `${raiseLoopback('sys')}; umount sys`,
     full ? `install -m 4755 "$(command -v setpriv)" .${SWITCH_USER}` : '',
+    withSystemd ? OWN_CGROUP : '',
     'pivot_root . mnt; cd /; umount --lazy --no-mtab /mnt',
-    // A user namespace made last cannot undo the mounts that were made before it.
-    full ? `exec unshare --user --mount --uts --net --ipc --keep-caps sh -ec "${announce}"` : announce,
+    `exec ${lastNamespaces.join(' ')} sh -ec "${announce}"`,
   ].join('\n')
 }
 

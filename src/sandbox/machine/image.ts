@@ -1,4 +1,5 @@
 // What every machine starts from: the real machine's programs, with an /etc that holds nothing private.
+
 import {
   chmodSync,
   copyFileSync,
@@ -13,7 +14,9 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { PROXY_URL } from '../network/gateway.ts'
 import { SHIMS } from './shims.ts'
+import { trimBoot } from './systemd.ts'
 
 export interface Image {
   /** Holds `files`, the image's own layer, and `disk`, where each machine mounts its own. */
@@ -28,13 +31,18 @@ const BORROWED = ['usr', 'bin', 'sbin', 'lib', 'lib32', 'lib64', 'libx32', 'var/
 const FOLDERS = `boot dev home media mnt opt proc root run/lock srv sys tmp etc/cron.d etc/skel etc/sudoers.d
   usr/lib/muster-sandbox usr/local/bin usr/local/etc usr/local/lib usr/local/sbin usr/local/share usr/local/src
   usr/sbin usr/share var/cache/apt/archives/partial var/lib/apt/lists/partial var/lib/cloud/instance var/log var/mail
-  var/spool/cron/crontabs var/tmp`.split(/\s+/)
+  var/spool/cron/crontabs var/tmp var/cache/debconf var/lib/systemd var/lib/ucf var/lib/pam var/log/apt`.split(/\s+/)
 
 const MODES = { root: 0o700, tmp: 0o1777, 'var/tmp': 0o1777, 'run/lock': 0o1777 }
 
-/** What says who and where the real machine is. */
+/** What says who and where the real machine is, and what it runs. */
 const PERSONAL =
-  /^\/etc\/((passwd|group|g?shadow|sub[ug]id)-?|host(s|name)|(fs|m|crypt)tab|machine-id|resolv\.conf|nsswitch\.conf|environment|profile\.d|sudoers.*|ssh\/ssh_host_.*|\.git)$/
+  /^\/etc\/((passwd|group|g?shadow|sub[ug]id)-?|host(s|name)|(fs|m|crypt)tab|machine-id|resolv\.conf|nsswitch\.conf|environment|profile\.d|sudoers.*|ssh\/ssh_host_.*|\.git|rc[0-6S]\.d\/.*|systemd\/system(\.conf\.d|-generators)?\/.*)$/
+
+/** apt always asks the proxy, which says so if there is no internet. */
+const APT_SETTINGS = `Acquire::http::Proxy "${PROXY_URL}";
+Acquire::https::Proxy "${PROXY_URL}";
+`
 
 const FIRST_ORDINARY_ID = 1000
 const NOBODY = 65534
@@ -61,6 +69,9 @@ export function buildImage(folder: string): Image {
     mkdirSync(dirname(join(files, path)), { recursive: true })
     writeFileSync(join(files, path), text, { mode: 0o755 })
   }
+  trimBoot(join(files, 'etc/systemd'))
+  if (existsSync(join(files, 'etc/apt/apt.conf.d')))
+    writeFileSync(join(files, 'etc/apt/apt.conf.d/zz-sandbox'), APT_SETTINGS)
   return { folder, borrowed }
 }
 

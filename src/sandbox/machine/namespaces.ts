@@ -1,21 +1,25 @@
 // A throwaway overlay in its own user, mount, PID, UTS, IPC and network namespaces.
 import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process'
-import { readdirSync, readlinkSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs'
+import { basename } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { bootScript, homeToHide, raiseLoopback } from './boot-script.ts'
-import type { Image } from './image.ts'
+import { newCgroupPath, WITH_CGROUP } from './cgroup.ts'
+import { APART, type Ground } from './ground.ts'
 import { keepAwake } from './keep-awake.ts'
-import type { MachineKind } from './kind.ts'
-import { MACHINE_PATH } from './shims.ts'
 
 export interface Namespaces {
   /** Starts one of the machine's programs as its root. */
   enter(command: readonly string[]): ChildProcessWithoutNullStreams
   /** Arguments for `nsenter` that put a program of the real machine on the machine's network. */
   networkArguments(): string[]
-  /** Ends every program and keeps the disk. */
+  /** Of process 1, as the real machine numbers it. */
+  readonly pid: string
+  /** Lets process 1 become systemd, if the namespaces were made for that. */
+  startSystemd(): void
+  /** Ends every program that is not systemd's, and keeps the disk. */
   endPrograms(): Promise<void>
   destroy(): Promise<void>
 }
@@ -24,17 +28,18 @@ const UNSHARE = ['--mount', '--pid', '--fork', '--kill-child']
 // The network comes second, because its files in /sys go to whoever is root when it is made.
 const AS_ONE_USER = ['--user', '--map-root-user', 'unshare', '--uts', '--net', '--ipc']
 
-// Each in its own session, or a `kill 0` inside would reach the sandbox itself.
-const APART = { env: { PATH: MACHINE_PATH }, detached: true }
-
-export async function createNamespaces(image: Image, kind: MachineKind): Promise<Namespaces> {
+export async function createNamespaces({ image, kind, above }: Ground, withSystemd: boolean): Promise<Namespaces> {
   const flags = kind === 'full' ? UNSHARE : [...AS_ONE_USER, ...UNSHARE]
-  const env = { ...APART.env, HIDDEN: homeToHide(image) }
-  const keeper = spawn('unshare', [...flags, 'sh', '-ec', bootScript(image, kind)], {
+  const boot = above('unshare', ...flags, 'sh', '-ec', bootScript(image, kind, withSystemd))
+  const cgroup = withSystemd ? newCgroupPath() : undefined
+  const [program, args] = cgroup ? ['sh', ['-c', WITH_CGROUP, 'sh', ...boot.flat()]] : boot
+  const keeper = spawn(program, args, {
     ...APART,
-    env,
+    env: { ...APART.env, HIDDEN: homeToHide(image), CGROUP: cgroup },
     cwd: image.folder,
-  })
+    stdio: cgroup ? ['pipe', 'pipe', 'pipe', 'pipe'] : 'pipe',
+  }) as ChildProcessWithoutNullStreams
+  const lifeline = keeper.stdio[3]?.on('error', () => {})
   let complaints = ''
   let alive = true
   keeper.stdin.on('error', () => {})
@@ -51,6 +56,7 @@ export async function createNamespaces(image: Image, kind: MachineKind): Promise
   }
   async function destroy() {
     keeper.stdin.destroy()
+    lifeline?.destroy()
     keeper.stdout.resume()
     await ended
   }
@@ -71,12 +77,14 @@ export async function createNamespaces(image: Image, kind: MachineKind): Promise
     return ['--target', pid, '--user', ...(kind === 'full' ? [] : ['--preserve-credentials']), ...namespaces]
   }
 
+  const all = ['--mount', '--pid', '--uts', '--net', '--ipc', ...(cgroup ? ['--cgroup'] : [])]
   return {
-    enter: (command) =>
-      keepAwake(spawn('nsenter', [...target('--mount', '--pid', '--uts', '--net', '--ipc'), ...command], APART)),
+    pid,
+    enter: (command) => keepAwake(spawn('nsenter', [...target(...all), ...command], APART)),
     networkArguments: () => target('--net'),
+    startSystemd: () => void keeper.stdin.write('\n'),
     async endPrograms() {
-      while (alive && killNeighbours(pid) > 0) await sleep(10)
+      while (alive && killNeighbours(pid, cgroup) > 0) await sleep(10)
     },
     destroy,
   }
@@ -101,13 +109,21 @@ function pidNamespaceOf(pid: string): string | undefined {
   }
 }
 
-/** Kills the other processes of a PID namespace, and says how many there were. */
-function killNeighbours(init: string): number {
+function isInCgroup(pid: string, cgroup: string): boolean {
+  try {
+    return readFileSync(`/proc/${pid}/cgroup`, 'utf8').includes(basename(cgroup))
+  } catch {
+    return false
+  }
+}
+
+/** Kills the other processes of a PID namespace, but for those in `spared`, and says how many there were. */
+function killNeighbours(init: string, spared: string | undefined): number {
   const namespace = pidNamespaceOf(init)
   if (!namespace) return 0
-  const pids = readdirSync('/proc').filter(
-    (pid) => /^\d+$/.test(pid) && pid !== init && pidNamespaceOf(pid) === namespace,
-  )
+  const pids = readdirSync('/proc')
+    .filter((pid) => /^\d+$/.test(pid) && pid !== init && pidNamespaceOf(pid) === namespace)
+    .filter((pid) => !spared || !isInCgroup(pid, spared))
   for (const pid of pids) {
     try {
       process.kill(Number(pid), 'SIGKILL')

@@ -1,23 +1,29 @@
 import { execFile, spawn } from 'node:child_process'
 import { Socket } from 'node:net'
+import { GATEWAY } from '../network/gateway.ts'
 import type { Namespaces } from './namespaces.ts'
 import { MACHINE_PATH } from './shims.ts'
 
-// The default route leads nowhere, and is there for `ansible_default_ipv4`. The rule makes TCP fail at once on it.
+// The default route leads nowhere, and is there for `ansible_default_ipv4`. The last rule makes TCP fail at once on it.
+// A default VPC's addresses are loopback's, so the routes go in the table that comes first.
 const ADD_INTERFACE = `
-ip link add eth0 type dummy || ip link add eth0 type veth peer name wire
+address=$1
+shift
+ip link show eth0 || ip link add eth0 type dummy
 echo 1 > /proc/sys/net/ipv4/conf/eth0/route_localnet
 ip -batch - <<END
-address add $1/32 scope global dev eth0
+address add $address/32 scope global dev eth0
 link set eth0 up
+route add ${GATEWAY} dev eth0 src $address table local
+$(for block; do echo "route add $block via ${GATEWAY} dev eth0 onlink src $address table local"; done)
+route add default via ${GATEWAY} dev eth0 onlink src $address
 rule add ipproto tcp unreachable
-route add default dev eth0 src $1
 END
 `
 
-/** Gives the machine an eth0 with its private address. Where there is no `ip`, it does without. */
-export function addInterface(machine: Namespaces, address: string): Promise<unknown> {
-  const command = [...machine.networkArguments(), 'sh', '-ec', ADD_INTERFACE, 'sh', address]
+/** Gives the machine's eth0 its private address and the way to its VPC's blocks. Where there is no `ip`, it does without. */
+export function addInterface(machine: Namespaces, address: string, blocks: readonly string[]): Promise<unknown> {
+  const command = [...machine.networkArguments(), 'sh', '-ec', ADD_INTERFACE, 'sh', address, ...blocks]
   return new Promise((done) => execFile('nsenter', command, { env: { PATH: MACHINE_PATH } }, done))
 }
 

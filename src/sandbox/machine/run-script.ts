@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import type { Namespaces } from './namespaces.ts'
 
@@ -7,10 +8,12 @@ export async function runScript(
   machine: Namespaces,
   script: string,
   args: readonly string[] = [],
-  stdin: string | Buffer = '',
+  stdin: string | Buffer | readonly Buffer[] = '',
 ) {
   const child = machine.enter(['sh', '-ec', script, 'sh', ...args])
-  child.stdin.on('error', () => {}).end(stdin)
+  Readable.from(stdin)
+    .pipe(child.stdin)
+    .on('error', () => {})
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')])
   if (status !== 0) throw new Error(stderr.trim() || `status ${status}`)
   return stdout

@@ -37,6 +37,7 @@ fi
 [ -z "$login" ] || set -- sh -c 'cd 2>/dev/null; exec "$@"' sh "$@"
 set -- PATH=${MACHINE_PATH} HOME="$home" USER="$user" LOGNAME="$user" SHELL="$program" \\
   SUDO_USER="$USER" SUDO_UID="$(id -u)" SUDO_GID="$(id -g)" \${LANG:+"LANG=$LANG"} \${TERM:+"TERM=$TERM"} "$@"
+[ -z "$http_proxy" ] || set -- http_proxy="$http_proxy" https_proxy="$https_proxy" no_proxy="$no_proxy" "$@"
 [ "$keep" ] || set -- -i "$@"
 [ ! -u ${SWITCH_USER} ] || exec ${SWITCH_USER} --reuid "$uid" --regid "\${group:-$gid}" --init-groups env "$@"
 [ "$uid" = 0 ] || fail "a sandbox that root did not start has one user only, and cannot become $user"
@@ -54,4 +55,7 @@ else echo "status: error"; cat ${USER_DATA_ERRORS}; exit 1
 fi
 `
 
-export const SHIMS = { 'usr/bin/sudo': sudo, 'usr/bin/cloud-init': cloudInit }
+// That of a container forbids packages to start their services.
+const policy = '#!/bin/sh\nexit 0\n'
+
+export const SHIMS = { 'usr/bin/sudo': sudo, 'usr/bin/cloud-init': cloudInit, 'usr/sbin/policy-rc.d': policy }

@@ -77,7 +77,7 @@ export async function closeUp(run: StackRun, played: Played, closing: Closing): 
     attention: [...rowsOf(run.steps.filter(({ action }) => action === 'drift')).filter(isStanding), ...attention],
     unconfigured: unconfiguredHosts(run, played),
     warnings: run.warnings(),
-    urls: isUp ? await urlsOf(sites) : [],
+    urls: isUp ? await urlsOf(sites, closing) : [],
     ...view,
     hosts: view.hosts.map((host) => (run.roll.proven.has(host.id) ? { ...host, rolling: false } : host)),
   }

@@ -13,6 +13,8 @@ const FORMAT = 1
 export interface SandboxPlace {
   readonly endpoint: string
   readonly stateKey: string
+  /** Where a port of a load balancer answers on this computer. */
+  localUrl(name: string, port: number): Promise<string | undefined>
 }
 
 /** Tells AWS, each stand-in for it and each life of the sandbox apart. */

@@ -94,6 +94,10 @@ export const reboot = hostModule({
       throw new TaskFailure('reboot on a local connection would reboot the controller', { elapsed: 0, rebooted: false })
     }
     if (host.check) return { fields: { changed: true, elapsed: 0, rebooted: true } }
+    if (host.link.dialer.confined) {
+      const hint = 'To restart its services in a rehearsal, give ec2_instance the state restarted.'
+      throw new TaskFailure('a sandbox machine cannot reboot itself', { elapsed: 0, rebooted: false }, { hint })
+    }
     const boot = (await host.output(sh`exec /bin/sh -c ${args.boot_time_command}`, { foreign: true })).trim()
     const start = Date.now()
     await requestReboot(args, host)

@@ -1,6 +1,7 @@
 import { pollUntil } from '../../../connection/poll.ts'
 import { hostPath, lines, sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
+import { SANDBOX_VOLUMES } from '../../../core/sandbox.ts'
 import type { Host } from '../../sdk/host.ts'
 import { applyChange, hostModule } from '../../sdk/host-module.ts'
 import type { Arguments } from '../../sdk/params.ts'
@@ -33,11 +34,7 @@ export const prepareVolume = hostModule({
   params,
 
   async act(host, args) {
-    if (host.link.dialer.confined) {
-      host.warn(`${args.path} is a plain folder here: a sandbox machine has no block devices`)
-      if (!host.check) await host.output(sh`mkdir -p ${hostPath(args.path)}`)
-      return { fields: { changed: false } }
-    }
+    if (host.link.dialer.confined) return mountInSandbox(host, args)
     // In a plan, the volume may not be attached yet.
     const device = await findDevice(host, args, host.check ? 0 : PATIENCE_SECONDS)
     if (!device) return SKIPPED_IN_CHECK_MODE
@@ -49,6 +46,32 @@ export const prepareVolume = hostModule({
     return { fields: { changed: true, ...(await examine(host, device, args)) } }
   },
 })
+
+/** There a volume is a folder, which no entry of /etc/fstab could name. It appears soon after it is attached. */
+async function mountInSandbox(host: Host, { id, path }: Args) {
+  const [volume, place] = [`${SANDBOX_VOLUMES}/${id}`, hostPath(path)]
+  const { isMounted, files } = await survey(host, {
+    isMounted: sh`[ ${volume} -ef ${place} ]`,
+    files: sh`ls -A ${place} 2>/dev/null | head -n 1`,
+  })
+  if (isMounted.ok || host.check) return { fields: { changed: !isMounted.ok } }
+  const look = async () => (await host.run(sh`[ -d ${volume} ]`)).status === 0 || undefined
+  const isThere = await pollUntil(look, {
+    timeoutSeconds: PATIENCE_SECONDS,
+    longestSleepSeconds: 1,
+    signal: host.signal,
+  })
+  if (!isThere)
+    throw new MusterError(`after ${PATIENCE_SECONDS} s, this sandbox machine does not have the volume ${id}`)
+  if (files.text && !(await host.output(sh`ls -A ${volume}`))) throw wouldHide({ id, path })
+  await applyChange(host, lines([SYSTEM_PATH, sh`mkdir -p ${place} && mount --bind ${volume} ${place}`]))
+  return { fields: { changed: true } }
+}
+
+const wouldHide = ({ id, path }: Pick<Args, 'id' | 'path'>) =>
+  new MusterError(`${path} is not empty, and the blank volume ${id} would hide its files`, {
+    hint: 'Move them away first, or choose another folder.',
+  })
 
 /** The disk itself, or its one partition. */
 async function findDevice(host: Host, args: Args, timeoutSeconds: number): Promise<BlockDevice | undefined> {
@@ -97,10 +120,6 @@ async function examine(host: Host, device: BlockDevice, { id, path }: Args) {
       hint: 'Leave "mount" out, and set it up in a play.',
     })
   }
-  if (found.files.text) {
-    throw new MusterError(`${path} is not empty, and the blank volume ${id} would hide its files`, {
-      hint: 'Move them away first, or choose another folder.',
-    })
-  }
+  if (found.files.text) throw wouldHide({ id, path })
   return undefined
 }

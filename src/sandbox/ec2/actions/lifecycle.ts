@@ -5,7 +5,7 @@ import type { Region } from '../region.ts'
 import { refreshPublicAddress } from './addresses.ts'
 import { publicAddressOf } from './interface-view.ts'
 import { detachInterface, removeInterface } from './interfaces.ts'
-import { attachmentOf, detachVolume } from './volumes.ts'
+import { attachmentOf, detachVolume, removeVolume } from './volumes.ts'
 
 const LISTED_AFTER_TERMINATION_SECONDS = 3600
 
@@ -25,12 +25,17 @@ function powerOn({ world }: Region, instance: Instance, authorizedKey: string | 
   const { id, loginUser, interfaces, userData } = instance
   const [primary] = interfaces
   if (!primary) return
+  const { vpc } = primary.subnet
   instance.machine = 'on'
   world.machines?.boot({
     id,
     loginUser,
     authorizedKey,
     privateAddress: primary.PrivateIpAddress,
+    vpc: { id: vpc.id, blocks: vpc.CidrBlockAssociationSet.flatMap(({ CidrBlock }) => CidrBlock ?? []) },
+    volumeIds: instance.volumes.flatMap((each) =>
+      attachmentOf(each, instance)?.Device === instance.RootDeviceName ? [] : each.id,
+    ),
     publicAddress: publicAddressOf(primary),
     userData: userData && Buffer.from(userData, 'base64').toString(),
   })
@@ -87,8 +92,8 @@ export function stop(region: Region, instance: Instance, reason = BY_THE_USER): 
 
 function releaseAttachments(region: Region, instance: Instance): void {
   for (const volume of instance.volumes) {
-    if (attachmentOf(volume, instance)?.DeleteOnTermination) region.volumes.remove(volume)
-    detachVolume(volume, instance)
+    if (attachmentOf(volume, instance)?.DeleteOnTermination) removeVolume(region, volume)
+    detachVolume(region, volume, instance)
   }
   for (const each of instance.interfaces.splice(0)) {
     each.automaticAddress = undefined

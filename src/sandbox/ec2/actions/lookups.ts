@@ -29,6 +29,17 @@ export function groupsIn(region: Region, vpc: Vpc, ids: readonly string[] = []):
   if (ids.length === 0) {
     return region.groups.all().filter(({ VpcId, GroupName }) => VpcId === vpc.id && GroupName === 'default')
   }
+  const unknown = ids.filter((id) => /^sg-[\da-f]{8,17}$/.test(id) && !region.groups.hasMade(id))
+  for (const id of region.world.pretendsGroups && vpc.IsDefault ? unknown : []) {
+    region.groups.pretend({
+      id,
+      GroupId: id,
+      GroupName: id,
+      VpcId: vpc.id,
+      OwnerId: region.accountId,
+      improvised: true,
+    })
+  }
   const groups = region.groups.getAll(ids)
   const foreign = groups.find(({ VpcId }) => VpcId !== vpc.id)
   if (foreign) {

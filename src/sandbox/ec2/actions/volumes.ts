@@ -88,9 +88,16 @@ export function attachVolume(
   })
   volume.State = 'in-use'
   instance.volumes.push(volume)
+  if (Device !== instance.RootDeviceName) region.world.machines?.attach?.(instance.id, volume.id)
 }
 
-export function detachVolume(volume: Volume, instance: Instance): void {
+export function removeVolume(region: Region, volume: Volume): void {
+  region.volumes.remove(volume)
+  region.world.machines?.forget?.(volume.id)
+}
+
+export function detachVolume(region: Region, volume: Volume, instance: Instance): void {
+  region.world.machines?.detach?.(instance.id, volume.id)
   volume.Attachments = volume.Attachments.filter(({ InstanceId }) => InstanceId !== instance.id)
   if (volume.Attachments.length === 0) volume.State = 'available'
   instance.volumes = instance.volumes.filter((each) => each !== volume)
@@ -158,7 +165,7 @@ export const volumeActions = {
       throw incorrectState(`Unable to detach root volume '${VolumeId}' from instance '${instance.id}'`)
     }
     attachment.State = 'detaching'
-    region.world.clock.after(region.world.bootSeconds / 4, () => detachVolume(volume, instance))
+    region.world.clock.after(region.world.bootSeconds / 4, () => detachVolume(region, volume, instance))
     return attachment
   },
 
@@ -197,6 +204,6 @@ export const volumeActions = {
   DeleteVolume(region, { VolumeId }) {
     const volume = region.volumes.get(VolumeId)
     if (volume.Attachments.length) throw volumeInUse(volume)
-    region.volumes.remove(volume)
+    removeVolume(region, volume)
   },
 } satisfies Handlers
