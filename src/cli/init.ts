@@ -5,6 +5,8 @@ import { MusterError } from '../core/errors.ts'
 import { didYouMean } from '../core/nearest.ts'
 import { quoteWord } from '../words/shell-words.ts'
 
+const FETCHES_PACKAGES = ['three-tier']
+
 export const templateNames = (root: string): string[] => readdirSync(join(root, 'templates')).sort()
 
 /** Each template's README opens with a title and then a paragraph that says what it is. */
@@ -44,7 +46,7 @@ export function init(root: string, name: string, folder: string): string {
   return [
     ...files.filter((path) => !inTheWay.includes(path)).map((path) => `created ${join(folder, path)}`),
     '',
-    `Rehearse it here:  muster up ${entry} --sandbox`,
+    `Rehearse it here:  muster up ${entry} --sandbox${FETCHES_PACKAGES.includes(name) ? ' --internet' : ''}`,
     `See it for AWS:    muster plan ${entry}`,
   ].join('\n')
 }

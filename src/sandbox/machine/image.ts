@@ -11,6 +11,7 @@ import {
   readlinkSync,
   rmSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs'
 import { dirname, join } from 'node:path'
@@ -31,7 +32,8 @@ const BORROWED = ['usr', 'bin', 'sbin', 'lib', 'lib32', 'lib64', 'libx32', 'var/
 const FOLDERS = `boot dev home media mnt opt proc root run/lock srv sys tmp etc/cron.d etc/skel etc/sudoers.d
   usr/lib/muster-sandbox usr/local/bin usr/local/etc usr/local/lib usr/local/sbin usr/local/share usr/local/src
   usr/sbin usr/share var/cache/apt/archives/partial var/lib/apt/lists/partial var/lib/cloud/instance var/log var/mail
-  var/spool/cron/crontabs var/tmp var/cache/debconf var/lib/systemd var/lib/ucf var/lib/pam var/log/apt`.split(/\s+/)
+  var/spool/cron/crontabs var/tmp var/cache/debconf var/lib/systemd var/lib/ucf var/lib/pam var/log/apt
+  var/lib/apt/periodic`.split(/\s+/)
 
 const MODES = { root: 0o700, tmp: 0o1777, 'var/tmp': 0o1777, 'run/lock': 0o1777 }
 
@@ -39,11 +41,16 @@ const MODES = { root: 0o700, tmp: 0o1777, 'var/tmp': 0o1777, 'run/lock': 0o1777 
 const PERSONAL =
   /^\/etc\/((passwd|group|g?shadow|sub[ug]id)-?|host(s|name)|(fs|m|crypt)tab|machine-id|resolv\.conf|nsswitch\.conf|environment|profile\.d|sudoers.*|ssh\/ssh_host_.*|\.git|rc[0-6S]\.d\/.*|systemd\/system(\.conf\.d|-generators)?\/.*)$/
 
+/** As on Ubuntu. Without it, `cache_valid_time` would take the lists for fresh after an update that failed. */
+const APT_STAMP = 'var/lib/apt/periodic/update-success-stamp'
+
 /** apt always asks the proxy, which says so if there is no internet. */
 const APT_SETTINGS = `Acquire::http::Proxy "${PROXY_URL}";
 Acquire::https::Proxy "${PROXY_URL}";
+APT::Update::Post-Invoke-Success { "touch /${APT_STAMP}"; };
 `
 
+const LONG_AGO = new Date('2020-01-01')
 const FIRST_ORDINARY_ID = 1000
 const NOBODY = 65534
 
@@ -60,6 +67,8 @@ export function buildImage(folder: string): Image {
   for (const path of [...FOLDERS, ...borrowed, 'etc/profile.d']) mkdirSync(join(files, path), { recursive: true })
   for (const path of links) symlinkSync(readlinkSync(`/${path}`), join(files, path))
   for (const [path, mode] of Object.entries(MODES)) chmodSync(join(files, path), mode)
+  writeFileSync(join(files, APT_STAMP), '')
+  utimesSync(join(files, APT_STAMP), LONG_AGO, LONG_AGO)
   symlinkSync('/run', join(files, 'var/run'))
   symlinkSync('/proc/self/mounts', join(files, 'etc/mtab'))
 
