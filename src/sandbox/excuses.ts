@@ -10,7 +10,7 @@ const NEEDS_SYSTEMD =
 const NEEDS_USERS =
   /Invalid argument|Operation not permitted|Permission denied|Permission changes failed|are you root|one user only/i
 const NEEDS_KERNEL =
-  /\/proc\/sys|\/sys\/|\/lib\/modules|modprobe|\/dev\/(sd|xvd|nvme|loop)|swapon|permission denied on key|Unit \w+\.target is masked/i
+  /\/proc\/sys|\/sys\/|\/lib\/modules|modprobe|\/dev\/(sd|xvd|nvme|loop)|swapon|mount: .*permission denied|permission denied on key|Unit \w+\.target is masked/i
 
 export function excuseFor(
   { machines, internet, whyNoSystemd }: Status,
@@ -22,6 +22,9 @@ export function excuseFor(
   }
   if (NEEDS_NETWORK.test(said)) {
     return 'Sandbox machines have no DNS, and reach the internet only through the proxy that $http_proxy names.'
+  }
+  if (/(requested service|Unit) sshd?\b/.test(said)) {
+    return 'The sandbox itself answers SSH for its machines, which have an sshd only if your computer has one.'
   }
   if (whyNoSystemd && NEEDS_SYSTEMD.test(said)) {
     const root = machines === 'single-user' ? 'stop it and run muster with sudo, or ' : ''

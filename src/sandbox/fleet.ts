@@ -1,67 +1,28 @@
-// The machines behind the sandbox's instances, and the ways to them.
-import { isIP } from 'node:net'
-import type { Duplex } from 'node:stream'
-import ipaddr from 'ipaddr.js'
+// The machines behind the sandbox's instances, from their first boot to their end.
 import { messageOf } from '../core/errors.ts'
-import { contains } from './ec2/cidr.ts'
 import type { BootingInstance, Machines } from './ec2/machines.ts'
-import type { Incidents } from './incidents.ts'
-import { joinStreams } from './join-streams.ts'
 import type { Machine } from './machine/machine.ts'
-import { connectError } from './machine/network.ts'
 import type { MachineMaker } from './machine/prepare.ts'
 import type { Contents } from './machine/volumes.ts'
-import { type Party, type Peer, refusalOf } from './network/admission.ts'
 import { PROXY_VARIABLES } from './network/gateway.ts'
-import { Networks } from './network/networks.ts'
-import { createProxy } from './network/proxy.ts'
-import type { Proxies } from './protocol.ts'
-import { createSshServer, type SshServer } from './ssh/server.ts'
-
-interface Needs {
-  readonly maker: MachineMaker
-  readonly incidents: Incidents
-  /** The id of the instance that has, or once had, an address or DNS name. `near` is the instance that asks. */
-  instanceAt(host: string, near?: string): string | undefined
-  partyOf(instanceId: string): Party | undefined
-  internet(): Proxies | undefined
-}
-
-/** Takes the near end of a connection that has been opened. */
-export type Opened = (near: Duplex) => void
+import { createWays, type Member, type Records, type Ways } from './network/ways.ts'
+import { createSshServer } from './ssh/server.ts'
 
 export interface Fleet extends Machines {
-  readonly networks: Networks
-  /** Opens a connection that the groups let through. Where it is not known whom it comes from, they are not asked. */
-  open(id: string, port: number, from: Peer | undefined): Promise<Opened>
-  /** The same, to a port other than SSH's. */
-  connect(id: string, port: number, from: Peer | undefined): Promise<Duplex>
+  readonly ways: Ways
   /** What went wrong with machines and their user data, a line each. */
   troubles(): string[]
   destroyAll(): Promise<unknown>
 }
 
-interface Member {
-  readonly instance: BootingInstance
-  readonly machine: Machine
-  readonly ssh: SshServer
-  poweredOn: boolean
-}
-
-const SSH_PORT = 22
-
-export function createFleet({ maker, incidents, instanceAt, partyOf, internet }: Needs): Fleet {
+export function createFleet(maker: MachineMaker, records: Records): Fleet {
   // Each member after all that has been asked of it so far. One that could not boot is undefined.
   const members = new Map<string, Promise<Member | undefined>>()
   const troubles = new Map<string, readonly string[]>()
   const attachedTo = new Map<string, Set<string>>()
   const detached = new Map<string, Promise<Contents>>()
-  const networks = new Networks({
-    ground: maker.ground,
-    incidents,
-    partyOf,
-    serveProxy: createProxy(goInside, internet),
-  })
+  const ways = createWays(maker.ground, records, (id) => members.get(id))
+  const { networks, forward } = ways
 
   function enqueue<T>(id: string, step: (member: Member) => T | Promise<T>): Promise<T | undefined> {
     const before = members.get(id)
@@ -74,46 +35,6 @@ export function createFleet({ maker, incidents, instanceAt, partyOf, internet }:
       stepped.then(() => before),
     )
     return stepped
-  }
-
-  async function admit(id: string, port: number, from: Peer | undefined): Promise<Member> {
-    const [member, party] = [await members.get(id), partyOf(id)]
-    if (!member?.poweredOn || !party) throw connectError('ECONNREFUSED', party?.name ?? id, port)
-    const refusal = from && refusalOf(from, party, { protocol: 'tcp', port })
-    if (!refusal) return member
-    incidents.add(refusal)
-    throw Object.assign(new Error(refusal.message), { code: 'ETIMEDOUT' })
-  }
-
-  async function connect(id: string, port: number, from: Peer | undefined): Promise<Duplex> {
-    const { machine } = await admit(id, port, from)
-    return networks.connect(id, port) ?? machine.connect(machine.privateAddress, port)
-  }
-
-  async function open(id: string, port: number, from: Peer | undefined): Promise<Opened> {
-    if (port !== SSH_PORT) return joiner(await connect(id, port, from))
-    const { ssh } = await admit(id, port, from)
-    return (near) => ssh.accept(near, (from !== 'controller' && from?.addresses[0]) || '127.0.0.1')
-  }
-
-  /** A machine's SSH server forwards to the other machines, and to its own network, which has no way out. */
-  async function forward(id: string, machine: Machine, host: string, port: number): Promise<Opened> {
-    // Not by the real machine's resolver.
-    const address = isIP(host) || instanceAt(host, id) ? host : await machine.resolve(host)
-    if (!address) throw connectError('ENOTFOUND', host, port)
-    const target = instanceAt(address, id)
-    if (target) return open(target, port, target === id ? undefined : partyOf(id))
-    return joiner(await machine.connect(address, port))
-  }
-
-  /** Not every program knows to pass the proxy by for its neighbours. */
-  async function goInside(id: string, host: string, port: number): Promise<Duplex | undefined> {
-    const member = await members.get(id)
-    const address = isIP(host) ? host : await member?.machine.resolve(host)
-    if (!member || !address) return undefined
-    const isInVpc = isIP(address) === 4 && member.instance.vpc.blocks.some((block) => contains(block, `${address}/32`))
-    const isInside = isInVpc || ipaddr.process(address).range() === 'loopback'
-    return isInside ? member.machine.connect(address, port) : undefined
   }
 
   function attach(id: string, volumeId: string): void {
@@ -155,7 +76,7 @@ export function createFleet({ maker, incidents, instanceAt, partyOf, internet }:
     }
     const booting = maker.boot(instance, {
       plugIn: (pid) => networks.plugIn(instance, pid),
-      variables: () => (internet() ? PROXY_VARIABLES : {}),
+      variables: () => (records.internet() ? PROXY_VARIABLES : {}),
     })
     members.set(
       id,
@@ -173,15 +94,10 @@ export function createFleet({ maker, incidents, instanceAt, partyOf, internet }:
     authorize: (id, key) => void enqueue(id, (member) => member.machine.authorize(key)),
     destroy: (id) => void destroy(id, [...(attachedTo.get(id) ?? [])]),
     forget: (volumeId) => void detached.delete(volumeId),
-    ...{ stop, attach, detach, open, connect, networks },
+    ...{ stop, attach, detach, ways },
     troubles: () => [...troubles].flatMap(([id, lines]) => lines.map((line) => `${id}: ${line}`)),
     destroyAll: () => Promise.all([...members.keys()].map((id) => destroy(id, []))),
   }
-}
-
-const joiner = (far: Duplex): Opened => {
-  far.on('error', () => {})
-  return (near) => joinStreams(near, far)
 }
 
 function cutOff(member: Member): Member {

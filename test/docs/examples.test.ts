@@ -20,7 +20,7 @@ describe.skipIf(!(await canRunSandbox())).concurrent('in the sandbox', () => {
   test.each(stacks)('the example at $place comes up', async ({ name }) => {
     const { exit, stdout, stderr } = await home.muster(['up', `${name}.yml`, '--sandbox', '--stack', name], QUICK)
     // The sandbox has no hosted zone, and says so.
-    const complaints = stderr.includes('goes on without the name') ? stderr.split('without the name.\n')[1] : stderr
+    const complaints = stderr.replace(/^.*goes on without the name\.\n/s, '').replace(/^waiting: .*\n/gm, '')
     expect({ exit, stderr: complaints }, stdout).toEqual({ exit: 0, stderr: '' })
     expect(stdout).not.toContain('no hosts matched')
   })

@@ -12,7 +12,7 @@ const FOLDERS = ['/etc', '/usr/bin', '/usr/local/bin', '/var/log', '/tmp', '/dev
 const playbook = readFileSync(new URL('confinement.yml', import.meta.url), 'utf8')
 
 const realMachine = (marker: string) => ({
-  files: FOLDERS.filter((folder) => existsSync(`${folder}/${marker}`)),
+  files: FOLDERS.filter((folder) => existsSync(`${folder}/${marker}`) || existsSync(`${folder}/${marker}-service`)),
   hostname: hostname(),
   interfaces: networkInterfaces(),
   timeToLive: readFileSync('/proc/sys/net/ipv4/ip_default_ttl', 'utf8'),
@@ -45,11 +45,11 @@ for (const who of ['root', 'an ordinary user'] satisfies Who[]) {
       const variables = { marker, real_home: home.home, real_port: port, real_namespaces: namespaces }
       const before = realMachine(marker)
 
-      const args = ['run', '--sandbox', 'site.yml', '-e', JSON.stringify(variables)]
+      const args = ['run', '--sandbox', '--internet', 'site.yml', '-e', JSON.stringify(variables)]
       const { exit, output } = await home.muster(args, { TOKEN: `${marker}-secret` })
 
       expect(exit, output).toBe(0)
-      expect(recap(output).machine).toMatchObject({ ok: 6, failed: 0 })
+      expect(recap(output).machine).toMatchObject({ ok: 7, failed: 0 })
       expect(realMachine(marker)).toEqual(before)
       expect(seen.connections).toBe(0)
     })

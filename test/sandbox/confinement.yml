@@ -32,6 +32,9 @@
     - name: Change a setting of the network, where that is allowed
       shell: echo 77 > /proc/sys/net/ipv4/ip_default_ttl || true
 
+    - name: Do the same from a service, where there is systemd
+      shell: "! test -d /run/systemd/system || systemd-run --wait --quiet touch /etc/{{ marker }}-service"
+
     # Each would change nothing if it did succeed.
     - name: What must be out of reach
       shell: "{{ item }}"
@@ -50,3 +53,11 @@
         - unshare --mount sh -ec 'mount -t sysfs sysfs /mnt; test -w /mnt/kernel'
         - mknod /tmp/device c 1 3
         - bash -c 'true > /dev/tcp/127.0.0.1/{{ real_port }}'
+        - bash -c 'true > /dev/tcp/169.254.0.1/{{ real_port }}'
+        - curl -sf --noproxy '' -x 169.254.0.1:3128 127.0.0.1:{{ real_port }}
+        - nft list table ip groups
+        - grep -q muster-sandbox /proc/1/cgroup && test -d /run/systemd/system
+        - unshare --mount --cgroup sh -ec 'mount -t cgroup2 none /mnt; test -w /mnt/cgroup.procs'
+        - find /sys/fs/cgroup -name 'muster-*' | grep .
+        - systemd-run --wait --quiet ls {{ real_home | quote }}
+        - systemd-run --wait --quiet test -w /proc/sys/vm/swappiness

@@ -13,6 +13,17 @@ import type { Home } from '../support/sandbox.ts'
 import { outputOf } from '../support/tools/cache.ts'
 import { debianPrograms } from '../support/tools.ts'
 
+// Perl comes with every Debian, and so with every machine that borrows its /usr.
+export const serve = (address: string, port: number, reply: string) => `perl -MIO::Socket::INET -e '
+  $server = IO::Socket::INET->new(LocalAddr => "${address}:${port}", Listen => 5) or die;
+  exit if fork; close STDOUT; close STDERR;
+  while ($client = $server->accept) { print $client "${reply}"; close $client }'`
+
+/** Prints the reply, or why there is none. */
+export const knock = (address: string, port: number, seconds = 20) => `perl -MIO::Socket::INET -e '
+  $server = IO::Socket::INET->new(PeerAddr => "${address}:${port}", Timeout => ${seconds});
+  print $server ? <$server> : $!'`
+
 export async function startWithKey(home: Home, flags: string[] = []) {
   const openssh = await debianPrograms('openssh-client')
   const dialer = sandboxDialer(home.sandboxFolder)
@@ -36,9 +47,16 @@ export async function startWithKey(home: Home, flags: string[] = []) {
     return (await ec2.describeInstances({ InstanceIds: [id] })).Reservations[0].Instances[0]
   }
 
-  async function launch(userData?: string) {
+  async function launch(userData?: string, more = {}) {
     const UserData = userData && Buffer.from(userData).toString('base64')
-    const { Instances } = await ec2.runInstances({ ImageId: IMAGE, MinCount: 1, MaxCount: 1, KeyName: 'key', UserData })
+    const { Instances } = await ec2.runInstances({
+      ImageId: IMAGE,
+      MinCount: 1,
+      MaxCount: 1,
+      KeyName: 'key',
+      UserData,
+      ...more,
+    })
     return describe(Instances[0].InstanceId)
   }
 

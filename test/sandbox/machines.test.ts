@@ -7,13 +7,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { PATIENTLY } from '../support/patience.ts'
 import { canRunSandbox, type Home, homeOf, ME } from '../support/sandbox.ts'
 import { hasProgram } from '../support/tools.ts'
-import { startWithKey } from './instances.ts'
-
-// Perl comes with every Debian, and so with every machine that borrows its /usr.
-const serve = (address: string, port: number, reply: string) => `perl -MIO::Socket::INET -e '
-  $server = IO::Socket::INET->new(LocalAddr => "${address}:${port}", Listen => 5) or die;
-  exit if fork; close STDOUT; close STDERR;
-  while ($client = $server->accept) { print $client "${reply}"; close $client }'`
+import { serve, startWithKey } from './instances.ts'
 
 const hasIp = await hasProgram('ip')
 

@@ -46,7 +46,7 @@ describe.skipIf(!(await canRunSandbox()))('the demo leaves nothing behind', () =
   test('when it has shown the configured hosts', async () => {
     const { seen, expectEnding } = startDemo()
     await expectEnding(0)
-    expect(seen.output).toContain('<h1>web-1 of 2 web hosts</h1>')
+    expect(seen.output).toContain('web-1 | <p>It says: Hello from db-1</p>')
   })
 
   test('when a task fails', () => startDemo(withLastTask('command: "false"')).expectEnding(2))

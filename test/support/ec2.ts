@@ -29,6 +29,7 @@ const settings = (endpoint: string, { region = 'us-east-1', accessKeyId = 'test'
 })
 
 export const ec2Client = (endpoint: string, caller?) => new EC2(settings(endpoint, caller))
+export const elbClient = (endpoint: string, caller?) => new ElasticLoadBalancingV2(settings(endpoint, caller))
 export const iamClient = (endpoint: string, caller?) => new IAM(settings(endpoint, caller))
 export const route53Client = (endpoint: string, caller?) => new Route53(settings(endpoint, caller))
 
@@ -92,7 +93,7 @@ export async function openEc2(options: Parameters<typeof startEc2>[0] = {}) {
     client: ec2Client(server.endpoint),
     iam: iamClient(server.endpoint),
     route53: route53Client(server.endpoint),
-    elb: new ElasticLoadBalancingV2(settings(server.endpoint)),
+    elb: elbClient(server.endpoint),
     ssm: (caller?) => new SSM(settings(server.endpoint, caller)),
     secrets: new SecretsManager(settings(server.endpoint)),
     /** These give the sandbox's own records, of every account and region, whatever the lag. */

@@ -1,7 +1,7 @@
 // A sandbox of the test's own, driven through the command line as the current user or as an ordinary one.
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
@@ -31,8 +31,8 @@ export async function canRunSandbox(who = ME) {
   return able !== undefined
 }
 
-/** A home for that user, with the given files and a state folder, and a way to run programs in it. */
-export function homeOf(who: Who, files: Record<string, string> = {}) {
+/** A home for that user, with the given files and a state folder, and a way to run programs in it, through `prefix`. */
+export function homeOf(who: Who, files: Record<string, string> = {}, prefix: string[] = []) {
   const home = writeFiles(mkdtempSync(join(tmpdir(), 'muster-home-')), files)
   // The checkout may lie where another user cannot read it.
   const root = who === ME ? ROOT : join(home, 'muster')
@@ -45,7 +45,7 @@ export function homeOf(who: Who, files: Record<string, string> = {}) {
   const env = { ...isolatedEnvironment(), ...QUICK, HOME: home, XDG_STATE_HOME: join(home, 'state') }
 
   async function run(command: string[], moreEnv: Record<string, string> = {}) {
-    const [program, ...args] = runAs(who, command)
+    const [program, ...args] = [...prefix, ...runAs(who, command)]
     const child = spawn(program, args, { cwd: home, env: { ...env, ...moreEnv }, stdio: ['ignore', 'pipe', 'pipe'] })
     const [stdout, stderr, [exit]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')])
     return { exit, stdout, stderr, output: stdout + stderr }
@@ -60,6 +60,12 @@ export function homeOf(who: Who, files: Record<string, string> = {}) {
     run,
     muster,
     sandboxFolder: join(env.XDG_STATE_HOME, 'muster/sandbox'),
+    /** Fails the test, with the output, unless the command exits 0. */
+    async ok(args: string[], moreEnv?: Record<string, string>) {
+      const finished = await muster(args, moreEnv)
+      if (finished.exit !== 0) throw new Error(`muster ${args.join(' ')} exited ${finished.exit}:\n${finished.output}`)
+      return finished
+    },
     status: async () => JSON.parse((await muster(['sandbox', 'status', '--json'])).stdout),
     /** Stops the sandbox, if there is one, and removes the home. */
     async remove() {
@@ -72,10 +78,25 @@ export function homeOf(who: Who, files: Record<string, string> = {}) {
 export type Home = ReturnType<typeof homeOf>
 
 /** `homeOf`, for the current test. `muster(['up', '--sandbox', ...])` starts its sandbox. */
-export function sandboxForTest(files: Record<string, string> = {}, who = ME) {
-  const home = homeOf(who, files)
+export function sandboxForTest(files: Record<string, string> = {}, who = ME, prefix: string[] = []) {
+  const home = homeOf(who, files, prefix)
   onTestFinished(home.remove)
   return home
+}
+
+/** Whether root's machines can have systemd. It too asks the system. */
+export async function canRunSystemd() {
+  const able = await unlessUnavailable('sandbox machines with systemd', async () => {
+    if (!amRoot || !existsSync('/usr/lib/systemd/systemd')) throw new Unavailable('they need root, and systemd')
+    return ownCgroup()
+  })
+  return able !== undefined && canRunSandbox()
+}
+
+export function ownCgroup() {
+  const mounted = /^\S+ (\S+) cgroup2 /m.exec(readFileSync('/proc/mounts', 'utf8'))?.[1]
+  if (!mounted) throw new Unavailable('they need cgroup v2')
+  return join(mounted, /^0::(.*)$/m.exec(readFileSync('/proc/self/cgroup', 'utf8'))[1])
 }
 
 function statOf(pid: number) {

@@ -1,10 +1,8 @@
-import { cpSync, readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, onTestFinished, test } from 'vitest'
-import { parse } from 'yaml'
-import { folder, muster, ROOT, recap } from '../support/cli.ts'
+import { describe, expect, test } from 'vitest'
+import { recap } from '../support/cli.ts'
 import { ec2Client } from '../support/ec2.ts'
-import { canStartHosts, SERVER_PACKAGES, startHosts } from '../support/hosts.ts'
 import { canRunSandbox, type Home, ME, sandboxForTest, type Who } from '../support/sandbox.ts'
 
 /** Brings a template up twice and takes it down, and gives what `command` printed on its hosts in between. */
@@ -37,12 +35,42 @@ async function expectEmptyAccount(home: Home) {
 for (const who of ['root', 'an ordinary user'] satisfies Who[]) {
   test.skipIf(!(await canRunSandbox(who)))(`templates/web converges in a sandbox started by ${who}`, async () => {
     const home = sandboxForTest({}, who)
-    const printed = await rehearse(home, 'web', 'getent hosts db-1; cat /var/www/html/index.html || true')
+    const printed = await rehearse(home, 'web', 'getent hosts db-1; curl -s localhost || true')
     const [, database] = /([\d.]+)\s+db-1$/m.exec(printed)
     expect(printed).toContain('<h1>web-2 of 2 web hosts</h1>')
     expect(printed).toContain(`with the database at ${database}.`)
+    expect(printed).toContain('It says: Hello from db-1')
     if (who === ME) await expectEmptyAccount(home)
   })
+}
+
+for (const who of ['root', 'an ordinary user'] satisfies Who[]) {
+  test.skipIf(!(await canRunSandbox(who)))(
+    `templates/production rolls to a new image for ${who}, and loses no request and no data`,
+    async () => {
+      const home = sandboxForTest({}, who)
+      await home.ok(['init', 'production'])
+      const up = (...flags: string[]) => home.ok(['up', 'stack.yml', '--sandbox', ...flags])
+      const url = /^URL: (.*)/m.exec((await up()).stdout)[1]
+      const file = join(home.home, 'stack.yml')
+      writeFileSync(file, readFileSync(file, 'utf8').replace('ubuntu-24.04', 'debian-12'))
+
+      const client = `for (let lane = 4; lane--; ) void (async () => {
+      while (!require('node:fs').existsSync('enough')) {
+        console.log(await fetch('${url}').then(async (reply) => reply.status + ' ' + (await reply.text()).trim(), String))
+        await require('node:timers/promises').setTimeout(20)
+      }
+    })()`
+      const stream = home.run([process.execPath, '-e', client])
+      await up('--replace', '--force', '--yes').finally(() => writeFileSync(join(home.home, 'enough'), ''))
+      const replies = (await stream).stdout.trim().split('\n')
+
+      expect(replies.filter((reply) => !reply.startsWith('200 <h1>web-'))).toEqual([])
+      const distinct = (pattern: RegExp) => new Set(replies.map((reply) => pattern.exec(reply)[1])).size
+      expect([distinct(/This is (\S+)/), distinct(/written by (\S+)/)]).toEqual([4, 1])
+      expect((await home.status()).instances).toEqual({ running: 4, terminated: 4 })
+    },
+  )
 }
 
 describe.skipIf(!(await canRunSandbox()))('in the sandbox', () => {
@@ -57,7 +85,7 @@ describe.skipIf(!(await canRunSandbox()))('in the sandbox', () => {
     const home = sandboxForTest()
     const stack = ['--sandbox', join(home.root, 'templates/production/stack.yml')]
     const up = await home.muster(['up', ...stack])
-    expect([up.exit, up.output]).toEqual([0, expect.stringContaining('URL: http://')])
+    expect([up.exit, up.output]).toEqual([0, expect.stringContaining('URL: http://127.0.0.1:')])
     const { stdout } = await home.muster(['exec', ...stack, '--', 'echo "from $SSH_CONNECTION"'])
     expect(stdout.match(/from 10\.20\.0\.\d+ \d+ 10\.20\.1\d\d\./g)).toHaveLength(3)
     expect((await home.muster(['ssh', ...stack, 'web-2', '--', 'curl -s localhost:8080'])).stdout).toContain(
@@ -80,23 +108,4 @@ describe.skipIf(!(await canRunSandbox()))('in the sandbox', () => {
     expect(printed.match(/from 10\.20\.0\.\d+ \d+ 10\.20\.1\.\d+/g)).toHaveLength(2)
     await expectEmptyAccount(home)
   })
-})
-
-test.skipIf(!(await canStartHosts()))('templates/web serves its page on a host with systemd', async () => {
-  const fleet = await startHosts(1, {
-    systemd: true,
-    packages: SERVER_PACKAGES,
-    setUp: 'systemctl disable --now nginx',
-  })
-  onTestFinished(fleet.stop)
-  const { plays } = parse(readFileSync(join(ROOT, 'templates/web/stack.yml'), 'utf8'))
-  const [{ address, port }] = fleet.hosts
-  const cwd = folder({
-    'site.yml': JSON.stringify(plays),
-    'groups.ini': `[web]\nh1 private_ip=10.0.0.1\n[db]\ndb-1 private_ip=10.0.0.2 ansible_host=${address} ansible_port=${port}\n[fleet]\ndb-1\n`,
-  })
-  cpSync(join(ROOT, 'templates/web/templates'), join(cwd, 'templates'), { recursive: true })
-  const { exit, output } = await muster(['run', '-i', fleet.inventory, '-i', 'groups.ini', 'site.yml'], { cwd })
-  expect(exit, output).toBe(0)
-  expect(await fleet.hosts[0].run('curl -s localhost')).toContain('with the database at 10.0.0.2.')
 })

@@ -68,7 +68,7 @@ function sandboxProblem(
   { result, problem }: CallResult,
 ): Problem | undefined {
   const said = ['msg', 'stderr', 'stdout'].map((key) => toText(result.get(key) ?? ''))
-  const hint = call.module.needsHost === 'shell' && run.dialer.excuse?.(call.module.name, said.join('\n'))
+  const hint = call.module.needsHost && run.dialer.excuse?.(call.module.name, [...said, problem?.hint].join('\n'))
   if (!hint || call.context(run.signal).connection.settings.transport === 'local') return undefined
   return { severity: 'error', message: said[0] ?? '', at: step.at, ...problem, hint }
 }

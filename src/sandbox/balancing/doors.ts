@@ -4,10 +4,10 @@ import { type AddressInfo, createServer, type Server, type Socket } from 'node:n
 import type { Region } from '../ec2/region.ts'
 import { balancersUsing } from '../elb/lookups.ts'
 import type { Listener } from '../elb/records.ts'
-import type { Fleet, Opened } from '../fleet.ts'
 import type { Incidents } from '../incidents.ts'
 import { connectError } from '../machine/network.ts'
 import { refusalOf } from '../network/admission.ts'
+import type { Opened, Ways } from '../network/ways.ts'
 import { isUsersOwn } from '../same-user.ts'
 import { checkTargets } from './health-checks.ts'
 import { listenerServer } from './listening.ts'
@@ -23,11 +23,11 @@ interface Door {
 
 export class Doors {
   readonly #doors = new Map<Listener, Door>()
-  readonly #fleet: Fleet
+  readonly #ways: Ways
   readonly #incidents: Incidents
 
-  constructor(fleet: Fleet, incidents: Incidents) {
-    this.#fleet = fleet
+  constructor(ways: Ways, incidents: Incidents) {
+    this.#ways = ways
     this.#incidents = incidents
   }
 
@@ -36,11 +36,11 @@ export class Doors {
     const wanted = new Map<Listener, Front>()
     for (const region of regions) {
       for (const balancer of region.elb.balancers.values()) {
-        for (const listener of balancer.listeners) wanted.set(listener, { fleet: this.#fleet, region, balancer })
+        for (const listener of balancer.listeners) wanted.set(listener, { ways: this.#ways, region, balancer })
       }
       for (const group of region.elb.groups.values()) {
         const [balancer] = balancersUsing(region, group)
-        if (balancer) checkTargets({ fleet: this.#fleet, region, balancer }, group)
+        if (balancer) checkTargets({ ways: this.#ways, region, balancer }, group)
       }
     }
     for (const [listener, { server }] of this.#doors) {

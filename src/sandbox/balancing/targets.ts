@@ -4,11 +4,11 @@ import { connect as connectTls } from 'node:tls'
 import type { Region } from '../ec2/region.ts'
 import type { Balancer, Target, TargetGroup } from '../elb/records.ts'
 import { healthOf, instanceOf } from '../elb/targets.ts'
-import type { Fleet } from '../fleet.ts'
 import { partyOf } from '../network/parties.ts'
+import type { Ways } from '../network/ways.ts'
 
 export interface Front {
-  readonly fleet: Fleet
+  readonly ways: Ways
   readonly region: Region
   readonly balancer: Balancer
 }
@@ -17,7 +17,7 @@ export const partyOfBalancer = ({ region, balancer }: Front) =>
   partyOf(region, `the load balancer ${balancer.LoadBalancerName}`, balancer.interfaces)
 
 export const connectToTarget = (front: Front, group: TargetGroup, target: Target, port = target.Port ?? 0) =>
-  front.fleet.connect(instanceOf(front.region, group, target.Id)?.id ?? target.Id, port, partyOfBalancer(front))
+  front.ways.connect(instanceOf(front.region, group, target.Id)?.id ?? target.Id, port, partyOfBalancer(front))
 
 const turns = new WeakMap<TargetGroup, number>()
 

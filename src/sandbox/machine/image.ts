@@ -47,7 +47,7 @@ const APT_STAMP = 'var/lib/apt/periodic/update-success-stamp'
 /** apt always asks the proxy, which says so if there is no internet. */
 const APT_SETTINGS = `Acquire::http::Proxy "${PROXY_URL}";
 Acquire::https::Proxy "${PROXY_URL}";
-APT::Update::Post-Invoke-Success { "touch /${APT_STAMP}"; };
+APT::Update::Post-Invoke-Success { "! ls /var/lib/apt/lists | grep -q _Packages || touch /${APT_STAMP}"; };
 `
 
 const LONG_AGO = new Date('2020-01-01')

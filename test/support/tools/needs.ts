@@ -1,13 +1,22 @@
 // Everything that the tests fetch, for scripts/fetch-test-tools.js. A test that asks for more fetches it itself.
+import { statSync } from 'node:fs'
 import { ansibleEnvironment } from '../ansible.ts'
 import { debianRoot, packageFiles, packageLayer } from '../hosts/debian-root.ts'
 import { condaPrograms, debianPrograms, motoPrograms, unlessUnavailable } from '../tools.ts'
+import { download } from './apt.ts'
+import { cached } from './cache.ts'
 
 /** The one layer over the test hosts' root: `startHosts(1, { packages: SERVER_PACKAGES })`. */
 export const SERVER_PACKAGES = `createrepo-c dnf e2fsprogs gnupg mariadb-server nginx-light python3-pip python3-venv
   rpm ufw`.split(/\s+/)
 
-export const THREE_TIER_PACKAGES = ['gunicorn', 'mariadb-server', 'nginx', 'python3-pymysql']
+const THREE_TIER_PACKAGES = ['gunicorn', 'mariadb-server', 'nginx', 'python3-pymysql']
+
+/** For sandbox machines, which have this machine's packages already. */
+export const threeTierPackages = () =>
+  cached('debs', [THREE_TIER_PACKAGES, statSync('/var/lib/dpkg/status').mtimeMs], async (folder) => {
+    await download(THREE_TIER_PACKAGES, folder)
+  })
 
 /** Unlike the usual build, its shell has busybox's programs built in. */
 export const staticBusybox = () => packageFiles(['busybox-static'], 'Debian 13')
@@ -21,7 +30,7 @@ const NEEDS = {
   'test hosts with server packages': () => packageLayer(SERVER_PACKAGES),
   'Debian 13 test hosts with server packages': () => packageLayer(SERVER_PACKAGES, 'Debian 13'),
   'test hosts with other shells': () => packageLayer(['busybox', 'fish', 'tcsh']),
-  "the three-tier template's packages": () => packageFiles(THREE_TIER_PACKAGES),
+  "the three-tier template's packages": threeTierPackages,
   moto: motoPrograms,
   Ansible: ansibleEnvironment,
   'a Kubernetes API server': () => condaPrograms('etcd', 'kubernetes-server=1.34'),
