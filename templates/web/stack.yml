@@ -35,11 +35,13 @@ plays:
     become: true
     gather_facts: false
     tasks:
-      - name: Ask the db host
-        uri: {url: "http://db-1:8000/greeting", return_content: true}
-        register: greeting
       - name: Make the site's folder
         file: {path: /var/www/html, state: directory, mode: "0755"}
+      - name: Get the greeting from the db host
+        get_url: {url: "http://db-1:8000/greeting", dest: /var/www/greeting, mode: "0644"}
+      - name: Read it
+        slurp: {src: /var/www/greeting}
+        register: greeting
       - name: Write the page
         template: {src: index.html.j2, dest: /var/www/html/index.html, mode: "0644"}
       - import_tasks: serve.yml

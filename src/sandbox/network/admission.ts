@@ -29,7 +29,7 @@ export interface Traffic {
 
 export const isOpen = ({ groups }: Party) => groups.length === 0 || groups.some(({ isPretended }) => isPretended)
 
-export const rulesOf = ({ groups }: Party, direction: 'in' | 'out') =>
+export const rulesOf = (groups: readonly Group[], direction: 'in' | 'out') =>
   groups.flatMap(({ rules }) => rules).filter(({ IsEgress }) => IsEgress === (direction === 'out'))
 
 export function covers({ ReferencedGroupInfo, CidrIpv4 }: Rule, peer: Peer): boolean {
@@ -42,7 +42,7 @@ const carries = ({ IpProtocol, FromPort = 0, ToPort = 0 }: Rule, { protocol, por
   IpProtocol === '-1' || (IpProtocol === protocol && FromPort <= port && port <= ToPort)
 
 const lets = (party: Party, direction: 'in' | 'out', peer: Peer, traffic: Traffic) =>
-  isOpen(party) || rulesOf(party, direction).some((rule) => carries(rule, traffic) && covers(rule, peer))
+  isOpen(party) || rulesOf(party.groups, direction).some((rule) => carries(rule, traffic) && covers(rule, peer))
 
 /** The explanation, if the groups drop this connection. */
 export function refusalOf(from: Peer, to: Party, traffic: Traffic): Incident | undefined {

@@ -20,13 +20,31 @@ function matchOf({ IpProtocol, FromPort = -1, ToPort = -1 }: Rule): string {
   return `meta l4proto ${IpProtocol === 'icmpv6' ? 58 : IpProtocol}`
 }
 
-function chainOf(wire: string, party: Party, direction: 'in' | 'out', wired: Wired): string[] {
-  const [side, verdict] = direction === 'in' ? ['iifname', 'accept'] : ['oifname', 'return']
-  const allowed = rulesOf(party, direction).flatMap((rule) => {
-    const peers = [...wired].flatMap(([name, peer]) => (covers(rule, peer) ? `"${name}"` : []))
-    return peers.length > 0 ? `${side} { ${peers.join(', ')} } ${matchOf(rule)} ${verdict}` : []
-  })
-  return [`chain ${direction}_${wire} {`, ...(isOpen(party) ? [verdict] : [...allowed, 'goto refuse']), '}']
+/** What may leave goes on to `arrive`, which asks the receiver's groups. */
+const WAYS = {
+  in: { peerSide: 'iifname', verdict: 'accept' },
+  out: { peerSide: 'oifname', verdict: 'goto arrive' },
+} as const
+
+const chain = (name: string, rules: readonly string[]) => [`chain ${name} {`, ...rules, '}']
+
+/** A chain for each group, and one for each wire that tries its groups. */
+function chainsOf(direction: keyof typeof WAYS, wired: Wired): string[] {
+  const { peerSide, verdict } = WAYS[direction]
+  const groups = new Map([...wired.values()].flatMap(({ groups }) => groups.map((group) => [group.id, group])))
+  const allowing = (rule: Rule) => {
+    const peers = [...wired].flatMap(([wire, peer]) => (covers(rule, peer) ? `"${wire}"` : []))
+    return peers.length > 0 ? `${peerSide} { ${peers.join(', ')} } ${matchOf(rule)} ${verdict}` : []
+  }
+  return [
+    ...[...groups].flatMap(([id, group]) => chain(`${direction}_${id}`, rulesOf([group], direction).flatMap(allowing))),
+    ...[...wired].flatMap(([wire, party]) =>
+      chain(
+        `${direction}_${wire}`,
+        isOpen(party) ? [verdict] : [...party.groups.map(({ id }) => `jump ${direction}_${id}`), 'goto refuse'],
+      ),
+    ),
+  ]
 }
 
 /** Replaces all rules in one step, and keeps the record of what was dropped. */
@@ -37,21 +55,19 @@ export function rulesetOf(wired: Wired): string {
     `flush table ${TABLE}`,
     `table ${TABLE} {`,
     'set dropped { type ipv4_addr . ipv4_addr . inet_proto . inet_service; flags dynamic; size 256; }',
-    'chain refuse {',
-    'meta l4proto { tcp, udp } add @dropped { ip saddr . ip daddr . meta l4proto . th dport }',
-    'drop',
-    '}',
-    ...[...wired].flatMap(([wire, party]) => [
-      ...chainOf(wire, party, 'out', wired),
-      ...chainOf(wire, party, 'in', wired),
+    ...chain('refuse', [
+      'meta l4proto { tcp, udp } add @dropped { ip saddr . ip daddr . meta l4proto . th dport }',
+      'drop',
     ]),
-    'chain forward {',
-    'type filter hook forward priority 0; policy drop;',
-    'ct state established,related accept',
-    'ct state invalid drop',
-    ...wires.map((wire) => `iifname "${wire}" jump out_${wire}`),
-    ...wires.map((wire) => `oifname "${wire}" goto in_${wire}`),
-    '}',
+    ...chainsOf('in', wired),
+    ...chain('arrive', [...wires.map((wire) => `oifname "${wire}" goto in_${wire}`), 'drop']),
+    ...chainsOf('out', wired),
+    ...chain('forward', [
+      'type filter hook forward priority 0; policy drop;',
+      'ct state established,related accept',
+      'ct state invalid drop',
+      ...wires.map((wire) => `iifname "${wire}" goto out_${wire}`),
+    ]),
     '}\n',
   ].join('\n')
 }
