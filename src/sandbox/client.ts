@@ -75,6 +75,12 @@ export async function openSandbox({ internet, tell }: Opening, folder = sandboxF
 export async function openInternet(folder = sandboxFolder()): Promise<Status> {
   const variable = (name: string) => process.env[name] || process.env[name.toUpperCase()]
   const proxies = { http: variable('http_proxy'), https: variable('https_proxy'), except: variable('no_proxy') }
+  const odd = [proxies.http, proxies.https].map((each) => /^(?!https?:)(\w+):\/\//i.exec(each ?? '')?.[1]).find(Boolean)
+  if (odd) {
+    throw new MusterError(`The sandbox cannot go through a ${odd} proxy`, {
+      hint: 'For this command, unset http_proxy and https_proxy, or have them name an HTTP proxy.',
+    })
+  }
   const status = await ask({ ask: 'internet', proxies }, folder)
   if (status?.internet) return status
   const why = status?.machines === 'none' ? 'it has no machines' : 'an earlier release started it'

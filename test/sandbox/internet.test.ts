@@ -93,6 +93,21 @@ describe.skipIf(!able)('the internet in the sandbox', () => {
     expect(controller.heard + world.heard).not.toContain('forbidden')
   })
 
+  test('refuses a kind of proxy that it cannot follow, without showing its password', async () => {
+    const { exit, output } = await home.muster(['sandbox', 'start', '--internet'], {
+      https_proxy: `socks5://me:hush@${WORLD}`,
+    })
+    expect([exit, output.includes('a socks5 proxy'), output.includes('hush')]).toEqual([1, true, false])
+  })
+
+  test("follows the controller's own proxy, but for what no_proxy names", async () => {
+    await home.ok(['sandbox', 'start', '--internet'], { http_proxy: 'http://127.0.0.1', no_proxy: WORLD })
+    expect(await onMachine(`curl -s http://198.51.100.8/a http://${WORLD}/b`)).toContain(
+      'controller http://198.51.100.8/aworld /b',
+    )
+    expect(await onMachine(`curl -s http://${OWN}/c`)).toContain('never leads to')
+  })
+
   test("leads to a machine's neighbours by their own network", async () => {
     const server = 'setsid -f python3 -m http.server 7000 >/dev/null 2>&1 </dev/null; hostname -i'
     const [address] = /[\d.]{7,}/.exec((await home.ok(['exec', 's.yml', '--sandbox', 'web-2', '--', server])).stdout)

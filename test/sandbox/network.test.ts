@@ -125,6 +125,39 @@ test.skipIf(!hasPrograms || !(await canRunSandbox('an ordinary user')))(
   },
 )
 
+test.skipIf(!(await canRunSandbox()))(
+  'a host that only its jump host may reach answers through a ProxyCommand, and not without',
+  async () => {
+    const alias = (name: string, ansible_ssh_common_args: string) => ({
+      add_host: {
+        ...{
+          name,
+          groups: 'aliases',
+          ansible_ssh_common_args,
+          ansible_user: 'ubuntu',
+          ansible_host: "{{ hostvars['app-1'].private_ip }}",
+        },
+        ansible_ssh_private_key_file: "{{ hostvars['app-1'].ansible_ssh_private_key_file }}",
+      },
+    })
+    const plays = [
+      { hosts: 'localhost', gather_facts: false, tasks: [alias('tunnelled', '-o ProxyCommand="tunnel %h %p"')] },
+      { hosts: 'aliases', gather_facts: false, tasks: [{ ping: {} }] },
+      {
+        hosts: 'localhost',
+        gather_facts: false,
+        tasks: [
+          { wait_for: { host: "{{ hostvars['app-1'].private_ip }}", port: 22, timeout: 1 }, ignore_errors: true },
+        ],
+      },
+    ]
+    const home = sandboxForTest({ 's.yml': JSON.stringify({ instances: { gate: {}, app: { via: 'gate' } }, plays }) })
+    const { stdout, stderr } = await home.ok(['up', 's.yml', '--sandbox'])
+    expect(stdout).toContain('ok: [tunnelled]')
+    expect(stderr).toContain('from this computer to app-1 on TCP port 22')
+  },
+)
+
 describe.skipIf(ME !== 'root' || !hasPrograms || !(await canRunSandbox()))('on a computer that lacks', () => {
   const lacking = (program: string) => [
     'unshare',

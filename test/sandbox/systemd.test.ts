@@ -67,6 +67,7 @@ describe.skipIf(!(await canRunSystemd()))('systemd in the sandbox', () => {
   test('runs for an ordinary user who has a cgroup', async () => {
     const { home, inner } = delegatedTo('an ordinary user', { 's.yml': SERVICE, 'app.service': UNIT })
     await home.ok(['up', 's.yml', '--sandbox'])
+    await home.ok(['exec', 's.yml', '--sandbox', '--', 'busctl list'])
     await home.ok(['sandbox', 'stop'])
     expect(inner()).toEqual([])
   })

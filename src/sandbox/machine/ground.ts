@@ -19,7 +19,8 @@ export type Command = readonly [program: string, args: string[]]
 export const APART = { env: { PATH: MACHINE_PATH }, detached: true }
 
 export async function prepareGround(folder: string): Promise<Ground> {
-  const [kind, image] = [machineKind(), buildImage(folder)]
+  const kind = machineKind()
+  const image = buildImage(folder, kind)
   if (kind === 'full') return { image, kind, above: (...command) => ['env', command] }
   const entry = ['--target', await holdUserNamespace(), '--user', '--preserve-credentials']
   return { image, kind, above: (...command) => ['nsenter', [...entry, ...command]] }

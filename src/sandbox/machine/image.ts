@@ -16,8 +16,9 @@ import {
 } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { PROXY_URL } from '../network/gateway.ts'
+import type { MachineKind } from './kind.ts'
 import { SHIMS } from './shims.ts'
-import { trimBoot } from './systemd.ts'
+import { keepBusAsRoot, trimBoot } from './systemd.ts'
 
 export interface Image {
   /** Holds `files`, the image's own layer, and `disk`, where each machine mounts its own. */
@@ -54,7 +55,7 @@ const LONG_AGO = new Date('2020-01-01')
 const FIRST_ORDINARY_ID = 1000
 const NOBODY = 65534
 
-export function buildImage(folder: string): Image {
+export function buildImage(folder: string, kind: MachineKind): Image {
   const files = join(folder, 'files')
   rmSync(folder, { recursive: true, force: true })
   mkdirSync(join(folder, 'disk'), { recursive: true })
@@ -79,6 +80,7 @@ export function buildImage(folder: string): Image {
     writeFileSync(join(files, path), text, { mode: 0o755 })
   }
   trimBoot(join(files, 'etc/systemd'))
+  if (kind === 'single-user') keepBusAsRoot(files)
   if (existsSync(join(files, 'etc/apt/apt.conf.d')))
     writeFileSync(join(files, 'etc/apt/apt.conf.d/zz-sandbox'), APT_SETTINGS)
   return { folder, borrowed }

@@ -43,6 +43,14 @@ export function trimBoot(folder: string): void {
   for (const [path, text] of Object.entries(FILES)) writeFileSync(placeOf(path), text)
 }
 
+/** D-Bus would change to a user that a single-user machine cannot have. */
+export function keepBusAsRoot(files: string): void {
+  const settings = '/usr/share/dbus-1/system.conf'
+  if (!existsSync(settings)) return
+  mkdirSync(dirname(join(files, settings)), { recursive: true })
+  writeFileSync(join(files, settings), readFileSync(settings, 'utf8').replace(/<user>.*<\/user>/, ''))
+}
+
 const WATCHERS_OF_A_MACHINE = 6
 
 /** How many machines can have it, or throws why none can. Their inotify instances count as the user's: half stay free. */
