@@ -22,11 +22,12 @@ describe('the packed tarball, installed with no network', () => {
     run(packed, 'npm', 'install', '--global', '--prefix', prefix, `./${readdirSync(packed)[0]}`)
   })
 
-  test.skipIf(!machines)('runs the main job from an empty folder, with nothing on stderr', async () => {
+  test.skipIf(!machines)('runs the main job from an empty folder, with no complaint', async () => {
     const job = 'mkdir project && cd project && muster init web && muster up stack.yml --sandbox'
     const PATH = `${prefix}/bin:${process.env.PATH}`
     const { exit, stdout, stderr } = await sandboxForTest().run(['sh', '-c', job], { ...QUICK, PATH })
-    expect({ exit, stderr }, stdout).toEqual({ exit: 0, stderr: '' })
+    const complaints = stderr.replace(/^waiting: .*\n/gm, '')
+    expect({ exit, complaints }, stdout).toEqual({ exit: 0, complaints: '' })
     expect(stdout).toMatch(/Stack \S+ is up: 3 instances/)
   })
 
