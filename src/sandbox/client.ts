@@ -116,7 +116,7 @@ async function startSandbox(settings: Settings, folder = sandboxFolder()): Promi
   const entry = fileURLToPath(new URL('sandbox.js', import.meta.url))
   const daemon = spawn(process.execPath, [entry, folder, JSON.stringify(settings)], {
     cwd: '/',
-    env: { HOME: process.env.HOME, SUDO_UID: process.env.SUDO_UID },
+    env: { HOME: process.env.HOME, PATH: process.env.PATH, SUDO_UID: process.env.SUDO_UID },
     detached: true,
     stdio: ['ignore', log, log, 'ipc'],
   })

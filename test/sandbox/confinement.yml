@@ -55,7 +55,7 @@
         - bash -c 'true > /dev/tcp/127.0.0.1/{{ real_port }}'
         - bash -c 'true > /dev/tcp/169.254.0.1/{{ real_port }}'
         - curl -sf --noproxy '' -x 169.254.0.1:3128 127.0.0.1:{{ real_port }}
-        - nft list table ip groups
+        - ip -o address | grep -F ' 169.254.0.1/'
         - grep -q muster-sandbox /proc/1/cgroup && test -d /run/systemd/system
         - unshare --mount --cgroup sh -ec 'mount -t cgroup2 none /mnt; test -w /mnt/cgroup.procs'
         - find /sys/fs/cgroup -name 'muster-*' | grep .

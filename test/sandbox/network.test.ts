@@ -165,7 +165,7 @@ describe.skipIf(ME !== 'root' || !hasPrograms || !(await canRunSandbox()))('on a
     'sh',
     '-ec',
     'mount --bind /dev/null "$0"; exec "$@"',
-    findProgram(program, '/usr/sbin:/usr/bin'),
+    findProgram(program),
   ]
 
   test('nft, the sandbox says once that it enforces nothing between machines', async () => {

@@ -2,7 +2,9 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { type Server, Socket } from 'node:net'
+import { isAbsolute, join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { isExecutable } from '../../core/disk.ts'
 import { APART, type Ground } from '../machine/ground.ts'
 import { connectError } from '../machine/network.ts'
 import { GATEWAY, PROXY_PORT } from './gateway.ts'
@@ -48,7 +50,14 @@ interface Reply {
   readonly code?: string
 }
 
+/** Few systems come with nft, so it may be anywhere on the user's PATH. */
+function findNft(): string {
+  const folders = (process.env.PATH ?? '').split(':').filter(isAbsolute)
+  return folders.map((folder) => join(folder, 'nft')).find(isExecutable) ?? 'nft'
+}
+
 export async function startRouter({ above }: Ground): Promise<Router> {
+  const nft = findNft()
   const holder = spawn(...above('unshare', '--net', process.execPath, '-e', HOLD), {
     ...APART,
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
@@ -80,8 +89,8 @@ export async function startRouter({ above }: Ground): Promise<Router> {
     addWire: (name, pid, address) => run(['sh', '-ec', ADD_WIRE, 'sh', name, pid, address]),
     connect: connector(holder),
     // nft reads a file only from a real pipe.
-    loadRules: (ruleset) => run(['sh', '-c', 'cat | nft --file -'], ruleset),
-    askRules: (commands) => run(['nft', '--json', commands]),
+    loadRules: (ruleset) => run(['sh', '-c', 'cat | "$0" --file -', nft], ruleset),
+    askRules: (commands) => run([nft, '--json', commands]),
     close() {
       proxyDoor.close()
       holder.kill()

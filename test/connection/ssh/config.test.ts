@@ -46,10 +46,15 @@ describe.skipIf(!openSsh)('ssh_config', () => {
     ['db.old', ['-J', 'gate', '-4A']],
     ['i-0abc', ['-o', 'ProxyCommand=echo "%h" %%', '-o', 'User=first', '-o', 'User=second']],
     ['i-0def', []],
-    ['direct', []],
+    ['direct', ['-o', 'ProxyCommand=none']],
   ])('is read for %s %j as `ssh -G` reads it', async (address, more) => {
     const askingSsh = `${CONFIG}\nMatch host never\n  Port 1\n`
     expect(await resolve(CONFIG, address, more)).toEqual(await resolve(askingSsh, address, more))
+  })
+
+  // Older builds of OpenSSH let it shut out the command too, so the machine's own is no oracle for this.
+  test('"ProxyJump none" leaves room for a later ProxyCommand', async () => {
+    expect(await resolve(CONFIG, 'direct', [])).toMatchObject({ hop: undefined, proxyCommand: 'nc direct 22' })
   })
 
   test('gives the values that were written', async () => {

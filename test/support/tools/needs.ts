@@ -5,6 +5,7 @@ import { debianRoot, packageFiles, packageLayer } from '../hosts/debian-root.ts'
 import { condaPrograms, debianPrograms, motoPrograms, unlessUnavailable } from '../tools.ts'
 import { download } from './apt.ts'
 import { cached } from './cache.ts'
+import { nftPrograms } from './nft.ts'
 
 /** The one layer over the test hosts' root: `startHosts(1, { packages: SERVER_PACKAGES })`. */
 export const SERVER_PACKAGES = `createrepo-c dnf e2fsprogs gnupg mariadb-server nginx-light python3-pip python3-venv
@@ -24,6 +25,7 @@ export const staticBusybox = () => packageFiles(['busybox-static'], 'Debian 13')
 const NEEDS = {
   'the OpenSSH client': () => debianPrograms('openssh-client'),
   rsync: () => debianPrograms('rsync', 'openssh-client'),
+  nft: nftPrograms,
   'test hosts': debianRoot,
   'test hosts with Debian 13': () => debianRoot('Debian 13'),
   'a static busybox': staticBusybox,
