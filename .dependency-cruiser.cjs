@@ -1,5 +1,17 @@
 // Imports point down this list.
-const layers = ['cli', 'stack', 'engine', 'check', 'modules', 'playbook', 'inventory', 'aws', 'connection', 'jinja']
+const layers = [
+  'cli',
+  'install',
+  'stack',
+  'engine',
+  'check',
+  'modules',
+  'playbook',
+  'inventory',
+  'aws',
+  'connection',
+  'jinja',
+]
 const base = ['config', 'words', 'yaml', 'vault', 'secrets', 'python', 'computing', 'http', 'core']
 const order = [...layers, ...base]
 

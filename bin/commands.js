@@ -1,2 +1,4 @@
-// oclif looks for the commands here.
-exports.COMMANDS = require('./load.js')('muster').COMMANDS
+// oclif looks for the commands and their help here.
+const { COMMANDS, GroupedHelp } = require('./load.js')('muster')
+exports.COMMANDS = COMMANDS
+exports.Help = GroupedHelp

@@ -10,6 +10,11 @@ export const INTERNET = "Let the sandbox's machines fetch packages and files, un
 export const internetFlag = Flags.boolean({ summary: INTERNET, dependsOn: ['sandbox'] })
 export const sandboxFlag = Flags.boolean({ summary: 'Rehearse on this machine, with no AWS account.' })
 
+export const followFlag = Flags.boolean({
+  ...output,
+  summary: 'Print the output of commands as it comes, with its host.',
+})
+
 export const outputFlags = {
   verbosity: Flags.integer({
     ...output,

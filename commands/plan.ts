@@ -3,7 +3,7 @@ import { runFlags, sandboxFlag } from './flags.ts'
 import { requiredFile, rollFlags, stackFlag } from './stack-flags.ts'
 
 export default class Plan extends Command {
-  static override summary = 'Show what "up" would create, change or leave as an orphan. Changes nothing.'
+  static override summary = 'Show what "up" would create, change or leave behind.'
   static override examples = [
     '<%= config.bin %> plan stack.yml',
     '<%= config.bin %> plan stack.yml --replace --prune --json',

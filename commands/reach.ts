@@ -1,4 +1,4 @@
-// What `ssh`, `exec` and `inventory` share.
+// What the commands that work on hosts without a playbook share.
 import { runFlags } from './flags.ts'
 import { targetFlags } from './stack-flags.ts'
 
@@ -10,6 +10,20 @@ export const reachFlags = {
 }
 
 export const connectFlags = { ...reachFlags, timeout: runFlags.timeout, 'system-ssh': runFlags['system-ssh'] }
+
+export const becomeFlags = {
+  become: runFlags.become,
+  'become-user': runFlags['become-user'],
+  'become-method': runFlags['become-method'],
+  'ask-become-pass': runFlags['ask-become-pass'],
+  'become-password-file': runFlags['become-password-file'],
+}
+
+export const vaultFlags = {
+  'vault-password-file': runFlags['vault-password-file'],
+  'vault-id': runFlags['vault-id'],
+  'ask-vault-pass': runFlags['ask-vault-pass'],
+}
 
 /** The parser drops `--`, so the words behind it are counted on the raw command line. */
 export function splitAtDashes(parsed: readonly unknown[], raw: readonly string[]): [before: string[], after: string[]] {

@@ -1,14 +1,15 @@
 import { Args, Command, Flags } from '@oclif/core'
-import { internetFlag, runFlags, sandboxFlag } from './flags.ts'
+import { followFlag, internetFlag, runFlags, sandboxFlag } from './flags.ts'
 
 const listing = { helpGroup: 'LISTING' }
 
 export default class Run extends Command {
-  static override summary = 'Run playbooks as ansible-playbook does, with no stack.'
+  static override summary = 'Run playbooks as ansible-playbook does, or on a stack.'
   static override description =
     'What a playbook launches here is not tagged or owned, so "down" will not remove it. For that, use "up".'
   static override examples = [
     '<%= config.bin %> run -i hosts.ini site.yml',
+    '<%= config.bin %> run deploy.yml --stack shop --follow',
     '<%= config.bin %> run -i hosts.ini site.yml --limit web --check --diff',
     '<%= config.bin %> run -i hosts.ini site.yml --report results.xml --tolerate-unreachable 10%',
   ]
@@ -18,6 +19,15 @@ export default class Run extends Command {
   }
   static override flags = {
     ...runFlags,
+    follow: followFlag,
+    stack: Flags.string({ helpValue: 'NAME', summary: "Run on this stack's hosts." }),
+    region: Flags.string({
+      multiple: true,
+      multipleNonGreedy: true,
+      dependsOn: ['stack'],
+      helpValue: 'REGION',
+      summary: 'Look for the stack only in this region.',
+    }),
     sandbox: sandboxFlag,
     internet: internetFlag,
     'syntax-check': Flags.boolean({ ...listing, summary: 'Only check, as "muster check" does.' }),

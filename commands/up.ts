@@ -1,5 +1,5 @@
 import { Command, Flags } from '@oclif/core'
-import { internetFlag, runFlags, sandboxFlag } from './flags.ts'
+import { followFlag, internetFlag, runFlags, sandboxFlag } from './flags.ts'
 import { requiredFile, rollFlags, stackFlag, yesFlag } from './stack-flags.ts'
 
 export default class Up extends Command {
@@ -14,6 +14,7 @@ export default class Up extends Command {
   static override args = requiredFile
   static override flags = {
     ...runFlags,
+    follow: followFlag,
     stack: stackFlag,
     sandbox: sandboxFlag,
     internet: internetFlag,
@@ -22,7 +23,7 @@ export default class Up extends Command {
     yes: yesFlag,
     ttl: Flags.string({
       helpValue: 'TIME',
-      summary: 'Let "muster reap" remove the stack after this long, such as 2h.',
+      summary: 'Let "muster reap" remove the stack after this long, such as 2h. "never" lifts that.',
     }),
     'down-on-failure': Flags.boolean({ summary: 'If the run fails, remove what it created.' }),
   }

@@ -15,6 +15,7 @@ const awsServices = readdirSync(`${root}src/aws`)
 const APART = {
   ...Object.fromEntries(awsServices),
   ssh2: { entry: 'ssh2', imported: /^ssh2$/ },
+  tar: { entry: 'tar', imported: /^tar$/ },
   sshpk: { entry: 'sshpk', imported: /^sshpk$/ },
 }
 

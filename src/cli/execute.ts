@@ -23,7 +23,7 @@ interface HandedOn {
   readonly sequel: Sequel
 }
 
-export interface Execution {
+export interface Execution extends Pick<RunRequest, 'isNeedless'> {
   readonly mode: RunMode
   readonly cloud: Cloud
   /** The stack's folder. A function is asked only when it is needed, since a stack learns its account as it runs. */
@@ -35,7 +35,7 @@ export interface Execution {
 
 /** Runs the plays and prints the recap. An interrupt, or an error that ends the run, comes back as the exit code. */
 export async function execute(prepared: Prepared, invocation: Invocation, execution: Execution): Promise<RunOutcome> {
-  const { mode, cloud, stateFolder, earlier } = execution
+  const { mode, cloud, stateFolder, earlier, isNeedless } = execution
   const clock = earlier?.clock ?? stopwatch()
   const emit: Emit = (event) => {
     clock.emit(event)
@@ -54,7 +54,11 @@ export async function execute(prepared: Prepared, invocation: Invocation, execut
     return { exit: EXIT.done, whole: false, skipped: [], counters: new Map(), timing: clock.read() }
   }
   const setting = { mode, cloud, onlyHosts, connectionDefaults: earlier?.options.connectionDefaults }
-  const request = { ...(await runRequest(prepared, { ...invocation, emit }, setting)), sequel: earlier?.sequel }
+  const request = {
+    ...(await runRequest(prepared, { ...invocation, emit }, setting)),
+    sequel: earlier?.sequel,
+    isNeedless,
+  }
   await execution.beforePlays?.(request)
   const result = await runPlaybooks(request).finally(() => request.connections.close())
   const { endedBy, counters } = result

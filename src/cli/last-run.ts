@@ -10,9 +10,16 @@ import type { Prepared } from './prepare.ts'
 const FORMAT = 1
 
 /** A stack keeps its last run in its own folder. Other runs go by their playbooks and inventories. */
-export function lastRunFile({ playbooks, inventorySources }: Prepared, stackFolder: string | undefined): string {
+export function lastRunFile(
+  { playbooks, inventorySources, sourceName }: Prepared,
+  stackFolder: string | undefined,
+): string {
   if (stackFolder !== undefined) return join(stackFolder, 'last-run.json')
-  const identity = JSON.stringify([playbooks.map(({ file }) => resolve(file)), inventorySources])
+  const identity = JSON.stringify([
+    playbooks.map(({ file }) => resolve(file)),
+    inventorySources,
+    ...(sourceName ? [sourceName] : []),
+  ])
   return join(stateHome(), 'runs', `${shortHash(identity, 24)}.json`)
 }
 

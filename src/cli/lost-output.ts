@@ -45,7 +45,7 @@ export function announceLoss(failure: Error): void {
 
 /** What names the instances that are running, and those that are about to go or would not. */
 export function mustBeSeen(event: Event): boolean {
-  return event.type === 'stack' ? event.occasion !== 'status' : /^(next|removing|down)$/.test(event.type)
+  return event.type === 'stack' ? event.occasion !== 'status' : /^(next|removing|stopping|image|down)$/.test(event.type)
 }
 
 /** What says how the work went. Somebody who cut the output short has chosen to do without. */

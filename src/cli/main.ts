@@ -6,10 +6,11 @@ import { announceLoss, exitAfterOutput, printProblem, setOutputIsResult } from '
 import { respell } from './respell.ts'
 import { flushed, guardStandardStreams, readerLeft, stderr, stdout } from './streams.ts'
 
+export { GroupedHelp } from '../../commands/help.ts'
 export { COMMANDS }
 
 /** These are run for what they do, which is worth more than what they print and must not stop half way. */
-const CHANGES_THINGS = /^(up|down|reap|run)$/
+const CHANGES_THINGS = /^(up|down|reap|run|stop|start|image)$/
 
 export async function main(argv: string[]): Promise<never> {
   guardStandardStreams()
@@ -36,7 +37,7 @@ export async function main(argv: string[]): Promise<never> {
 }
 
 function usageMessage(error: Error, [first = '', second]: string[]): string {
-  const command = first === 'sandbox' ? `${first}:${second}` : first
+  const command = first === 'sandbox' || first === 'vault' ? `${first}:${second}` : first
   const known = Object.entries(COMMANDS).find(([name]) => name === command)?.[1]
   if (!known) {
     return `there is no command "${command}"\n${didYouMean(command, Object.keys(COMMANDS)) ?? 'See muster --help.'}`

@@ -5,6 +5,9 @@ export interface OutputFlags {
   readonly live?: boolean | undefined
   /** Not a flag: scripts read the command's output as ansible-playbook's, so each host's failure has its own line. */
   readonly linePerHost?: boolean | undefined
+  readonly follow?: boolean | undefined
+  /** Not a flag: one task's results are printed as `ansible` prints them, or as a command's lines behind their hosts. */
+  readonly adHoc?: 'module' | 'command' | undefined
   readonly report?: string | undefined
 }
 

@@ -1,3 +1,4 @@
+import { MusterError } from '../core/errors.ts'
 import { keepSecret } from '../secrets/secrets.ts'
 import { readPasswordFile } from '../vault/password-file.ts'
 import type { Invocation } from './invocation.ts'
@@ -9,16 +10,44 @@ async function ask({ prompter }: Invocation, question: string): Promise<string> 
   return password
 }
 
-export async function vaultPasswords(flags: RunFlags, invocation: Invocation): Promise<string[]> {
-  const { config } = invocation
+/** Where a vault password comes from. Without a file, it is asked for. */
+export interface PasswordSource {
+  readonly id?: string | undefined
+  readonly file?: string | undefined
+}
+
+export function sourceOfIdentity(identity: string): PasswordSource {
+  const [, id, source = identity] = /^([^@/]*)@(.*)$/s.exec(identity) ?? []
+  return { id: id || undefined, file: source === 'prompt' ? undefined : source }
+}
+
+export function vaultSources(flags: RunFlags, { config }: Invocation): PasswordSource[] {
   const files = flags['vault-password-file'] ?? (config.vaultPasswordFile ? [config.vaultPasswordFile] : [])
-  const passwords = files.map((file) => readPasswordFile(file))
-  const asked = flags['ask-vault-pass'] || config.askVaultPass ? ['prompt'] : []
-  for (const identity of [...config.vaultIdentityList, ...(flags['vault-id'] ?? []), ...asked]) {
-    const [, id, source = identity] = /^([^@/]*)@(.*)$/s.exec(identity) ?? []
-    const question = id ? `Vault password (${id}): ` : 'Vault password: '
-    passwords.push(source === 'prompt' ? await ask(invocation, question) : readPasswordFile(source, id))
-  }
+  return [
+    ...files.map((file) => ({ file })),
+    ...[...config.vaultIdentityList, ...(flags['vault-id'] ?? [])].map(sourceOfIdentity),
+    ...(flags['ask-vault-pass'] || config.askVaultPass ? [{}] : []),
+  ]
+}
+
+/** A new one is asked for twice, since nothing else would show a slip. */
+export async function vaultPassword(
+  { id, file }: PasswordSource,
+  invocation: Invocation,
+  isNew = false,
+): Promise<string> {
+  if (file !== undefined) return readPasswordFile(file, id)
+  const label = id ? ` (${id})` : ''
+  if (!isNew) return ask(invocation, `Vault password${label}: `)
+  const password = await ask(invocation, `New vault password${label}: `)
+  if (password.trim() === '') throw new MusterError('the password is empty')
+  if (password === (await ask(invocation, `Confirm the new vault password${label}: `))) return password
+  throw new MusterError('the passwords do not match')
+}
+
+export async function vaultPasswords(flags: RunFlags, invocation: Invocation): Promise<string[]> {
+  const passwords: string[] = []
+  for (const source of vaultSources(flags, invocation)) passwords.push(await vaultPassword(source, invocation))
   return passwords
 }
 

@@ -14,6 +14,7 @@ import type { PlaybookSource } from '../stack/file/sources.ts'
 import { createVault } from '../vault/vault.ts'
 import { createFiles, type Files } from '../yaml/files.ts'
 import { readExtraVars } from './extra-vars.ts'
+import type { HostSource } from './hosts/stack-inventory.ts'
 import type { Invocation } from './invocation.ts'
 import type { RunFlags } from './options.ts'
 import { vaultPasswords } from './passwords.ts'
@@ -26,12 +27,21 @@ export interface Prepared {
   readonly playbooks: readonly Playbook[]
   readonly inventory: Inventory
   readonly inventorySources: readonly string[]
+  /** That of the hosts which come from elsewhere. */
+  readonly sourceName: string | undefined
   /** The inventory as its sources have it now, without what plays have added. */
   readInventory(): Promise<Inventory>
   readonly extraVars: Variables
   readonly files: Files
   readonly registry: Registry
   readonly loader: Loader
+}
+
+interface Occasion {
+  readonly mode: 'run' | 'up' | 'plan' | 'check'
+  readonly cloud?: Cloud | undefined
+  /** Hosts that take the place of ansible.cfg's inventory. */
+  readonly source?: HostSource | undefined
 }
 
 /** With one of these, a task that the files call for may never run. */
@@ -42,7 +52,7 @@ export async function prepare(
   sources: readonly PlaybookSource[],
   flags: RunFlags,
   invocation: Invocation,
-  { mode, cloud }: { mode: 'run' | 'up' | 'plan' | 'check'; cloud?: Cloud | undefined },
+  { mode, cloud, source }: Occasion,
 ): Promise<Prepared> {
   const { emit, config } = invocation
   let errors = 0
@@ -67,13 +77,13 @@ export async function prepare(
     },
   })
   const playbooks = sources.map(({ file, text, data }) => loader.playbook(file, text, data))
-  const inventorySources = (flags.inventory ?? config.inventory).map((source) =>
-    source.includes(',') ? source : resolve(source),
+  const inventorySources = (flags.inventory ?? (source ? [] : config.inventory)).map((each) =>
+    each.includes(',') ? each : resolve(each),
   )
-  const awsEc2: InventoryPlugin = async (...source) => {
+  const awsEc2: InventoryPlugin = async (...given) => {
     if (!cloud) return
     const { awsEc2Inventory } = await import('../modules/aws/inventory/index.ts')
-    await awsEc2Inventory(cloud, { extraVars, warn: report, readOnly: mode === 'plan' })(...source)
+    await awsEc2Inventory(cloud, { extraVars, warn: report, readOnly: mode === 'plan' })(...given)
   }
   const load = () =>
     loadInventory({
@@ -86,6 +96,7 @@ export async function prepare(
       plugins: new Map([['aws_ec2', awsEc2]]),
     })
   const inventory = await load()
+  source?.addTo(inventory)
   async function readInventory() {
     const again = await load()
     if (errors > 0) throw new AlreadyReported()
@@ -118,7 +129,19 @@ export async function prepare(
     report(problem)
   }
   if (errors > 0) throw new AlreadyReported()
-  return { flags, tagChoice, playbooks, inventory, inventorySources, readInventory, extraVars, files, registry, loader }
+  return {
+    flags,
+    tagChoice,
+    playbooks,
+    inventory,
+    inventorySources,
+    sourceName: source?.name,
+    readInventory,
+    extraVars,
+    files,
+    registry,
+    loader,
+  }
 }
 
 function tagChoiceOf(flags: RunFlags, config: Config): TagChoice {

@@ -47,6 +47,7 @@ export async function runRequest(
     forceHandlers: flags['force-handlers'] || config.forceHandlers,
     connectionDefaults: occasion.connectionDefaults ?? (await connectionDefaults(prepared, invocation)),
     systemSsh: flags['system-ssh'] ?? false,
+    followsOutput: Boolean(flags.follow || flags.json || (mode === 'up' && process.stdout.isTTY)),
     tolerates: toleranceOf(flags['tolerate-unreachable']),
   }
   const fallback = flags['with-ansible']

@@ -1,6 +1,7 @@
 import type { Config } from '../config/config.ts'
 import { messageOf } from '../core/errors.ts'
 import type { Emit, Event } from '../core/events.ts'
+import { adHocReporter } from '../report/ad-hoc.ts'
 import { jsonReporter } from '../report/json.ts'
 import { coloured, plain } from '../report/style.ts'
 import { type Lines, terminalReporter } from '../report/terminal.ts'
@@ -59,7 +60,9 @@ async function textView(flags: OutputFlags, config: Config | undefined, onError:
     showOk: config?.displayOkHosts ?? true,
     window: process.stdout.isTTY && !process.env.CI ? process.stdout : undefined,
     foldsFailures: !flags.linePerHost && !flags.verbosity,
+    follows: flags.follow ?? false,
   }
+  if (flags.adHoc) return { emit: adHocReporter(standardStreams, options, flags.adHoc) }
   const watched = flags.live && process.stdout.isTTY && process.stdout.columns > 0 && !process.env.CI
   if (!watched || options.style === plain || options.verbosity > 0) {
     const { emit, flush } = terminalReporter(standardStreams, options)
@@ -107,7 +110,8 @@ export async function screenOutput(flags: ScreenFlags, config: Config | undefine
   return {
     emit(event: Event): void {
       const printed = succeeds(() => view.emit(event))
-      if (event.type === 'removing' && !flags.yes && !(printed && process.stdout.isTTY)) unseenList = event
+      if (/^(removing|stopping)$/.test(event.type) && !flags.yes && !(printed && process.stdout.isTTY))
+        unseenList = event
       if (!printed && mustBeSeen(event)) onStderr(event)
       else if (mustBeSeen(event)) stdout.whenWritten((failure) => makeUpFor(event, failure))
       else makeUpFor(event, stdout.failure())

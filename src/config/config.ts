@@ -57,6 +57,8 @@ export function loadConfig(cwd: string, env: Environment) {
     askVaultPass: general('ask_vault_pass')?.boolean() ?? false,
     vaultPasswordFile: general('vault_password_file')?.path(),
     vaultIdentityList: general('vault_identity_list')?.list() ?? [],
+    vaultEncryptIdentity: general('vault_encrypt_identity')?.text,
+    galaxyServers: galaxyServers(read),
     gathering: general('gathering')?.oneOf('implicit', 'explicit', 'smart') ?? 'implicit',
     forceHandlers: general('force_handlers')?.boolean() ?? false,
     anyErrorsFatal: general('any_errors_fatal')?.boolean() ?? false,
@@ -73,6 +75,22 @@ export function loadConfig(cwd: string, env: Environment) {
     skipTags: read('ANSIBLE_SKIP_TAGS', 'tags.skip')?.list() ?? [],
     diffAlways: read('ANSIBLE_DIFF_ALWAYS', 'diff.always')?.boolean() ?? false,
   }
+}
+
+export interface GalaxyServer {
+  readonly name: string
+  readonly url: string
+  readonly token?: string | undefined
+}
+
+function galaxyServers(read: ReturnType<typeof settingReader>): GalaxyServer[] {
+  const listed = (read('ANSIBLE_GALAXY_SERVER_LIST', 'galaxy.server_list')?.list() ?? []).map((name) => {
+    const own = (key: string) =>
+      read(`ANSIBLE_GALAXY_SERVER_${name}_${key}`.toUpperCase(), `galaxy_server.${name}.${key}`)?.text
+    return { name, url: own('url') ?? '', token: own('token') }
+  })
+  const url = read('ANSIBLE_GALAXY_SERVER', 'galaxy.server')?.text ?? 'https://galaxy.ansible.com'
+  return listed.length > 0 ? listed : [{ name: 'default', url }]
 }
 
 /** Gives a function that finds the first of some variables and `section.key`s that is set. */

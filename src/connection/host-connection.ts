@@ -6,7 +6,9 @@ import { awaitCloudInit } from './cloud-init.ts'
 import type { Become, Connection, ConnectionSettings, ReadinessOptions, Shell } from './connection.ts'
 import { unlessItEnds } from './instance-end.ts'
 import type { KnownInstance } from './known-instances.ts'
+import { CannotAsk } from './known-instances.ts'
 import type { Link } from './link.ts'
+import { LoginFailure } from './link.ts'
 import { localAccount } from './local-account.ts'
 import { retryLogin } from './readiness.ts'
 import { sh } from './script.ts'
@@ -26,7 +28,7 @@ export interface ConnectionContext {
 }
 
 const awaitsBoot = (instance: KnownInstance | undefined): boolean =>
-  Boolean(instance && !instance.loggedIn && (instance.fresh || instance.bootMustSucceed))
+  Boolean(instance && !instance.loggedIn && !instance.noteNoLogin && (instance.fresh || instance.bootMustSucceed))
 
 /** One host: its link, opened when needed and again when lost, and the shells on it. */
 export class HostConnection implements Connection {
@@ -41,6 +43,7 @@ export class HostConnection implements Connection {
   /** An instance that never became ready is not waited for a second time. */
   #givenUpOn: KnownInstance | undefined
   #noted: KnownInstance | undefined
+  #closedToPlan: CannotAsk | undefined
 
   constructor(settings: ConnectionSettings, surroundings: ConnectionContext) {
     this.settings = settings
@@ -98,7 +101,16 @@ export class HostConnection implements Connection {
     const pool = this.#pool
     if (!this.#opening && pool?.link.alive && !pool.longIdle) return pool
     const open = () => (this.#isBooting() ? this.#awaitBoot(signal) : this.#answeringPool(signal))
-    return (this.#opening ?? this.#open(open())).catch((error) => Promise.reject(signal.reason ?? error))
+    if (this.#closedToPlan) throw this.#closedToPlan
+    return (this.#opening ?? this.#open(open())).catch((error) => Promise.reject(signal.reason ?? this.#excuse(error)))
+  }
+
+  #excuse(error: unknown): unknown {
+    const instance = this.#surroundings.instance()
+    if (!instance?.noteNoLogin || !(error instanceof LoginFailure) || error.stage === 'host key') return error
+    instance.noteNoLogin(this.settings.host)
+    this.#closedToPlan = new CannotAsk(`${this.settings.host} cannot be asked: ${error.message}`)
+    return this.#closedToPlan
   }
 
   /** Commands that come while a link is being opened share the outcome. */
@@ -167,7 +179,12 @@ export class HostConnection implements Connection {
     this.#givenUpOn = instance()
     const pool = await unlessItEnds(known, options.signal, (signal) =>
       retryLogin(address, logIn, { ...options, signal }),
-    )
+    ).catch(async (error) => {
+      const isTimeOut = error instanceof LoginFailure && error.stage !== 'set-up' && error.stage !== 'host key'
+      // The time-out is reported whether or not the console can be read.
+      if (booting && isTimeOut) await booting.showConsole?.().catch(() => {})
+      throw error
+    })
     this.#givenUpOn = undefined
     this.#noteLogin()
     return pool

@@ -1,3 +1,5 @@
+import { MusterError } from '../core/errors.ts'
+
 /** The instances that this run launched or that its stack owns, as the layers below see them. */
 export interface KnownInstances {
   /** Finds an instance by any of its addresses or DNS names. */
@@ -25,6 +27,14 @@ export interface KnownInstance {
   /** Where that key is kept, if it outlasts the run. */
   readonly hostKeyFile?: string | undefined
   pinHostKey(key: string): void
+  /** Of the key that another machine's first login saw. It counts where no key is pinned. */
+  readonly sharedFingerprint?: string | undefined
+  /** Others have logged in to it, and this machine never has. A key that it refuses will not work later. */
+  readonly knowsOnlyOthers?: boolean
+  /** Under `plan`, which needs no key: a login is tried once, and done without if it fails. */
+  noteNoLogin?(host: string): void
+  /** Rejects if its security groups are sure to drop a direct connection from this machine. */
+  requireWayIn?(address: string, port: number): Promise<void>
   /** Its user data has to succeed, and no run has seen that yet. */
   readonly bootMustSucceed?: boolean
   /** The key that it was launched with, where the file now names another. */
@@ -33,11 +43,16 @@ export interface KnownInstance {
   whenEnded?(signal: AbortSignal): Promise<Error>
   /** Asked each time that a direct connection gets no answer at all. */
   whyOutOfReach?(silence: Omit<Silence, 'milliseconds'>): Promise<OutOfReach | undefined>
+  /** Shows the user the last lines of its console. */
+  showConsole?(): Promise<void>
   /** Its first boot went wrong, which the summary must say again. */
   noteBootTrouble?(what: string, host: string): void
   /** Remembers how the login went, for the table of hosts and for `muster ssh`. */
   noteLogin(login: Login): void
 }
+
+/** Under `plan`, the host is yet to be launched, or does not let this machine in. */
+export class CannotAsk extends MusterError {}
 
 export interface Silence {
   readonly address: string

@@ -57,6 +57,14 @@ export type RunEvent =
   | { readonly type: 'task-started'; readonly task: TaskHeading; readonly hosts: readonly string[] }
   /** What a slow task is waiting for. */
   | { readonly type: 'task-waiting'; readonly task: TaskHeading; readonly host: string; readonly message: string }
+  /** What a command has printed since the last of these: whole lines, cut where no secret is. */
+  | {
+      readonly type: 'task-output'
+      readonly task: TaskHeading
+      readonly host: string
+      readonly stream: 'stdout' | 'stderr'
+      readonly text: string
+    }
   | { readonly type: 'task-retrying'; readonly task: TaskHeading; readonly host: string; readonly retriesLeft: number }
   /** `label` is `loop_control.label` where there is one, and else the whole item. */
   | ({ readonly type: 'item-finished'; readonly label: Value; readonly labelled: boolean } & TaskReport)

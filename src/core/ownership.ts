@@ -27,8 +27,12 @@ export const TAG = {
   keep: 'muster:keep',
   /** On a key pair whose private half is kept only in the stack's state folder. */
   generated: 'muster:generated',
-  /** An instance's host name, login user and jump host. */
+  /** On a key pair that holds a colleague's key: the id of the stack's own pair. */
+  standsInFor: 'muster:stands-in-for',
+  /** An instance's host name, login user, port and jump host, and what its stack file does about access. */
   host: 'muster:host',
+  /** The type and fingerprint of the key that an instance showed at the first login. */
+  hostKey: 'muster:host-key',
   /** The inventory groups of an instance's host. */
   groups: 'muster:groups',
   /** The tasks that were handed to Ansible, and so may have made what carries no tag of the stack's. */

@@ -32,6 +32,15 @@ export interface StackView {
   /** What it owns besides instances and their own disks. */
   readonly resources: readonly ResourceRow[]
   readonly expiresAt: string | null
+  /** When the oldest of what it owns was made. */
+  readonly createdAt: string | null
+  /** Of the instances that are running. None unless AWS gave the price of each. */
+  readonly hourlyPrice?: Price | null
+}
+
+export interface Price {
+  readonly amount: number
+  readonly currency: string
 }
 
 export interface NextCommand {
@@ -87,9 +96,22 @@ export type StackEvent =
       readonly rows: readonly PlanRow[]
       /** What can't be known in advance. */
       readonly caveats: readonly string[]
+      /** Of the instances that `up` would leave running, and of those that run now. */
+      readonly hourlyPrice?: Price | null
+      readonly hourlyPriceNow?: Price | null
     }
   /** What is about to be destroyed, shown before the question. */
   | { readonly type: 'removing'; readonly stack: string; readonly resources: readonly ResourceRow[] }
+  /** What is about to be stopped, shown before the question. */
+  | { readonly type: 'stopping'; readonly stack: string; readonly resources: readonly ResourceRow[] }
+  /** An image of a host, made to outlive its stack. */
+  | {
+      readonly type: 'image'
+      readonly name: string
+      readonly id: string
+      readonly region: string
+      readonly user: string | null
+    }
   /** What is about to be resized, shown before the question. */
   | { readonly type: 'resizing'; readonly stack: string; readonly rows: readonly PlanRow[] }
   | {

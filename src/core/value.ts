@@ -41,9 +41,12 @@ export class Template {
 /** A `!vault` value, opened on first use so that a run that never reads it needs no password. */
 export class Sealed {
   readonly open: () => string | Template
+  /** As it was written. */
+  readonly envelope: string
 
-  constructor(open: () => string | Template) {
+  constructor(open: () => string | Template, envelope = '') {
     this.open = open
+    this.envelope = envelope
   }
 }
 

@@ -11,7 +11,7 @@ import type { Jobs } from '../modules/control/jobs.ts'
 import type { Registry } from '../modules/registry.ts'
 import type { Module } from '../modules/sdk/module.ts'
 import type { Loader } from '../playbook/loader.ts'
-import type { Include, Playbook, Prompt, Task } from '../playbook/model.ts'
+import type { Include, Play, Playbook, Prompt, Task } from '../playbook/model.ts'
 import type { Files } from '../yaml/files.ts'
 import type { TagChoice } from './plays/tags.ts'
 import type { HostRecords } from './variables/host-records.ts'
@@ -38,12 +38,16 @@ export interface RunOptions extends TagChoice {
   /** Connection settings by the name of their keyword or variable. Keywords and variables win over them. */
   readonly connectionDefaults: Variables
   readonly systemSsh: boolean
+  /** Something shows the output of commands as it comes. */
+  readonly followsOutput?: boolean
   /** Whether `--tolerate-unreachable` covers so many lost hosts out of so many. */
   tolerates(lost: number, outOf: number): boolean
 }
 
 export interface RunRequest {
   readonly playbooks: readonly Playbook[]
+  /** Asked as each play's turn comes. One that is needless leaves no trace. */
+  readonly isNeedless?: ((play: Play) => boolean) | undefined
   readonly options: RunOptions
   readonly config: Config
   readonly extraVars: Variables

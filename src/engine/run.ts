@@ -81,6 +81,7 @@ export async function runPlaybooks(request: RunRequest): Promise<RunResult> {
 async function runPlays(run: Run): Promise<void> {
   for (const play of run.playbooks.flatMap((playbook) => playbook.plays)) {
     run.signal.throwIfAborted()
+    if (run.isNeedless?.(play)) continue
     if ((await runPlay(run, play)) === 'end-run') return
   }
   if (run.seeking !== undefined) {

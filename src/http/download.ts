@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs'
+import type { Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import { codeOf, messageOf } from '../core/errors.ts'
+import type { HttpReply } from './request.ts'
 import { type HttpRequest, REDIRECTS, sendRequest } from './request.ts'
 
-export interface Download extends Pick<HttpRequest, 'headers' | 'seconds' | 'signal'> {
+export interface Download extends Pick<HttpRequest, 'headers' | 'seconds' | 'signal' | 'dialer'> {
   readonly url: string
   readonly followsRedirects?: boolean
   readonly validatesCertificate?: boolean
@@ -14,7 +16,18 @@ export interface Download extends Pick<HttpRequest, 'headers' | 'seconds' | 'sig
 const MOST_REDIRECTS = 20
 
 /** The text at a URL. Any answer but a success is an error. */
-export async function downloadText(download: Download): Promise<string> {
+export const downloadText = (download: Download): Promise<string> => downloadWith(download, text)
+
+export class HttpRefusal extends Error {
+  readonly status: number
+
+  constructor({ status, reason }: HttpReply) {
+    super(`the server answered ${status} ${reason}`)
+    this.status = status
+  }
+}
+
+export async function downloadWith<T>(download: Download, read: (body: Readable) => Promise<T>): Promise<T> {
   const { followsRedirects, validatesCertificate, authorities } = download
   const { rootCertificates } = await import('node:tls')
   const ca = authorities === undefined ? undefined : [...rootCertificates, readFileSync(authorities)]
@@ -29,11 +42,10 @@ export async function downloadText(download: Download): Promise<string> {
     const answer = await sendRequest({ ...download, url, headers, tls }, async (reply) => {
       const location = reply.headers.find(([name]) => name === 'location')?.[1]
       if (followsRedirects && location && REDIRECTS.includes(reply.status)) return new URL(location, url)
-      if (reply.status < 200 || reply.status > 299)
-        throw new Error(`the server answered ${reply.status} ${reply.reason}`)
-      return text(reply.body)
+      if (reply.status < 200 || reply.status > 299) throw new HttpRefusal(reply)
+      return { content: await read(reply.body) }
     })
-    if (typeof answer === 'string') return answer
+    if (!(answer instanceof URL)) return answer.content
     url = answer
   }
   throw new Error(`the server redirected more than ${MOST_REDIRECTS} times`)

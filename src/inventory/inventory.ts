@@ -4,7 +4,7 @@ import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import type { RawDict, Variables } from '../core/value.ts'
 import type { Files } from '../yaml/files.ts'
 import { valuePosition } from '../yaml/positions.ts'
-import { Graph, LOCAL_NAMES, newHost } from './graph.ts'
+import { Graph, type Group, LOCAL_NAMES, newHost } from './graph.ts'
 import { combineLayers, type LayerFinder, layerFinder } from './layers.ts'
 import { type Matched, matchHosts } from './patterns.ts'
 import { folderOf, readSource, type Source, sourcesOf } from './sources.ts'
@@ -80,6 +80,16 @@ export class Inventory {
     return group && this.#graph.hostsOf(group)
   }
 
+  /** Its own hosts and variables, and the groups right below it. All hosts of `all` are in one of those. */
+  groupAsGiven(name: string): { hosts: readonly string[]; children: readonly string[]; variables: Variables } {
+    const { all, ungrouped, groups } = this.#graph
+    const group = groups.get(name) ?? ungrouped
+    const isTop = (each: Group) => each !== all && (each.parents.size === 0 || each.parents.has(all))
+    const own = group === ungrouped ? this.#graph.hostsOf(group) : [...group.hosts].map((host) => host.name)
+    const children = group === all ? [...groups.values()].filter(isTop) : [...group.children]
+    return { hosts: group === all ? [] : own, children: children.map((each) => each.name), variables: group.variables }
+  }
+
   /** `group_names`. */
   groupsOf(name: string): readonly string[] {
     const host = this.#graph.find(name)
@@ -105,6 +115,11 @@ export class Inventory {
       combineLayers(this.layersOf(name, playFolder), this.#options.hashBehaviour ?? 'replace')
     host?.merged.set(playFolder, variables)
     return variables
+  }
+
+  /** Those that were given with the host itself, by its source or by `add_host`. */
+  ownVariablesOf(name: string): Variables {
+    return this.#graph.hosts.get(name)?.variables ?? new Map()
   }
 
   /** The parts of `variablesOf`, weakest first. */

@@ -1,6 +1,7 @@
 import type { Counters, Event, TaskReport } from '../core/events.ts'
 import { type Dict, type Fields, toDict } from '../core/value.ts'
 import { itemLabel } from './item-label.ts'
+import { printableLines } from './output-lines.ts'
 import { maskHost, safe, scrubDifference, scrubHeading, scrubPlain, scrubProblem, scrubResult } from './scrub.ts'
 
 /** The version of `--json` events and of `--report` files. Within a version, keys and event types are only added. */
@@ -38,6 +39,10 @@ export function eventData(event: Event): Fields {
     case 'task-waiting':
     case 'task-retrying':
       return { ...asFields(scrubPlain(event)), host: maskHost(event.host) }
+    case 'task-output': {
+      const { task, host, stream, text } = event
+      return { type, task: asFields(scrubHeading(task)), host: maskHost(host), stream, lines: printableLines(text) }
+    }
     case 'item-finished':
       return { type, ...reportData(event), label: itemLabel(event.label, event.labelled) }
     case 'task-finished':

@@ -1,13 +1,11 @@
 import type { Dict, Value } from '../core/value.ts'
 import { toText } from '../python/text.ts'
 import { anyShredded, isShred, shredsOf } from '../secrets/derived-secrets.ts'
+import { isEncodedKey, PRIVATE_KEY } from '../secrets/key-text.ts'
 import { findSecrets, isFieldName, type SecretKind } from '../secrets/secrets.ts'
 
 const MASK = '********'
-const PRIVATE_KEY = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|.*)/gs
 const URL_PASSWORD = /(\b[a-z][a-z0-9+.-]{0,15}:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/gi
-/** `-----BEGIN ` in base64, as `slurp` returns a key. */
-const ENCODED_PEM = 'LS0tLS1CRUdJTi'
 /** Keys whose values are credentials even where muster never used them, as in a dump of `hostvars`. */
 const SECRET_KEY = /^(ansible_(\w+_)?pass(word)?|(aws_|ec2_)?(secret_(access_)?key|se(ssion|curity)_token))$/i
 const RESULT_KEY = /^(changed|failed|skipped|unreachable|results|item|invocation|ansible_facts|std(out|err)(_lines)?)$/
@@ -34,7 +32,7 @@ function maskSpans(text: string, spans: Span[]): string {
 }
 
 export function maskText(text: string, upTo: SecretKind = 'vault'): string {
-  if (text.startsWith(ENCODED_PEM) && Buffer.from(text.slice(0, 80), 'base64').includes('PRIVATE KEY')) return MASK
+  if (isEncodedKey(text)) return MASK
   const keyless = text.replace(PRIVATE_KEY, '(private key hidden)')
   // Both are found before either is replaced, since each may be a part of the other.
   const passwords = keyless.includes('@') ? Array.from(keyless.matchAll(URL_PASSWORD), passwordSpan) : []

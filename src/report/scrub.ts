@@ -47,7 +47,8 @@ export function scrubDifference(difference: Difference): Difference {
 }
 
 /** Values that muster itself chooses, and by which programs and the printers tell events and rows apart. */
-const STRUCTURAL_KEY = /^(type|outcome|action|kind|state|occasion|severity|module|expiresAt|launchedAt)$/
+const STRUCTURAL_KEY =
+  /^(type|outcome|action|kind|state|occasion|severity|module|expiresAt|launchedAt|createdAt|currency)$/
 const AWS_ID = /^[a-z-]+-[\da-f]{8,17}$/
 
 /** For events that are plain data, such as a stack's. Every text is masked, unless it is known to be muster's own. */

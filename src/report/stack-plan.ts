@@ -1,5 +1,6 @@
 import { firstNames, groupBy } from '../core/lists.ts'
 import type { PlanRow, StackEvent, Topic } from '../core/stack-events.ts'
+import { anHour, EXTRAS, money } from './price.ts'
 import { columns, counted, printable, tally } from './stack-table.ts'
 import type { Style } from './style.ts'
 
@@ -100,7 +101,9 @@ export function planLines(rows: readonly PlanRow[], style: Style): string[] {
   })
 }
 
-export function renderPlan({ stack, rows, caveats }: Extract<StackEvent, { type: 'plan' }>, style: Style): string {
+export function renderPlan(plan: Extract<StackEvent, { type: 'plan' }>, style: Style): string {
+  const { stack, rows, caveats, hourlyPrice, hourlyPriceNow: now } = plan
+  const instead = now && now.amount !== hourlyPrice?.amount ? `, and now cost ${money(now)}` : ''
   const regions = [...new Set(rows.flatMap(({ region }) => region || []))]
   const totals = Object.entries(ACTIONS).flatMap(([action, { total }]) => {
     const count = rows.filter((row) => row.action === action).length
@@ -113,6 +116,7 @@ export function renderPlan({ stack, rows, caveats }: Extract<StackEvent, { type:
     ...(rows.length > 0 ? groupedLines(rows, style) : []),
     ...rollLines(rows, style),
     `${quiet ? 'No changes' : ''}${quiet && totals.length > 0 ? ': ' : ''}${totals.join(', ')}.`,
+    ...(hourlyPrice ? [`Its instances would cost ${anHour(hourlyPrice)}${instead}. ${EXTRAS}`] : []),
     ...caveats.map((caveat) => style.warn(printable(caveat))),
   ].join('\n')
 }

@@ -1,5 +1,7 @@
 import { firstFew, firstNames } from '../core/lists.ts'
 import type { ResourceRow, StackEvent } from '../core/stack-events.ts'
+import { ageOf } from './duration.ts'
+import { anHour, EXTRAS, money } from './price.ts'
 import { hostLines } from './stack-hosts.ts'
 import { planLines, renderPlan } from './stack-plan.ts'
 import { columns, counted, printable, tally } from './stack-table.ts'
@@ -38,6 +40,20 @@ function render(event: Exclude<StackEvent, { type: 'next' }>, style: Style, widt
         style.bold(`To be removed from stack ${event.stack}:`),
         ...resourceLines(event.resources, '-').map(style.failed),
         '',
+      ].join('\n')
+    case 'stopping':
+      return [
+        style.bold(`To be stopped in stack ${event.stack}:`),
+        ...resourceLines(event.resources, '~').map(style.changed),
+        '',
+      ].join('\n')
+    case 'image':
+      return [
+        style.bold(
+          printable(`The image ${event.name} (${event.id}) is ready in ${event.region}, and outlives the stack.`),
+        ),
+        'To launch from it, give a group of a stack file:',
+        ...indented([`image: ${JSON.stringify(event.name)}`, `user: ${event.user ?? 'USER'}`].map(printable)),
       ].join('\n')
     case 'resizing':
       return [style.bold(`To be resized in stack ${event.stack}:`), ...planLines(event.rows, style), ''].join('\n')
@@ -88,7 +104,9 @@ function headline({ stack, occasion, hosts, resources, regions, unconfigured = [
 function renderStack(event: EventOf<'stack'>, style: Style, width: number): string {
   const { occasion, hosts, resources, attention, expiresAt, unconfigured = [], warnings = [] } = event
   const facts = [
+    ...(event.hourlyPrice ? [`Its running instances cost ${anHour(event.hourlyPrice)}. ${EXTRAS}`] : []),
     ...(resources.length > 0 ? [`${hosts.length > 0 ? 'It also owns' : 'It owns'} ${tally(resources)}.`] : []),
+    ...(occasion === 'status' && event.createdAt ? [`It is ${ageOf(event.createdAt)} old.`] : []),
     ...(expiresAt ? [`It expires at ${expiresAt.replace(/\.\d+Z$/, 'Z')}; "muster reap" removes it after that.`] : []),
   ]
   const paragraphs = [
@@ -112,15 +130,21 @@ function renderStack(event: EventOf<'stack'>, style: Style, width: number): stri
 
 function renderStacks({ regions, stacks }: EventOf<'stacks'>, style: Style): string {
   if (stacks.length === 0) return `There is no stack in ${regions.join(', ')}.`
-  const rows = stacks.map(({ stack, hosts, resources, expiresAt }) => [
+  const priced = stacks.some(({ hourlyPrice }) => hourlyPrice) ? 'INSTANCES/HOUR' : ''
+  const rows = stacks.map(({ stack, hosts, resources, expiresAt, createdAt, hourlyPrice }) => [
     stack,
     `${hosts.length}`,
     `${hosts.filter(({ state }) => state === 'running').length}`,
     expiresAt?.replace(/\.\d+Z$/, 'Z') ?? 'never',
+    createdAt ? ageOf(createdAt) : '-',
+    hourlyPrice ? money(hourlyPrice) : priced && '-',
     tally(resources),
     hosts.some(({ rolling }) => rolling) ? 'a roll is under way' : '',
   ])
-  const [heading = '', ...lines] = columns([['STACK', 'INSTANCES', 'RUNNING', 'EXPIRES', 'ALSO OWNS', ''], ...rows])
+  const [heading = '', ...lines] = columns([
+    ['STACK', 'INSTANCES', 'RUNNING', 'EXPIRES', 'AGE', priced, 'ALSO OWNS', ''],
+    ...rows,
+  ])
   return [style.bold(`Stacks in ${regions.join(', ')}`), '', ...indented([style.dim(heading), ...lines])].join('\n')
 }
 

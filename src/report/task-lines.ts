@@ -25,7 +25,7 @@ function worthShowing(report: TaskReport): Dict {
   return new Map([...result].filter(([key]) => !hidden.includes(String(key))))
 }
 
-function body(report: TaskReport, { verbosity, keepsVaults }: TerminalOptions): string {
+export function resultBody(report: TaskReport, { verbosity, keepsVaults }: TerminalOptions): string {
   // A `debug` task is its author's own request to see a vault's value.
   const result = scrubResult(
     worthShowing(report),
@@ -49,10 +49,14 @@ export function resultLine(event: Finished, options: TerminalOptions): string {
   const item = event.type === 'item-finished' ? `(item=${itemLabel(event.label, event.labelled)})` : undefined
   if (isTrouble(outcome)) {
     const head = item ? `failed: ${who} ${item}` : `fatal: ${who}: ${outcome === 'failed' ? 'FAILED' : 'UNREACHABLE'}!`
-    return style.failed(`${head} => ${body(event, options)}`)
+    return style.failed(`${head} => ${resultBody(event, options)}`)
   }
   const detailed = verbosity > 0 || (shown && outcome !== 'skipped')
-  const parts = [`${outcome === 'skipped' ? 'skipping' : outcome}: ${who}`, item, detailed && body(event, options)]
+  const parts = [
+    `${outcome === 'skipped' ? 'skipping' : outcome}: ${who}`,
+    item,
+    detailed && resultBody(event, options),
+  ]
   return style[outcome](parts.filter(Boolean).join(' => '))
 }
 

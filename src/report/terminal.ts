@@ -4,6 +4,7 @@ import { explanationWording, type Finished, failureKinds } from './alike.ts'
 import { renderDifference } from './difference.ts'
 import { foldFailures } from './fold.ts'
 import { itemLabel } from './item-label.ts'
+import { printableLines } from './output-lines.ts'
 import { renderProblem, shortPath } from './problem.ts'
 import { safe, safeHost, scrubPlain } from './scrub.ts'
 import { renderStackEvent } from './stack.ts'
@@ -24,6 +25,8 @@ export interface TerminalOptions {
   readonly verbosity: number
   readonly showSkipped: boolean
   readonly showOk: boolean
+  /** Prints the output of commands as it comes. */
+  readonly follows?: boolean
   /** Masks vault values even in `debug`, as a log file must. */
   readonly keepsVaults?: boolean
   /** Tables are fitted to it. Piped output has none, and is always whole. */
@@ -41,7 +44,7 @@ export interface Reporter {
 }
 
 /** These come in the midst of a task. */
-const WITHIN_TASK = /^(task-(finished|waiting|retrying)|item-finished|instance|problem|roll)$/
+const WITHIN_TASK = /^(task-(finished|waiting|retrying|output)|item-finished|instance|problem|roll)$/
 
 /** Prints a run as plain lines, laid out as `ansible-playbook` lays them out. */
 export function terminalReporter(lines: Lines, options: TerminalOptions): Reporter {
@@ -127,6 +130,14 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Report
         if (isNew(event.task.id, text)) lines.aside(style.dim(text))
         return
       }
+      case 'task-output':
+        if (!options.follows) return
+        title(event)
+        return lines.out(
+          printableLines(event.text)
+            .map((line) => `${style.dim(`${safeHost(event.host)} |`)} ${line}`)
+            .join('\n'),
+        )
       case 'task-retrying':
         title(event)
         return lines.out(

@@ -95,6 +95,7 @@ export function createFleet(maker: MachineMaker, records: Records): Fleet {
     destroy: (id) => void destroy(id, [...(attachedTo.get(id) ?? [])]),
     forget: (volumeId) => void detached.delete(volumeId),
     ...{ stop, attach, detach, ways },
+    troublesOf: (id) => troubles.get(id) ?? [],
     troubles: () => [...troubles].flatMap(([id, lines]) => lines.map((line) => `${id}: ${line}`)),
     destroyAll: () => Promise.all([...members.keys()].map((id) => destroy(id, []))),
   }

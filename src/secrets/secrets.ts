@@ -48,6 +48,9 @@ export function findSecrets(text: string, upTo: SecretKind = 'vault'): Match<Sec
   })
 }
 
+/** Where a secret may have begun whose end is yet to come. */
+export const unfinishedSecretFrom = (text: string): number => index.unfinishedFrom(text)
+
 /** Whether any part of the text is a secret, or was derived from one. */
 export const holdsSecret = (text: string): boolean => findSecrets(text).length > 0
 

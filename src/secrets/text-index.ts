@@ -81,6 +81,30 @@ export class TextIndex<Entry> {
     return matches
   }
 
+  /** The first place from which the rest of the text is the start of a longer one that is filed, or else its end. */
+  unfinishedFrom(text: string): number {
+    for (let at = this.isEmpty ? text.length : 0; at < text.length; at++) {
+      const mayOpen = at > text.length - SHORTEST_INDEXED || this.#openings[openingAt(text, at)]
+      if (mayOpen && this.#goesOn(text, at)) return at
+    }
+    return text.length
+  }
+
+  #goesOn(text: string, start: number): boolean {
+    let at = start
+    for (
+      let branch = this.#root.next?.get(text.charCodeAt(at));
+      branch;
+      branch = branch.next?.get(text.charCodeAt(at))
+    ) {
+      const shared = sharedLength(branch.label, text, at)
+      at += shared
+      if (at === text.length) return shared < branch.label.length || branch.next !== undefined
+      if (shared < branch.label.length) return false
+    }
+    return false
+  }
+
   #longestAt(text: string, start: number, accepts: (match: Match<Entry>) => boolean): Match<Entry> | undefined {
     let longest: Match<Entry> | undefined
     let end = start

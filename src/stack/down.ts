@@ -1,14 +1,19 @@
-import { tagOf } from '../aws/tags.ts'
 import { allSettled } from '../core/all-settled.ts'
 import { EXIT, type ExitCode } from '../core/errors.ts'
 import { warningEvent } from '../core/events.ts'
-import { TAG } from '../core/ownership.ts'
 import { sleep } from '../core/sleep.ts'
 import { type Asking, mayDestroy } from './consent.ts'
 import type { CommandContext } from './context.ts'
-import { allOwned, findStack, type ListedRegion, regionNames, type StackChoice, withOwned } from './find-stack.ts'
+import {
+  allOwned,
+  findStack,
+  type ListedRegion,
+  refuseNamesake,
+  regionNames,
+  type StackChoice,
+  withOwned,
+} from './find-stack.ts'
 import { handedOverIn } from './handed-over.ts'
-import { fileOrigin, refuseOtherOrigin } from './origin.ts'
 import { isGuarded, type OwnedResource, rowOf, whyKept, withoutParts } from './owned.ts'
 import { doubtAbout, elsewhere, type StackRegion } from './regions.ts'
 import { type Removal, type Teardown, tearDown } from './teardown/teardown.ts'
@@ -41,10 +46,7 @@ export async function down(wanted: StackChoice, options: DownOptions, context: C
     if (message) emit({ type: 'notice', message })
     return EXIT.done
   }
-  if (target.stack.derived && wanted.file !== undefined) {
-    const expected = fileOrigin(wanted.file)
-    for (const { resource } of owned) refuseOtherOrigin(stack, expected, tagOf(resource, TAG.origin))
-  }
+  refuseNamesake({ ...target, sites })
   if (doubt) emit(warningEvent(`${doubt.message}, which has one of that name too`))
   if (!(await mayDestroy(options, 'down', stack, doomed(owned, options)))) {
     emit({ type: 'notice', message: 'Nothing was removed.' })

@@ -1,13 +1,15 @@
+import { tagOf } from '../aws/tags.ts'
 import { MusterError } from '../core/errors.ts'
 import type { Emit } from '../core/events.ts'
+import { TAG } from '../core/ownership.ts'
 import { type CommandContext, plainCloud } from './context.ts'
 import { type Given, readGiven } from './file/read.ts'
 import { nameOf } from './file/sources.ts'
 import { listFirstKinds, listOwned, searchOwned } from './listing.ts'
 import { chosenName, type StackName } from './name.ts'
+import { fileOrigin, refuseOtherOrigin } from './origin.ts'
 import type { OwnedResource } from './owned.ts'
 import { findRegions, type StackRegion } from './regions.ts'
-import type { HostRecord } from './state/records.ts'
 
 /** How a command that runs no play says which stack it means. */
 export interface StackChoice {
@@ -23,6 +25,7 @@ export interface ListedRegion extends StackRegion {
 export interface FoundStack {
   readonly stack: StackName
   readonly sites: readonly ListedRegion[]
+  readonly given: Given | undefined
 }
 
 /** Finds a stack, and what it holds, from its tags. */
@@ -43,9 +46,9 @@ export async function findStack(
     only: wanted.region ?? [],
     hinted: given ? regionsIn(given) : [],
   })
-  if (!hostsOnly) return { stack, sites: await withAllOwned(stack.name, sites, context.emit) }
+  if (!hostsOnly) return { stack, given, sites: await withAllOwned(stack.name, sites, context.emit) }
   const lists = sites.map(async (site) => ({ ...site, owned: await listFirstKinds(site, stack.name) }))
-  return { stack, sites: await Promise.all(lists) }
+  return { stack, given, sites: await Promise.all(lists) }
 }
 
 /** A command's first listing, which also learns what kinds the stack has. */
@@ -69,7 +72,9 @@ export const regionNames = (sites: readonly StackRegion[]): string[] => [
   ...new Set(sites.map(({ session }) => session.region)),
 ]
 
-export const recordsOf =
-  (sites: readonly StackRegion[]) =>
-  (id: string): HostRecord =>
-    Object.assign({}, ...sites.map(({ state }) => state.host(id)))
+/** A name that was derived from a file may stand for another file's stack. */
+export function refuseNamesake({ stack, given, sites }: FoundStack): void {
+  if (!stack.derived || !given) return
+  const expected = fileOrigin(given.file)
+  for (const { resource } of allOwned(sites)) refuseOtherOrigin(stack.name, expected, tagOf(resource, TAG.origin))
+}

@@ -5,12 +5,15 @@ import type { AwsSession } from '../aws/runtime/session.ts'
 import { LONGEST_TAG_VALUE, tagOf } from '../aws/tags.ts'
 import type { OwnedResource } from './owned.ts'
 
-export async function tagAll(session: AwsSession, owned: readonly OwnedResource[], key: string, value: string) {
+/** `null` takes the tag off. */
+export async function tagAll(session: AwsSession, all: readonly OwnedResource[], key: string, value: string | null) {
+  const owned = all.filter(({ resource }) => value !== null || tagOf(resource, key) !== undefined)
+  const change = value === null ? { unset: [key] } : { set: new Map([[key, value]]) }
   for (const ownership of new Set(owned.map(({ kind }) => kind.ownership))) {
     if (ownership.by === 'parent') continue
     const targets = owned.filter(({ kind }) => kind.ownership === ownership)
     const gone = ignoring(...targets.slice(0, 1).flatMap(({ kind }) => kind.service.goneCodes))
-    await ownership.write(session, targets, { set: new Map([[key, value]]) }).catch(gone)
+    await ownership.write(session, targets, change).catch(gone)
   }
 }
 

@@ -78,7 +78,11 @@ function decrypt({ salt, signature, ciphertext }: Envelope, password: string): B
   return padded.subarray(0, padded.length - (padded.at(-1) ?? 0))
 }
 
-export function sealVault(text: string, password: string, salt: Buffer, vaultId: string): string {
+/** The label in its header, if it has one. */
+export const vaultIdOf = (envelope: string): string | undefined =>
+  /^\s*\$ANSIBLE_VAULT;1\.2;AES256;(\S+)/.exec(envelope)?.[1]
+
+export function sealVault(text: string | Buffer, password: string, salt: Buffer, vaultId: string): string {
   keepSecret(password)
   const { crypt, sign } = keysOf(password, salt)
   const padding = 16 - (Buffer.byteLength(text) % 16)

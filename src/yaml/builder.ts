@@ -75,7 +75,7 @@ export class Builder {
       if (!vault) throw new MusterError('a !vault value cannot be used here', { at })
       opened ??= vault.openText(envelope, at)
       return opened
-    })
+    }, envelope)
   }
 
   #collection(node: YAMLMap.Parsed | YAMLSeq.Parsed, live: boolean, depth: number): Raw {

@@ -1,5 +1,7 @@
 import type { DescribeImagesRequest, Image } from '@aws-sdk/client-ec2'
+import { distance } from 'fastest-levenshtein'
 import { MusterError } from '../../core/errors.ts'
+import { exactly } from './filters.ts'
 import { type Architecture, architectureOf } from './instance-types.ts'
 import type { Ec2 } from './service.ts'
 
@@ -52,9 +54,19 @@ export const IMAGE_NAMES: ReadonlyMap<string, ImageFamily> = new Map([
   ['amazon-linux-2023', AMAZON_LINUX_2023],
 ])
 
-/** The newest image behind a name, or the image with an id. */
+/** EC2's own rule, less what looks like an id or a mistyped vendor's name, which are better reported at once. */
+export const canNameOwnImage = (name: string): boolean =>
+  /^[\w()[\] ./'@-]{3,128}$/.test(name) &&
+  !/^(ami-|(ubuntu|debian|amazon[-_ ]?linux|al)[-_. \d]*$)/i.test(name) &&
+  ![...IMAGE_NAMES.keys()].some((known) => distance(known, name.toLowerCase()) <= 2)
+
+/** The newest image behind a vendor's name, the account's own of that name, or the image with an id. */
 export async function findImage(ec2: Ec2, image: string, instanceType?: string): Promise<Image | undefined> {
   const family = IMAGE_NAMES.get(image)
+  if (!family && canNameOwnImage(image)) {
+    const own = await availableImages(ec2, { Owners: ['self'], Filters: exactly({ name: image }) })
+    return own.find(({ Name }) => Name === image)
+  }
   if (!family) return (await availableImages(ec2, { ImageIds: [image], IncludeDeprecated: true }))[0]
   const partition = (['us-gov', 'cn'] as const).find((each) => ec2.region.startsWith(`${each}-`)) ?? 'aws'
   const owner = family.owners[partition]

@@ -2,6 +2,7 @@ import type { Instance } from '@aws-sdk/client-ec2'
 import type { Growth, KnownInstance, KnownInstances, Login, Silence } from '../../connection/known-instances.ts'
 import type { Emit } from '../../core/events.ts'
 import { warningEvent } from '../../core/events.ts'
+import { consoleOf } from './console.ts'
 import { addressesOf, instanceName, stateOf } from './instance.ts'
 import { watchForEnd } from './instance-end.ts'
 import { whyOutOfReach } from './out-of-reach.ts'
@@ -10,8 +11,15 @@ import type { Ec2 } from './service.ts'
 /** What is remembered of instances between runs, by id. */
 export interface InstanceMemory {
   hostKey(id: string): string | undefined
-  hostKeyFile?(id: string): string
+  hostKeyFile?(id: string): string | undefined
   pinHostKey(id: string, key: string): void
+  noteSeen?(ec2: Ec2, instance: Instance): void
+  sharedFingerprint?(instance: Instance): string | undefined
+  /** Lets other machines know of a new pin. */
+  shareHostKey?(ec2: Ec2, instance: Instance, key: string): void
+  /** Only under `plan`. */
+  readonly noteNoLogin?: ((host: string) => void) | undefined
+  requireWayIn?(instance: Instance, address: string, port: number): Promise<void>
   /** Whether any run has logged in to it. */
   hasLogin(id: string): boolean
   noteLogin(id: string, login: Login): void
@@ -48,6 +56,10 @@ export function passingMemory(): InstanceMemory {
 }
 
 const BOOT_MS = 15 * 60_000
+/** Hosts that fail together nearly always fail alike. */
+const MOST_CONSOLES = 3
+const CONSOLE_LINES = 15
+const CONSOLE_MS = 10_000
 
 export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegistry {
   const byId = new Map<string, ReturnType<typeof know>>()
@@ -56,13 +68,20 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
   const announced = new Map<string, string>()
   const regionOf = new Map<string, Ec2>()
   const growths = new Map<string, Growth>()
+  let consolesShown = 0
 
   function know(id: string, instance: Instance) {
     const young = Date.now() - (instance.LaunchTime?.getTime() ?? 0) < BOOT_MS
     let bootFailed = false
     let silentSince: number | undefined
+    const sharedFingerprint = memory.sharedFingerprint?.(instance)
     const known = {
       id,
+      sharedFingerprint,
+      knowsOnlyOthers: sharedFingerprint !== undefined,
+      ...(memory.noteNoLogin && !memory.hasLogin(id) && { noteNoLogin: memory.noteNoLogin }),
+      requireWayIn: async (address: string, port: number) =>
+        memory.requireWayIn?.(described.get(id) ?? instance, address, port),
       fresh: young && !memory.hasLogin(id),
       loggedIn: false,
       planned: false,
@@ -70,7 +89,11 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
       formerKeyFile: undefined as string | undefined,
       hostKey: () => memory.hostKey(id),
       hostKeyFile: memory.hostKeyFile?.(id),
-      pinHostKey: (key: string) => memory.pinHostKey(id, key),
+      pinHostKey(key: string) {
+        memory.pinHostKey(id, key)
+        const ec2 = regionOf.get(id)
+        if (ec2) memory.shareHostKey?.(ec2, described.get(id) ?? instance, key)
+      },
       whenEnded(signal: AbortSignal) {
         const ec2 = regionOf.get(id)
         return ec2 ? watchForEnd(ec2, id, signal) : new Promise<Error>(() => {})
@@ -85,6 +108,16 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
         if (why && isFirst && !why.isCertain) emit(warningEvent(`${why.message}, as far as muster can see`, why.hint))
         return why
       },
+      async showConsole() {
+        const ec2 = regionOf.get(id)
+        if (!ec2 || ++consolesShown > MOST_CONSOLES) return
+        const lines = (await consoleOf(ec2.until(AbortSignal.timeout(CONSOLE_MS)), id)).trimEnd().split('\n')
+        const message = `${instanceName(instance)} (${id}) never answered, and its console`
+        const tail = `${lines.slice(-CONSOLE_LINES).join('\n')}\n"muster console" shows all of it.`
+        emit(
+          lines.some(Boolean) ? warningEvent(`${message} ends with this:`, tail) : warningEvent(`${message} is empty`),
+        )
+      },
       noteBootTrouble(what: string, host: string) {
         bootFailed = true
         memory.noteBootTrouble?.(what, host)
@@ -95,7 +128,7 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
         if (known.fresh) {
           emit({ type: 'instance', id, name: instanceName(instance), state: 'ready', address: login.address })
         }
-        Object.assign(known, { fresh: false, loggedIn: true })
+        Object.assign(known, { fresh: false, loggedIn: true, knowsOnlyOthers: false })
       },
     }
     return known
@@ -115,8 +148,9 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
       const known = knownAs(instance)
       described.set(known.id, instance)
       if (ec2) regionOf.set(known.id, ec2)
+      if (ec2) memory.noteSeen?.(ec2, instance)
       if (planned) known.planned = true
-      if (booting) Object.assign(known, { fresh: true, loggedIn: false, planned: false })
+      if (booting) Object.assign(known, { fresh: true, loggedIn: false, planned: false, knowsOnlyOthers: false })
       for (const address of addressesOf(instance)) byAddress.set(address.toLowerCase(), known)
     },
     keepFormerKey(instance, region) {

@@ -87,7 +87,9 @@ function signingClient(access: Access & { readonly region: string }, config: obj
     async send(request, signal, timeoutMs) {
       const { service, Command, input } = request
       const url = requireUrl(endpointOf(service, access))
-      const opening = clients.get(service) ?? sdkClient(service, { ...config, region, endpoint: url })
+      const opening =
+        clients.get(service) ??
+        sdkClient(service, { ...config, region: service.servedFrom?.(region) ?? region, endpoint: url })
       clients.set(service, opening)
       const client = await opening
       const deadline = AbortSignal.timeout(timeoutMs)

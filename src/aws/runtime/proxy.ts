@@ -2,29 +2,9 @@ import type { ClientRequest } from 'node:http'
 import { type ConnectionOptions, connect } from 'node:tls'
 import { Agent, type AgentConnectOpts } from 'agent-base'
 import { HttpsProxyAgent } from 'https-proxy-agent'
-import { MusterError, messageOf } from '../../core/errors.ts'
-import { keepSecret } from '../../secrets/secrets.ts'
+import { isBypassed, readProxy } from '../../config/proxy.ts'
+import { messageOf } from '../../core/errors.ts'
 import { ProxyFailure } from './errors.ts'
-
-/** As boto reads NO_PROXY: an entry stands for a host and all below it, with or without a leading dot. */
-function isBypassed(host: string, port: number, entries: string): boolean {
-  const names = entries.toLowerCase().match(/[^\s,]+/g) ?? []
-  const matches = (name: string) =>
-    [`.${host}`, `.${host}:${port}`].some((each) => each.endsWith(name.replace(/^\*?\.?/, '.')))
-  return names.some((name) => name === '*' || matches(name))
-}
-
-function readProxy(written: string): URL {
-  const text = written.includes('://') ? written : `http://${written}`
-  const url = URL.canParse(text) ? new URL(text) : undefined
-  if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new MusterError('HTTPS_PROXY is not an http or https URL', {
-      hint: 'Write one such as http://proxy.example.com:3128.',
-    })
-  }
-  keepSecret(url.password)
-  return url
-}
 
 /** Tunnels through the proxy, except to the hosts that NO_PROXY names. */
 export class ProxyAgent extends Agent {

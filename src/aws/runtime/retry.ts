@@ -14,6 +14,7 @@ export interface Circumstances extends Novelties {
 /** For how long, from the first attempt, a call that fails in this way is tried again. */
 export function patienceFor(error: unknown, circumstances: Circumstances): number {
   const { service, isRepeatable, lagMs, answered } = circumstances
+  if (service.isOptional) return 0
   if (isThrottle(error)) return 600_000
   if (isInDoubt(error) && !isRepeatable) return 0
   if (error instanceof NoAnswer) return answered ? 6 * lagMs : error.timedOut ? 0 : 1000

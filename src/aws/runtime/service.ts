@@ -34,6 +34,10 @@ export interface Service<A extends Actions = Actions> {
   readonly prefix: string
   /** What a global service holds is the same from every region. */
   readonly scope: 'regional' | 'global'
+  /** The region to call, for a service that has an endpoint in only a few. */
+  servedFrom?(region: string): string
+  /** muster does without its answers, so no call is tried again. */
+  readonly isOptional?: boolean
   /** Its `actions.ts`, which the build makes a bundle of its own. */
   load(): Promise<Sdk<A>>
   /** AWS's request limit for an action. Those with the same `bucket` share one. */

@@ -78,7 +78,7 @@ export function openSession(client: Client, { limiter, lagMs, newInIam, readOnly
         haveAnswered.has(service) ? SILENCE_MS : FIRST_SILENCE_MS,
       )
     })
-    underWay.add(sending)
+    if (!isRead) underWay.add(sending)
     try {
       const output = await sending
       haveAnswered.add(service)

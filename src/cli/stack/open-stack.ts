@@ -1,10 +1,13 @@
 import { warningEvent } from '../../core/events.ts'
+import { findCallerKey } from '../../stack/caller-key.ts'
 import { plainCloud } from '../../stack/context.ts'
 import { callerRange } from '../../stack/file/caller-address.ts'
 import { readGiven } from '../../stack/file/read.ts'
+import type { Caller } from '../../stack/file/sources.ts'
 import { nameOf, sourcesOf } from '../../stack/file/sources.ts'
 import { chosenName } from '../../stack/name.ts'
 import { originOf } from '../../stack/origin.ts'
+import { createPrices } from '../../stack/prices.ts'
 import { Roll, type RollOptions } from '../../stack/roll/roll.ts'
 import type { Invocation } from '../invocation.ts'
 import type { RunFlags } from '../options.ts'
@@ -21,18 +24,22 @@ export interface StackFlags extends RunFlags, RollFlags {
 export async function readStack(
   file: string,
   flags: StackFlags,
-  { emit, signal, sandbox }: Invocation,
-  callerIs?: string,
+  { emit, signal, sandbox, config }: Invocation,
+  { mode, callerIs }: { mode: 'up' | 'plan'; callerIs?: string },
 ) {
   const given = readGiven(file)
   const stack = flags.stack === undefined ? nameOf(given) : chosenName(flags.stack)
-  const caller = async () => callerIs ?? (sandbox ? '127.0.0.1/32' : callerRange(signal))
+  const caller: Caller = {
+    range: async () => callerIs ?? (sandbox ? '127.0.0.1/32' : callerRange(signal)),
+    key: (team) => findCallerKey(flags['private-key'] ?? config.privateKeyFile, team),
+    needsNoKey: () => mode === 'plan',
+  }
   return { given, stack, ...(await sourcesOf(given, stack.name, caller, emit)) }
 }
 
 interface Intent {
   readonly mode: 'up' | 'plan'
-  readonly expiry?: string | undefined
+  readonly expiry?: string | null | undefined
   readonly ask: RollOptions['ask']
 }
 
@@ -73,6 +80,7 @@ export async function openStack(
     origin,
     roll,
     recreate,
+    prices: createPrices(),
     remarks: new Map<string, Set<string>>(),
   }
 }

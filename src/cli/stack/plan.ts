@@ -19,7 +19,7 @@ export const plan = (file: string, flags: PlanFlags) =>
   withInvocation(flags, async (invocation) => {
     if (!flags.expand) return showPlan(file, flags, invocation, Boolean(flags.verbosity || flags.diff))
     // Printing needs no network, and a saved playbook must not hold today's address.
-    const { sources, given } = await readStack(file, flags, invocation, CALLER)
+    const { sources, given } = await readStack(file, flags, invocation, { mode: 'plan', callerIs: CALLER })
     const text = asOnePlaybook(sources, given).trimEnd()
     const remark =
       given.settings && text.includes(CALLER)
@@ -35,7 +35,7 @@ export async function showPlan(
   invocation: Invocation,
   showsTasks: boolean,
 ): Promise<ExitCode> {
-  const read = await readStack(file, flags, invocation)
+  const read = await readStack(file, flags, invocation, { mode: 'plan' })
   const hosts = watchHosts()
   function emit(event: Event) {
     hosts.see(event)

@@ -1,14 +1,18 @@
 import { dirname, resolve } from 'node:path'
+import { isLive } from '../../aws/ec2/instance.ts'
 import { EXIT, hintForUnexpected, MusterError, problemOf } from '../../core/errors.ts'
 import type { Event } from '../../core/events.ts'
 import type { RunRequest } from '../../engine/run-state.ts'
 import { firstScope } from '../../engine/variables/first-scope.ts'
+import type { Play } from '../../playbook/model.ts'
 import { stopwatch } from '../../report/timing.ts'
 import { blameTheFile } from '../../stack/file/blame.ts'
 import { checkBalancerValues, declaredHosts, declaredRegion } from '../../stack/file/evaluate.ts'
 import { regionsIn } from '../../stack/find-stack.ts'
+import { taggedHost } from '../../stack/fleet/host-tags.ts'
 import { requireRecreated } from '../../stack/fleet/recreate.ts'
 import { type InventoryHost, inventoryHosts, rememberHosts } from '../../stack/fleet/remember-hosts.ts'
+import { instancesIn } from '../../stack/owned.ts'
 import { findRegions, visitsOf } from '../../stack/regions.ts'
 import type { Played } from '../../stack/run/close-up.ts'
 import { skippedTasksIn } from '../../stack/run/orphans.ts'
@@ -45,7 +49,7 @@ export async function runStack(opened: OpenStack, earlier?: Pass): Promise<Pass>
     if (scope) run.fileRegion = await declaredRegion(stackFile, scope)
     if (scope) await checkBalancerValues(stackFile, scope)
     const evaluation = scope && { stack: stack.name, scope, inventory, replacing, emit }
-    const declared = evaluation && (await declaredHosts(stackFile.groups, evaluation))
+    const declared = evaluation && (await declaredHosts(stackFile, evaluation))
     run.narrowing = { ...narrowing, declared, limit: request.options.limit, onlyHosts: request.options.onlyHosts }
     if (declared) requireRecreated(run.narrowing, [])
   }
@@ -72,7 +76,12 @@ export async function runStack(opened: OpenStack, earlier?: Pass): Promise<Pass>
     return { exit: EXIT.badInput, whole: false, skipped: [], counters: new Map(), timing: stopwatch().read() }
   }
 
-  const execution = { mode, cloud: run.cloud, stateFolder, beforePlays, earlier: earlier?.outcome.handOn }
+  const revoking = prepared.playbooks[opened.sources.findIndex(({ onlyRevokes }) => onlyRevokes)]?.plays[0]
+  const hasTeamKeys = () =>
+    run.sites.some(({ before }) => instancesIn(before).some((each) => isLive(each) && taggedHost(each).hasTeamKeys))
+  const isNeedless = (play: Play) => play === revoking && !hasTeamKeys()
+
+  const execution = { mode, cloud: run.cloud, stateFolder, beforePlays, isNeedless, earlier: earlier?.outcome.handOn }
   let outcome = await execute({ ...prepared, inventory }, { ...invocation, emit }, execution).catch(brokeOff)
   const refusal = run.refusal
   if (refusal) invocation.emit({ type: 'problem', problem: problemOf(refusal) })

@@ -28,7 +28,7 @@ export const up = (file: string, flags: UpFlags) =>
     const asking = { ...invocation, yes: flags.yes ?? false }
     readRollFlags(flags)
     for (const flag of ASKING) if (flags[flag]) requireSomeoneToAsk(asking, `--${flag}`)
-    const read = await readStack(file, flags, invocation)
+    const read = await readStack(file, flags, invocation, { mode: 'up' })
     const stack = read.stack.name
     const intent = { mode: 'up', expiry, ask: mayRoll.bind(null, asking, stack) } as const
     const opened = await openStack(read, flags, invocation, intent)

@@ -135,6 +135,7 @@ export class FramedShell implements Shell {
       const split = frameSplitter(this.#marker, {
         data: (bytes) => {
           const pending = current()
+          pending?.options.listener?.(stream, bytes)
           if (stream === 'stdout' && pending?.options.stdout) this.#forward(bytes, pending.options.stdout)
           else pending?.reply.add(stream, bytes)
         },

@@ -1,13 +1,15 @@
-import { createHash } from 'node:crypto'
+import { TAG } from '../../core/ownership.ts'
 import type { KnownInstance } from '../known-instances.ts'
 import { LoginFailure } from '../link.ts'
 import { quote } from '../script.ts'
+import { fingerprintOf } from './fingerprint.ts'
 import type { KnownHosts } from './known-hosts.ts'
 import type { Ask } from './questions.ts'
 import type { SshTarget } from './target.ts'
 
 /** Decides whether to trust the key, given as `type base64`, that a host shows. */
 export interface HostKeyPolicy {
+  /** Each starts with a type of key that the host is known to have, and a space. */
   readonly knownKeys: readonly string[]
   /** The host is vouched for only by a certificate authority, which ssh2 cannot check. */
   readonly needsCertificates?: boolean
@@ -18,26 +20,25 @@ export interface HostKeyPolicy {
 
 export const anyHostKey: HostKeyPolicy = { knownKeys: [], async verify() {} }
 
-function fingerprint(key: string): string {
-  const [type, blob = ''] = key.split(' ')
-  return `${type} SHA256:${createHash('sha256').update(blob, 'base64').digest('base64').replace(/=+$/, '')}`
-}
-
-export const changedPin = (instance: KnownInstance, detail: string) =>
-  new LoginFailure(
+export function changedPin(instance: KnownInstance, detail: string): LoginFailure {
+  const local = instance.hostKeyFile ? `delete ${instance.hostKeyFile}` : 'run muster again'
+  const wayOut = instance.hostKey() ? local : `delete the instance's tag ${TAG.hostKey}`
+  return new LoginFailure(
     'host key',
     `the host key of ${instance.id} has changed since the first login${detail}`,
-    `Someone may be intercepting the connection. If the key was replaced on purpose, ${instance.hostKeyFile ? `delete ${instance.hostKeyFile}` : 'run muster again'}.`,
+    `Someone may be intercepting the connection. If the key was replaced on purpose, ${wayOut}.`,
   )
+}
 
 /** By instance id, since EC2 recycles addresses. The pin is set after login, as a booting image may show an old key. */
 export function pinnedHostKey(instance: KnownInstance): HostKeyPolicy {
   const pinned = instance.hostKey()
+  const expected = pinned ? fingerprintOf(pinned) : instance.sharedFingerprint
   return {
-    knownKeys: pinned ? [pinned] : [],
+    knownKeys: expected ? [expected] : [],
     async verify(key) {
-      if (pinned && pinned !== key) {
-        throw changedPin(instance, `: it was ${fingerprint(pinned)}, and is ${fingerprint(key)}`)
+      if (expected && expected !== fingerprintOf(key)) {
+        throw changedPin(instance, `: it was ${expected}, and is ${fingerprintOf(key)}`)
       }
     },
     loggedIn: (key) => pinned ?? instance.pinHostKey(key),
@@ -61,18 +62,18 @@ export function knownHostKey(target: SshTarget, knownHosts: KnownHosts, ask: Ask
     if (known[0]) {
       const { file, line } = known[0]
       throw refuse(
-        `the key of ${name} has changed: it is ${fingerprint(key)}, not the one in ${file}:${line}`,
+        `the key of ${name} has changed: it is ${fingerprintOf(key)}, not the one in ${file}:${line}`,
         `Someone may be intercepting the connection. If the machine was rebuilt, run: ssh-keygen -f ${quote(file)} -R ${quote(name)}`,
       )
     }
     // Like ssh, take a key that is recorded for the bare name on another port too.
     if (knownHosts.find(files, hostname.toLowerCase()).some((entry) => !entry.marker && entry.key === key)) return
-    const question = `${name} is not a known host. Its key is ${fingerprint(key)}. Trust it? (yes/no) `
+    const question = `${name} is not a known host. Its key is ${fingerprintOf(key)}. Trust it? (yes/no) `
     const accepted =
       strictness === 'accept-new' || (strictness === 'ask' && /^y(es)?$/i.test((await ask?.(question)) ?? ''))
     if (!accepted) {
       throw refuse(
-        `${name} is not a known host; its key is ${fingerprint(key)}`,
+        `${name} is not a known host; its key is ${fingerprintOf(key)}`,
         'Add the key to known_hosts, or trust new hosts with --ssh-common-args="-o StrictHostKeyChecking=accept-new".',
       )
     }

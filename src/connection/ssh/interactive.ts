@@ -10,25 +10,43 @@ import { SshNetwork } from './network.ts'
 import { type OpenSshOptions, prepareOpenSsh } from './openssh-link.ts'
 import type { Session } from './session.ts'
 import type { SshTarget } from './target.ts'
+import type { Forward } from './tunnel.ts'
+import { forwardWords, openTunnels } from './tunnel.ts'
 
 const KILLED_BY_SIGNAL = 128
+
+export interface Purpose {
+  readonly command: string | undefined
+  readonly forwards: readonly Forward[]
+  /** No shell is started, and the tunnels stay until an interrupt. */
+  readonly onlyForwards: boolean
+}
 
 /** Joins this process's own streams to a login shell on the host, or to one command. Resolves with its status. */
 export async function attach(
   settings: ConnectionSettings,
-  command: string | undefined,
+  purpose: Purpose,
   options: ConnectionsOptions,
 ): Promise<number> {
   const { signal } = options
   const network = new SshNetwork(options)
   try {
     const login = await network.logIn(settings, { timeoutSeconds: settings.timeoutSeconds, signal })
-    if ('openSsh' in login) return await attachProgram(login.openSsh, command, signal)
+    if ('openSsh' in login) return await attachProgram(login.openSsh, purpose, signal)
     const stopListening = onAbort(signal, () => login.session.close())
-    return await attachSession(login.session, login.target, command).finally(() => {
+    let closeTunnels = () => {}
+    try {
+      // The terminal may be in raw mode, where a line needs its carriage return.
+      const say = (line: string) => process.stderr.write(`${line}${process.stderr.isTTY ? '\r' : ''}\n`)
+      closeTunnels = await openTunnels(login.session, purpose.forwards, say)
+      if (!purpose.onlyForwards) return await attachSession(login.session, login.target, purpose.command)
+      if (!login.session.lost) await new Promise<void>((resolve) => login.session.client.once('close', resolve))
+      throw login.session.lost
+    } finally {
+      closeTunnels()
       stopListening()
       login.session.close()
-    })
+    }
   } catch (error) {
     throw signal.reason ?? error
   } finally {
@@ -68,17 +86,27 @@ async function attachSession(session: Session, target: SshTarget, command: strin
 
 async function attachProgram(
   options: OpenSshOptions,
-  command: string | undefined,
+  { command, forwards, onlyForwards }: Purpose,
   signal: AbortSignal,
 ): Promise<number> {
   const { removeFiles, words, env, pinHostKey } = prepareOpenSsh(options)
   const terminal = process.stdin.isTTY && process.stdout.isTTY ? '-t' : '-T'
-  const all = ['-o', 'ControlMaster=no', ...words, terminal, '--', options.target.alias, ...(command ? [command] : [])]
+  const tunnels = forwards.length > 0 ? ['-o', 'ExitOnForwardFailure=yes', ...forwards.flatMap(forwardWords)] : []
+  const all = [
+    '-o',
+    'ControlMaster=no',
+    ...tunnels,
+    ...words,
+    onlyForwards ? '-N' : terminal,
+    '--',
+    options.target.alias,
+    ...(command ? [command] : []),
+  ]
   try {
     const [status] = await once(spawn('ssh', all, { env, signal, stdio: 'inherit' }), 'exit')
-    pinHostKey()
     return status ?? KILLED_BY_SIGNAL
   } finally {
+    pinHostKey()
     removeFiles()
   }
 }

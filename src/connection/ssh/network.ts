@@ -32,6 +32,8 @@ interface Route extends Plan {
   readonly beyondSsh2: string | undefined
 }
 
+const firstHopOf = (route: Route): Route => (route.jump ? firstHopOf(route.jump) : route)
+
 export interface Attempt {
   readonly timeoutSeconds: number
   readonly signal: AbortSignal
@@ -62,7 +64,9 @@ export class SshNetwork {
     try {
       const login = await this.logIn(settings, attempt)
       if ('session' in login) return await ssh2Link(login.session, login.target)
-      return await login.server(() => this.#handshakes(openSshLink, login.openSsh, attempt.signal))
+      return await login
+        .server(() => this.#handshakes(openSshLink, login.openSsh, attempt.signal))
+        .catch((error) => Promise.reject(refusalOfStranger(login.openSsh.instance, error)))
     } catch (error) {
       const isSilence = error instanceof LoginFailure && error.stage === 'no route' && !attempt.signal.aborted
       throw (isSilence && (await this.#outOfReach(settings, error))) || error
@@ -82,6 +86,8 @@ export class SshNetwork {
   async logIn(settings: ConnectionSettings, attempt: Attempt): Promise<Entrance> {
     const route = await this.#route(settings, settings, 0)
     const { target } = route
+    const first = firstHopOf(route)
+    if (!first.target.proxyCommand) await first.instance?.requireWayIn?.(first.target.hostname, first.target.port)
     const reason = settings.transport === 'openssh' ? 'the openssh transport' : route.beyondSsh2
     if (!reason || this.#options.dialer.confined) return { session: await this.#open(route, attempt), target }
     if (!hasSshProgram()) throw badSetUp(`${reason} needs the ssh program`, 'Install the OpenSSH client.')
@@ -154,7 +160,7 @@ export class SshNetwork {
       return this.#handshakes(() =>
         logIn(typeof socket === 'string' ? dialByCommand(socket) : socket, route, seconds, signal),
       )
-    })
+    }).catch((error) => Promise.reject(refusalOfStranger(route.instance, error)))
   }
 
   /** One connection to a jump host serves every host behind it. */
@@ -180,4 +186,13 @@ export class SshNetwork {
     this.#servers.set(key, limit)
     return limit
   }
+}
+
+function refusalOfStranger(instance: KnownInstance | undefined, error: unknown): unknown {
+  const isRefusal = error instanceof LoginFailure && /Permission denied(?!.*(booting|nologin))/is.test(error.message)
+  if (!isRefusal || !instance?.knowsOnlyOthers) return error
+  return badSetUp(
+    error.message,
+    'Give your key with --private-key. If it is new to the stack, add it to "authorized_keys" in the stack file, and have someone who can log in run "muster up".',
+  )
 }

@@ -8,6 +8,7 @@ import { channelOfChild } from '../child-channel.ts'
 import type { KnownInstance } from '../known-instances.ts'
 import { type Link, LOGIN_SECONDS, LoginFailure, SHELLS_PER_LINK, type Stage } from '../link.ts'
 import { loginCommand } from '../shell/login-command.ts'
+import { trustingOnly } from './fingerprint.ts'
 import { changedPin } from './host-keys.ts'
 import { jumpOption } from './login-words.ts'
 import { addressOf, keepaliveOf, type SshTarget } from './target.ts'
@@ -60,12 +61,14 @@ export function prepareOpenSsh({
   writeFileSync(pins, instance && pinned ? `${instance.id} ${pinned}\n` : '')
   const answer = `case $1 in *[Pp]assword*) printf '%s\\n' "$MUSTER_SSH_PASSWORD" ;; *) exit 1 ;; esac`
   if (password) writeFileSync(askPass, `#!/bin/sh\n${answer}\n`, { mode: 0o700 })
+  const shared = pinned ? undefined : instance?.sharedFingerprint
   const keepalive = keepaliveOf(target)
   const knownHosts = instance || !checksHostKey ? [pins] : target.knownHostsFiles.user
   const options = [
     ...(hop ? [jumpOption(['-o', 'ControlMaster=no', ...hop.words], jump.target.alias)] : []),
     `UserKnownHostsFile=${knownHosts.map((file) => `"${file.replaceAll('%', '%%')}"`).join(' ') || '/dev/null'}`,
     ...(instance ? [`HostKeyAlias=${instance.id}`, 'CheckHostIP=no', 'UpdateHostKeys=no', 'HashKnownHosts=no'] : []),
+    ...(shared ? trustingOnly(shared, pins) : []),
     ...(instance || !checksHostKey ? ['StrictHostKeyChecking=accept-new', 'GlobalKnownHostsFile=/dev/null'] : []),
     ...(target.identitiesOnly ? ['IdentitiesOnly=yes'] : []),
     ...(password ? ['NumberOfPasswordPrompts=1'] : interactive ? [] : ['BatchMode=yes']),

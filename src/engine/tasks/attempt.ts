@@ -1,4 +1,5 @@
 import { TimedOut, TimeLimit } from '../../computing/time-limit.ts'
+import { CannotAsk } from '../../connection/known-instances.ts'
 import { sleep } from '../../core/sleep.ts'
 import type { Condition, Dict, Raw } from '../../core/value.ts'
 import { holds } from '../../jinja/index.ts'
@@ -6,7 +7,7 @@ import { type Scope, withVariables } from '../../jinja/scope.ts'
 import type { ModuleResult, Observed } from '../../modules/sdk/module.ts'
 import { numberKeyword } from '../plays/keywords.ts'
 import { runInBackground } from './background.ts'
-import { type Call, NotLaunchedYet, type TaskSite } from './call.ts'
+import type { Call, TaskSite } from './call.ts'
 import { type CallResult, completed, failedCall, says, skippedCall } from './call-result.ts'
 import { computeWithin, runWithin, timeLimit, timeLimitIfKnown } from './timeout.ts'
 
@@ -87,7 +88,7 @@ async function attempt(site: TaskSite, call: Call, { observed, limit }: HeadStar
     const result: Dict = completed(fields)
     return { result, differences, sets, touched: says(result, 'changed') || says(result, 'failed') }
   } catch (error) {
-    if (!(error instanceof NotLaunchedYet)) return { ...failedCall(run, error, site.step), touched: true }
+    if (!(error instanceof CannotAsk)) return { ...failedCall(run, error, site.step), touched: true }
     run.hosts.of(site.host).notLaunched ||= call.delegate === undefined
     return skippedCall({ msg: error.message })
   }

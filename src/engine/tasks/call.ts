@@ -1,5 +1,7 @@
 import { missingModule } from '../../check/missing-module.ts'
 import type { Connection, Shell } from '../../connection/connection.ts'
+import { runFollowed } from '../../connection/follow.ts'
+import { CannotAsk } from '../../connection/known-instances.ts'
 import { MusterError } from '../../core/errors.ts'
 import { type Dict, Template } from '../../core/value.ts'
 import type { Scope } from '../../jinja/scope.ts'
@@ -113,12 +115,18 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
       return environment()
     },
     shell: {
-      run: async (script, own = {}) =>
-        shellOf(site, connection(), target()).run(script, {
+      async run(script, own = {}) {
+        const shell = shellOf(site, connection(), target())
+        const all = {
           ...own,
           environment: own.environment ? new Map([...environment(), ...own.environment]) : environment(),
           signal: own.signal ?? signal,
-        }),
+        }
+        if (!own.followed || !options.followsOutput || !isSurelyOpen(quiet)) return shell.run(script, all)
+        return runFollowed(shell, script, { ...all, progress: true }, (stream, text) =>
+          run.emit({ type: 'task-output', task: heading, host, stream, text }),
+        )
+      },
     },
     scope,
     files: run.files,
@@ -132,6 +140,15 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
     waiting: (message) => quiet() || run.emit({ type: 'task-waiting', task: heading, host, message }),
   })
   return { module, args, scope, delegate, check, diff, context }
+}
+
+/** A `no_log` that cannot be worked out before the command has run may yet prove true. */
+function isSurelyOpen(quiet: () => boolean | undefined): boolean {
+  let isOpen = false
+  tryAhead(() => {
+    isOpen = !quiet()
+  })
+  return isOpen
 }
 
 /** An error comes again when the value is needed. */
@@ -152,12 +169,9 @@ function delegateOf({ frame, step }: TaskSite, scope: Scope): string | undefined
   })
 }
 
-/** Under `plan`, the task's host is an instance that `up` has yet to launch. */
-export class NotLaunchedYet extends MusterError {}
-
 function connectionTo(run: Run, { settings }: TaskTarget): Connection {
   for (let hop = settings.transport === 'local' ? undefined : settings; hop; hop = hop.jump) {
-    if (run.cloud.instances.at(hop.address)?.planned) throw new NotLaunchedYet(`${hop.host} is not running yet`)
+    if (run.cloud.instances.at(hop.address)?.planned) throw new CannotAsk(`${hop.host} is not running yet`)
   }
   return run.connections.get(settings)
 }

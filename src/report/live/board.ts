@@ -14,6 +14,8 @@ export interface TaskRow {
   readonly total: number
   /** The hosts that have not finished, each with what it last said that it waits for. */
   readonly busy: Map<string, string | undefined>
+  /** What the commands of those hosts have printed last. */
+  readonly printed: Map<string, string>
   readonly outcomes: Map<Outcome, number>
 }
 
@@ -48,14 +50,26 @@ export function update(board: Board, event: Event, now: number): TaskRow | undef
     // Includes and `meta` end without a result for every host.
     for (const [id, { task }] of tasks) if (/^(meta|include_(tasks|role))$/.test(task.module)) tasks.delete(id)
     const busy = new Map(event.hosts.map((host) => [host, undefined]))
-    tasks.set(event.task.id, { task: event.task, since: now, total: busy.size, busy, outcomes: new Map() })
+    tasks.set(event.task.id, {
+      task: event.task,
+      since: now,
+      total: busy.size,
+      busy,
+      printed: new Map(),
+      outcomes: new Map(),
+    })
   } else if (event.type === 'task-waiting') {
     tasks.get(event.task.id)?.busy.set(event.host, event.message)
+  } else if (event.type === 'task-output') {
+    if (event.text.trim()) tasks.get(event.task.id)?.printed.set(event.host, event.text)
+  } else if (event.type === 'item-finished') {
+    tasks.get(event.task.id)?.printed.delete(event.host)
   } else if (event.type === 'task-retrying') {
     tasks.get(event.task.id)?.busy.set(event.host, `retrying, ${event.retriesLeft} left`)
   } else if (event.type === 'task-finished') {
     const row = tasks.get(event.task.id)
     row?.busy.delete(event.host)
+    row?.printed.delete(event.host)
     row?.outcomes.set(event.outcome, (row.outcomes.get(event.outcome) ?? 0) + 1)
     if (row?.busy.size === 0 && tasks.delete(event.task.id)) return row
   } else if (event.type === 'recap') {

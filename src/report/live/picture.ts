@@ -1,7 +1,8 @@
 import type { Outcome } from '../../core/events.ts'
 import { firstFew } from '../../core/lists.ts'
 import { duration } from '../duration.ts'
-import { safe } from '../scrub.ts'
+import { printableLines } from '../output-lines.ts'
+import { safe, safeHost } from '../scrub.ts'
 import { rollLine } from '../stack.ts'
 import type { Style } from '../style.ts'
 import type { Board, InstanceRow, TaskRow } from './board.ts'
@@ -16,6 +17,7 @@ export interface Window {
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 const MOST_INSTANCES = 10
+const MOST_OUTPUTS = 8
 /** Naming the slow hosts of every quick task would only flicker. */
 const SLOW_MS = 1000
 
@@ -61,7 +63,7 @@ export function instanceLine(row: InstanceRow, nameWidth: number, window: Window
   return (until === undefined ? style.changed(head) : style.ok(head)) + style.dim(tail)
 }
 
-function taskLines({ task, since, total, busy }: TaskRow, window: Window): string[] {
+function taskLines({ task, since, total, busy, printed }: TaskRow, window: Window): string[] {
   const { columns, now, style } = window
   const done = total - busy.size
   const barWidth = total > 1 && columns >= 50 ? Math.min(20, Math.floor(columns / 5)) : 0
@@ -70,8 +72,18 @@ function taskLines({ task, since, total, busy }: TaskRow, window: Window): strin
   const figures = fit(`${total > 1 ? `${done}/${total}  ` : ''}${duration(now - since)}`, columns - 2)
   const name = fit(safe(task.name), columns - figures.length - barWidth - 5)
   const head = `${style.changed(spinner(window))} ${name && `${style.bold(name)}  `}${bar}${figures}`
-  const notes = now - since < SLOW_MS ? [] : holdingUp(busy, total)
+  const notes =
+    now - since < SLOW_MS ? [] : [...(printed.size < busy.size ? holdingUp(busy, total) : []), ...lastLines(printed)]
   return [head, ...notes.map((note) => style.dim(fit(`  ${note}`, columns)))]
+}
+
+function lastLines(printed: TaskRow['printed']): string[] {
+  const lastOf = (text: string) => printableLines(text).findLast((line) => line.trim()) ?? ''
+  const shown = [...printed].slice(0, MOST_OUTPUTS)
+  return [
+    ...shown.map(([host, text]) => `${safeHost(host)} | ${lastOf(text).replace(/\s+/g, ' ').trim()}`),
+    ...(printed.size > shown.length ? [`and ${printed.size - shown.length} more`] : []),
+  ]
 }
 
 /** Who, and then why. A task's only host goes without saying. */

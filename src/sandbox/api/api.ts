@@ -7,6 +7,7 @@ import { route53 } from '../route53/service.ts'
 import { secretsManager, ssm } from '../secrets/services.ts'
 import { type Account, Accounts } from './accounts.ts'
 import { ApiError } from './api-error.ts'
+import { jsonService } from './json-service.ts'
 import type { Received, Reply, Service } from './service.ts'
 import { Throttle } from './throttle.ts'
 import { element, queryReply } from './xml.ts'
@@ -16,7 +17,10 @@ export interface Answer extends Reply {
   readonly lost?: boolean
 }
 
-const SERVICES = [ec2, iam, route53, elb, ssm, secretsManager]
+/** The sandbox knows no price, and makes none up. */
+const pricing = jsonService('pricing', { GetProducts: () => ({ PriceList: [] }) })
+
+const SERVICES = [ec2, iam, route53, elb, ssm, secretsManager, pricing]
 
 /** Whether any of the sandbox's services has this call. */
 export const answers = (action: string) => SERVICES.some((service) => service.knows(action))

@@ -50,6 +50,8 @@ export interface Faults {
   readonly zoneRoom?: number | undefined
   /** There is no spot capacity. */
   readonly noSpot?: boolean | undefined
+  /** What every type costs as spot. By default none has a price. */
+  readonly spotPrice?: number | undefined
   /** A launch is denied unless it gives its instances this tag, as some IAM policies have it. */
   readonly requiredTag?: string | undefined
   /** A terminated instance is listed for this long, and not for an hour. Its token still lasts a day. */

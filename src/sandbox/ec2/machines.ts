@@ -19,6 +19,8 @@ export interface Machines {
   stop(id: string): void
   /** Called once for an instance that has ever booted. */
   destroy(id: string): void
+  /** What went wrong with its boot or its user data, a line each. */
+  troublesOf?(id: string): readonly string[]
   /** A volume comes or goes. The machine may not have booted yet, or be gone. */
   attach?(id: string, volumeId: string): void
   detach?(id: string, volumeId: string): void

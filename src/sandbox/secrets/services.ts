@@ -3,33 +3,14 @@
 import type * as SecretsManager from '@aws-sdk/client-secrets-manager'
 import type * as Ssm from '@aws-sdk/client-ssm'
 import { shortHash } from '../../core/short-hash.ts'
-import { regionOf } from '../api/accounts.ts'
 import { ApiError } from '../api/api-error.ts'
-import type { AnyHandler, HandlersOf } from '../api/handlers.ts'
-import type { Service } from '../api/service.ts'
+import type { HandlersOf } from '../api/handlers.ts'
+import { jsonService } from '../api/json-service.ts'
 import type { Region } from '../ec2/region.ts'
 
 type SsmAction = 'PutParameter' | 'GetParameter' | 'GetParametersByPath'
 type SecretsAction = 'CreateSecret' | 'DeleteSecret' | 'GetSecretValue' | 'ListSecrets'
 export type Action = SsmAction | SecretsAction
-
-const jsonService = (name: string, handlers: object): Service => ({
-  name,
-  global: false,
-  contentType: 'application/x-amz-json-1.1',
-  codes: { denied: 'AccessDeniedException', serverError: 'InternalServerError' },
-  throttled: () => new ApiError('ThrottlingException', 'Rate exceeded'),
-  read: ({ target = '', body }) => ({ action: target.split('.')[1] ?? '', parameters: new URLSearchParams({ body }) }),
-  knows: (action) => Object.hasOwn(handlers, action),
-  encodeError: ({ code, message }) => JSON.stringify({ __type: code, message }),
-  carryOut({ action, parameters }, account, region) {
-    const handler = (handlers as Record<string, AnyHandler<Region>>)[action]
-    return {
-      status: 200,
-      body: JSON.stringify(handler?.(regionOf(account, region), JSON.parse(parameters.get('body') ?? '')) ?? {}),
-    }
-  },
-})
 
 function page<T>(all: readonly T[], token = '0') {
   const end = Number(token) + 10

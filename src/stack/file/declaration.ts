@@ -1,4 +1,4 @@
-import { IMAGE_NAMES } from '../../aws/ec2/image-names.ts'
+import { canNameOwnImage, IMAGE_NAMES } from '../../aws/ec2/image-names.ts'
 import { MusterError } from '../../core/errors.ts'
 import { didYouMean } from '../../core/nearest.ts'
 import { canonicalBlock } from '../../modules/aws/ec2/cidr.ts'
@@ -31,9 +31,10 @@ const size = () =>
     })
 
 function checkImage(image: string): string {
-  if (IMAGE_NAMES.has(image) || /^ami-[\da-f]+$/.test(image)) return image
+  if (IMAGE_NAMES.has(image) || /^ami-[\da-f]+$/.test(image) || canNameOwnImage(image)) return image
   const hint =
-    didYouMean(image, IMAGE_NAMES.keys()) ?? `Give an AMI id, or one of ${[...IMAGE_NAMES.keys()].join(', ')}.`
+    didYouMean(image, IMAGE_NAMES.keys()) ??
+    `Give an AMI id, the name of an image of your own, or one of ${[...IMAGE_NAMES.keys()].join(', ')}.`
   throw new MusterError(`"${image}" is not an image that muster knows`, { hint })
 }
 
@@ -118,8 +119,10 @@ export const groupParams = {
   type: someOf(alternatives()).describe('The instance type, or several in order of preference. t3.micro by default.'),
   image: text()
     .map(checkImage)
-    .describe(`An AMI id, or one of ${[...IMAGE_NAMES.keys()].join(', ')}. ubuntu-24.04 by default.`),
-  user: text().describe('The login user. An image name brings its own; an AMI id needs one.'),
+    .describe(
+      `An AMI id, the name of an image of your own, or one of ${[...IMAGE_NAMES.keys()].join(', ')}. ubuntu-24.04 by default.`,
+    ),
+  user: text().describe('The login user. An image name brings its own; any other image needs one.'),
   disk: size().describe("The size of the root disk in GiB. The image's own by default."),
   ports: listOf(port()).describe(
     'Open to the internet, as in [80, 8000-8080, 53/udp], or to a group or range: {port, from}.',
@@ -159,6 +162,9 @@ export const stackFileParams = {
     "Who may reach SSH. By default, the caller's address is added on each run.",
   ),
   key,
+  authorized_keys: listOf(text()).describe(
+    'Public keys, or their files. Each "up" writes them to the login user, and revokes those that were dropped.',
+  ),
   wait: boolean().describe('Wait until every host answers SSH before the plays. True by default.'),
   batch: text()
     .map(readBatchSize)
@@ -177,6 +183,7 @@ export const stackFileParams = {
 export const LITERAL_ONLY: ReadonlySet<string> = new Set([
   'stack',
   'ssh_from',
+  'authorized_keys',
   'wait',
   'batch',
   'defaults',

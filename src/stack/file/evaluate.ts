@@ -36,7 +36,7 @@ const LATER = /^(item|stack_\w+|ansible_loop\w*)$/
 const NEVER_EMPTY = ['count', 'type', 'image']
 
 /** The file's hosts in order, by their Name tags. Reports every value that is wrong, and then throws if there was any. */
-export async function declaredHosts(groups: readonly Group[], evaluation: Evaluation) {
+export async function declaredHosts({ groups, sshFrom, teamKeys }: StackFile, evaluation: Evaluation) {
   const { stack, inventory, emit } = evaluation
   const problems = new Map<string, ReturnType<typeof problemOf>>()
   const hosts = new Map<string, DeclaredHost>()
@@ -60,6 +60,8 @@ export async function declaredHosts(groups: readonly Group[], evaluation: Evalua
       groups: inventory.withAncestors(group.name),
       user: user === undefined ? undefined : toText(user),
       via: group.via && `${group.via}-1`,
+      admitsCallers: !sshFrom,
+      hasTeamKeys: Boolean(teamKeys?.length),
       group,
       values,
       hasUserData: values.has('user_data') ? Boolean(values.get('user_data')) : group.settings.has('user_data'),

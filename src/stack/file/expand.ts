@@ -1,22 +1,21 @@
 import { type Raw, Template } from '../../core/value.ts'
 import { VIA_VARIABLE } from '../../playbook/connection-settings.ts'
 import { repr } from '../../python/text.ts'
-import { writtenText } from '../../yaml/variables.ts'
 import { balancerParts } from './balancer.ts'
 import { firewallsOf, firewallTasks } from './firewall.ts'
+import type { GroupKey, KeySetting } from './keys.ts'
+import { keysOf } from './keys.ts'
 import type { Network } from './network.ts'
 import { existingNetworks, networkOf, reachChecks } from './network.ts'
-import { ownKey } from './own-key.ts'
 import { ownNetwork } from './own-network.ts'
 import { check, launchedOf, orElse, ownPlay, regionDefaults, resultsOf } from './parts.ts'
 import type { Group, StackFile } from './read.ts'
 import { roleNameOf, roleTasks } from './role.ts'
+import { teamKeysPlay } from './team-keys.ts'
 import { keptVolumeTasks, launchedVolumes, mountPlays, volumeIdsOf } from './volumes.ts'
 import { from, jinja, type Written } from './write.ts'
 
-export interface Expansion {
-  readonly stack: string
-  readonly file: string
+export interface Expansion extends KeySetting {
   /** Who may reach SSH if the file does not say. */
   readonly caller: string
 }
@@ -28,14 +27,14 @@ export async function expand(
   stackFile: StackFile,
   expansion: Expansion,
 ): Promise<{ before: Written[]; after: Written[] }> {
-  const { groups, wait, network, balancer } = stackFile
+  const { groups, wait, network, balancer, teamKeys } = stackFile
   const { stack } = expansion
   const keys = await keysOf(groups, expansion)
   const networks = network ? [ownNetwork(stackFile, network, stack)] : existingNetworks(groups)
   const front = balancer && balancerParts(stackFile, balancer, networkOf(networks, balancer.group), stack)
   const firewalls = networks.map((each) => firewallTasks(stackFile, each, expansion))
   const machineFor = (group: Group) =>
-    machineOf(stackFile, group, stack, keys.of(group).name, networkOf(networks, group.name))
+    machineOf(stackFile, group, stack, keys.of(group), networkOf(networks, group.name))
   const machines = Object.fromEntries(groups.map((group) => [group.name, machineFor(group)]))
   const needsZones = network || groups.some(({ settings }) => settings.has('role'))
   const launch = {
@@ -61,15 +60,18 @@ export async function expand(
       ...(front ? [{ name: 'Tell of the load balancer', set_fact: { load_balancer: front.hostVariable } }] : []),
     ],
   }
+  const names = groups.map(({ name }) => name)
+  const team = teamKeys && teamKeysPlay(teamKeys, names, stackFile.positionOf('authorized_keys'), keys.publicHalf)
   const waiting = {
-    ...ownPlay(
-      'Wait until the hosts answer',
-      groups.map(({ name }) => name),
-    ),
+    ...ownPlay('Wait until the hosts answer', names),
     tasks: [{ name: 'Log in', wait_for_connection: { timeout: 600 } }],
   }
   return {
-    before: [launch, ...(wait && groups.length > 0 ? [waiting] : []), ...mountPlays(groups)],
+    before: [
+      launch,
+      ...(groups.length > 0 ? [wait ? waiting : undefined, team].filter(Boolean) : []),
+      ...mountPlays(groups),
+    ],
     after: [...healthPlays(stackFile), ...(front?.plays ?? [])],
   }
 }
@@ -100,37 +102,7 @@ function countChecks(groups: readonly Group[]): Written[] {
     })
 }
 
-/**
- * One key pair for each distinct key. A slash can't be in a stack's name, so no two stacks share a name.
- * These names are for new pairs: with `reuse`, a key keeps the pair that it has, however the groups have changed.
- */
-async function keysOf(groups: readonly Group[], { stack, file }: Expansion) {
-  const idOf = ({ settings }: Group) => writtenText(settings.get('key') ?? '')
-  // Two paths may lead to one key, and then the first names the pair.
-  const ids = [...new Set(groups.map(idOf))].sort()
-  const keyOf = async (id: string, index: number) => {
-    const users = groups.filter((group) => idOf(group) === id)
-    const afterGroups = users.map(({ name }) => `muster/${stack}/${name}`).sort()
-    const name = id === '' || ids.length === 1 ? `muster/${stack}` : afterGroups[0]
-    const register = id === '' ? 'stack_key' : `stack_key_${index + 1}`
-    const pairName = jinja(`${register}.key.name`)
-    const given = users[0]?.settings.get('key')
-    if (given === undefined) {
-      const task = { name: 'Generate a key pair', ec2_key: { name, key_type: 'ed25519', reuse: afterGroups }, register }
-      return { name: pairName, task, file: jinja(`${register}.key.private_key_file`) }
-    }
-    const at = users[0]?.positions.get('key')
-    const { path, material } = await ownKey(given, file, at)
-    const ec2_key = { name, key_material: material, reuse: afterGroups }
-    const task = from(at, { name: 'Import your key', ec2_key, vars: { stack_key_file: path }, register })
-    return { name: pairName, file: path, task }
-  }
-  const keys = await Promise.all(ids.map(keyOf))
-  const of = (group: Group) => keys[ids.indexOf(idOf(group))] as (typeof keys)[number]
-  return { tasks: keys.map(({ task }) => task), of }
-}
-
-function machineOf(stackFile: StackFile, group: Group, stack: string, keyPair: Raw, network: Network) {
+function machineOf(stackFile: StackFile, group: Group, stack: string, key: GroupKey, network: Network) {
   const { settings, isPrivate } = group
   const launched = [
     'count',
@@ -153,7 +125,8 @@ function machineOf(stackFile: StackFile, group: Group, stack: string, keyPair: R
     public_ip: isPrivate && !stackFile.network ? false : settings.get('public_ip'),
     instance_profile: roleNameOf(stack, group) ?? settings.get('instance_profile'),
     volumes: volumes.length > 0 ? volumes : undefined,
-    key_pair: keyPair,
+    key_pair: jinja(`${key.register}.key.name`),
+    stand_in_key: key.standIn,
     firewalls: firewallsOf(stackFile, group, stack),
   }
   return machine
@@ -191,6 +164,7 @@ function launchTask(stack: string, groups: readonly Group[], machines: readonly 
       instance_type: setting('type'),
       image_id: setting('image'),
       key_name: setting('key_pair'),
+      stand_in_key: optional('stand_in_key'),
       security_groups: optional('security_groups')
         ? jinja(`stack_groups[item.0].firewalls + ${listOf('security_groups')}`)
         : setting('firewalls'),
@@ -214,7 +188,12 @@ function launchTask(stack: string, groups: readonly Group[], machines: readonly 
   }
 }
 
-function addHostTask(groups: readonly Group[], group: Group, keyFile: Raw, load_balancer: Written): Written {
+function addHostTask(
+  groups: readonly Group[],
+  group: Group,
+  keyFile: Raw | undefined,
+  load_balancer: Written,
+): Written {
   const { name, settings, at, positions } = group
   const gate = groups.find((other) => other.name === group.via)
   const noGate = repr(`${name} is reached through ${group.via}, which has no instance`)

@@ -15,6 +15,8 @@ import type { BatchSize } from '../roll/batch-size.ts'
 import { contradictionsIn } from './contradictions.ts'
 import { balancerParams, groupParams, type networkParams, stackFileParams } from './declaration.ts'
 import type { Port } from './ports.ts'
+import type { TeamKey } from './team-keys.ts'
+import { readTeamKeys } from './team-keys.ts'
 import { validate } from './validate.ts'
 import type { Volume } from './volumes.ts'
 import { volumesOf } from './volumes.ts'
@@ -54,6 +56,7 @@ export interface StackFile {
   positionOf(key: string): Position | undefined
   readonly region: Raw | undefined
   readonly sshFrom: readonly string[] | undefined
+  readonly teamKeys: readonly TeamKey[] | undefined
   readonly wait: boolean
   readonly batchSize: BatchSize | undefined
   readonly network: Arguments<typeof networkParams> | undefined
@@ -90,6 +93,7 @@ export function readStackFile({ file, text }: Given, settings: RawDict, emit: Em
     positionOf: (key) => keyPosition(settings, key) ?? keyPosition(settings, 'instances'),
     region: settings.get('region') ?? undefined,
     sshFrom: sshFrom === null ? undefined : stackFileParams.ssh_from.read(sshFrom as Value, 'ssh_from'),
+    teamKeys: readTeamKeys(settings, file),
     wait: asBoolean(settings.get('wait')) ?? true,
     batchSize: batch === null ? undefined : stackFileParams.batch.read(batch as Value, 'batch'),
     network: network === null ? undefined : stackFileParams.network.read(network as Value, 'network'),
@@ -132,7 +136,8 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
   }
   const user = settings.get('user') ?? IMAGE_NAMES.get(String(settings.get('image')))?.user
   if (user === undefined) {
-    const hint = 'Add "user:" beside the image, as in "user: ubuntu" or "user: ec2-user".'
+    const names = [...IMAGE_NAMES.keys()].join(', ')
+    const hint = `Add "user:" beside the image, as in "user: ubuntu" or "user: ec2-user". Only these bring their own: ${names}.`
     throw new MusterError(`muster cannot tell which user logs in to the image of "${name}"`, {
       at: keyPosition(instances, name),
       hint,

@@ -2,12 +2,14 @@ import type { Instance } from '@aws-sdk/client-ec2'
 import { unwrittenTagsOf } from '../../aws/ec2/batch-tag.ts'
 import { instanceName, instances, isLive } from '../../aws/ec2/instance.ts'
 import { ec2Service } from '../../aws/ec2/service.ts'
-import { type Tags, tagList, tagOf } from '../../aws/tags.ts'
+import { MOST_TAGS, type Tags, tagList, tagOf, tagsOf } from '../../aws/tags.ts'
 import type { KnownInstances, Login } from '../../connection/known-instances.ts'
 import { parseSshArguments } from '../../connection/ssh/arguments.ts'
+import { fingerprintOf } from '../../connection/ssh/fingerprint.ts'
 import { MusterError } from '../../core/errors.ts'
 import { type Emit, warningEvent } from '../../core/events.ts'
 import { firstFew } from '../../core/lists.ts'
+import { TAG } from '../../core/ownership.ts'
 import { asNumber, type Variables } from '../../core/value.ts'
 import type { Inventory } from '../../inventory/inventory.ts'
 import { CONNECTION_VARIABLES, type Setting, VIA_VARIABLE } from '../../playbook/connection-settings.ts'
@@ -15,7 +17,8 @@ import { splitWords } from '../../words/shell-words.ts'
 import type { ListedRegion } from '../find-stack.ts'
 import { instancesIn } from '../owned.ts'
 import type { StateFolder } from '../state/state-folder.ts'
-import { type HostIdentity, hostTagsOf, identityIn } from './host-tags.ts'
+import { type HostIdentity, hostTagsOf, identityIn, JUMP_HOST, taggedHost } from './host-tags.ts'
+import { keptVariables } from './host-variables.ts'
 
 /** An instance as the run's inventory has it. It may stand there under several names. */
 export interface InventoryHost {
@@ -23,6 +26,8 @@ export interface InventoryHost {
   readonly groups: Set<string>
   readonly login: Login
   readonly via: string | undefined
+  /** Its own variables, as far as they are fit to keep. */
+  readonly variables: Variables
 }
 
 /** By the instance's id. */
@@ -35,17 +40,28 @@ export function inventoryHosts(known: KnownInstances, inventory: Inventory, play
     if (id === undefined) continue
     const earlier = byId.get(id)
     const groups = new Set([...(earlier?.groups ?? []), ...inventory.groupsOf(name)])
-    byId.set(id, { names: [...(earlier?.names ?? []), name], groups, login, via: declaredJumpHost(variables) })
+    byId.set(id, {
+      names: [...(earlier?.names ?? []), name],
+      groups,
+      login,
+      via: declaredJumpHost(variables),
+      variables: inventory.ownVariablesOf(name),
+    })
   }
   return byId
 }
 
 /** Keeps each instance's groups for `muster ssh` and the like, and a login for those that no play connected to. */
 export function rememberHosts(state: StateFolder, hosts: ReadonlyMap<string, InventoryHost>): void {
-  for (const [id, { groups, login }] of hosts) {
+  for (const [id, { groups, login, variables }] of hosts) {
     const earlier = state.host(id)
     const firstKeyFile = earlier.firstKeyFile ?? earlier.login?.keyFile
-    state.noteHost(id, { groups: [...groups], firstKeyFile, ...(earlier.reached ? {} : { login }) })
+    state.noteHost(id, {
+      groups: [...groups],
+      variables: keptVariables(variables),
+      firstKeyFile,
+      ...(earlier.reached ? {} : { login }),
+    })
   }
 }
 
@@ -55,6 +71,9 @@ interface Tagging {
   readonly written: ReadonlyMap<string, Tags>
   /** Hundreds of calls are not worth waiting for after an interrupt, and a batch's own tag says all that is needed. */
   readonly hurried: boolean
+  readonly newPins: ReadonlyMap<string, Promise<boolean>>
+  /** What a stack file says of access to its hosts. */
+  readonly access: Pick<HostIdentity, 'admitsCallers' | 'hasTeamKeys'>
   readonly emit: Emit
 }
 
@@ -62,7 +81,7 @@ interface Tagging {
 export async function tagHosts(
   { session, state, owned }: ListedRegion,
   hosts: ReadonlyMap<string, InventoryHost>,
-  { whole, written, hurried, emit }: Tagging,
+  { whole, written, hurried, newPins, access, emit }: Tagging,
 ): Promise<void> {
   const unrecorded = new Map<string, string[]>()
   const note = (why: string, name: string) => unrecorded.set(why, [...(unrecorded.get(why) ?? []), name])
@@ -71,20 +90,44 @@ export async function tagHosts(
     const { login = host.login } = state.host(instances.idOf(instance))
     // A run that stopped short has not been through every group_by, nor worked out every login.
     const earlier = whole ? undefined : identityIn(instance)
+    const jump = jumpHostIn(() => login.sshArguments) ?? host.via
     return {
+      admitsCallers: access.admitsCallers,
+      hasTeamKeys: access.hasTeamKeys || (!whole && taggedHost(instance).hasTeamKeys),
+      port: login.port ?? earlier?.port,
       name: host.names.includes(login.host) ? login.host : host.login.host,
       groups: [...new Set([...host.groups, ...(earlier?.groups ?? [])])],
       user: login.user ?? earlier?.user,
-      via: login.via ?? jumpHostIn(() => login.sshArguments) ?? host.via ?? earlier?.via,
+      via: login.via ?? (jump && (hostAt(jump) ?? jump)) ?? earlier?.via,
     }
+  }
+
+  /** A jump host of the stack's goes by its name, since its address changes when it is stopped or replaced. */
+  function hostAt(jump: string): string | undefined {
+    const address = jump.replace(/^[^,]*@|:\d+$/g, '')
+    const login = [...hosts.values()].find(({ login }) => login.address === address)?.login
+    return login?.host === address ? undefined : login?.host
+  }
+
+  /** An older pin never overwrites the tag, which a colleague may have written since. */
+  async function hostKeyTag(instance: Instance): Promise<[string, string][]> {
+    const id = instances.idOf(instance)
+    const isDue = newPins.has(id) ? !hurried && !(await newPins.get(id)) : !tagOf(instance, TAG.hostKey)
+    const pin = isDue && hosts.has(id) && state.hostKey(id)
+    return pin ? [[TAG.hostKey, fingerprintOf(pin)]] : []
   }
 
   async function tag(instance: Instance): Promise<void> {
     const id = instances.idOf(instance)
     const host = hosts.get(id)
     const implied = written.has(id) ? new Map<string, string>() : unwrittenTagsOf(instance)
-    const { tags, leftOut } = host ? hostTagsOf(identityOf(instance, host)) : { tags: [], leftOut: [] }
-    const isThere = [...tags].every(([key, value]) => (written.get(id)?.get(key) ?? tagOf(instance, key)) === value)
+    const { tags: ofHost, leftOut } = host ? hostTagsOf(identityOf(instance, host)) : { tags: [], leftOut: [] }
+    // The fingerprint is the first to go where an instance has no room for more tags.
+    const hasRoom = new Map([...tagsOf(instance), ...ofHost]).set(TAG.hostKey, '').size <= MOST_TAGS
+    const ofKey = await hostKeyTag(instance)
+    if (!hasRoom && ofKey.length > 0) note('it has no room for the tag with its host key', instanceName(instance))
+    const tags = [...ofHost, ...(hasRoom ? ofKey : [])]
+    const isThere = tags.every(([key, value]) => (written.get(id)?.get(key) ?? tagOf(instance, key)) === value)
     if (implied.size > 0 ? hurried : isThere) return
     if (leftOut.length > 0) note(`a tag has no room for ${firstFew(leftOut, 3)}`, instanceName(instance))
     await session
@@ -98,7 +141,7 @@ export async function tagHosts(
 
   await Promise.all(instancesIn(owned).filter(isLive).map(tag))
   for (const [why, names] of unrecorded) {
-    const hint = 'From another machine, "--replace --limit" may leave such a host alone.'
+    const hint = 'From another machine, such a host may go by its Name tag, and "--limit" may leave it alone.'
     emit(warningEvent(`the host of ${firstFew(names, 3)} is not recorded in full: ${why}`, hint))
   }
 }
@@ -132,7 +175,7 @@ const declaredJumpHost = (variables: Variables) =>
 function jumpHostIn(words: () => readonly string[]): string | undefined {
   try {
     const jump = parseSshArguments(words()).options.get('proxyjump')?.[0]
-    return jump !== 'none' && /^[\w[][\w.@:,[\]-]*$/.test(jump ?? '') ? jump : undefined
+    return jump !== 'none' && JUMP_HOST.test(jump ?? '') ? jump : undefined
   } catch {
     return undefined
   }

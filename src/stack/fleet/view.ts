@@ -3,22 +3,23 @@ import { instanceName, instances, isLive, stateOf, successionsIn } from '../../a
 import { tagOf } from '../../aws/tags.ts'
 import { TAG } from '../../core/ownership.ts'
 import type { HostRow, StackView } from '../../core/stack-events.ts'
-import { latestExpiry } from '../expiry.ts'
+import { earliestCreation, latestExpiry } from '../expiry.ts'
 import { isA, type OwnedResource, ofKind, rowOf, withoutParts } from '../owned.ts'
 import type { HostRecord } from '../state/records.ts'
+import type { HostFinder } from './host-record.ts'
 
 export const inNaturalOrder = new Intl.Collator('en', { numeric: true }).compare
 
 export const byName = (a: { name: string }, b: { name: string }): number => inNaturalOrder(a.name, b.name)
 
 /** The live instances as hosts, in the order of their names. A successor comes after its predecessor. */
-export function hostRows(owned: readonly OwnedResource[], recordOf: (id: string) => HostRecord): HostRow[] {
+export function hostRows(owned: readonly OwnedResource[], hostOf: HostFinder): HostRow[] {
   const live = ofKind(instances, owned).filter(({ resource }) => isLive(resource))
   const predecessors = successionsIn(live.map(({ resource }) => resource))
   const rows = live.map((each) => {
     const predecessor = predecessors.get(each.resource)
-    const inherited = predecessor && !recordOf(each.id).login ? predecessor.InstanceId : undefined
-    return hostRow(each, recordOf(inherited ?? each.id), predecessor)
+    const own = hostOf(each.resource)
+    return hostRow(each, predecessor && !own.login ? hostOf(predecessor) : own, predecessor)
   })
   return rows.sort((a, b) => byName(a, b) || Number(a.rolling) - Number(b.rolling))
 }
@@ -47,17 +48,14 @@ function hostRow(
   }
 }
 
-export function viewOf(
-  stack: string,
-  owned: readonly OwnedResource[],
-  recordOf: (id: string) => HostRecord,
-): StackView {
+export function viewOf(stack: string, owned: readonly OwnedResource[], hostOf: HostFinder): StackView {
   return {
     stack,
-    hosts: hostRows(owned, recordOf),
+    hosts: hostRows(owned, hostOf),
     resources: withoutParts(owned)
       .filter((each) => !isA(instances, each))
       .map(rowOf),
+    createdAt: earliestCreation(owned)?.toISOString() ?? null,
     expiresAt: latestExpiry(owned)?.toISOString() ?? null,
   }
 }

@@ -1,9 +1,14 @@
 // What `plan` does once its plays have ended.
 
+import { instances } from '../../aws/ec2/instance.ts'
 import type { PlanRow, StackEvent } from '../../core/stack-events.ts'
 import type { CommandContext } from '../context.ts'
+import type { ListedRegion } from '../find-stack.ts'
 import { allOwned } from '../find-stack.ts'
 import { KINDS } from '../kinds.ts'
+import { ofKind } from '../owned.ts'
+import type { Placed } from '../prices.ts'
+import { placedIn } from '../prices.ts'
 import type { Played } from './close-up.ts'
 import { finalListing } from './final-listing.ts'
 import type { watchHosts } from './host-plan.ts'
@@ -27,16 +32,44 @@ export async function closePlan(
   const { orphans, doubt } = findOrphans(allOwned(sites), coverage)
   const inUse = closing.prune ? await orphansInUse(run, orphans, sites) : undefined
   const unfinished = succeeded ? [] : ['The plan is incomplete: a task failed or a host could not be reached.']
+  const rows = [
+    ...withBatches(run, hosts.earlyTraffic(coverage.registry)),
+    ...orphanRows(orphans, inUse),
+    ...hosts.rows(coverage.registry),
+  ].map((row) => ({ ...row, topic: KINDS.find(({ label }) => label === row.kind)?.topic }))
+  const [hourlyPrice, hourlyPriceNow] = await Promise.all([
+    succeeded ? run.prices.total(runningAfter(run, rows, sites)) : null,
+    run.prices.total(placedIn(sites)),
+  ])
   return {
     type: 'plan',
     stack: run.stack,
-    rows: [
-      ...withBatches(run, hosts.earlyTraffic(coverage.registry)),
-      ...orphanRows(orphans, inUse),
-      ...hosts.rows(coverage.registry),
-    ].map((row) => ({ ...row, topic: KINDS.find(({ label }) => label === row.kind)?.topic })),
+    rows,
+    hourlyPrice,
+    hourlyPriceNow,
     caveats: [...unfinished, ...run.warnings(), ...hosts.caveats(coverage.registry), ...(doubt ? [doubt] : [])],
   }
+}
+
+/** The instances as `up` would leave them. */
+function runningAfter(
+  { steps, foreseen }: StackRun,
+  rows: readonly PlanRow[],
+  sites: readonly ListedRegion[],
+): Placed[] {
+  const ended = new Set(rows.filter(({ action }) => /^(remove|replace|prune)$/.test(action)).map(({ id }) => id))
+  const switches = new Map(
+    steps.flatMap(({ id, details: [what] }) => (what === 'start' || what === 'stop' ? [[id, what]] : [])),
+  )
+  const all = new Map([...allOwned(sites).map((each) => [each.id, each] as const), ...foreseen])
+  return ofKind(instances, [...all.values()]).flatMap(({ id, resource }) => {
+    const site = sites.find(({ session }) => resource.Placement?.AvailabilityZone?.startsWith(session.region))
+    if (!site || ended.has(id) || switches.get(id) === 'stop') return []
+    return {
+      session: site.session,
+      instance: switches.has(id) ? { ...resource, State: { Name: 'running' as const } } : resource,
+    }
+  })
 }
 
 function withBatches({ roll, steps }: StackRun, earlyTraffic: string | undefined): PlanRow[] {

@@ -7,11 +7,13 @@ import type { PlanRow, ResourceRow, StackEvent } from '../../core/stack-events.t
 import type { RunResult } from '../../engine/run.ts'
 import type { Asking } from '../consent.ts'
 import type { CommandContext } from '../context.ts'
-import { allOwned, type ListedRegion, recordsOf, regionNames, withOwned } from '../find-stack.ts'
+import { allOwned, type ListedRegion, regionNames, withOwned } from '../find-stack.ts'
+import { hostsKnownAt } from '../fleet/host-record.ts'
 import { wasTakenIn } from '../fleet/limit.ts'
 import { type InventoryHost, tagHosts } from '../fleet/remember-hosts.ts'
 import { viewOf } from '../fleet/view.ts'
 import { handedOverIn, recordHandedOver } from '../handed-over.ts'
+import { placedIn } from '../prices.ts'
 import { restoreState } from '../state/private-keys.ts'
 import { urlsOf } from '../traffic.ts'
 import { recordKinds } from '../used-kinds.ts'
@@ -62,6 +64,7 @@ export async function closeUp(run: StackRun, played: Played, closing: Closing): 
   const { removed, clean, attention } = await tidy()
   const sites = removed ? await withOwned(run.stack, listed) : listed
 
+  const pricing = run.prices.total(placedIn(sites))
   // The list of what is running matters more.
   await keepRecords(run, played, sites, closing).catch((error) =>
     emit(warningEvent(`the stack's hosts are not all recorded: ${messageOf(error)}`)),
@@ -69,7 +72,7 @@ export async function closeUp(run: StackRun, played: Played, closing: Closing): 
   const used = sites.filter(({ owned }) => owned.length > 0)
   const isStanding = ({ id }: PlanRow) =>
     sites.some(({ owned }) => owned.some((each) => each.id === id)) && !run.hasEnded(id ?? '')
-  const view = viewOf(run.stack, allOwned(sites), recordsOf(sites))
+  const view = viewOf(run.stack, allOwned(sites), hostsKnownAt(sites, 'state'))
   const summary: Closed['summary'] = {
     type: 'stack',
     occasion: isUp ? 'up' : interrupted ? 'interrupted' : 'failed',
@@ -79,6 +82,7 @@ export async function closeUp(run: StackRun, played: Played, closing: Closing): 
     warnings: run.warnings(),
     urls: isUp ? await urlsOf(sites, closing) : [],
     ...view,
+    hourlyPrice: await pricing,
     hosts: view.hosts.map((host) => (run.roll.proven.has(host.id) ? { ...host, rolling: false } : host)),
   }
   return { summary, ownsSomething: used.length > 0, clean }
@@ -101,8 +105,11 @@ async function keepRecords(
 ) {
   for (const site of run.sites) restoreState(site, allOwned(sites))
   const handedOver = [...handedOverIn(run.sites.map((site) => ({ ...site, owned: site.before }))), ...run.handedOver]
+  const { naming, newPins, narrowing } = run
+  const [access = {}] = narrowing.declared?.values() ?? []
+  const tagging = { whole: coverage.whole, written: naming.written, hurried: signal.aborted, newPins, access, emit }
   for (const site of sites) {
-    await tagHosts(site, hosts, { whole: coverage.whole, written: run.naming.written, hurried: signal.aborted, emit })
+    await tagHosts(site, hosts, tagging)
     await recordHandedOver(site, handedOver, emit)
     await recordKinds(site, site.owned)
   }

@@ -11,6 +11,7 @@ import { type Tagged, type Tags, tagOf } from '../../aws/tags.ts'
 import { MusterError, type Position } from '../../core/errors.ts'
 import { firstFew } from '../../core/lists.ts'
 import { type Step, TAG } from '../../core/ownership.ts'
+import type { CallerKey } from '../caller-key.ts'
 import type { CommandContext } from '../context.ts'
 import { hostTagsOf } from '../fleet/host-tags.ts'
 import { withinLimit } from '../fleet/limit.ts'
@@ -23,6 +24,7 @@ import { surveyFirstKinds, surveyOwned } from '../listing.ts'
 import type { StackName } from '../name.ts'
 import { refuseOtherOrigin } from '../origin.ts'
 import { asOwned, instancesIn, type OwnedResource } from '../owned.ts'
+import type { Prices } from '../prices.ts'
 import { regionOf } from '../regions.ts'
 import { Batch } from '../roll/batch.ts'
 import type { Roll } from '../roll/roll.ts'
@@ -40,7 +42,8 @@ import { resourceOf } from './steps.ts'
 export interface StackRunOptions extends CommandContext {
   readonly stack: StackName
   readonly origin: string
-  readonly expiry: string | undefined
+  /** `null` lifts it. */
+  readonly expiry: string | null | undefined
   /** For `plan`: nothing changes, in AWS or on disk. */
   readonly readOnly: boolean
   readonly roll: Roll
@@ -49,6 +52,8 @@ export interface StackRunOptions extends CommandContext {
   /** The first that the file names. */
   readonly namedRegion: string | undefined
   readonly narrowing: Narrowing
+  readonly callerKey: CallerKey
+  readonly prices: Prices
 }
 
 /** One run of the file under `up` or `plan`, and all that it has learnt. Its modules see it as their `Ownership`. */
@@ -57,6 +62,7 @@ export class StackRun implements Ownership {
   readonly readOnly: boolean
   readonly cloud: Cloud
   readonly roll: Batch
+  readonly prices: Prices
   readonly naming: ReturnType<typeof createNaming>
   readonly steps: Step[] = []
   readonly failures: SkippedTask[] = []
@@ -65,6 +71,8 @@ export class StackRun implements Ownership {
   readonly foreseen = new Map<string, OwnedResource>()
   /** The tasks that this run handed to Ansible. */
   readonly handedOver = new Set<string>()
+  /** The instances whose host keys this run pinned, each with whether its tag has been written. */
+  readonly newPins = new Map<string, Promise<boolean>>()
   /** The places in target groups that this run took instances out of. */
   readonly vacated: Registration[] = []
   /** It is complete once the plays are about to start. */
@@ -83,6 +91,7 @@ export class StackRun implements Ownership {
     this.#options = options
     this.stack = options.stack.name
     this.readOnly = readOnly
+    this.prices = options.prices
     this.narrowing = options.narrowing
     this.roll = new Batch(options.roll, (instance) =>
       this.#refusing(() => isRecreated(instance, this.narrowing, this.sites)),
@@ -245,7 +254,7 @@ export class StackRun implements Ownership {
     const before = await ownedAtEntry(found, stack.name, this.#options.emit)
     const namesakes = stack.derived ? await ownedUnderOtherOrigins(stack.name, origin, found, this.#options) : []
     for (const { resource } of [...before, ...namesakes]) this.checkOrigin(tagOf(resource, TAG.origin))
-    const privateKeys = await requirePrivateKeys(found, before)
+    const privateKeys = await requirePrivateKeys(found, before, this.#options)
     const { account, endpointKey } = found
     const visit = { region: session.region, account, endpointKey, origin, profile, endpoint }
     // An account's regions share these, so that what could not be saved is not lost between them.
@@ -270,7 +279,7 @@ export class StackRun implements Ownership {
     if (isWholeStack && this.#options.roll.runs === 1) requireRecreated(this.narrowing, this.sites)
     if (this.readOnly) return
     state.noteVisit(visit)
-    if (expiry) await tagAll(session, before, TAG.expires, expiry)
+    if (expiry !== undefined) await tagAll(session, before, TAG.expires, expiry)
   }
 
   #siteIn(region?: string): EnteredRegion {

@@ -15,6 +15,8 @@ export interface Visit {
 export interface HostRecord {
   readonly login?: Login | undefined
   readonly groups?: readonly string[] | undefined
+  /** As JSON, and without secrets. */
+  readonly variables?: string | undefined
   /** A command has run on it. */
   readonly reached?: boolean | undefined
   /** The key of the first login, which outlasts a change of key in the file. */
@@ -44,10 +46,11 @@ export function readVisit(folder: string, region: string, json: string | undefin
 }
 
 export function readHostRecord(json: string | undefined): HostRecord {
-  const { login, groups, reached, firstKeyFile } = parsed(json)
+  const { login, groups, variables, reached, firstKeyFile } = parsed(json)
   const record = {
     login: readLogin(Object(login)),
     groups: texts(groups),
+    variables: text(variables),
     reached: reached === true || undefined,
     firstKeyFile: text(firstKeyFile),
   }

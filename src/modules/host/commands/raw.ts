@@ -18,6 +18,6 @@ export const raw = hostModule({
     const asLogin = !host.link.become && host.link.connection.settings.transport !== 'local'
     const usual = asLogin ? sh`"\${SHELL:-/bin/sh}"` : sh`/bin/sh`
     const script = sh`exec ${executable ? hostPath(executable) : usual} -c ${cmd}`
-    return { fields: verbatimResult(await host.run(script, { foreign: true })) }
+    return { fields: verbatimResult(await host.run(script, { foreign: true, followed: true })) }
   },
 })

@@ -49,7 +49,7 @@ export const script = hostModule({
     ])
     const completed = host.check
       ? await host.run(guards(args))
-      : await host.run(whole, { stdin: streamOf(content), foreign: true })
+      : await host.run(whole, { stdin: streamOf(content), foreign: true, followed: true })
 
     const reason = reasonForStop(completed)
     if (reason === 'chdir') throw new TaskFailure(`Unable to change directory before execution: ${args.chdir}`)

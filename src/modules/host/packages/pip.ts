@@ -75,7 +75,7 @@ async function runPip(host: Host, wanted: Wanted, words: readonly string[], crea
   const freeze = compare ? sh`run_pip freeze 2>/dev/null` : sh`:`
   const script = sh`${lines([preamble(wanted), create])}
 before=$(${freeze}); run_pip ${words} || exit; [ "$before" = "$(${freeze})" ] || printf '\0'`
-  const completed = await host.run(script, { foreign: true })
+  const completed = await host.run(script, { foreign: true, followed: true })
   if (completed.status !== 0) throw failureOf(completed)
   const [stdout = '', differs] = completed.stdout.toString().split('\0')
   const reported = /^\s*Successfully (un)?installed/m.test(stdout)

@@ -16,11 +16,12 @@ import { serviceFacts } from './service-facts.ts'
 import { setup } from './setup.ts'
 import { sysctl } from './sysctl.ts'
 import { systemdService } from './systemd-service.ts'
+import { teamKeys } from './team-keys.ts'
 import { timezone } from './timezone.ts'
 import { ufw } from './ufw.ts'
 import { user } from './user.ts'
 
 export const systemModules: readonly Module[] = [
-  ...[setup, service, systemdService, serviceFacts, user, group, getent, authorizedKey, knownHosts],
+  ...[setup, service, systemdService, serviceFacts, user, group, getent, authorizedKey, teamKeys, knownHosts],
   ...[cron, hostname, timezone, sysctl, mount, filesystem, growVolumes, prepareVolume, alternatives, ufw, firewalld],
 ]

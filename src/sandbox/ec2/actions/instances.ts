@@ -75,6 +75,19 @@ export const instanceActions = {
     return { Reservations: reservationsOf(items), NextToken }
   },
 
+  GetConsoleOutput(region, { InstanceId }) {
+    const { id, state } = region.instances.get(InstanceId)
+    const lines = [
+      `muster sandbox: ${id} is ${state}. Its machine has no kernel of its own, so only trouble is shown here.`,
+      ...(region.world.machines?.troublesOf?.(id) ?? []),
+    ]
+    return {
+      InstanceId: id,
+      Timestamp: region.world.clock.date(),
+      Output: Buffer.from(`${lines.join('\r\n')}\r\n`).toString('base64'),
+    }
+  },
+
   DescribeInstanceStatus(region, request) {
     const ids = request.InstanceIds
     checkBatch(ids, 100)
@@ -129,10 +142,4 @@ export const instanceActions = {
     if (guarded[0]) throw notPermitted(guarded[0], 'terminated', protectionOf(guarded[0]) ?? '')
     return { TerminatingInstances }
   },
-
-  /** Always empty, as EC2's is for the first minutes. */
-  GetConsoleOutput: (region, { InstanceId }) => ({
-    InstanceId: region.instances.get(InstanceId).id,
-    Timestamp: region.world.clock.date(),
-  }),
 } satisfies Handlers

@@ -23,6 +23,15 @@ export const spotRequestActions = {
     return { SpotInstanceRequests: items, NextToken }
   },
 
+  DescribeSpotPriceHistory({ world }, { InstanceTypes = [], AvailabilityZone }) {
+    const SpotPrice = world.faults.spotPrice?.toString()
+    return {
+      SpotPriceHistory: SpotPrice
+        ? InstanceTypes.map((InstanceType) => ({ InstanceType, AvailabilityZone, SpotPrice }))
+        : [],
+    }
+  },
+
   /** Leaves the instances running. */
   CancelSpotInstanceRequests(region, { SpotInstanceRequestIds }) {
     const requests = region.spotRequests.getAll(SpotInstanceRequestIds)

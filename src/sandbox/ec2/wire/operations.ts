@@ -73,6 +73,7 @@ export {
   DescribeSnapshotAttribute$,
   DescribeSnapshots$,
   DescribeSpotInstanceRequests$,
+  DescribeSpotPriceHistory$,
   DescribeSubnets$,
   DescribeTags$,
   DescribeVolumes$,

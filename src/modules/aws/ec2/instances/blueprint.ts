@@ -9,7 +9,10 @@ import type { Aws } from '../../aws-module.ts'
 import { findNamed } from '../../named.ts'
 import { groupIds, requireSubnet } from './lookups.ts'
 
-export type Request = Omit<RunInstancesRequest, 'MinCount' | 'MaxCount' | 'TagSpecifications'>
+export interface Request extends Omit<RunInstancesRequest, 'MinCount' | 'MaxCount' | 'TagSpecifications'> {
+  /** A public key to launch with, in place of the pair's. */
+  readonly standInKey?: string | undefined
+}
 
 /** What a task says its instances should be like, whichever module it uses. */
 export interface Blueprint {

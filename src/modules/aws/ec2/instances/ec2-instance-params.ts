@@ -84,6 +84,9 @@ export const params = {
   launch_template: record({ id: text(), name: text(), version: text() }),
   instance_type: alternatives().describe('Of several, the first that EC2 has room for. Ansible takes only one.'),
   key_name: text(),
+  stand_in_key: text().describe(
+    "A public key that new instances get in place of `key_name`'s, through a key pair of its own. That is no drift. Ansible lacks this parameter.",
+  ),
   user_data: text(),
   iam_instance_profile: text().aliases('instance_role'),
   volumes: listOf(record(volumeParams)),
@@ -168,6 +171,7 @@ export function blueprintOf(args: Args): Blueprint {
       },
       InstanceType: args.instance_type?.[0] as _InstanceType | undefined,
       KeyName: args.key_name || undefined,
+      standInKey: args.stand_in_key || undefined,
       UserData: args.user_data,
       IamInstanceProfile: profileOf(args.iam_instance_profile),
       BlockDeviceMappings: args.volumes?.map(({ device_name, virtual_name, no_device, ebs }) => ({

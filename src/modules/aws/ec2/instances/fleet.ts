@@ -1,6 +1,7 @@
 import type { Filter, Instance } from '@aws-sdk/client-ec2'
 import { exactly } from '../../../../aws/ec2/filters.ts'
 import { instanceName, instances, isProtected, slotOf } from '../../../../aws/ec2/instance.ts'
+import { pairBehind } from '../../../../aws/ec2/key-pair.ts'
 import type { Ownership } from '../../../../aws/ownership.ts'
 import { TAG } from '../../../../core/ownership.ts'
 import type { Aws } from '../../aws-module.ts'
@@ -139,7 +140,8 @@ async function noteDrift(aws: Aws, instance: Instance, blueprint: Blueprint): Pr
   const step = { name: instanceName(instance), details, flag: isResizable ? '--resize' : replace }
   if (details.length > 0) note(aws, instances, instance, { ...step, action: 'drift' })
   const { KeyName = instance.KeyName } = blueprint.request
-  if (KeyName !== instance.KeyName) aws.task.cloud.instances.keepFormerKey(instance, aws.ec2.region)
+  if (pairBehind(KeyName) !== pairBehind(instance.KeyName))
+    aws.task.cloud.instances.keepFormerKey(instance, aws.ec2.region)
 }
 
 async function isAddressDue(aws: Aws, { request }: Blueprint, all: readonly Instance[]): Promise<boolean> {

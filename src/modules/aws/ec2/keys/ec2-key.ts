@@ -9,7 +9,7 @@ import {
   publicKeyOf,
 } from '../../../../aws/ec2/key-material.ts'
 import { keyPairs } from '../../../../aws/ec2/key-pair.ts'
-import { stackOf, userTagsOf } from '../../../../aws/tags.ts'
+import { stackOf, tagOf, userTagsOf } from '../../../../aws/tags.ts'
 import { hostPath, sh } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import { firstFew } from '../../../../core/lists.ts'
@@ -36,6 +36,9 @@ const params = {
   reuse: listOf(text()).describe(
     'Under `up`, take any pair of the stack that holds this key, those named here first. If there is none and `name` holds another key, the new pair gets a longer name. Ansible lacks this parameter.',
   ),
+  absent_key: text().describe(
+    'With `reuse`, the name of a key that is not on this machine. The pair that the stack has for it is taken as it is. Ansible lacks this parameter.',
+  ),
   wait: boolean().describe('muster always waits.'),
   wait_timeout: integer().describe('muster waits for as long as EC2 may lag.'),
   ...tagParams,
@@ -53,7 +56,8 @@ export const ec2Key = awsModule({
   ],
   params,
   prepare(args, task) {
-    atMostOne(args, 'key_material', 'key_type')
+    atMostOne(args, 'key_material', 'key_type', 'absent_key')
+    if (args.absent_key && !args.reuse) throw new ParameterError('absent_key', 'absent_key needs reuse')
     if (args.reuse && (!task.cloud.ownership || args.state === 'absent')) {
       throw new ParameterError('reuse', 'reuse works only under "muster up", and with state: present')
     }
@@ -66,6 +70,7 @@ export const ec2Key = awsModule({
       if (found) await discard(aws, found, args.name)
       return { changed: found !== undefined, key: null, msg: found ? 'key deleted' : 'key did not exist' }
     }
+    if (args.absent_key && !found) throw new MusterError(`the key pair ${args.name} has just been removed`)
     if (args.key_material) await parsePublicKey(args.key_material)
     if (found && !(args.force && (await differs(found, args)))) return reuse(aws, args, found)
     if (found) {
@@ -117,12 +122,19 @@ async function differs(found: KeyPairInfo, { key_material, key_type }: Args): Pr
 
 async function reuse(aws: Aws, args: Args, found: Pair) {
   const { name, tags, purge_tags: purgeTags } = args
-  const saved = isOurs(aws, found) && !args.key_material ? aws.stack?.keys.read(aws.ec2.region, name) : undefined
+  const saved =
+    isOurs(aws, found) && !args.key_material && !args.absent_key
+      ? aws.stack?.keys.read(aws.ec2.region, name)
+      : undefined
   const privateKey = found.plannedPrivateKey ?? ((await holdsPrivateKey(found, saved)) ? saved : undefined)
   if (aws.stack && isOurs(aws, found) && !privateKey && !args.key_material) await requireKeyFile(aws, args)
   const { changed, resource } = await update(aws, keyPairs, found, { name, tags, purgeTags })
   const wrote = !found.plannedPrivateKey && (await writeKeyFile(aws, args, privateKey))
-  return { changed: changed || wrote, key: fieldsOf(aws, resource, args, privateKey), msg: 'key pair already exists' }
+  return {
+    changed: changed || wrote,
+    key: await fieldsOf(aws, resource, args, privateKey),
+    msg: 'key pair already exists',
+  }
 }
 
 async function make(aws: Aws, args: Args) {
@@ -169,7 +181,7 @@ async function make(aws: Aws, args: Args) {
 }
 
 async function requireKeyFile({ task }: Aws, { name, file_name }: Args): Promise<void> {
-  if (!file_name || (await task.shell.run(sh`test -s ${hostPath(file_name)}`)).status === 0) return
+  if (!file_name || task.planning || (await task.shell.run(sh`test -s ${hostPath(file_name)}`)).status === 0) return
   throw new MusterError(`the private key of this stack's key pair "${name}" is not on this machine`, {
     hint: `Copy it to ${file_name} from the machine that first ran "up", or take the stack down and start again.`,
   })
@@ -184,7 +196,8 @@ async function writeKeyFile({ task }: Aws, { file_name }: Args, privateKey: stri
   return true
 }
 
-function fieldsOf({ stack, ec2 }: Aws, pair: KeyPairInfo, { name, file_name }: Args, privateKey: string | undefined) {
+async function fieldsOf({ stack, ec2, task }: Aws, pair: KeyPairInfo, args: Args, privateKey: string | undefined) {
+  const { name, file_name, key_material, reuse } = args
   if (privateKey) keepSecret(privateKey)
   return {
     name: pair.KeyName,
@@ -193,6 +206,9 @@ function fieldsOf({ stack, ec2 }: Aws, pair: KeyPairInfo, { name, file_name }: A
     type: pair.KeyType,
     tags: userTagsOf(pair),
     private_key: file_name ? undefined : privateKey,
-    private_key_file: privateKey && stack?.keys.path(ec2.region, name),
+    // A plan on a machine that lacks the key goes on as far as it can.
+    private_key_file:
+      privateKey || (task.planning && tagOf(pair, TAG.generated)) ? stack?.keys.path(ec2.region, name) : undefined,
+    public_key: reuse && (key_material ?? (privateKey ? await publicKeyOf(privateKey) : pair.PublicKey))?.trim(),
   }
 }

@@ -72,7 +72,7 @@ export async function aptGet(host: Host, args: AptArguments, words: Word, before
     args.policy_rc_d !== undefined && !check && policy(args.policy_rc_d),
     sh`apt-get -y ${flagsOf(args)} ${check && '--simulate'} ${words})`,
   ])
-  const completed = await whenUnlocked(host, script, args.lock_timeout)
+  const completed = await whenUnlocked(host, script, args.lock_timeout, { followed: !host.check })
   if (completed.status !== 0) throw failure(completed)
   const [stdout, stderr] = [completed.stdout.toString(), completed.stderr.toString()]
   const plan = planIn(stdout) ?? /^Del .*/ms.exec(stdout)?.[0]

@@ -118,7 +118,7 @@ export async function transact(manager: Manager, words: Word): Promise<Move[]> {
     sh`${commandOf(manager)} -y ${words} || exit`,
     sh`printf '\0%s\n' "$before"; ${listing('>')}`,
   ])
-  const completed = await whenUnlocked(host, script, args.lock_timeout)
+  const completed = await whenUnlocked(host, script, args.lock_timeout, { followed: true })
   if (completed.status !== 0 && NOTHING_TO_DO.test(completed.stderr.toString())) return []
   if (completed.status !== 0) throw failure(completed)
   const rows = rowsOf(completed.stdout.toString().split('\0').at(-1) ?? '').filter(

@@ -1,6 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2'
 import { stateOf } from '../../../../../aws/ec2/instance.ts'
 import { architectureOf } from '../../../../../aws/ec2/instance-types.ts'
+import { pairBehind } from '../../../../../aws/ec2/key-pair.ts'
 import type { Ec2 } from '../../../../../aws/ec2/service.ts'
 import { isPlaceholder } from '../../../../../aws/placeholders.ts'
 import { tagOf } from '../../../../../aws/tags.ts'
@@ -35,7 +36,7 @@ export async function driftOf(aws: Aws, instance: Instance, blueprint: Blueprint
   const type = difference('type', instance.InstanceType, typesOf(blueprint))
   const others = [
     ...difference('image', image, [request.ImageId]),
-    ...difference('key', instance.KeyName, [request.KeyName]),
+    ...difference('key', pairBehind(instance.KeyName), [pairBehind(request.KeyName)]),
     ...difference('subnet', instance.SubnetId, subnetIdsOf(blueprint)),
     ...difference('interface', primaryOf(instance)?.NetworkInterfaceId, [
       firstInterfaceOf(request)?.NetworkInterfaceId,

@@ -65,6 +65,7 @@ export async function prepareResize(aws: Aws, filling: Filling, holder: Holder):
         ? await stack.outOfService(aws.session, stopping, () => retype(aws, filling, grown, types))
         : grown
     stack.roll.noteChanged(instance, resized)
+    if (aws.task.planning) stack.foresee(instances, resized)
     return { instance: resized, launched: false, changed: true }
   }
 

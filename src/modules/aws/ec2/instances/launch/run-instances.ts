@@ -9,6 +9,7 @@ import { TAG } from '../../../../../core/ownership.ts'
 import type { Aws } from '../../../aws-module.ts'
 import type { Request, Resolved } from '../blueprint.ts'
 import { plannedInstance } from './planned.ts'
+import { pairToLaunchWith } from './stand-in-key.ts'
 
 /** What one launch can create. */
 export const LAUNCHED_KINDS = [volumes, instances, spotRequests]
@@ -33,6 +34,7 @@ export async function runInstances(
   const { request } = resolved
   const input = {
     ...launchInput(aws, request, tags, count),
+    KeyName: await pairToLaunchWith(aws, request),
     MinCount: least,
     ClientToken: token ?? request.ClientToken,
   }
@@ -49,7 +51,8 @@ export async function runInstances(
 export const cannotLaunch = (name: string, { InstanceType }: Request, why: string): string =>
   `cannot launch ${name}${InstanceType ? ` (${InstanceType})` : ''}: ${why}`
 
-export function launchInput(aws: Aws, request: Request, tags: Tags, count: number): RunInstancesRequest {
+export function launchInput(aws: Aws, given: Request, tags: Tags, count: number): RunInstancesRequest {
+  const { standInKey: _standInKey, ...request } = given
   return { ...request, MinCount: count, MaxCount: count, TagSpecifications: tagSpecifications(aws, request, tags) }
 }
 

@@ -1,29 +1,51 @@
-import type { Login } from '../connection/known-instances.ts'
-import { parseSshArguments } from '../connection/ssh/arguments.ts'
-import { throughLogin } from '../connection/ssh/login-words.ts'
-import { quoteWord } from '../words/shell-words.ts'
+import type { Login } from '../../connection/known-instances.ts'
+import { parseSshArguments } from '../../connection/ssh/arguments.ts'
+import { throughLogin } from '../../connection/ssh/login-words.ts'
+import type { Value } from '../../core/value.ts'
+import { toJson } from '../../core/value.ts'
+import { repr } from '../../python/text.ts'
+import { quoteWord } from '../../words/shell-words.ts'
 
-export interface Exported extends Login {
-  readonly groups: readonly string[]
+interface Route extends Login {
   readonly jump: Exported | undefined
 }
 
-const argumentsOf = ({ jump, sshArguments }: Exported): string[] => [
+export interface Exported extends Route {
+  readonly groups: readonly string[]
+  readonly variables: ReadonlyMap<string, Value>
+}
+
+const argumentsOf = ({ jump, sshArguments }: Route): string[] => [
   ...(jump ? throughLogin({ ...jump, sshArguments: argumentsOf(jump) }) : []),
   ...sshArguments,
 ]
 
-function variablesOf(host: Exported): [string, string | number][] {
+export function connectionVariables(host: Route): [string, Value][] {
   const { address, port, user, keyFile } = host
   const variables = {
     ansible_host: address,
     ansible_port: port,
     ansible_user: user,
     ansible_ssh_private_key_file: keyFile,
-    ansible_ssh_common_args: argumentsOf(host).map(quoteWord).join(' '),
+    ansible_ssh_common_args: argumentsOf(host).map(quoteWord).join(' ') || undefined,
   }
   return Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]))
 }
+
+export const variablesOf = (host: Exported): Map<string, Value> =>
+  new Map([...connectionVariables(host), ...host.variables])
+
+/** Ansible reads a value as Python where it can, so text that could pass for anything else is written as a string. */
+function iniValue(value: Value): string {
+  const isPlain =
+    typeof value === 'string' &&
+    /^([A-Za-z_/~]|\d+(\.\d+){3}$|-[a-zA-Z] )[^\n]*$/.test(value) &&
+    !/^(True|False|None)$|^[a-z]{1,2}['"]/.test(value)
+  return quoteWord(isPlain ? value : repr(value))
+}
+
+/** Ansible would take it for a template, and run it. */
+export const isInert = (value: Value): boolean => !/\{[{%#]/.test(typeof value === 'string' ? value : repr(value))
 
 function groupsOf(hosts: readonly Exported[]): [group: string, members: string[]][] {
   const names = [...new Set(hosts.flatMap(({ groups }) => groups))].filter((name) => name !== 'ungrouped').sort()
@@ -32,7 +54,7 @@ function groupsOf(hosts: readonly Exported[]): [group: string, members: string[]
 
 function ini(hosts: readonly Exported[]): string {
   const line = (each: Exported) =>
-    [each.host, ...variablesOf(each).map(([name, value]) => `${name}=${quoteWord(String(value))}`)].join(' ')
+    [each.host, ...[...variablesOf(each)].map(([name, value]) => `${name}=${iniValue(value)}`)].join(' ')
   const sections = groupsOf(hosts).map(([name, members]) => [`[${name}]`, ...members])
   return [hosts.map(line), ...sections].map((lines) => `${lines.join('\n')}\n`).join('\n')
 }
@@ -41,7 +63,7 @@ function ini(hosts: readonly Exported[]): string {
 function json(hosts: readonly Exported[]): string {
   const listing = (names: string[]) => ({ hosts: Object.fromEntries(names.map((name) => [name, null])) })
   const all = {
-    hosts: Object.fromEntries(hosts.map((each) => [each.host, Object.fromEntries(variablesOf(each))])),
+    hosts: Object.fromEntries(hosts.map((each) => [each.host, toJson(variablesOf(each))])),
     children: Object.fromEntries(groupsOf(hosts).map(([name, members]) => [name, listing(members)])),
   }
   return `${JSON.stringify({ all }, null, 2)}\n`
