@@ -33,8 +33,8 @@ export interface KnownInstance {
   readonly knowsOnlyOthers?: boolean
   /** Under `plan`, which needs no key: a login is tried once, and done without if it fails. */
   noteNoLogin?(host: string): void
-  /** Rejects if its security groups are sure to drop a direct connection from this machine. */
-  requireWayIn?(address: string, port: number): Promise<void>
+  /** Rejects if a connection is sure to fail. `direct` is where this machine itself would connect to. */
+  requireWayIn?(direct: Endpoint | undefined): Promise<void>
   /** Its user data has to succeed, and no run has seen that yet. */
   readonly bootMustSucceed?: boolean
   /** The key that it was launched with, where the file now names another. */
@@ -53,6 +53,11 @@ export interface KnownInstance {
 
 /** Under `plan`, the host is yet to be launched, or does not let this machine in. */
 export class CannotAsk extends MusterError {}
+
+export interface Endpoint {
+  readonly hostname: string
+  readonly port: number
+}
 
 export interface Silence {
   readonly address: string

@@ -76,7 +76,7 @@ async function sendFolder(source: string) {
   return { script: lines([NEEDS_TAR, sh`mkdir -p "$to" && cd "$to" || exit`, stdin && sh`tar -xof - || exit`]), stdin }
 }
 
-/** Gives the path at which it arrived. The host is not trusted to say where anything goes. */
+/** Gives the path at which it arrived. The host is not trusted to say where anything goes, so links are followed there. */
 export async function download(
   shell: Shell,
   source: string,
@@ -84,7 +84,7 @@ export async function download(
   signal: AbortSignal,
 ): Promise<string> {
   const from = hostPath(source)
-  const look = sh`if [ -d ${from} ]; then ${NEEDS_TAR}; echo folder; else head -c 0 <${from} && ls -ldL ${from}; fi`
+  const look = sh`if [ -d ${from} ]; then ${NEEDS_TAR}; echo folder; else ls -ldL ${from}; fi`
   const found = outputOf(await shell.run(look, { signal }))
   const isInside = destination.endsWith('/') || isFolder(destination)
   const target = isInside ? join(destination, nameOf(source)) : destination
@@ -110,7 +110,7 @@ export async function download(
     const hostsMode = [...found.slice(1, 10)].reduce((bits, letter) => bits * 2 + Number(!/[-ST]/.test(letter)), 0)
     const mode = exists(file) ? statSync(file).mode : hostsMode | 0o600
     try {
-      await receive(sh`cat <${from}`, (bytes) => pipeline(bytes, createWriteStream(draft, { flags: 'wx', mode })))
+      await receive(sh`cat ${from}`, (bytes) => pipeline(bytes, createWriteStream(draft, { flags: 'wx', mode })))
       renameSync(draft, file)
     } finally {
       rmSync(draft, { force: true })
@@ -119,7 +119,7 @@ export async function download(
 
   try {
     if (found === 'folder\n' || isInside) mkdirSync(found === 'folder\n' ? target : destination, { recursive: true })
-    if (found === 'folder\n') await receive(sh`cd ${from} && tar -cf - .`, (bytes) => extractArchive(bytes, target))
+    if (found === 'folder\n') await receive(sh`cd ${from} && tar -chf - .`, (bytes) => extractArchive(bytes, target))
     else await receiveFile()
   } catch (error) {
     explained(error)

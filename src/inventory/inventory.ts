@@ -5,7 +5,7 @@ import type { RawDict, Variables } from '../core/value.ts'
 import type { Files } from '../yaml/files.ts'
 import { valuePosition } from '../yaml/positions.ts'
 import { Graph, type Group, LOCAL_NAMES, newHost } from './graph.ts'
-import { combineLayers, type LayerFinder, layerFinder } from './layers.ts'
+import { combineLayers, type LayerFinder, layerFinder, layersIn } from './layers.ts'
 import { type Matched, matchHosts } from './patterns.ts'
 import { folderOf, readSource, type Source, sourcesOf } from './sources.ts'
 import type { Statement } from './statement.ts'
@@ -80,14 +80,23 @@ export class Inventory {
     return group && this.#graph.hostsOf(group)
   }
 
-  /** Its own hosts and variables, and the groups right below it. All hosts of `all` are in one of those. */
-  groupAsGiven(name: string): { hosts: readonly string[]; children: readonly string[]; variables: Variables } {
+  /** Its own hosts, and the groups right below it. All hosts of `all` are in one of those. */
+  groupAsGiven(name: string): { hosts: readonly string[]; children: readonly string[] } {
     const { all, ungrouped, groups } = this.#graph
     const group = groups.get(name) ?? ungrouped
     const isTop = (each: Group) => each !== all && (each.parents.size === 0 || each.parents.has(all))
     const own = group === ungrouped ? this.#graph.hostsOf(group) : [...group.hosts].map((host) => host.name)
     const children = group === all ? [...groups.values()].filter(isTop) : [...group.children]
-    return { hosts: group === all ? [] : own, children: children.map((each) => each.name), variables: group.variables }
+    return { hosts: group === all ? [] : own, children: children.map((each) => each.name) }
+  }
+
+  /** Without those of the groups above it. */
+  variablesOfGroup(name: string): Variables {
+    const { files, playbookFolder, hashBehaviour = 'replace' } = this.#options
+    const inFiles = [...this.#folders, playbookFolder].flatMap((folder) =>
+      layersIn(files, join(folder, 'group_vars'), name),
+    )
+    return combineLayers([this.#graph.groups.get(name)?.variables ?? new Map(), ...inFiles], hashBehaviour)
   }
 
   /** `group_names`. */

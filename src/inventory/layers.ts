@@ -8,6 +8,13 @@ import { mergeRaw } from './merge.ts'
 
 export type LayerFinder = (host: Host, graph: Graph, folders: readonly string[]) => Variables[]
 
+/** What a `group_vars` or `host_vars` folder has for one name. */
+export function layersIn(files: Files, folder: string, name: string): Variables[] {
+  // Names can come from an API, and must not lead out of the folder.
+  if (/^\.{0,2}$|\//.test(name) || !isFolder(folder)) return []
+  return variableFiles(join(folder, name), ['', ...DATA_EXTENSIONS]).map((path) => files.variables(path))
+}
+
 /**
  * Finds a host's variables, weakest first, in the inventory and in the group_vars and host_vars folders.
  * Each kind of file is looked for beside every inventory and then beside the playbook.
@@ -16,12 +23,9 @@ export function layerFinder(files: Files): LayerFinder {
   const read = new Map<string, Variables[]>()
 
   function filesOf(folder: string, name: string): Variables[] {
-    // Names can come from an API, and must not lead out of the folder.
-    if (/^\.{0,2}$|\//.test(name)) return []
-    const stem = join(folder, name)
-    const paths = () => (isFolder(folder) ? variableFiles(stem, ['', ...DATA_EXTENSIONS]) : [])
-    const layers = read.get(stem) ?? paths().map((path) => files.variables(path))
-    read.set(stem, layers)
+    const key = `${folder}/${name}`
+    const layers = read.get(key) ?? layersIn(files, folder, name)
+    read.set(key, layers)
     return layers
   }
 

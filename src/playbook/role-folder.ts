@@ -30,7 +30,7 @@ export function findRole(
   const present = shelves
     .filter(isFolder)
     .flatMap((shelf) => readdirSync(shelf).filter((name) => isFolder(join(shelf, name))))
-  const install = written.includes('.') ? ` If it is from Galaxy: ansible-galaxy role install ${written}` : ''
+  const install = written.includes('.') ? ` If it is from Galaxy: muster install ${written}` : ''
   throw new MusterError(`cannot find the role "${written}"`, {
     at,
     hint: didYouMean(written, present) ?? `Looked in: ${shelves.join(', ')}.${install}`,

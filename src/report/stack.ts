@@ -106,7 +106,7 @@ function renderStack(event: EventOf<'stack'>, style: Style, width: number): stri
   const facts = [
     ...(event.hourlyPrice ? [`Its running instances cost ${anHour(event.hourlyPrice)}. ${EXTRAS}`] : []),
     ...(resources.length > 0 ? [`${hosts.length > 0 ? 'It also owns' : 'It owns'} ${tally(resources)}.`] : []),
-    ...(occasion === 'status' && event.createdAt ? [`It is ${ageOf(event.createdAt)} old.`] : []),
+    ...(occasion === 'status' && event.createdAt ? [`Its age is ${ageOf(event.createdAt)}.`] : []),
     ...(expiresAt ? [`It expires at ${expiresAt.replace(/\.\d+Z$/, 'Z')}; "muster reap" removes it after that.`] : []),
   ]
   const paragraphs = [

@@ -19,7 +19,7 @@ export async function findCallerKey(given: string | undefined, team: readonly Te
   const found = (key: TeamKey, file?: string) => ({ named, authorized: { publicKey: `${key.type} ${key.blob}`, file } })
   if (usable.length === 0) return { named }
   for (const file of named ? [named] : usualFiles(usable)) {
-    const blob = isFile(file) && (await publicHalfOf(file))?.split(' ')[1]
+    const blob = isFile(file) && (await publicHalfOf(file).catch(() => undefined))?.split(' ')[1]
     const key = usable.find((each) => each.blob === blob)
     if (key) return found(key, file)
   }

@@ -1,10 +1,13 @@
 import { execFile } from 'node:child_process'
-import { writeFileSync } from 'node:fs'
+import { once } from 'node:events'
+import { rmSync, writeFileSync } from 'node:fs'
+import { connect, createServer } from 'node:net'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { openSsh } from '../connection/ssh/client-side.ts'
-import { BIN, isolatedEnvironment, recap } from '../support/cli.ts'
+import { BIN, folder, isolatedEnvironment, recap } from '../support/cli.ts'
+import { tagsOf } from '../support/ec2.ts'
 import { canStartHosts } from '../support/hosts.ts'
 import { canRunSandbox, type Home, homeOf, ME } from '../support/sandbox.ts'
 import { launch, play, project } from '../support/stack.ts'
@@ -70,6 +73,24 @@ describe.skipIf(!(await canRunSandbox()))("a stack's hosts in the sandbox", () =
   })
 })
 
+const NEW_HOST_KEY = `rm /etc/ssh/ssh_host_*; ssh-keygen -q -t ed25519 -N '' -f /etc/ssh/ssh_host_ed25519_key`
+const PING = { hosts: 'apps', gather_facts: false, tasks: [{ raw: 'true' }] }
+
+/** A playbook whose instance is in truth the test host. */
+function siteOn({ hosts: [host], user, keyFile }) {
+  const add_host = {
+    name: 'app',
+    groups: 'apps',
+    ansible_host: '{{ made.instances[0].private_ip_address }}',
+    ansible_port: host.port,
+    ansible_user: user,
+    ansible_ssh_private_key_file: keyFile,
+    ansible_ssh_common_args: `-o HostName=${host.address}`,
+  }
+  const tasks = [launch('app', {}, { register: 'made' }), { add_host }]
+  return JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }, PING])
+}
+
 describe.skipIf(!openSsh || !(await canStartHosts()))("a stack's host on OpenSSH", () => {
   const fleet = useHosts(1, { python: false })
 
@@ -83,28 +104,7 @@ describe.skipIf(!openSsh || !(await canStartHosts()))("a stack's host on OpenSSH
 
   test('is reached by other tools and at a terminal, with its pinned key, until that changes', async () => {
     const [host] = fleet.hosts
-    const added = {
-      name: 'app',
-      groups: 'apps',
-      ansible_host: '{{ made.instances[0].private_ip_address }}',
-      ansible_port: host.port,
-      ansible_user: fleet.user,
-      ansible_ssh_private_key_file: fleet.keyFile,
-      ansible_ssh_common_args: `-o HostName=${host.address}`,
-    }
-    const site = [
-      {
-        hosts: 'localhost',
-        gather_facts: false,
-        tasks: [launch('app', {}, { register: 'made' }), { add_host: added }],
-      },
-      { hosts: 'apps', gather_facts: false, tasks: [{ raw: 'true' }] },
-    ]
-    const { ok, run, write, cwd, ec2, stateHome } = await project(
-      { 'site.yml': JSON.stringify(site) },
-      undefined,
-      openSsh.env,
-    )
+    const { ok, run, write, cwd, ec2, stateHome } = await project({ 'site.yml': siteOn(fleet) }, undefined, openSsh.env)
     await ok('up site.yml')
     const env = { ...isolatedEnvironment(), ...ec2.env, ...openSsh.env, XDG_STATE_HOME: join(stateHome, '..') }
     const tool = (name, ...args) => promisify(execFile)(name, args, { cwd, env })
@@ -112,18 +112,83 @@ describe.skipIf(!openSsh || !(await canStartHosts()))("a stack's host on OpenSSH
     write('config', (await ok('inventory site.yml --format ssh-config')).stdout)
     expect((await tool('ssh', '-F', 'config', 'app', 'uname -n')).stdout).toBe('h1\n')
     write('hosts.json', (await ok('inventory site.yml --format json')).stdout)
-    write('ping.yml', JSON.stringify(site.slice(1)))
+    write('ping.yml', JSON.stringify([PING]))
     expect(recap((await ok('run -i hosts.json ping.yml')).stdout).app.ok).toBe(1)
     expect((await ok('ssh site.yml --system-ssh -- uname -n')).stdout).toBe('h1\n')
     const atTerminal = tool('script', '-qec', `'${process.execPath}' '${BIN}' ssh site.yml`, '/dev/null')
     atTerminal.child.stdin.write('tty; exit\n')
     expect((await atTerminal.catch((error) => error)).stdout).toMatch(/\/dev\/pts\/\d/)
 
-    await host.run(`rm /etc/ssh/ssh_host_*; ssh-keygen -q -t ed25519 -N '' -f /etc/ssh/ssh_host_ed25519_key`)
+    await host.run(NEW_HOST_KEY)
     await expect(tool('ssh', '-F', 'config', 'app', 'true')).rejects.toThrow('Host key verification failed')
     const { exit, stderr } = await run('exec site.yml -- true')
     expect(exit).toBe(4)
     await tool('rm', /delete (\S+)\.$/m.exec(stderr)[1])
     await ok('exec site.yml -- true')
+  })
+
+  test("has its key checked at a colleague's first login, by muster, by ssh and by an inventory", async () => {
+    const [host] = fleet.hosts
+    const { ok, run, write, cwd } = await project({ 'site.yml': siteOn(fleet) }, undefined, openSsh.env)
+    await ok('up site.yml')
+    const own = ['--private-key', fleet.keyFile, '--ssh-common-args', `-o HostName=${host.address}`]
+    const firstTime = (line: string, ...more: string[]) =>
+      run([...line.split(' '), 'site.yml', ...own, ...more], { env: { HOME: folder() } })
+    async function exits() {
+      write('config', (await firstTime('inventory', '--format', 'ssh-config')).stdout)
+      const byConfig = promisify(execFile)('ssh', ['-F', 'config', 'app', 'true'], { cwd, env: openSsh.env })
+      const logins = [
+        firstTime('ssh', 'app', 'true'),
+        firstTime('ssh', '--system-ssh', 'app', 'true'),
+        firstTime('exec', '--system-ssh', 'apps', 'true'),
+      ]
+      return Promise.all([
+        byConfig.then(
+          () => 0,
+          ({ code }) => code,
+        ),
+        ...logins.map(async (each) => (await each).exit),
+      ])
+    }
+    expect(await exits()).toEqual([0, 0, 0, 0])
+    await host.run(NEW_HOST_KEY)
+    expect(await exits()).toEqual([255, 4, 255, 4])
+    expect((await firstTime('ssh', 'app', 'true')).stderr).toContain("delete the instance's tag muster:host-key")
+
+    // Whoever knows of the new key accepts it for everyone.
+    rmSync(/delete (\S+)\.$/m.exec((await run('exec site.yml -- true')).stderr)[1])
+    await ok('exec site.yml -- true')
+    expect(await exits()).toEqual([0, 0, 0, 0])
+  })
+
+  test('that lacks its tags, as one of an earlier release does, gains them at the next up', async () => {
+    const { ok, ec2, live, ids } = await project({ 'site.yml': siteOn(fleet) }, undefined, openSsh.env)
+    await ok('up site.yml')
+    const tags = tagsOf((await live())[0])
+    const keys = ['muster:host', 'muster:groups', 'muster:host-key']
+    expect(Object.keys(tags)).toEqual(expect.arrayContaining(keys))
+    await ec2.client.deleteTags({ Resources: await ids(), Tags: keys.map((Key) => ({ Key })) })
+    await ok('up site.yml')
+    await ok('up site.yml')
+    expect([tagsOf((await live())[0]), ec2.calls.CreateTags]).toEqual([tags, 2])
+  })
+
+  test.each([[[]], [['--system-ssh']]])('is the far end of a tunnel, with %j', async (more) => {
+    const { ok, start } = await project({ 'site.yml': siteOn(fleet) }, undefined, openSsh.env)
+    await ok('up site.yml')
+    const [far, near] = [createServer((socket) => socket.pipe(socket)), createServer()]
+    await Promise.all([far, near].map((server) => once(server.listen(0, '127.0.0.1'), 'listening')))
+    onTestFinished(() => void far.close())
+    const [farPort, nearPort] = [far, near].map((server) => server.address().port)
+    await once(near.close(), 'close')
+    await fleet.hosts[0].reach(farPort)
+    const { child } = start(['ssh site.yml -N -L', `${nearPort}:127.0.0.1:${farPort}`, ...more].join(' '))
+    onTestFinished(() => void child.kill())
+    const echoed = () =>
+      new Promise((resolve) => {
+        const socket = connect(nearPort, '127.0.0.1').on('error', resolve)
+        socket.once('data', (bytes) => resolve(socket.destroy() && `${bytes}`)).write('ping')
+      })
+    await expect.poll(echoed, { timeout: 60_000, interval: 200 }).toBe('ping')
   })
 })

@@ -20,7 +20,7 @@ const matching = (pattern: RegExp) =>
 
 async function parse(line: string, whole: boolean) {
   const [first, ...rest] = respell(splitWords(line, { comments: true }).slice(1))
-  const command = first === 'sandbox' ? COMMANDS[`sandbox:${rest.shift()}`] : COMMANDS[first]
+  const command = /^(sandbox|vault)$/.test(first) ? COMMANDS[`${first}:${rest.shift()}`] : COMMANDS[first]
   if (!command) throw new Error('there is no such command')
   const optional = Object.entries<object>(command.args ?? {}).map(([name, arg]) => [name, { ...arg, required: false }])
   const args = whole ? command.args : Object.fromEntries(optional)

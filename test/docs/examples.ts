@@ -1,8 +1,10 @@
 import { parse, stringify } from 'yaml'
 import { IMAGE } from '../support/ec2.ts'
+import { publicKey } from '../support/stack.ts'
 
 /** What the examples take for granted beside them. */
 export const PROJECT = {
+  'keys/ops.pub': publicKey(),
   'roles/nginx/tasks/main.yml': '- ping:',
   'site.yml': `- hosts: web
   tasks: [shell: 'touch up; setsid python3 -m http.server 8080 >log 2>&1 </dev/null &']`,

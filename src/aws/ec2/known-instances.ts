@@ -1,5 +1,12 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import type { Growth, KnownInstance, KnownInstances, Login, Silence } from '../../connection/known-instances.ts'
+import type {
+  Endpoint,
+  Growth,
+  KnownInstance,
+  KnownInstances,
+  Login,
+  Silence,
+} from '../../connection/known-instances.ts'
 import type { Emit } from '../../core/events.ts'
 import { warningEvent } from '../../core/events.ts'
 import { consoleOf } from './console.ts'
@@ -19,7 +26,7 @@ export interface InstanceMemory {
   shareHostKey?(ec2: Ec2, instance: Instance, key: string): void
   /** Only under `plan`. */
   readonly noteNoLogin?: ((host: string) => void) | undefined
-  requireWayIn?(instance: Instance, address: string, port: number): Promise<void>
+  requireWayIn?(instance: Instance, direct: Endpoint | undefined): Promise<void>
   /** Whether any run has logged in to it. */
   hasLogin(id: string): boolean
   noteLogin(id: string, login: Login): void
@@ -80,8 +87,8 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
       sharedFingerprint,
       knowsOnlyOthers: sharedFingerprint !== undefined,
       ...(memory.noteNoLogin && !memory.hasLogin(id) && { noteNoLogin: memory.noteNoLogin }),
-      requireWayIn: async (address: string, port: number) =>
-        memory.requireWayIn?.(described.get(id) ?? instance, address, port),
+      requireWayIn: async (direct: Endpoint | undefined) =>
+        memory.requireWayIn?.(described.get(id) ?? instance, direct),
       fresh: young && !memory.hasLogin(id),
       loggedIn: false,
       planned: false,

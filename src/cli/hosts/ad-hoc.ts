@@ -1,6 +1,8 @@
 // One task on some hosts, as a play that nobody wrote.
+
 import { resolve } from 'node:path'
 import { type ExitCode, MusterError } from '../../core/errors.ts'
+import type { Emit } from '../../core/events.ts'
 import { authored, type Raw } from '../../core/value.ts'
 import { limitTerms } from '../../inventory/patterns.ts'
 import { plainCloud } from '../../stack/context.ts'
@@ -37,8 +39,17 @@ export async function runAdHoc(
   pattern: string,
   logins: StackLogins | undefined,
   flags: ReachFlags,
-  invocation: Invocation,
+  given: Invocation,
 ): Promise<ExitCode> {
+  const file = resolve('muster exec')
+  // No file has the task, so there is no line to point at.
+  const emit: Emit = (event) =>
+    given.emit(
+      'problem' in event && event.problem?.at?.file === file
+        ? { ...event, problem: { ...event.problem, at: undefined } }
+        : event,
+    )
+  const invocation = { ...given, emit, config: { ...given.config, runTags: [], skipTags: [] } }
   const onlyStack = logins && !flags.inventory && pattern !== 'localhost'
   const hosts = onlyStack ? limited(logins, pattern, flags.limit).map(({ name }) => name) : pattern
   const play = new Map<Raw, Raw>([
@@ -48,10 +59,9 @@ export async function runAdHoc(
   ])
   const source = logins && stackSource(logins)
   const occasion = { mode: 'run', cloud: logins?.cloud ?? plainCloud(invocation, false), source } as const
-  const runFlags = { ...flags, limit: onlyStack ? undefined : flags.limit, tags: ['all'] }
-  const config = { ...invocation.config, runTags: [], skipTags: [] }
-  const sources = [{ file: resolve('muster exec'), data: [play] }]
-  const prepared = await prepare(sources, runFlags, { ...invocation, config }, occasion)
+  const runFlags = { ...flags, limit: onlyStack ? undefined : flags.limit }
+  const sources = [{ file, data: [play] }]
+  const prepared = await prepare(sources, runFlags, invocation, occasion)
   const matched = prepared.inventory.match(typeof hosts === 'string' ? limitTerms(hosts) : hosts)
   // A mistyped exclusion would otherwise run the task on the very host that it was to spare.
   if (matched.hosts.length === 0 || matched.unknown.length > 0) {

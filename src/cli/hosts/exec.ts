@@ -2,7 +2,7 @@ import { MusterError } from '../../core/errors.ts'
 import { withInvocation } from '../invocation.ts'
 import { commandTask, moduleTask, runAdHoc } from './ad-hoc.ts'
 import { runCommandOn } from './stack-command.ts'
-import { limited, type ReachFlags, stackLogins, takeStack } from './stack-logins.ts'
+import { limited, type ReachFlags, stackLogins, takeFile, takeStack } from './stack-logins.ts'
 
 interface ExecFlags extends ReachFlags {
   readonly 'module-name'?: string | undefined
@@ -27,7 +27,7 @@ export function exec(words: readonly string[], afterDashes: readonly string[], g
   const adHoc = needsEngine ? (isModule ? 'module' : 'command') : undefined
   const flags = { ...given, adHoc, follow: given.follow || adHoc === 'command' } as const
   return withInvocation(flags, async (invocation) => {
-    const [file, rest] = takeStack(words, flags, needsEngine)
+    const [file, rest] = (needsEngine ? takeStack : takeFile)(words, flags)
     const standsAlone = !isModule && rest.length === 1 && afterDashes.length === 0
     const [pattern = 'all', ...more] = standsAlone ? ['all', ...rest] : rest
     const command = [...more, ...afterDashes].join(' ')

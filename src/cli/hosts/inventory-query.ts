@@ -35,21 +35,24 @@ export function queryInventory(inventory: Inventory, query: Query & { readonly g
   const allowed = query.limit === undefined ? undefined : new Set(inventory.match(limitTerms(query.limit)).hosts)
   if (allowed?.size === 0) throw new MusterError(`--limit ${query.limit} matches no host`)
   const view = (name: string): Branch => {
-    const { hosts, children, variables } = inventory.groupAsGiven(name)
+    const { hosts, children } = inventory.groupAsGiven(name)
+    const variables = () => inventory.variablesOfGroup(name)
     return { name, variables, hosts: hosts.filter((host) => allowed?.has(host) ?? true), children: children.map(view) }
   }
   const variablesOf = (host: string) => shown(inventory.variablesOf(host))
   if (query.graph) {
     const { group = 'all' } = query
     if (!inventory.hostsOf(group)) {
-      throw new MusterError(`there is no group "${group}"`, { hint: didYouMean(group, inventory.groupNames()) })
+      throw new MusterError(`there is no group "${group}"`, {
+        hint: didYouMean(group, inventory.groupNames()) ?? 'Without a group, --graph shows them all.',
+      })
     }
     return `${inert(graphLines(view(group), query.vars ? variablesOf : undefined).join('\n'))}\n`
   }
   const data =
     query.host === undefined
       ? (query.yaml ? asYamlInventory : asScriptOutput)(view('all'), variablesOf)
-      : variablesOf(onlyMatch(inventory, query.host))
+      : sorted(variablesOf(onlyMatch(inventory, query.host)))
   const style = {
     indent: 2,
     width: 80,
@@ -77,7 +80,7 @@ interface Branch {
   readonly name: string
   readonly hosts: readonly string[]
   readonly children: readonly Branch[]
-  readonly variables: Variables
+  variables(): Variables
 }
 
 type VariablesOf = (host: string) => Dict
@@ -95,7 +98,7 @@ function graphLines(branch: Branch, variablesOf: VariablesOf | undefined, depth 
       line(host, depth + 1),
       ...(variablesOf ? settings(variablesOf(host), depth + 2) : []),
     ]),
-    ...(variablesOf ? settings(shown(branch.variables), depth + 1) : []),
+    ...(variablesOf ? settings(shown(branch.variables()), depth + 1) : []),
   ]
 }
 
@@ -122,7 +125,7 @@ function asYamlInventory(all: Branch, variablesOf: VariablesOf): Dict {
     for (const host of branch.hosts) seen.add(host)
     return [
       branch.name,
-      toDict({ children: children.size ? children : undefined, hosts: hosts.size ? hosts : undefined }),
+      toDict({ children: children.size ? sorted(children) : undefined, hosts: hosts.size ? sorted(hosts) : undefined }),
     ]
   }
   return new Map([entry(all)])

@@ -28,7 +28,7 @@ interface Flags extends ReachFlags, Query {
 export const inventory = (words: readonly string[], flags: Flags) =>
   withInvocation(flags, async (invocation) => {
     const isQuery = flags.graph || flags.list || flags.host !== undefined
-    const [file, [group, ...more]] = takeStack(words, flags, isQuery)
+    const [file, [group, ...more]] = isQuery ? takeStack(words, flags) : [words[0], words.slice(1)]
     if ((group !== undefined && !flags.graph) || more.length > 0) {
       throw new MusterError(`unexpected argument "${more[0] ?? group}"`, { hint: 'Only --graph takes a group.' })
     }

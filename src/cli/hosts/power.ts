@@ -18,6 +18,8 @@ interface Flags extends ReachFlags {
 }
 
 const BOOT_SECONDS = 300
+const NO_CRON =
+  'The sandbox starts systemd\'s units again, but runs no @reboot job. "muster up" starts what a play started.\n'
 
 /** The successors of an unfinished roll go with the hosts that they are to replace. */
 function chosen(logins: StackLogins, { limit }: Flags): Reachable[] {
@@ -80,6 +82,7 @@ export const start = (file: string | undefined, flags: Flags) =>
           message: 'Public addresses have changed. "muster up" brings plays and DNS records up to date.\n',
         })
       }
+      if (invocation.sandbox) invocation.emit({ type: 'notice', message: NO_CRON })
       return exit
     }
     return thenShown(work(), file, flags, invocation)

@@ -22,8 +22,8 @@ export function runCommandOn(
   const run: Job['run'] = async (shell, { name: host }, print) => {
     const options = { stdout: json ? undefined : pacedByStdout(), foreign: true, progress: false, signal }
     const done = await runFollowed(shell, sh`exec /bin/sh -c ${command}`, options, (stream, text) => {
-      if (json) emit({ type: 'task-output', task, host, stream, text })
-      else if (stream === 'stdout' || flags.follow) print(stream, text)
+      if (json && flags.follow) emit({ type: 'task-output', task, host, stream, text })
+      else if (!json && (stream === 'stdout' || flags.follow)) print(stream, text)
     })
     const result = { rc: done.status, stdout: done.stdout.toString(), stderr: done.stderr.toString() }
     if (!json && !flags.follow) print('stderr', result.stderr.trimEnd())

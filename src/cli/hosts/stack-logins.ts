@@ -41,11 +41,10 @@ export function takeFile(words: readonly string[], flags: ReachFlags): [file: st
 }
 
 /** As `takeFile`, for a command that also works on inventories. There a first word that is no file is a pattern. */
-export function takeStack(words: readonly string[], flags: ReachFlags, mayBeInventory: boolean) {
+export function takeStack(words: readonly string[], flags: ReachFlags): ReturnType<typeof takeFile> {
   const [first = ''] = words
-  const isFileMeant = /\.ya?ml$/.test(first) || isFile(first)
-  const none: ReturnType<typeof takeFile> = [undefined, [...words]]
-  return mayBeInventory && !isFileMeant ? none : takeFile(words, flags)
+  const isFileMeant = /\.ya?ml$/.test(first) || (!flags.inventory && isFile(first))
+  return isFileMeant ? takeFile(words, flags) : [undefined, [...words]]
 }
 
 /** A stack's hosts, each with the login that `up` used. Flags win over that, and the stack file and ansible.cfg fill the gaps. */

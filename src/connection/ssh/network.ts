@@ -32,8 +32,6 @@ interface Route extends Plan {
   readonly beyondSsh2: string | undefined
 }
 
-const firstHopOf = (route: Route): Route => (route.jump ? firstHopOf(route.jump) : route)
-
 export interface Attempt {
   readonly timeoutSeconds: number
   readonly signal: AbortSignal
@@ -86,8 +84,9 @@ export class SshNetwork {
   async logIn(settings: ConnectionSettings, attempt: Attempt): Promise<Entrance> {
     const route = await this.#route(settings, settings, 0)
     const { target } = route
-    const first = firstHopOf(route)
-    if (!first.target.proxyCommand) await first.instance?.requireWayIn?.(first.target.hostname, first.target.port)
+    for (let hop: Route | undefined = route; hop; hop = hop.jump) {
+      await hop.instance?.requireWayIn?.(hop.jump || hop.target.proxyCommand ? undefined : hop.target)
+    }
     const reason = settings.transport === 'openssh' ? 'the openssh transport' : route.beyondSsh2
     if (!reason || this.#options.dialer.confined) return { session: await this.#open(route, attempt), target }
     if (!hasSshProgram()) throw badSetUp(`${reason} needs the ssh program`, 'Install the OpenSSH client.')

@@ -8,7 +8,8 @@ import { holdsSecret } from '../../secrets/secrets.ts'
 import type { StackHost } from './hosts.ts'
 
 /** The login is recorded apart, and a name like these is taken for a secret's. */
-const NOT_KEPT = /^(ansible_(?!python_interpreter$)|muster_via$)|(^|_)(pass(word|wd|phrase)?|secret|token|key)(_|$)/i
+const NOT_KEPT =
+  /^(ansible_(ssh_\w+|host|port|user)|muster_via)$|(^|_)(pass(word|wd|phrase)?|secret|token|(private|api|access)_key)(_|$)/i
 
 const asJson = (value: Value) => dumpJson(value, { ensureAscii: false })
 

@@ -93,9 +93,9 @@ function memoryAt(
       return place && sharedFingerprint(instance, place.state)
     },
     shareHostKey: (ec2, instance, key) => void (placeOf(instance) && recordings.push(shareHostKey(ec2, instance, key))),
-    async requireWayIn(instance, address, port) {
+    async requireWayIn(instance, direct) {
       const place = placeOf(instance)
-      if (place) await checkWayIn(place.ec2, instance, address, port)
+      if (place) await checkWayIn(place.ec2, instance, direct)
     },
     // Whoever asks for a shell wants an answer now, not a wait for a host that may be booting.
     hasLogin: (id) => places.has(id),

@@ -5,6 +5,7 @@ import { exactly } from '../../aws/ec2/filters.ts'
 import { instanceName, stateOf } from '../../aws/ec2/instance.ts'
 import { securityGroups } from '../../aws/ec2/security-group.ts'
 import type { Ec2 } from '../../aws/ec2/service.ts'
+import type { Endpoint } from '../../connection/known-instances.ts'
 import { badSetUp } from '../../connection/link.ts'
 import type { CommandContext } from '../context.ts'
 import { callerRange } from '../file/caller-address.ts'
@@ -31,14 +32,14 @@ export function wayInChecker({ signal, sandbox }: CommandContext, fileAdmitsCall
     return ids.length > 0 && groups.length === ids.length && !mayAdmit(groups, address, port) ? address : undefined
   }
 
-  return async (ec2: Ec2, instance: Instance, address: string, port: number): Promise<void> => {
+  return async (ec2: Ec2, instance: Instance, direct: Endpoint | undefined): Promise<void> => {
     const host = taggedHost(instance)
     const name = host.name ?? instanceName(instance)
     if (stateOf(instance) !== 'running') throw badSetUp(`${name} is ${stateOf(instance)}`, START_IT)
-    const isPublic = address === instance.PublicIpAddress || address === instance.PublicDnsName
+    const isPublic = direct && [instance.PublicIpAddress, instance.PublicDnsName].includes(direct.hostname)
     if (sandbox || !isPublic || !(host.admitsCallers || fileAdmitsCallers)) return
     // Without an answer, the connection is simply tried.
-    const refused = await shutOut(ec2, instance, port).catch(() => undefined)
+    const refused = await shutOut(ec2, instance, direct.port).catch(() => undefined)
     if (!refused) return
     throw badSetUp(
       `SSH to this stack is not open to this machine's address, ${refused}`,

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { describe, expect, test } from 'vitest'
-import { INVENTORY_FORMATS } from '../../../src/cli/inventory-formats.ts'
+import { INVENTORY_FORMATS } from '../../../src/cli/hosts/inventory-formats.ts'
 import { folder, muster } from '../../support/cli.ts'
 import { canStartHosts } from '../../support/hosts.ts'
 import { useHosts } from '../../support/use-hosts.ts'
@@ -35,7 +35,9 @@ describe.skipIf(!openSsh || !(await canStartHosts()))('a chain of jump hosts, th
   }
 
   test.for([['ssh2'], ['the ssh program', '--system-ssh']])('muster_via leads %s through it', async ([, ...flags]) => {
-    const inventory = JSON.parse(INVENTORY_FORMATS.json(logins().map((login) => ({ ...login, groups: [] }))))
+    const inventory = JSON.parse(
+      INVENTORY_FORMATS.json(logins().map((login) => ({ ...login, groups: [], variables: [] }))),
+    )
     inventory.all.vars = { muster_via: 'h1' }
     inventory.all.hosts.h3.muster_via = 'h2'
     await reachesTheLast({ 'hosts.json': JSON.stringify(inventory) }, ...flags)
@@ -43,7 +45,7 @@ describe.skipIf(!openSsh || !(await canStartHosts()))('a chain of jump hosts, th
 
   test('so do the arguments that an exported inventory gives the ssh program', async () => {
     const hosts = []
-    for (const login of logins()) hosts.push({ ...login, groups: [], jump: hosts.at(-1) })
+    for (const login of logins()) hosts.push({ ...login, groups: [], variables: [], jump: hosts.at(-1) })
     await reachesTheLast({ 'hosts.json': INVENTORY_FORMATS.json(hosts) }, '--system-ssh')
   })
 })
