@@ -1,6 +1,5 @@
 import { Command } from '@oclif/core'
-import { runFlags } from './flags.ts'
-import { becomeFlags, connectFlags } from './reach.ts'
+import { manyHostsFlags } from './reach.ts'
 
 export default class Cp extends Command {
   static override summary = "Copy a file or a folder to or from a stack's hosts."
@@ -13,14 +12,7 @@ export default class Cp extends Command {
     '<%= config.bin %> cp --stack shop web:/var/log/syslog logs/',
   ]
   static override strict = false
-  static override flags = {
-    ...connectFlags,
-    json: runFlags.json,
-    limit: runFlags.limit,
-    forks: runFlags.forks,
-    'ask-pass': runFlags['ask-pass'],
-    ...becomeFlags,
-  }
+  static override flags = manyHostsFlags
 
   async run(): Promise<void> {
     const { argv, flags } = await this.parse(Cp)

@@ -1,6 +1,6 @@
 import { Command, Flags } from '@oclif/core'
 import { followFlag, runFlags } from './flags.ts'
-import { becomeFlags, connectFlags, splitAtDashes, vaultFlags } from './reach.ts'
+import { manyHostsFlags, splitAtDashes, vaultFlags } from './reach.ts'
 
 export default class Exec extends Command {
   static override summary = 'Run one command or module on many hosts at once.'
@@ -17,12 +17,7 @@ export default class Exec extends Command {
   ]
   static override strict = false
   static override flags = {
-    ...connectFlags,
-    json: runFlags.json,
-    limit: runFlags.limit,
-    forks: runFlags.forks,
-    'ask-pass': runFlags['ask-pass'],
-    ...becomeFlags,
+    ...manyHostsFlags,
     follow: followFlag,
     inventory: runFlags.inventory,
     'module-name': Flags.string({ char: 'm', helpValue: 'MODULE', summary: 'Run this module, as "ansible" does.' }),

@@ -11,7 +11,13 @@ export const reachFlags = {
 
 export const connectFlags = { ...reachFlags, timeout: runFlags.timeout, 'system-ssh': runFlags['system-ssh'] }
 
-export const becomeFlags = {
+/** For the commands that work on many hosts at once. */
+export const manyHostsFlags = {
+  ...connectFlags,
+  json: runFlags.json,
+  limit: runFlags.limit,
+  forks: runFlags.forks,
+  'ask-pass': runFlags['ask-pass'],
   become: runFlags.become,
   'become-user': runFlags['become-user'],
   'become-method': runFlags['become-method'],

@@ -6,7 +6,7 @@ import { MusterError, messageOf } from '../core/errors.ts'
 import { refuseLinksOut } from './fetch.ts'
 
 /** No part may lead upwards, or be hidden. */
-const PLACE = /^\w[\w.@+-]*(\/\w[\w.@+-]*)*$/
+const PLACE = /^[\p{L}\d_][\p{L}\p{M}\w.@+-]*(\/[\p{L}\d_][\p{L}\p{M}\w.@+-]*)*$/u
 
 export class Shelf {
   readonly path: string

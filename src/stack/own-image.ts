@@ -33,13 +33,9 @@ export async function begunImage(host: StackHost, name: string): Promise<string 
 
 export async function beginImage(host: StackHost, name: string, stack: string, reboots: boolean): Promise<string> {
   const { ec2, id: InstanceId } = host
-  const Tags = [{ Key: 'Name', Value: name }]
   const input = {
     ...{ InstanceId, Name: name, NoReboot: !reboots, Description: `${host.name} of the stack ${stack}` },
-    TagSpecifications: [
-      { ResourceType: 'image' as const, Tags },
-      { ResourceType: 'snapshot' as const, Tags },
-    ],
+    TagSpecifications: images.tagSpecifications([{ Key: 'Name', Value: name }]),
   }
   const made = await ec2.call('CreateImage', input).catch(async (error) => {
     const found = isInDoubt(error) && (await lookUntil(ec2, 2 * ec2.lagMs, () => named(host, name)))

@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
+import { offerOf } from '../../src/aws/pricing/hourly-price.ts'
 import { folder } from '../support/cli.ts'
 import { eventsIn, project, stackFile } from '../support/stack.ts'
 
@@ -82,6 +83,17 @@ test.each(['{', '{"amount": 9, "currency": "USD", "askedAt": 0}'])(
     await shows('plan s.yml').toContain('$0.0104')
   },
 )
+
+test.each([
+  [{ PlatformDetails: 'Red Hat Enterprise Linux' }, 'Red Hat Enterprise Linux'],
+  [{ Platform: 'windows' }, 'Windows'],
+  [{ Platform: 'windows', PlatformDetails: 'Windows with SQL Server Standard' }, undefined],
+  [{ Placement: { Tenancy: 'host' } }, undefined],
+  [{ InstanceLifecycle: 'capacity-block' }, undefined],
+])('an instance with %j is priced as %s', async (more, platform) => {
+  const offer = await offerOf({ region: 'us-east-1' }, { InstanceId: 'i-1', InstanceType: 't3.micro', ...more })
+  expect(offer?.platform).toBe(platform)
+})
 
 test("a stack's age outlasts a stop and a start", async () => {
   const { ok, ec2 } = await project({ 's.yml': stackFile({ web: {} }) })

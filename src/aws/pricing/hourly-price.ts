@@ -22,6 +22,7 @@ const SYSTEMS = new Map([
   ['Linux/UNIX', 'Linux'],
   ['Red Hat Enterprise Linux', 'RHEL'],
   ['SUSE Linux', 'SUSE'],
+  ['Windows', 'Windows'],
 ])
 const TENANCIES = new Map([
   ['default', 'Shared'],
@@ -33,7 +34,7 @@ export async function offerOf(ec2: Ec2, instance: Instance): Promise<Offer | und
   // One that is only planned has the platform of its image.
   const licensed = isPlaceholder(InstanceId) ? ImageId && (await findImage(ec2, ImageId)) : instance
   if (!type || !licensed || (market && market !== 'spot')) return undefined
-  const platform = licensed.PlatformDetails ?? (licensed.Platform ? 'other' : 'Linux/UNIX')
+  const platform = licensed.PlatformDetails ?? (licensed.Platform ? 'Windows' : 'Linux/UNIX')
   const zone = market && Placement?.AvailabilityZone
   const tenancy = Placement?.Tenancy ?? 'default'
   return SYSTEMS.has(platform) && TENANCIES.has(tenancy)
@@ -70,6 +71,8 @@ async function listPrice(ec2: Ec2, { region, type, platform, tenancy }: Offer): 
   const wanted = {
     ...{ regionCode: region, instanceType: type, operatingSystem: SYSTEMS.get(platform) },
     ...{ tenancy: TENANCIES.get(tenancy), preInstalledSw: 'NA', capacitystatus: 'Used' },
+    // Windows is also listed without its licence, which EC2 calls another platform.
+    ...(platform === 'Windows' && { licenseModel: 'No License required' }),
   }
   const Filters = Object.entries(wanted).map(([Field, Value]) => ({ Type: 'TERM_MATCH' as const, Field, Value }))
   const products = await ec2
