@@ -181,8 +181,7 @@ export class HostConnection implements Connection {
       retryLogin(address, logIn, { ...options, signal }),
     ).catch(async (error) => {
       const isTimeOut = error instanceof LoginFailure && error.stage !== 'set-up' && error.stage !== 'host key'
-      // The time-out is reported whether or not the console can be read.
-      if (booting && isTimeOut) await booting.showConsole?.().catch(() => {})
+      if (booting && isTimeOut) await booting.showConsole?.()
       throw error
     })
     this.#givenUpOn = undefined

@@ -29,7 +29,7 @@ export interface KnownInstance {
   pinHostKey(key: string): void
   /** Of the key that another machine's first login saw. It counts where no key is pinned. */
   readonly sharedFingerprint?: string | undefined
-  /** Others have logged in to it, and this machine never has. A key that it refuses will not work later. */
+  /** Others have launched it or logged in to it, and this machine never has. A key that it refuses will not work later. */
   readonly knowsOnlyOthers?: boolean
   /** Under `plan`, which needs no key: a login is tried once, and done without if it fails. */
   noteNoLogin?(host: string): void
@@ -43,7 +43,7 @@ export interface KnownInstance {
   whenEnded?(signal: AbortSignal): Promise<Error>
   /** Asked each time that a direct connection gets no answer at all. */
   whyOutOfReach?(silence: Omit<Silence, 'milliseconds'>): Promise<OutOfReach | undefined>
-  /** Shows the user the last lines of its console. */
+  /** Shows the user the last lines of its console, if they can be had. */
   showConsole?(): Promise<void>
   /** Its first boot went wrong, which the summary must say again. */
   noteBootTrouble?(what: string, host: string): void

@@ -13,7 +13,10 @@ const stack = (more: object = {}, web: object = {}) =>
   JSON.stringify({
     stack: 'shop',
     authorized_keys: ['bob.pub'],
-    instances: { gate: {}, web: { count: 2, via: 'gate', vars: { tier: 'front', size: '08' }, ...web } },
+    instances: {
+      gate: { vars: { ansible_become: true } },
+      web: { count: 2, via: 'gate', vars: { tier: 'front', size: '08' }, ...web },
+    },
     ...more,
   })
 

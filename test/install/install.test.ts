@@ -3,11 +3,13 @@ import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { createServer as createSecureServer } from 'node:https'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { Header } from 'tar'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { folder, muster, writeFiles } from '../support/cli.ts'
+import { hasProgram } from '../support/tools.ts'
 
 type Entries = Record<string, string | { type: string; linkpath: string }>
 
@@ -179,6 +181,31 @@ describe('roles', () => {
     expect((await run('acme.web,v3')).stderr).toContain('The newest are: v1.10, v1.9.')
   })
 })
+
+test.skipIf(!(await hasProgram('openssl')))(
+  'a download goes through HTTPS_PROXY, and its certificate is checked',
+  async () => {
+    const [key, cert] = ['key', 'cert'].map((name) => join(folder(), name))
+    const making = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -days 1 -keyout'
+    execFileSync('openssl', [...making.split(' '), key, '-out', cert], { stdio: 'ignore' })
+    const site = createSecureServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_, response) =>
+      response.end(archive(role('far'))),
+    )
+    const tunnels = []
+    const proxy = createServer().on('connect', ({ url, headers }, socket) => {
+      tunnels.push(`${url} ${atob(headers['proxy-authorization'].slice('Basic '.length))}`)
+      socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n')
+      site.emit('connection', socket)
+    })
+    await once(proxy.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => void proxy.close())
+    const env = { HTTPS_PROXY: `http://me:p%40ss@127.0.0.1:${proxy.address().port}` }
+    const install = (...more: string[]) => muster(['install', 'https://roles.muster.invalid/far.tgz', ...more], { env })
+    expect((await install()).stderr).toMatch(/self.signed certificate/)
+    expect((await install('--ignore-certs')).stdout).toContain('Installed far')
+    expect(tunnels).toEqual(Array(2).fill('roles.muster.invalid:443 me:p@ss'))
+  },
+)
 
 describe('collections', () => {
   test('come at the newest versions that fit, and a token goes only to its server', async () => {

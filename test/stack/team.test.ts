@@ -218,6 +218,15 @@ describe('the console', () => {
     expect((await ok('console s.yml', elsewhere())).stdout).toMatch(/\nKernel panic \\u0007\n$/)
   })
 
+  test("is shown when a playbook's wait for its port runs out", async () => {
+    const wait_for = { host: '{{ web.instances[0].public_ip_address }}', port: 1, timeout: 1 }
+    const { run } = await project(
+      { 'p.yml': play(launch('web', {}, { register: 'web' }), { wait_for }) },
+      { machines: panicking },
+    )
+    expect((await run('up p.yml')).stderr).toMatch(/never answered.*Kernel panic/s)
+  })
+
   test('is done without if it is denied', async () => {
     const { run } = await project({ 's.yml': neverAnswers }, { faults: { denied: ['GetConsoleOutput'] } })
     const { exit, output } = await run('up s.yml')

@@ -12,6 +12,7 @@ import { warningEvent } from '../../core/events.ts'
 import { consoleOf } from './console.ts'
 import { addressesOf, instanceName, stateOf } from './instance.ts'
 import { watchForEnd } from './instance-end.ts'
+import { pairBehind } from './key-pair.ts'
 import { whyOutOfReach } from './out-of-reach.ts'
 import type { Ec2 } from './service.ts'
 
@@ -82,10 +83,11 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
     let bootFailed = false
     let silentSince: number | undefined
     const sharedFingerprint = memory.sharedFingerprint?.(instance)
+    const hasColleaguesKey = pairBehind(instance.KeyName) !== instance.KeyName
     const known = {
       id,
       sharedFingerprint,
-      knowsOnlyOthers: sharedFingerprint !== undefined,
+      knowsOnlyOthers: sharedFingerprint !== undefined || (hasColleaguesKey && !young && !memory.hasLogin(id)),
       ...(memory.noteNoLogin && !memory.hasLogin(id) && { noteNoLogin: memory.noteNoLogin }),
       requireWayIn: async (direct: Endpoint | undefined) =>
         memory.requireWayIn?.(described.get(id) ?? instance, direct),
@@ -118,7 +120,9 @@ export function createRegistry(memory: InstanceMemory, emit: Emit): InstanceRegi
       async showConsole() {
         const ec2 = regionOf.get(id)
         if (!ec2 || ++consolesShown > MOST_CONSOLES) return
-        const lines = (await consoleOf(ec2.until(AbortSignal.timeout(CONSOLE_MS)), id)).trimEnd().split('\n')
+        const text = await consoleOf(ec2.until(AbortSignal.timeout(CONSOLE_MS)), id).catch(() => undefined)
+        if (text === undefined) return
+        const lines = text.trimEnd().split('\n')
         const message = `${instanceName(instance)} (${id}) never answered, and its console`
         const tail = `${lines.slice(-CONSOLE_LINES).join('\n')}\n"muster console" shows all of it.`
         emit(

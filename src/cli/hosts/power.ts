@@ -108,9 +108,7 @@ async function untilTheyAnswer(hosts: readonly Reachable[], { connecting }: Stac
       }
       silent.push(host)
       emit({ type: 'problem', problem: { ...problemOf(error), message: `${host.name}: ${error.message}` } })
-      await knownAs(host)
-        ?.showConsole?.()
-        .catch(() => {})
+      await knownAs(host)?.showConsole?.()
     }
   })
   await Promise.all(waits).finally(() => connections.close())

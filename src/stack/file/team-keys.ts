@@ -1,9 +1,11 @@
 // A stack file's `authorized_keys`: the keys, and the play that writes them.
+
 import { dirname } from 'node:path'
 import { decodeText, isFile, pathFrom, readBytes } from '../../core/disk.ts'
 import { MusterError, type Position } from '../../core/errors.ts'
 import type { Raw, RawDict } from '../../core/value.ts'
 import { type KeyLine, parseKeyLine, spellKeyLine } from '../../modules/host/system/accounts/key-line.ts'
+import { CONNECTION_VARIABLES } from '../../playbook/connection-settings.ts'
 import { valuePosition } from '../../yaml/positions.ts'
 import { writtenText } from '../../yaml/variables.ts'
 import { ownPlay } from './parts.ts'
@@ -60,8 +62,6 @@ function isWhole({ type, blob }: KeyLine): boolean {
   return offset === bytes.length && fields > 1 && bytes.toString('latin1', 4, 4 + type.length) === type
 }
 
-export const TEAM_KEYS_PLAY = 'Let the team in'
-
 /** `ownKey` gives the public half of each host's key pair, which a host that a colleague launched does not have yet. */
 export function teamKeysPlay(
   keys: readonly TeamKey[],
@@ -70,9 +70,10 @@ export function teamKeysPlay(
   ownKey?: Written,
 ): Written {
   const team_keys = { keys: keys.map((key) => spellKeyLine(key).trimEnd()), stack_key: ownKey }
+  // They are for the login user, whatever a host's variables say of becoming another.
+  const vars = Object.fromEntries(CONNECTION_VARIABLES.become.map((name) => [name, false]))
   return {
-    ...ownPlay(TEAM_KEYS_PLAY, groups),
-    become: false,
-    tasks: [from(at, { name: 'Write the authorized keys', team_keys })],
+    ...ownPlay('Let the team in', groups),
+    tasks: [from(at, { name: 'Write the authorized keys', team_keys, vars })],
   }
 }

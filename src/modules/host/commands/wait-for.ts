@@ -134,6 +134,7 @@ async function waitUntil(condition: Condition, args: Args, host: Host, start: nu
     pollUntil(attempt, { timeoutSeconds, longestSleepSeconds: args.sleep, signal }),
   )
   if (met) return met.text
+  if (awaited?.fresh && !awaited.loggedIn) await awaited.showConsole?.()
   const hint = progress ?? (args.port ? `No answer came. ${USUAL_CAUSES['no route']}` : undefined)
   throw new TaskFailure(
     args.msg ?? `Timeout when waiting for ${condition.what}`,
