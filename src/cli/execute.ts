@@ -1,7 +1,6 @@
 import type { Cloud } from '../aws/cloud.ts'
 import { EXIT, type ExitCode, Interrupted, messageOf, problemOf } from '../core/errors.ts'
-import type { Emit, Timing } from '../core/events.ts'
-import { warningEvent } from '../core/events.ts'
+import { type Emit, type Timing, warningEvent } from '../core/events.ts'
 import { type RunResult, runPlaybooks } from '../engine/run.ts'
 import type { RunOptions, RunRequest, Sequel } from '../engine/run-state.ts'
 import { stopwatch } from '../report/timing.ts'

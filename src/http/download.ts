@@ -2,8 +2,7 @@ import { readFileSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import { codeOf, messageOf } from '../core/errors.ts'
-import type { HttpReply } from './request.ts'
-import { type HttpRequest, REDIRECTS, sendRequest } from './request.ts'
+import { type HttpReply, type HttpRequest, REDIRECTS, sendRequest } from './request.ts'
 
 export interface Download extends Pick<HttpRequest, 'headers' | 'seconds' | 'signal' | 'dialer'> {
   readonly url: string

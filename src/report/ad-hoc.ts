@@ -1,5 +1,4 @@
-import type { Emit, RunEvent } from '../core/events.ts'
-import { isTrouble } from '../core/events.ts'
+import { type Emit, isTrouble, type RunEvent } from '../core/events.ts'
 import { toText } from '../python/text.ts'
 import { renderDifference } from './difference.ts'
 import { printableLines } from './output-lines.ts'

@@ -1,5 +1,4 @@
-import type { Counters, RunEvent, TaskReport } from '../core/events.ts'
-import { COUNTERS, isTrouble } from '../core/events.ts'
+import { COUNTERS, type Counters, isTrouble, type RunEvent, type TaskReport } from '../core/events.ts'
 import type { Dict } from '../core/value.ts'
 import { dumpJson } from '../python/json.ts'
 import { inert } from './inert.ts'

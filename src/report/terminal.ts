@@ -1,5 +1,4 @@
-import type { Emit, RunEvent } from '../core/events.ts'
-import { isTrouble } from '../core/events.ts'
+import { type Emit, isTrouble, type RunEvent } from '../core/events.ts'
 import { explanationWording, type Finished, failureKinds } from './alike.ts'
 import { renderDifference } from './difference.ts'
 import { foldFailures } from './fold.ts'

@@ -1,8 +1,7 @@
 import { tagOf } from '../aws/tags.ts'
 import { MusterError } from '../core/errors.ts'
 import { TAG } from '../core/ownership.ts'
-import type { OwnedResource } from './owned.ts'
-import { whyKept } from './owned.ts'
+import { type OwnedResource, whyKept } from './owned.ts'
 
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 }
 

@@ -12,8 +12,7 @@ import { unlessAborted } from '../core/abort.ts'
 import { shortHash } from '../core/short-hash.ts'
 import type { Price } from '../core/stack-events.ts'
 import { writePrivateFile } from '../secrets/private-file.ts'
-import type { OwnedResource } from './owned.ts'
-import { instancesIn } from './owned.ts'
+import { instancesIn, type OwnedResource } from './owned.ts'
 
 const PATIENCE_MS = 750
 const HOUR_MS = 3_600_000

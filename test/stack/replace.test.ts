@@ -144,7 +144,7 @@ describe('--limit', () => {
     await stack.ok('up site.yml --stack s -e size=t3.micro')
     const b = await stack.named('b')
     expect(tagsOf(b)).toMatchObject({
-      'muster:host': 'name=b-host user=admin via=me@gate:2222',
+      'muster:host': 'name=b-host user=admin jump=me@gate:2222',
       'muster:groups': 'nodes',
     })
     // As the first release left it.

@@ -16,7 +16,7 @@ test('what a tag says can become neither an option, nor a command, nor a line of
   await ok('up s.yml')
   const Tags = Object.entries({
     'muster:host':
-      'name=a%0Ab%20ansible_connection=local user=-oProxyCommand=evil via=-oProxyCommand=evil port=22;evil',
+      'name=a%0Ab%20ansible_connection=local user=-oProxyCommand=evil via=-oProxyCommand=evil jump=-oProxyCommand=evil port=22;evil',
     'muster:groups': 'web x]%0Aevil%20ansible_connection=local%0A[y',
     'muster:host-key': 'ssh-ed25519 SHA256:";evil;"',
   }).map(([Key, Value]) => ({ Key, Value }))
@@ -26,6 +26,38 @@ test('what a tag says can become neither an option, nor a command, nor a line of
     expect(stdout).toContain((await ids())[0])
     expect(stdout).not.toMatch(/evil|ansible_connection/)
   }
+})
+
+test('from another machine, a host behind a jump host goes by its private address', async () => {
+  const { ok, named } = await project({ 's.yml': stackFile({ gate: {}, web: { via: 'gate' } }) })
+  await ok('up s.yml')
+  const { hosts } = JSON.parse((await ok('inventory --stack s --format json', elsewhere())).stdout).all
+  const [gate, web] = [await named('s-gate-1'), await named('s-web-1')]
+  expect(web.PublicIpAddress).toBeDefined()
+  expect([hosts['gate-1'].ansible_host, hosts['web-1'].ansible_host]).toEqual([
+    gate.PublicIpAddress,
+    web.PrivateIpAddress,
+  ])
+})
+
+test("a playbook's ProxyJump is known on any machine, and follows a jump host of the stack to its new address", async () => {
+  const address = (name: string) => `{{ ${name}.instances[0].public_ip_address }}`
+  const add = (name: string, ansible_ssh_common_args = '') => [
+    launch(name, {}, { register: name }),
+    { add_host: { name, ansible_host: address(name), ansible_user: 'me', ansible_ssh_common_args } },
+  ]
+  const { ok } = await project({
+    'p.yml': play(...add('gate'), ...add('far', '-J bastion-1'), ...add('near', `-J me@${address('gate')}`)),
+  })
+  for (const command of ['up p.yml', 'stop --yes', 'start']) await ok(`${command} --stack s`)
+  const { stdout } = await ok('inventory --stack s --format ssh-config', elsewhere())
+  expect(stdout.match(/^Host \w+|proxyjump .*/gm)).toEqual([
+    'Host far',
+    'proxyjump bastion-1',
+    'Host gate',
+    'Host near',
+    'proxyjump gate',
+  ])
 })
 
 test('a generated key that is given with --private-key does as well as one in the state folder', async () => {

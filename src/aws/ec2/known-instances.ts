@@ -7,8 +7,7 @@ import type {
   Login,
   Silence,
 } from '../../connection/known-instances.ts'
-import type { Emit } from '../../core/events.ts'
-import { warningEvent } from '../../core/events.ts'
+import { type Emit, warningEvent } from '../../core/events.ts'
 import { consoleOf } from './console.ts'
 import { addressesOf, instanceName, stateOf } from './instance.ts'
 import { watchForEnd } from './instance-end.ts'

@@ -11,8 +11,9 @@ import { createFiles } from '../../yaml/files.ts'
 import { execute } from '../execute.ts'
 import type { Invocation } from '../invocation.ts'
 import { prepare } from '../prepare.ts'
+import { limited } from './host-choice.ts'
 import { stackSource } from './stack-inventory.ts'
-import { limited, type ReachFlags, type StackLogins } from './stack-logins.ts'
+import type { ReachFlags, StackLogins } from './stack-logins.ts'
 
 export interface AdHocTask {
   readonly module: string

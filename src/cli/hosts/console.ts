@@ -2,7 +2,8 @@ import { consoleOf } from '../../aws/ec2/console.ts'
 import { EXIT } from '../../core/errors.ts'
 import { warningEvent } from '../../core/events.ts'
 import { withInvocation } from '../invocation.ts'
-import { oneHostOf, type ReachFlags } from './stack-logins.ts'
+import { oneHostOf } from './host-choice.ts'
+import type { ReachFlags } from './stack-logins.ts'
 
 export const showConsole = (words: readonly string[], flags: ReachFlags) =>
   withInvocation(flags, async (invocation) => {

@@ -4,7 +4,8 @@ import { exists, expandHome, isFile } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import { withInvocation } from '../invocation.ts'
 import { headingOf, type Job, onEachHost } from './each-host.ts'
-import { limited, type ReachFlags, stackLogins, takeFile } from './stack-logins.ts'
+import { limited, takeFile } from './host-choice.ts'
+import { type ReachFlags, stackLogins } from './stack-logins.ts'
 
 const HINT = 'For example: muster cp stack.yml app.tar web:/tmp/, or muster cp stack.yml db-1:/var/log/syslog .'
 

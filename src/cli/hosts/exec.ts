@@ -1,8 +1,9 @@
 import { MusterError } from '../../core/errors.ts'
 import { withInvocation } from '../invocation.ts'
 import { commandTask, moduleTask, runAdHoc } from './ad-hoc.ts'
+import { limited, takeFile, takeStack } from './host-choice.ts'
 import { runCommandOn } from './stack-command.ts'
-import { limited, type ReachFlags, stackLogins, takeFile, takeStack } from './stack-logins.ts'
+import { type ReachFlags, stackLogins } from './stack-logins.ts'
 
 interface ExecFlags extends ReachFlags {
   readonly 'module-name'?: string | undefined

@@ -5,7 +5,8 @@ import { warningEvent } from '../../core/events.ts'
 import { refuseNamesake } from '../../stack/find-stack.ts'
 import { beginImage, begunImage, checkImageName, untilAvailable } from '../../stack/own-image.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
-import { oneHostOf, type Reachable, type ReachFlags, type StackLogins } from './stack-logins.ts'
+import { oneHostOf } from './host-choice.ts'
+import type { Reachable, ReachFlags, StackLogins } from './stack-logins.ts'
 
 interface Flags extends ReachFlags {
   readonly name: string

@@ -1,8 +1,7 @@
 import type { Login } from '../../connection/known-instances.ts'
 import { parseSshArguments } from '../../connection/ssh/arguments.ts'
 import { throughLogin } from '../../connection/ssh/login-words.ts'
-import type { Value } from '../../core/value.ts'
-import { toJson } from '../../core/value.ts'
+import { toJson, type Value } from '../../core/value.ts'
 import { repr } from '../../python/text.ts'
 import { quoteWord } from '../../words/shell-words.ts'
 

@@ -8,17 +8,11 @@ import { settingsOfHost } from '../../stack/file/host-settings.ts'
 import { allVariables } from '../../stack/fleet/host-variables.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
 import { prepare } from '../prepare.ts'
+import { takeStack } from './host-choice.ts'
 import { type Exported, INVENTORY_FORMATS, type InventoryFormat, isInert, variablesOf } from './inventory-formats.ts'
 import { type Query, queryInventory } from './inventory-query.ts'
 import { sourceOf } from './stack-inventory.ts'
-import {
-  notRunning,
-  type Reachable,
-  type ReachFlags,
-  type StackLogins,
-  stackLogins,
-  takeStack,
-} from './stack-logins.ts'
+import { notRunning, type Reachable, type ReachFlags, type StackLogins, stackLogins } from './stack-logins.ts'
 
 interface Flags extends ReachFlags, Query {
   readonly format?: InventoryFormat | undefined

@@ -11,7 +11,8 @@ import { refuseNamesake } from '../../stack/find-stack.ts'
 import { requireStoppable, startHosts, stopHosts } from '../../stack/power.ts'
 import { showStack } from '../../stack/status.ts'
 import { type Invocation, withInvocation } from '../invocation.ts'
-import { matching, notRunning, type Reachable, type ReachFlags, type StackLogins, stackLogins } from './stack-logins.ts'
+import { matching } from './host-choice.ts'
+import { notRunning, type Reachable, type ReachFlags, type StackLogins, stackLogins } from './stack-logins.ts'
 
 interface Flags extends ReachFlags {
   readonly yes?: boolean | undefined

@@ -3,7 +3,8 @@ import { readForward } from '../../connection/ssh/tunnel.ts'
 import { EXIT, type ExitCode, MusterError, problemOf, Unreachable } from '../../core/errors.ts'
 import { START_IT } from '../../stack/fleet/way-in.ts'
 import { withInvocation } from '../invocation.ts'
-import { notRunning, onlyHost, type ReachFlags, stackLogins, takeFile } from './stack-logins.ts'
+import { onlyHost, takeFile } from './host-choice.ts'
+import { notRunning, type ReachFlags, stackLogins } from './stack-logins.ts'
 
 interface SshFlags extends ReachFlags {
   readonly forward?: string[] | undefined

@@ -1,6 +1,5 @@
 import { EXIT, type ExitCode } from '../../core/errors.ts'
-import type { Event } from '../../core/events.ts'
-import { isTrouble } from '../../core/events.ts'
+import { type Event, isTrouble } from '../../core/events.ts'
 import { asOnePlaybook } from '../../stack/file/sources.ts'
 import { closePlan } from '../../stack/run/close-plan.ts'
 import { watchHosts } from '../../stack/run/host-plan.ts'

@@ -10,8 +10,7 @@ import { SshNetwork } from './network.ts'
 import { type OpenSshOptions, prepareOpenSsh } from './openssh-link.ts'
 import type { Session } from './session.ts'
 import type { SshTarget } from './target.ts'
-import type { Forward } from './tunnel.ts'
-import { forwardWords, openTunnels } from './tunnel.ts'
+import { type Forward, forwardWords, openTunnels } from './tunnel.ts'
 
 const KILLED_BY_SIGNAL = 128
 

@@ -1,7 +1,6 @@
 import { isMap, isNode, isScalar } from 'yaml'
 import { IMAGE_NAMES } from '../../aws/ec2/image-names.ts'
-import type { Problem } from '../../core/errors.ts'
-import { AlreadyReported, MusterError, type Position } from '../../core/errors.ts'
+import { AlreadyReported, MusterError, type Position, type Problem } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
 import { asBoolean, type Raw, type RawDict, type Value } from '../../core/value.ts'
 import { healthMistake } from '../../modules/host/commands/wait-for-health.ts'
@@ -15,11 +14,9 @@ import type { BatchSize } from '../roll/batch-size.ts'
 import { contradictionsIn } from './contradictions.ts'
 import { balancerParams, groupParams, type networkParams, stackFileParams } from './declaration.ts'
 import type { Port } from './ports.ts'
-import type { TeamKey } from './team-keys.ts'
-import { readTeamKeys } from './team-keys.ts'
+import { readTeamKeys, type TeamKey } from './team-keys.ts'
 import { validate } from './validate.ts'
-import type { Volume } from './volumes.ts'
-import { volumesOf } from './volumes.ts'
+import { type Volume, volumesOf } from './volumes.ts'
 
 /** What `up` was given. `settings` is there if it is a stack file and not a playbook. */
 export interface Given {

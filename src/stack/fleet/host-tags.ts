@@ -9,8 +9,10 @@ export interface HostIdentity {
   readonly groups: readonly string[]
   readonly user?: string | undefined
   readonly port?: number | undefined
-  /** The jump host, by its name in the stack or as `[user@]host[:port]`. Never a command, which would run on whoever read it. */
+  /** Its jump host, if that is one of the stack's. */
   readonly via?: string | undefined
+  /** Any other, as `[user@]host[:port]`. Never a command, which would run on whoever read it. */
+  readonly jump?: string | undefined
   /** Its stack file has no `ssh_from`, so SSH is open only to the addresses that have run `up`. */
   readonly admitsCallers?: boolean | undefined
   /** It may have keys from a stack file's `authorized_keys`. */
@@ -24,8 +26,8 @@ export const JUMP_HOST = /^[\w[][\w.@:,[\]-]*$/
 const USER = /^\w[\w.@-]*$/
 
 /** Gives the tags, and the parts that they have no room for. Anyone who can list instances reads them, so secrets stay out. */
-export function hostTagsOf({ name, groups, user, port, via, admitsCallers, hasTeamKeys }: HostIdentity) {
-  const fields = Object.entries({ name, user, via, port: port === SSH_PORT ? undefined : port?.toString() })
+export function hostTagsOf({ name, groups, user, port, via, jump, admitsCallers, hasTeamKeys }: HostIdentity) {
+  const fields = Object.entries({ name, user, via, jump, port: port === SSH_PORT ? undefined : port?.toString() })
   const host = packWords([
     ...(hasTeamKeys ? ['keys=team'] : []),
     ...fields.filter(([, value]) => value && !holdsSecret(value)).map((field) => field.join('=')),
@@ -58,6 +60,7 @@ export function taggedHost(instance: Tagged) {
     user: field('user', USER),
     port: Number(field('port', /^\d{1,5}$/)) || undefined,
     via: field('via', JUMP_HOST),
+    jump: field('jump', JUMP_HOST),
     admitsCallers: field('from') === 'callers',
     hasTeamKeys: field('keys') === 'team',
   }

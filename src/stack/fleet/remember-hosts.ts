@@ -25,8 +25,9 @@ export interface InventoryHost {
   readonly names: string[]
   readonly groups: Set<string>
   readonly login: Login
-  readonly via: string | undefined
-  /** Its own variables, as far as they are fit to keep. */
+  /** Its `ProxyJump`. */
+  readonly jump: string | undefined
+  /** Those that were given with the host itself. */
   readonly variables: Variables
 }
 
@@ -44,7 +45,7 @@ export function inventoryHosts(known: KnownInstances, inventory: Inventory, play
       names: [...(earlier?.names ?? []), name],
       groups,
       login,
-      via: declaredJumpHost(variables),
+      jump: declaredJumpHost(variables),
       variables: inventory.ownVariablesOf(name),
     })
   }
@@ -90,7 +91,8 @@ export async function tagHosts(
     const { login = host.login } = state.host(instances.idOf(instance))
     // A run that stopped short has not been through every group_by, nor worked out every login.
     const earlier = whole ? undefined : identityIn(instance)
-    const jump = jumpHostIn(() => login.sshArguments) ?? host.via
+    const jump = jumpHostIn(() => login.sshArguments) ?? host.jump
+    const via = login.via ?? (jump && hostAt(jump))
     return {
       admitsCallers: access.admitsCallers,
       hasTeamKeys: access.hasTeamKeys || (!whole && taggedHost(instance).hasTeamKeys),
@@ -98,15 +100,15 @@ export async function tagHosts(
       name: host.names.includes(login.host) ? login.host : host.login.host,
       groups: [...new Set([...host.groups, ...(earlier?.groups ?? [])])],
       user: login.user ?? earlier?.user,
-      via: login.via ?? (jump && (hostAt(jump) ?? jump)) ?? earlier?.via,
+      ...(via ? { via } : jump ? { jump } : { via: earlier?.via, jump: earlier?.jump }),
     }
   }
 
   /** A jump host of the stack's goes by its name, since its address changes when it is stopped or replaced. */
   function hostAt(jump: string): string | undefined {
-    const address = jump.replace(/^[^,]*@|:\d+$/g, '')
-    const login = [...hosts.values()].find(({ login }) => login.address === address)?.login
-    return login?.host === address ? undefined : login?.host
+    const isSameLogin = ({ host, user, address, port }: Login) =>
+      host !== address && jump === `${user ? `${user}@` : ''}${address}${port ? `:${port}` : ''}`
+    return [...hosts.values()].find(({ login }) => isSameLogin(login))?.login.host
   }
 
   /** An older pin never overwrites the tag, which a colleague may have written since. */
