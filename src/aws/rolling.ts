@@ -23,6 +23,8 @@ export interface Turn {
 export interface RollFlags {
   readonly replace: boolean
   readonly resize: boolean
+  /** `--replace`, `--resize` or `--recreate` is given. */
+  readonly changesHosts: boolean
   readonly destroyFirst: boolean
   readonly force: boolean
 }

@@ -20,11 +20,12 @@ export function readRollFlags(flags: RollFlags) {
     throw new MusterError('--recreate is empty', { hint: 'Name a host or a group, or "all".' })
   }
   if (destroyFirst && !replace && !recreate) throw new MusterError('--destroy-first needs --replace or --recreate')
-  if (batch !== undefined && !replace && !recreate && !resize) {
+  const changesHosts = replace || resize || recreate !== undefined
+  if (batch !== undefined && !changesHosts) {
     throw new MusterError('--batch needs --replace, --recreate or --resize', {
       hint: 'To run a play on a few hosts at a time, give it "serial:".',
     })
   }
   const batchSize = batch === undefined ? undefined : readBatchSize(batch, '--batch')
-  return { replace, resize, destroyFirst, force, recreate, batchSize }
+  return { replace, resize, changesHosts, destroyFirst, force, recreate, batchSize }
 }

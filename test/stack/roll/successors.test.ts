@@ -18,6 +18,16 @@ const batchesIn = (result) =>
   eventsIn(result, 'roll').flatMap(({ state, instances }) => (state === 'done' ? [instances.join(' ')] : []))
 
 describe('a roll', () => {
+  test.each(['--replace', '--resize', '--recreate web'])(
+    'with %s takes in hosts that EC2 does not list yet',
+    async (flag) => {
+      const stack = await upStack({ web: { count: 2 } })
+      stack.ec2.setFaults({ lag: 3 })
+      await stack.ok(`up s.yml -e size=t3.small --yes ${flag}`, { env: { MUSTER_EC2_LAG: '3' } })
+      expect(typesIn(stack)).toEqual(['s-web-1 t3.small', 's-web-2 t3.small'])
+    },
+  )
+
   test.each([
     ['', {}, ['s-web-1 s-web-2 s-web-3'], 6],
     [' --batch 1', {}, ['s-web-1', 's-web-2', 's-web-3'], 4],

@@ -51,7 +51,11 @@ export async function launchInSlots(
 ): Promise<Occupant[]> {
   const series = seriesName === undefined || aws.task.check ? undefined : joinSeries(aws, seriesName)
   try {
-    const roster = await takeRoster(aws, stack)
+    const first = await takeRoster(aws, stack)
+    // A holder that turned up only during the launch would be kept as it is, whatever the flags ask for.
+    const listedBy = stack.roll.flags.changesHosts && !aws.task.check ? stack.listedBy(aws.ec2.region) : 0
+    const mayBeBehind = listedBy > first.askedAt && slots.some((slot) => !first.holderOf(slot))
+    const roster = mayBeBehind ? await takeRoster(aws, stack, listedBy) : first
     return await fillSlots(aws, { stack, slots, blueprint, goal, roster, isSeries: series !== undefined }, series)
   } finally {
     series?.abstain(0)
