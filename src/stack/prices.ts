@@ -12,6 +12,7 @@ import { unlessAborted } from '../core/abort.ts'
 import { shortHash } from '../core/short-hash.ts'
 import type { Price } from '../core/stack-events.ts'
 import { writePrivateFile } from '../secrets/private-file.ts'
+import type { CommandContext } from './context.ts'
 import { instancesIn, type OwnedResource } from './owned.ts'
 
 const PATIENCE_MS = 750
@@ -32,7 +33,8 @@ export interface Prices {
 export const placedIn = (sites: readonly { session: AwsSession; owned: readonly OwnedResource[] }[]): Placed[] =>
   sites.flatMap(({ session, owned }) => instancesIn(owned).map((instance) => ({ session, instance })))
 
-export function createPrices(): Prices {
+export function createPrices({ sandbox }: Pick<CommandContext, 'sandbox'>): Prices {
+  if (sandbox) return { expect() {}, total: async () => null }
   const asked = new Map<string, Promise<Price | undefined>>()
 
   async function priceOf({ session, instance }: Placed): Promise<Price | undefined> {
@@ -58,6 +60,7 @@ export function createPrices(): Prices {
   }
 }
 
+/** That AWS has no price is kept too, and a failure to ask is not. */
 async function cached(
   file: string,
   { zone }: Offer,
@@ -65,14 +68,15 @@ async function cached(
 ): Promise<Price | undefined> {
   try {
     const { amount, currency, askedAt } = JSON.parse(readFileSync(file, 'utf8'))
-    const isFresh = Math.abs(Date.now() - askedAt) < (zone ? HOUR_MS : 24 * HOUR_MS)
-    if (isFresh && typeof amount === 'number' && amount > 0 && /^[A-Z]{3}$/.test(currency)) return { amount, currency }
+    const isPrice = typeof amount === 'number' && amount > 0 && /^[A-Z]{3}$/.test(currency)
+    const isFresh = Math.abs(Date.now() - askedAt) < (zone || !isPrice ? HOUR_MS : 24 * HOUR_MS)
+    if (isFresh) return isPrice ? { amount, currency } : undefined
   } catch {
     // Then it is asked for.
   }
   const price = await ask()
   try {
-    if (price) writePrivateFile(file, JSON.stringify({ ...price, askedAt: Date.now() }))
+    writePrivateFile(file, JSON.stringify({ ...price, askedAt: Date.now() }))
   } catch {
     // Then it is asked for again.
   }

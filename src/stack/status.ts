@@ -17,7 +17,7 @@ export async function showStack(wanted: StackChoice, context: CommandContext & {
   const doubt = used.length === 0 && doubtAbout(stack.name, sites)
   if (doubt) throw doubt
   const view = viewOf(stack.name, allOwned(sites), hostsKnownAt(sites, 'tags'))
-  const [urls, hourlyPrice] = await Promise.all([urlsOf(sites, context), createPrices().total(placedIn(sites))])
+  const [urls, hourlyPrice] = await Promise.all([urlsOf(sites, context), createPrices(context).total(placedIn(sites))])
   emit({
     type: 'stack',
     occasion: 'status',
@@ -36,7 +36,7 @@ export async function showAllStacks(regions: readonly string[], context: Command
     emit: context.emit,
     thorough: false,
   })
-  const prices = createPrices()
+  const prices = createPrices(context)
   const views = [...byStack].map(async ([stack, all]) => {
     const sites = sessions.map((session) => ({ session, owned: all.filter(({ region }) => region === session.region) }))
     return { ...viewOf(stack, all, () => ({})), hourlyPrice: await prices.total(placedIn(sites)) }

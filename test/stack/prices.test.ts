@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { readdirSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
@@ -93,6 +93,15 @@ test.each([
 ])('an instance with %j is priced as %s', async (more, platform) => {
   const offer = await offerOf({ region: 'us-east-1' }, { InstanceId: 'i-1', InstanceType: 't3.micro', ...more })
   expect(offer?.platform).toBe(platform)
+})
+
+test('that a type has no price is not asked again', async () => {
+  const { ok, state, cache } = await priced({ web: { type: 'm5.large' } })
+  const isKept = () => ok('up s.yml').then(() => existsSync(join(cache, 'muster/prices')))
+  await expect.poll(isKept, { timeout: 60_000 }).toBe(true)
+  state.asked.length = 0
+  await ok('status s.yml')
+  expect(state.asked).toEqual([])
 })
 
 test("a stack's age outlasts a stop and a start", async () => {

@@ -79,7 +79,7 @@ export async function openStack(
     origin,
     roll,
     recreate,
-    prices: createPrices(),
+    prices: createPrices(invocation),
     remarks: new Map<string, Set<string>>(),
   }
 }
