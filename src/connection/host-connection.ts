@@ -13,7 +13,7 @@ import { sh } from './script.ts'
 import { orderedShell } from './shell/ordered-shell.ts'
 import { type Lease, ShellPool } from './shell/pool.ts'
 
-const BOOT_SECONDS = 300
+export const BOOT_SECONDS = 300
 const SLOW_BOOT_MS = 60_000
 /** A login's rc files, or sudo looking up a name, may take far longer than a TCP connection. */
 const SHORTEST_SHELL_START_SECONDS = 30

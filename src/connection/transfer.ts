@@ -1,6 +1,5 @@
 // Files and folders to and from a host, placed as `cp -R` places them. A file arrives whole or not at all.
 
-import { randomBytes } from 'node:crypto'
 import {
   createReadStream,
   createWriteStream,
@@ -15,7 +14,7 @@ import { basename, dirname, join } from 'node:path'
 import { PassThrough, Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { extractArchive } from '../core/archive.ts'
-import { exists, isFile, isFolder } from '../core/disk.ts'
+import { draftName, exists, isFile, isFolder } from '../core/disk.ts'
 import { codeOf, MusterError, messageOf } from '../core/errors.ts'
 import type { Completed, Shell } from './connection.ts'
 import { hostPath, lines, type Script, sh } from './script.ts'
@@ -54,7 +53,7 @@ async function sendFile(source: string) {
   const script = sh`[ ! -d "$to" ] || ${fail(sh`"$to is a folder"`)}
 [ ! -L "$to" ] || to=$(readlink -f "$to") || exit
 [ -d "$(dirname "$to")" ] || ${fail(sh`"there is no folder $(dirname "$to")"`)}
-draft=$(dirname "$to")/${`.muster-${randomBytes(6).toString('hex')}`}
+draft=$(dirname "$to")/${draftName()}
 trap 'rm -f "$draft"' EXIT; trap 'exit 1' HUP TERM
 if [ -e "$to" ]; then
   [ -f "$to" ] || ${fail(sh`"$to is not a regular file"`)}
@@ -106,7 +105,7 @@ export async function download(
     const file = exists(target) ? realpathSync(target) : target
     if (exists(file) && !isFile(file)) throw new MusterError(`${target} is not a regular file`)
     if (!isFolder(dirname(file))) throw new MusterError(`there is no folder ${dirname(file)}`)
-    const draft = join(dirname(file), `.muster-${randomBytes(6).toString('hex')}`)
+    const draft = join(dirname(file), draftName())
     const hostsMode = [...found.slice(1, 10)].reduce((bits, letter) => bits * 2 + Number(!/[-ST]/.test(letter)), 0)
     const mode = exists(file) ? statSync(file).mode : hostsMode | 0o600
     try {

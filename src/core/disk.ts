@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer'
+import { randomBytes } from 'node:crypto'
 import {
   accessSync,
   closeSync,
@@ -99,6 +100,9 @@ export function encodingOf([first, second]: Buffer): 'utf-8' | 'utf-16le' | 'utf
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le'
   return (first === 0xfe && second === 0xff) || (first === 0 && second) ? 'utf-16be' : 'utf-8'
 }
+
+/** For a file that is written beside its place, and renamed once it is whole. */
+export const draftName = (): string => `.muster-${randomBytes(6).toString('hex')}`
 
 export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir())
 

@@ -1,19 +1,27 @@
 // Stopping and starting a stack's instances.
+
 import type { Instance } from '@aws-sdk/client-ec2'
 import { exactly } from '../aws/ec2/filters.ts'
-import { endedEarly, instanceName, instances, protectionsOf, stateOf } from '../aws/ec2/instance.ts'
+import {
+  endedEarly,
+  inState,
+  instanceName,
+  instances,
+  protectionsOf,
+  startInstances,
+  stateOf,
+  stopInstances,
+} from '../aws/ec2/instance.ts'
 import { pollerOf } from '../aws/ec2/poller.ts'
 import type { Ec2 } from '../aws/ec2/service.ts'
 import { spotRequests } from '../aws/ec2/spot-request.ts'
 import { unlessDenied } from '../aws/runtime/errors.ts'
 import { allSettled } from '../core/all-settled.ts'
 import { MusterError } from '../core/errors.ts'
-import { chunks, firstFew, groupBy } from '../core/lists.ts'
+import { firstFew, groupBy } from '../core/lists.ts'
 import type { StackHost } from './fleet/hosts.ts'
 
 const PATIENCE_MS = 20 * 60_000
-
-const inState = (all: readonly Instance[], ...states: string[]) => all.filter((each) => states.includes(stateOf(each)))
 
 async function whyNotStopped({ ec2, instance }: StackHost): Promise<string | undefined> {
   const { RootDeviceType, InstanceLifecycle, SpotInstanceRequestId = '' } = instance
@@ -37,20 +45,19 @@ export async function requireStoppable(hosts: readonly StackHost[]): Promise<voi
   throw new MusterError(`cannot stop ${firstFew(which, 3)}`, { hint: `Nothing was stopped.${others}` })
 }
 
-/** Gives them once all are in that state. */
-function until(ec2: Ec2, some: readonly Instance[], state: 'running' | 'stopped'): Promise<Instance[]> | Instance[] {
-  if (some.length === 0) return []
-  return pollerOf(ec2).watch({
+async function until(ec2: Ec2, some: readonly Instance[], state: 'running' | 'stopped'): Promise<void> {
+  if (some.length === 0) return
+  await pollerOf(ec2).watch({
     ids: some.map(instances.idOf),
     signal: ec2.signal,
     decide(seen, waitedMs) {
       const now = some.map((each) => seen.instances.get(instances.idOf(each)) ?? each)
       // For a moment after a start, a listing may still say that it is stopped.
-      const fellBack = state === 'running' && waitedMs > 2 * ec2.lagMs ? ['stopped'] : []
+      const fellBack = state === 'running' && waitedMs > 2 * ec2.lagMs ? (['stopped'] as const) : []
       const [ended] = inState(now, 'shutting-down', 'terminated', ...fellBack)
       if (ended) throw endedEarly(ended)
       const late = now.filter((each) => stateOf(each) !== state)
-      if (late.length === 0) return now
+      if (late.length === 0) return true
       if (waitedMs < PATIENCE_MS) return undefined
       throw new MusterError(`timed out waiting for ${firstFew(late.map(instanceName), 3)} to be ${state}`)
     },
@@ -69,22 +76,18 @@ async function inEachRegion(hosts: readonly StackHost[], work: (ec2: Ec2, all: I
   )
 }
 
-const batches = (some: readonly Instance[]) => chunks(some.map(instances.idOf), 500)
-
 // EC2 refuses to stop an instance that is still starting, and to start one that is still stopping.
 
 export const stopHosts = (hosts: readonly StackHost[]) =>
   inEachRegion(hosts, async (ec2, all) => {
     await until(ec2, inState(all, 'pending'), 'running')
-    for (const InstanceIds of batches(inState(all, 'pending', 'running')))
-      await ec2.call('StopInstances', { InstanceIds })
+    await stopInstances(ec2, inState(all, 'pending', 'running'))
     await until(ec2, all, 'stopped')
   })
 
 export const startHosts = (hosts: readonly StackHost[]) =>
   inEachRegion(hosts, async (ec2, all) => {
     await until(ec2, inState(all, 'stopping'), 'stopped')
-    for (const InstanceIds of batches(inState(all, 'stopping', 'stopped')))
-      await ec2.call('StartInstances', { InstanceIds })
+    await startInstances(ec2, inState(all, 'stopping', 'stopped'))
     await until(ec2, all, 'running')
   })

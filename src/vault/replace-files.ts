@@ -1,5 +1,5 @@
 // Writing vault files in place, so that neither a failure nor a kill loses one.
-import { randomBytes } from 'node:crypto'
+
 import {
   closeSync,
   fchmodSync,
@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { exists } from '../core/disk.ts'
+import { draftName, exists } from '../core/disk.ts'
 import { MusterError, messageOf } from '../core/errors.ts'
 
 export interface Replacement {
@@ -30,7 +30,7 @@ export interface Replacement {
 export function replaceFiles(replacements: readonly Replacement[]): void {
   const drafts = replacements.map((each) => {
     const file = exists(each.path) ? realpathSync(each.path) : each.path
-    return { ...each, file, draft: join(dirname(file), `.muster-${randomBytes(6).toString('hex')}`) }
+    return { ...each, file, draft: join(dirname(file), draftName()) }
   })
   let path = ''
   try {

@@ -77,6 +77,9 @@ export const LIVE_STATES = ['pending', 'running', 'stopping', 'stopped']
 
 export const stateOf = ({ State }: Instance): InstanceStateName => State?.Name ?? 'pending'
 
+export const inState = (all: readonly Instance[], ...states: InstanceStateName[]): Instance[] =>
+  all.filter((each) => states.includes(stateOf(each)))
+
 export const isLive = (instance: Instance): boolean => LIVE_STATES.includes(stateOf(instance))
 
 export const slotOf = (instance: Instance): string => tagOf(instance, TAG.slot) ?? ''
@@ -140,6 +143,16 @@ export async function protectionsOf(ec2: Ec2, { InstanceId }: Instance): Promise
 export const liftProtection = (ec2: Ec2, { InstanceId }: Instance, protection: Protection) =>
   ec2.call('ModifyInstanceAttribute', { InstanceId, [PROTECTIONS[protection].field]: { Value: false } })
 
+const idBatches = (some: readonly Instance[]) => chunks(some.map(instances.idOf), 500)
+
+export async function stopInstances(ec2: Ec2, some: readonly Instance[]): Promise<void> {
+  for (const InstanceIds of idBatches(some)) await ec2.call('StopInstances', { InstanceIds })
+}
+
+export async function startInstances(ec2: Ec2, some: readonly Instance[]): Promise<void> {
+  for (const InstanceIds of idBatches(some)) await ec2.call('StartInstances', { InstanceIds })
+}
+
 export async function terminate(ec2: Ec2, victims: readonly Instance[]): Promise<void> {
   // A persistent spot request would launch a successor.
   const requests = victims.flatMap(({ SpotInstanceRequestId }) => SpotInstanceRequestId || [])
@@ -147,7 +160,5 @@ export async function terminate(ec2: Ec2, victims: readonly Instance[]): Promise
     await ec2.call('CancelSpotInstanceRequests', { SpotInstanceRequestIds }).catch(ignoring('.NotFound'))
   }
   for (const part of victims.flatMap((victim) => instances.parts?.(victim) ?? [])) if (part) forgetMade(ec2, part)
-  for (const InstanceIds of chunks(victims.map(instances.idOf), 500)) {
-    await ec2.call('TerminateInstances', { InstanceIds })
-  }
+  for (const InstanceIds of idBatches(victims)) await ec2.call('TerminateInstances', { InstanceIds })
 }

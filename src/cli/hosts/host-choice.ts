@@ -37,8 +37,8 @@ export function matching({ stack, hosts, successors, connecting }: StackLogins, 
     return { matched: hosts.filter((host) => isTaken(nameOf(host))), unknown }
   }
   const byName = matchAs(({ name }) => name)
-  const byTag = matchAs(({ instance }) => instanceName(instance))
-  const { matched, unknown } = byName.unknown.length > 0 && byTag.unknown.length === 0 ? byTag : byName
+  const byTag = byName.unknown.length > 0 ? matchAs(({ instance }) => instanceName(instance)) : undefined
+  const { matched, unknown } = byTag?.unknown.length === 0 ? byTag : byName
   // A mistyped exclusion would otherwise run the command on the very host that it was to spare.
   if (matched.length === 0 || unknown.length > 0) {
     const groups = [...new Set(hosts.flatMap((host) => host.groups))]

@@ -1,5 +1,6 @@
 import { tagOf } from '../../aws/tags.ts'
 import { createConnections } from '../../connection/connections.ts'
+import { BOOT_SECONDS } from '../../connection/host-connection.ts'
 import { LoginFailure } from '../../connection/link.ts'
 import { EXIT, type ExitCode, MusterError, problemOf, Unreachable } from '../../core/errors.ts'
 import { warningEvent } from '../../core/events.ts'
@@ -18,7 +19,6 @@ interface Flags extends ReachFlags {
   readonly yes?: boolean | undefined
 }
 
-const BOOT_SECONDS = 300
 const NO_CRON =
   'The sandbox starts systemd\'s units again, but runs no @reboot job. "muster up" starts what a play started.\n'
 

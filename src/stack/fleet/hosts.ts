@@ -53,7 +53,7 @@ export async function stackHosts(wanted: StackChoice, context: CommandContext): 
   if (doubt) throw doubt
   const places = new Map<string, Place>()
   for (const { session, state, owned } of sites) {
-    for (const { id, resource: instance } of ofKind(instances, owned).filter((each) => live.includes(each))) {
+    for (const { id, resource: instance } of ofKind(instances, owned).filter(({ resource }) => isLive(resource))) {
       const pinnedIn = sites.find(({ state }) => state.hostKey(id))?.state
       places.set(id, { instance, ec2: session.api(ec2Service), state: pinnedIn ?? state })
     }

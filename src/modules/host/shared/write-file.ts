@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto'
 import { posix } from 'node:path'
 import type { Readable } from 'node:stream'
 import type { Completed } from '../../../connection/connection.ts'
 import { lines, type Script, sh } from '../../../connection/script.ts'
+import { draftName } from '../../../core/disk.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { bytesFromText } from '../../../python/surrogate-escape.ts'
 import { splitWords } from '../../../words/shell-words.ts'
@@ -100,7 +100,7 @@ function writeScript(found: FoundPath, content: Content, options: WriteOptions):
   const old = found.status?.kind === 'file' ? found.status : undefined
   const settings = old ? (settingsFor(options, old, umask) ?? {}) : settingsForNew(options, 'file', umask)
   // Beside the file, so that the move is atomic. Some validators go by the extension.
-  const name = `.muster-${randomBytes(6).toString('hex')}${options.validate ? posix.extname(realPath) : ''}`
+  const name = `${draftName()}${options.validate ? posix.extname(realPath) : ''}`
   const size = Buffer.isBuffer(content) ? content.length : 'size' in content && content.size
   return lines([
     options.folders && makeFolders(found.missingFolders, options.folders, umask),

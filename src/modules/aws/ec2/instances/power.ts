@@ -1,8 +1,16 @@
 import type { Instance } from '@aws-sdk/client-ec2'
-import { instanceName, instances, isProtected, stateOf, terminate } from '../../../../aws/ec2/instance.ts'
+import {
+  inState,
+  instanceName,
+  instances,
+  isProtected,
+  startInstances,
+  stateOf,
+  stopInstances,
+  terminate,
+} from '../../../../aws/ec2/instance.ts'
 import { isPlaceholder, placeholderAddress } from '../../../../aws/placeholders.ts'
 import { MusterError } from '../../../../core/errors.ts'
-import { chunks } from '../../../../core/lists.ts'
 import type { Aws } from '../../aws-module.ts'
 import { isOurs, note, refuseIfForeign, refuseUnlessOurs } from '../../lifecycle.ts'
 import { settle } from './settle.ts'
@@ -29,9 +37,6 @@ const AWAITED = {
   stopped: 'stopped',
 } as const
 
-const inState = (all: readonly Instance[], ...states: string[]) => all.filter((each) => states.includes(stateOf(each)))
-const batches = (some: readonly Instance[]) => chunks(some.map(instances.idOf), 500)
-
 /** Brings live instances to a power state. `addressDue` says that they get a public address when they start. */
 export async function power(aws: Aws, found: readonly Instance[], goal: Goal, addressDue = false): Promise<Powered> {
   const { state, wait, seconds } = goal
@@ -54,13 +59,13 @@ export async function power(aws: Aws, found: readonly Instance[], goal: Goal, ad
 
   // EC2 refuses to stop an instance that is still starting, and to start one that is still stopping.
   await settle(aws, inState(toStop, 'pending'), { until: 'running', seconds })
-  for (const InstanceIds of batches(toStop)) await aws.ec2.call('StopInstances', { InstanceIds })
+  await stopInstances(aws.ec2, toStop)
   await settle(
     aws,
     toStart.filter((each) => stateOf(each) !== 'stopped'),
     { until: 'stopped', seconds },
   )
-  for (const InstanceIds of batches(toStart)) await aws.ec2.call('StartInstances', { InstanceIds })
+  await startInstances(aws.ec2, toStart)
 
   const until = AWAITED[state]
   const isUnsettled = (each: Instance) => {
