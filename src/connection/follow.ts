@@ -11,8 +11,7 @@ export async function runFollowed(
   tell: (stream: Stream, text: string) => void,
 ): Promise<Completed> {
   const gatherers = { stdout: lineGatherer(options), stderr: lineGatherer(options) }
-  // A script's own word to its module starts with a NUL.
-  const pass = (stream: Stream, text: string) => text !== '' && !text.startsWith('\0') && tell(stream, text)
+  const pass = (stream: Stream, text: string) => text !== '' && tell(stream, text)
   const completed = await shell.run(script, {
     ...options,
     listener: (stream, bytes) => pass(stream, gatherers[stream].add(bytes)),

@@ -64,6 +64,10 @@ describe.skipIf(!(await canRunSandbox()))('a colleague with a home of their own'
     expect((await ok(bob('exec --stack shop web:!web-2', '--', 'echo hi'))).stdout).toBe('web-1 | hi\n')
   })
 
+  test('is shown output that starts with a NUL', async () => {
+    expect((await ok(bob('exec --stack shop web-1', '--', "printf '\\0hi\\n'"))).stdout).toMatch(/^web-1 \| .*hi\n$/)
+  })
+
   test('can still go by Name tags', async () => {
     expect((await ok(bob('exec --stack shop shop-g*', '--', 'echo hi'))).stdout).toBe('gate-1 | hi\n')
   })

@@ -123,9 +123,10 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
           signal: own.signal ?? signal,
         }
         if (!own.followed || !options.followsOutput || !isSurelyOpen(quiet)) return shell.run(script, all)
-        return runFollowed(shell, script, { ...all, progress: true }, (stream, text) =>
-          run.emit({ type: 'task-output', task: heading, host, stream, text }),
-        )
+        return runFollowed(shell, script, { ...all, progress: true }, (stream, text) => {
+          // A script's own word to its module starts with a NUL.
+          if (!text.startsWith('\0')) run.emit({ type: 'task-output', task: heading, host, stream, text })
+        })
       },
     },
     scope,
