@@ -53,7 +53,7 @@ function playbookOf(runs) {
 export function loadCase(name: string) {
   const path = join(CASES, name)
   const source = readFileSync(`${path}.yml`, 'utf8')
-  const { tasks, host = {}, watch = [], volatile = [], differs = {} } = parse(source, { logLevel: 'error' })
+  const { tasks, host = {}, watch = [], volatile = [], differs = {}, causes } = parse(source, { logLevel: 'error' })
   // With no schema to interpret them, scalars such as 0644 and `yes` reach both tools as they were written.
   const nodes = parseDocument(source, { schema: 'failsafe' }).get('tasks').items
   const expanded = tasks.map((task, index) => ({ task, runs: runsOf(nodes[index], task, index) }))
@@ -62,7 +62,7 @@ export function loadCase(name: string) {
     .map(({ task, runs }) => ({
       name: task.name,
       differs: task.differs ?? {},
-      fails: parseFailures(task.fails, `${name}, "${task.name}"`),
+      fails: parseFailures(task.fails, `${name}, "${task.name}"`, causes),
       runs: runs.map((run) => run.name),
     }))
   const runNames = tests.flatMap(({ runs }) => runs)

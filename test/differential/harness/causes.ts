@@ -59,8 +59,11 @@ const CAUSES = {
     /does not exist|no such file|nonexistent|not found|(could not|cannot) find|is absent|there is no file|must be an existing dir|unable to change directory|can't lookup blockdev/,
 }
 
-export const isCause = (name: string) => Object.hasOwn(CAUSES, name)
+/** Those that only one case meets. They come before the common ones. */
+export type OwnCauses = Record<string, string>
+
+export const isCause = (name: string, own: OwnCauses) => Object.hasOwn({ ...own, ...CAUSES }, name)
 
 /** `undefined` for a message that no cause fits. */
-export const causeOf = (message: string) =>
-  Object.entries(CAUSES).find(([, words]) => new RegExp(words, 'i').test(message))?.[0]
+export const causeOf = (message: string, own: OwnCauses) =>
+  [...Object.entries(own), ...Object.entries(CAUSES)].find(([, words]) => new RegExp(words, 'i').test(message))?.[0]

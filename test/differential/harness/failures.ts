@@ -1,5 +1,5 @@
 // Holds both tools to the cause that a step states under `fails`.
-import { causeOf, isCause } from './causes.ts'
+import { causeOf, isCause, type OwnCauses } from './causes.ts'
 
 /** The cause of a task that gives its own `msg`. Its subject is that message. */
 const OWN_MESSAGE = 'own message'
@@ -8,16 +8,17 @@ export interface Failure {
   cause: string
   /** What the message must name. */
   subjects: string[]
+  own: OwnCauses
 }
 
 /** Reads `fails`: `CAUSE`, `{CAUSE: SUBJECTS}`, or for a loop a list of those. */
-export function parseFailures(fails: unknown, place: string): Failure[] {
+export function parseFailures(fails: unknown, place: string, own: OwnCauses = {}): Failure[] {
   return [fails ?? []].flat().map((entry) => {
     const [[cause, subjects] = [], ...more] = typeof entry === 'string' ? [[entry, []]] : Object.entries(entry ?? {})
-    if (more.length > 0 || !(cause === OWN_MESSAGE || isCause(cause))) {
+    if (more.length > 0 || !(cause === OWN_MESSAGE || isCause(cause, own))) {
       throw new Error(`${place}: ${JSON.stringify(entry)} is not one cause. Take one from harness/causes.ts.`)
     }
-    return { cause, subjects: [subjects].flat().map(String) }
+    return { cause, subjects: [subjects].flat().map(String), own }
   })
 }
 
@@ -31,14 +32,14 @@ function names(message: string, subject: string) {
   return new RegExp(`(?<![\\w-])${literal}${end}`).test(message)
 }
 
-function complaintsOf(tool: keyof typeof EXPLAINING_KEYS, result, { cause, subjects }: Failure) {
+function complaintsOf(tool: keyof typeof EXPLAINING_KEYS, result, { cause, subjects, own }: Failure) {
   const message = EXPLAINING_KEYS[tool]
     .flatMap((key) => result[key] ?? [])
     .join('\n')
     .trim()
   const complaint = (what: string) => `${tool} ${what}: ${JSON.stringify(message)}`
   if (cause === OWN_MESSAGE) return result.msg === subjects[0] ? [] : [complaint(`does not say "${subjects[0]}"`)]
-  const found = causeOf(message)
+  const found = causeOf(message, own)
   if (!found) return [complaint('fails for a cause that harness/causes.ts does not know')]
   if (found !== cause) return [complaint(`fails for "${found}", not "${cause}"`)]
   return subjects.filter((subject) => !names(message, subject)).map((subject) => complaint(`does not name ${subject}`))

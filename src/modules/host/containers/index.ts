@@ -1,0 +1,3 @@
+import type { Module } from '../../sdk/module.ts'
+
+export const containerModules: readonly Module[] = []
