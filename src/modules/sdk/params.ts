@@ -142,12 +142,17 @@ export function openRecord<P extends Params>(fields: P) {
   return new Param({ type: 'dictionary', fields, openEnded: true }, read)
 }
 
-/** A parameter of Ansible's that muster does not honour. `harmless` values ask for what muster does anyway. */
+const isEmpty = (value: Value) => ['', '[]', '{}'].includes(toText(value))
+
+/**
+ * A parameter of Ansible's that muster does not honour. Roles pass every parameter, so it still takes an empty value,
+ * and the `harmless` ones, which ask for what muster does anyway.
+ */
 export function refused(refusal: string, ...harmless: (string | number | boolean)[]) {
   return new Param<undefined>({ type: 'any', refusal }, (value, name) => {
     const same = (other: string | number | boolean) =>
       typeof other === 'boolean' ? asBoolean(value) === other : toText(value) === String(other)
-    if (harmless.some(same)) return undefined
+    if (isEmpty(value) || harmless.some(same)) return undefined
     throw new ParameterError(name, `muster does not support the parameter ${name}`, refusal)
   })
 }

@@ -10,7 +10,7 @@ import { filters } from '../shared-params.ts'
 
 const neverCached = () => anything().describe('muster keeps no cache, so the hosts are always current.')
 const noRoute53 = () =>
-  refused('muster does not read Route 53. Keep the name in a tag, and list that under hostnames.', false, '[]')
+  refused('muster does not read Route 53. Keep the name in a tag, and list that under hostnames.', false)
 
 const hostname = () =>
   anything().map((value, name) => {

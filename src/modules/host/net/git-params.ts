@@ -45,7 +45,7 @@ export const gitParams = {
   archive: refused(ARCHIVE),
   archive_prefix: refused(ARCHIVE),
   verify_commit: refused(VERIFY, false),
-  gpg_allowlist: refused(VERIFY, '[]').aliases('gpg_whitelist'),
+  gpg_allowlist: refused(VERIFY).aliases('gpg_whitelist'),
 }
 
 export type GitArgs = Arguments<typeof gitParams>

@@ -31,7 +31,7 @@ const params = {
   subnets: listOf(text()).describe('Each by its id, its block or its Name tag.'),
   purge_subnets: boolean().default(true),
   gateway_id: text().describe('A gateway to associate, or `None` for no gateway.'),
-  propagating_vgw_ids: refused('muster does not manage virtual private gateways.', '[]'),
+  propagating_vgw_ids: refused('muster does not manage virtual private gateways.'),
   state: oneOf('present', 'absent').default('present'),
   ...tagParams,
 }
