@@ -37,6 +37,11 @@ export function loadConfig(cwd: string, env: Environment) {
       general('collections_path', 'ANSIBLE_COLLECTIONS_PATHS', 'defaults.collections_paths')?.paths(':') ??
       SYSTEM_COLLECTIONS.map((path) => expandPath(path, cwd, env)),
     library: general('library')?.paths(':') ?? [],
+    pluginFolders: {
+      filter: general('filter_plugins')?.paths(':') ?? [],
+      test: general('test_plugins')?.paths(':') ?? [],
+      lookup: general('lookup_plugins')?.paths(':') ?? [],
+    },
     remoteUser: general('remote_user')?.text,
     remotePort: general('remote_port')?.integer(1),
     privateKeyFile: general('private_key_file')?.path(),

@@ -1,7 +1,7 @@
 import { type Problem, problemOf } from '../core/errors.ts'
 import { type Expression, Template } from '../core/value.ts'
 import { isTemplatedCondition } from './old-forms/conditions.ts'
-import { isLookupCall, lookupNames, unknownLookup } from './runtime/call-lookup.ts'
+import { hasLookup, isLookupCall, unknownLookup } from './runtime/call-lookup.ts'
 import { isGlobalName } from './runtime/globals.ts'
 import { findRoutine, shortName, unknownRoutine } from './runtime/library.ts'
 import type { Library } from './runtime/routine.ts'
@@ -55,8 +55,7 @@ export function inspect(source: Template | Expression, library: Library): Inspec
       const [first] = node.args.positional
       if (!isLookupCall(node) || first?.kind !== 'constant' || typeof first.value !== 'string') continue
       lookups.add(shortName(first.value))
-      if (!lookupNames(library).includes(shortName(first.value)))
-        report(unknownLookup(first.value, library), guarded, first)
+      if (!hasLookup(first.value, library)) report(unknownLookup(first.value, library), guarded, first)
     }
   } catch (error) {
     report(error, false)

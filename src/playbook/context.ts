@@ -13,6 +13,8 @@ export interface LoaderOptions {
   readonly collectionsPath?: readonly string[] | undefined
   /** Finds a module that muster has, by any way of writing its name. */
   readonly modules: (written: string) => { name: string; freeForm: boolean } | undefined
+  /** Takes in the modules and plugins beside a playbook or in a role, and gives their mistakes. */
+  readonly addPlugins?: ((folder: string) => readonly Problem[]) | undefined
   /** For templates in the names of static imports. */
   readonly library: Library
   readonly report: (problem: Problem) => void

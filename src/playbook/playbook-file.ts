@@ -16,6 +16,7 @@ import { readConditions, readSettings, readTags } from './settings.ts'
 export function readPlaybook(file: string, outer: Context, source: { at?: Position; document?: Raw } = {}): Play[] {
   const origin = { ...outer.origin, playFolder: dirname(resolve(file)) }
   const entered = descend({ ...outer, origin }, resolve(file), source.at)
+  for (const problem of outer.addPlugins?.(origin.playFolder) ?? []) outer.report(problem)
   const { field, inside } = openFile(file, 'a playbook', entered, source.document)
   const items = listOf(field)
   if (items.length === 0) throw new MusterError('this playbook has no plays', { at: field.at })

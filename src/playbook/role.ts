@@ -46,6 +46,7 @@ export function loadRole(written: string, options: ReadonlyMap<Raw, Raw>, outer:
   )
   const identity = [folder, ...variants].join(' ')
   const entered = descend(outer, identity, at)
+  for (const problem of outer.addPlugins?.(folder) ?? []) outer.report(problem)
 
   function filesOf(part: string, find: (stem: string, endings: string[]) => string[]): string[] {
     const stem = chosen(part)

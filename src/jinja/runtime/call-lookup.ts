@@ -19,6 +19,9 @@ import { expand, readVariable } from './variables.ts'
 /** The engine supplies `inventory_hostnames`. */
 export const lookupNames = ({ lookups }: Library): string[] => [...lookups.keys(), 'inventory_hostnames']
 
+export const hasLookup = (name: string, library: Library): boolean =>
+  lookupNames(library).includes(shortName(name)) || library.plugins?.find('lookup', name, false) !== undefined
+
 export const isLookupCall = ({ callee }: CallExpr): boolean =>
   callee.kind === 'name' && ['lookup', 'query', 'q'].includes(callee.name)
 

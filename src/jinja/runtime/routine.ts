@@ -3,6 +3,7 @@ import { didYouMean } from '../../core/nearest.ts'
 import type { Value } from '../../core/value.ts'
 import { PyObject } from '../../python/objects.ts'
 import type { Site } from './frame.ts'
+import type { Plugins } from './plugins.ts'
 
 export interface Call {
   /** What is being called, for errors. */
@@ -22,6 +23,7 @@ export interface Library {
   readonly filters: ReadonlyMap<string, Routine>
   readonly tests: ReadonlyMap<string, Routine>
   readonly lookups: ReadonlyMap<string, Routine<Value[], Value[]>>
+  readonly plugins?: Plugins | undefined
 }
 
 type Parameter<Name> = Name extends `**${string}`
