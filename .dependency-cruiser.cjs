@@ -5,6 +5,7 @@ const layers = [
   'stack',
   'engine',
   'check',
+  'plugins',
   'modules',
   'playbook',
   'inventory',

@@ -60,12 +60,14 @@ export const runFlags = {
     helpValue: 'N|N%',
     summary: 'Exit 0 if nothing failed and at most this many hosts were lost.',
   }),
-  'with-ansible': Flags.boolean({ summary: 'Hand modules that muster lacks to an installed ansible-core.' }),
+  'with-ansible': Flags.boolean({
+    summary: 'Hand modules and Python plugins that muster lacks to an installed ansible-core.',
+  }),
   'module-path': Flags.string({
     ...many,
     char: 'M',
     helpValue: 'FOLDER',
-    summary: 'Where --with-ansible finds your own modules.',
+    summary: 'Another folder of your own modules.',
   }),
   // Facts are never cached, so every run starts as this asks.
   'flush-cache': Flags.boolean({ hidden: true }),

@@ -1,5 +1,5 @@
 // Bundles muster with its dependencies, so that users run exactly the code that was tested.
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 import { licenceNotices } from './licence-notices.js'
@@ -15,6 +15,7 @@ const awsServices = readdirSync(`${root}src/aws`)
 const APART = {
   ...Object.fromEntries(awsServices),
   ssh2: { entry: 'ssh2', imported: /^ssh2$/ },
+  sucrase: { entry: 'sucrase', imported: /^sucrase$/ },
   tar: { entry: 'tar', imported: /^tar$/ },
   sshpk: { entry: 'sshpk', imported: /^sshpk$/ },
 }
@@ -74,7 +75,13 @@ const bundles = await Promise.all([
   build({ ...loadable, entryPoints: { muster: 'src/cli/main.ts' }, plugins: [loadWhenNeeded] }),
   build({ ...loadable, entryPoints: Object.entries(APART).map(([out, { entry }]) => ({ in: entry, out })) }),
   build({ ...common, entryPoints: { sandbox: 'src/sandbox/main.ts' }, format: 'esm', banner: { js: commonJsGlobals } }),
-  build({ ...common, entryPoints: { thread: 'src/computing/thread-main.ts' }, outExtension: { '.js': '.cjs' } }),
+  build({
+    ...common,
+    entryPoints: { thread: 'src/computing/thread-main.ts', peer: 'src/computing/peer-main.ts' },
+    outExtension: { '.js': '.cjs' },
+  }),
 ])
+cpSync(`${root}src/plugins/python/muster_plugins.py`, `${root}dist/python/muster_plugins.py`)
+cpSync(`${root}src/plugins/typescript/muster-ec2.d.ts`, `${root}dist/muster-ec2.d.ts`)
 const sources = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))
 writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, sources))

@@ -91,6 +91,7 @@ function taskProblems(task: Task, around: StepContext, checking: Checking): Prob
     ...[task.changedWhen, task.failedWhen, task.until].flatMap((conditions) => conditionProblems(library, conditions)),
   ]
   const effect = module?.effect
+  if (module?.fault) problems.push(problemOf(module.fault))
   if (module?.templateParam) problems.push(...templateFileProblems(task, module, around, checking.loader.files))
   if (effect === 'adds-hosts' || effect === 'sets-variables')
     problems.push(...connectionNearMisses(action.args, action.at))

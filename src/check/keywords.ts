@@ -1,7 +1,7 @@
 import type { Problem } from '../core/errors.ts'
 import { nearest } from '../core/nearest.ts'
 import { asBoolean, asNumber, type Raw, Sealed, Template } from '../core/value.ts'
-import { type Library, lookupNames, shortName } from '../jinja/index.ts'
+import { hasLookup, type Library, lookupNames } from '../jinja/index.ts'
 import type { Loop, Settings } from '../playbook/model.ts'
 import { softened, templateProblems } from './templates.ts'
 
@@ -50,11 +50,13 @@ export function loopProblems(library: Library, loop: Loop | undefined, doubtful:
     ...softened(templateProblems(library, source), doubtful),
     ...softened(templateProblems(library, label)),
   ]
-  const known = lookupNames(library)
-  if (lookup === undefined || known.includes(shortName(lookup))) {
-    return problems
+  if (lookup === undefined || hasLookup(lookup, library)) return problems
+  const absence = library.plugins?.explain('lookup', lookup)
+  const meant = nearest(lookup, lookupNames(library))
+  if (absence && !(absence.isGuess && meant)) {
+    const { message, hint } = absence
+    return [{ severity: dynamic || doubtful ? 'warning' : 'error', message, at, hint }, ...problems]
   }
-  const meant = nearest(lookup, known)
   const unknown: Problem = {
     severity: dynamic || (doubtful && !meant) ? 'warning' : 'error',
     message: `unknown task keyword "with_${lookup}"`,

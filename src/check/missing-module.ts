@@ -1,3 +1,4 @@
+import { basename, extname, relative } from 'node:path'
 import { MusterError, type Position } from '../core/errors.ts'
 import { nearest } from '../core/nearest.ts'
 import type { Registry } from '../modules/registry.ts'
@@ -6,6 +7,13 @@ import { ansibleModuleName, ansibleModuleNames } from '../playbook/ansible-modul
 const DIRECTIVES = ['include_tasks', 'import_tasks', 'include_role', 'import_role', 'meta', 'block', 'local_action']
 
 export function missingModule(name: string, at: Position | undefined, registry: Registry): MusterError {
+  const file = registry.ansibleModuleFile?.(name)
+  if (file !== undefined) {
+    return new MusterError(`${name} is a module for Ansible, in ${relative('.', file)}`, {
+      at,
+      hint: `Add --with-ansible to run this task through an installed Ansible, or write it as library/${basename(file, extname(file))}.ts.`,
+    })
+  }
   if (ansibleModuleName(name)) {
     return new MusterError(`${name} is an Ansible module that muster does not have`, {
       at,
@@ -19,6 +27,6 @@ export function missingModule(name: string, at: Position | undefined, registry: 
   const otherwise =
     short === 'import_playbook'
       ? 'import_playbook goes at the top level of a playbook, beside the plays.'
-      : 'If it is a module of your own, add --with-ansible to run it through an installed Ansible.'
+      : `Your own module goes in library/${short}.ts. For one that only Ansible finds, add --with-ansible.`
   return new MusterError(`unknown module "${name}"`, { at, hint: meant ? `Did you mean "${meant}"?` : otherwise })
 }

@@ -1,5 +1,10 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { missingModule } from '../check/missing-module.ts'
+import { loadConfig } from '../config/config.ts'
+import { decodeText, isFolder, readBytes } from '../core/disk.ts'
 import { describeModule } from '../modules/reference.ts'
+import { type Project, withPlugins } from '../plugins/index.ts'
 import { builtInRegistry } from './registry.ts'
 
 function wrapped(text: string, indent: string): string {
@@ -9,18 +14,37 @@ function wrapped(text: string, indent: string): string {
     .join('\n')
 }
 
-export function moduleList(): string {
-  const blocks = [...builtInRegistry().families].map(([family, modules]) => {
+/** The project in the current folder, with all the roles that a playbook there could name. */
+function projectHere(modulePath: readonly string[]): Project {
+  const config = loadConfig(process.cwd(), process.env)
+  const moduleFolders = [...modulePath, ...config.library]
+  const roles = ['roles', ...config.rolesPath]
+    .filter(isFolder)
+    .flatMap((shelf) => readdirSync(shelf).map((name) => join(shelf, name)))
+  const project = withPlugins(builtInRegistry(), { moduleFolders, pluginFolders: config.pluginFolders, warn() {} })
+  for (const folder of ['.', ...roles]) project.addModules(folder)
+  return project
+}
+
+export function moduleList(modulePath: readonly string[] = []): string {
+  const { registry, moduleFiles } = projectHere(modulePath)
+  // A folder named library may be another program's, whose files must not be run.
+  const own = [...moduleFiles].flatMap(([name, file]) =>
+    decodeText(readBytes(file), file).includes('muster-ec2') ? (registry.findModule(name) ?? []) : [],
+  )
+  const families = [...registry.families, ...(own.length > 0 ? [['Your own', own] as const] : [])]
+  const blocks = families.map(([family, modules]) => {
     const rows = modules.map(({ name, summary }) => `  ${name.padEnd(26)} ${summary}`)
     return [family, ...rows.sort()].join('\n')
   })
   return blocks.join('\n\n')
 }
 
-export function moduleDoc(name: string): string {
-  const registry = builtInRegistry()
+export function moduleDoc(name: string, modulePath: readonly string[] = []): string {
+  const { registry } = projectHere(modulePath)
   const module = registry.findModule(name)
   if (!module) throw missingModule(name, undefined, registry)
+  if (module.fault) throw module.fault
   const { paragraphs, entries, refused } = describeModule(module)
   const parameters = entries.map(({ name, type, about }) =>
     [`  ${name}  (${type.replaceAll('`', '')})`, ...(about ? [wrapped(about, '      ')] : [])].join('\n'),

@@ -10,6 +10,7 @@ import { type Inventory, type InventoryPlugin, loadInventory } from '../inventor
 import type { Registry } from '../modules/registry.ts'
 import { createLoader, type Loader } from '../playbook/loader.ts'
 import type { Playbook } from '../playbook/model.ts'
+import { ansiblePlugins, withPlugins } from '../plugins/index.ts'
 import type { PlaybookSource } from '../stack/file/sources.ts'
 import { createVault } from '../vault/vault.ts'
 import { createFiles, type Files } from '../yaml/files.ts'
@@ -62,11 +63,21 @@ export async function prepare(
   }
   const files = createFiles(createVault(await vaultPasswords(flags, invocation)), report)
   const extraVars = readExtraVars(flags['extra-vars'] ?? [], files)
-  const registry = builtInRegistry()
+  const playbookFolder = resolve(dirname(sources[0]?.file ?? '.'))
+  const withAnsible = flags['with-ansible'] ?? false
+  const { registry, addPlugins } = withPlugins(builtInRegistry(), {
+    moduleFolders: [...(flags['module-path'] ?? []), ...config.library],
+    pluginFolders: config.pluginFolders,
+    ansible: withAnsible
+      ? await ansiblePlugins({ folder: playbookFolder, confined: invocation.dialer.confined })
+      : undefined,
+    warn: report,
+  })
   const loader = createLoader({
     files,
     report,
     extraVars,
+    addPlugins,
     library: registry.library,
     rolesPath: config.rolesPath,
     collectionsPath: config.collectionsPath,
@@ -90,7 +101,7 @@ export async function prepare(
       sources: inventorySources,
       files,
       report,
-      playbookFolder: resolve(dirname(sources[0]?.file ?? '.')),
+      playbookFolder,
       hashBehaviour: config.hashBehaviour,
       offline: mode === 'check',
       plugins: new Map([['aws_ec2', awsEc2]]),
@@ -104,7 +115,6 @@ export async function prepare(
   }
   const tagChoice = tagChoiceOf(flags, config)
   const selects = (tags: readonly string[]) => flags['start-at-task'] === undefined && tagsAllow(tagChoice, tags)
-  const withAnsible = flags['with-ansible'] ?? false
   for (const problem of checkPlaybooks(playbooks, {
     registry,
     loader,

@@ -84,6 +84,17 @@ export function awaitAnswer<Answer>(key: string, question: Question<Answer>, can
   throw cannotWait()
 }
 
+/** For a part of a computation that cannot start again. Its lookups block. */
+export function withoutWaits<Result>(work: () => Result): Result {
+  const outer = current
+  current = undefined
+  try {
+    return work()
+  } finally {
+    current = outer
+  }
+}
+
 /** The computation has read chance, the clock or a file, so another attempt might not run the same commands. */
 export function noteUnrepeatable(): void {
   if (current) current.isRepeatable = false

@@ -12,6 +12,8 @@ export interface Registry {
   /** By any of its names, with or without a collection. */
   findModule(name: string): Module | undefined
   moduleNames(): Iterable<string>
+  /** The file of a project's own module that only Ansible can run. */
+  ansibleModuleFile?(name: string): string | undefined
 }
 
 /** Every way to write a module's name. */

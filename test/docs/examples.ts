@@ -1,9 +1,11 @@
 import { parse, stringify } from 'yaml'
 import { IMAGE } from '../support/ec2.ts'
 import { publicKey } from '../support/stack.ts'
+import { exampleFiles } from './pages.ts'
 
 /** What the examples take for granted beside them. */
 export const PROJECT = {
+  ...exampleFiles(),
   'keys/ops.pub': publicKey(),
   'roles/nginx/tasks/main.yml': '- ping:',
   'site.yml': `- hosts: web

@@ -21,3 +21,11 @@ export function readPage(path: string) {
 
 export const PAGES = ['README.md', 'ARCHITECTURE.md', ...pagesUnder('docs'), ...pagesUnder('templates')].map(readPage)
 export type Page = (typeof PAGES)[number]
+
+/** The files of the manual's page on extending, each under the name in its first line. */
+export const exampleFiles = () =>
+  Object.fromEntries(
+    readPage('docs/extending.md')
+      .blocks.filter(({ language }) => language === 'ts')
+      .map(({ code }) => [/^\/\/ (.*)/.exec(code)[1], code]),
+  )

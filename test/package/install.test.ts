@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process'
-import { readdirSync, readFileSync } from 'node:fs'
+import { execFileSync, spawnSync } from 'node:child_process'
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
+import { exampleFiles } from '../docs/pages.ts'
 import { copyOfCheckout } from '../support/checkout.ts'
 import { folder, isolatedEnvironment, ROOT } from '../support/cli.ts'
 import { canRunSandbox, sandboxForTest } from '../support/sandbox.ts'
@@ -29,6 +30,20 @@ describe('the packed tarball, installed with no network', () => {
     const complaints = stderr.replace(/^waiting: .*\n/gm, '')
     expect({ exit, complaints }, stdout).toEqual({ exit: 0, complaints: '' })
     expect(stdout).toMatch(/Stack \S+ is up: 3 instances/)
+  })
+
+  test("has the types that the manual's own module and filters compile against", () => {
+    const project = folder({ ...exampleFiles(), 'wrong.ts': "import { sh } from 'muster-ec2'\nsh`rm ${{}}`" })
+    mkdirSync(join(project, 'node_modules'))
+    symlinkSync(installed, join(project, 'node_modules/muster-ec2'))
+    const files = [...Object.keys(exampleFiles()).filter((name) => name.endsWith('.ts')), 'wrong.ts']
+    const flags = ['--strict', '--noEmit', '--module', 'preserve', '--lib', 'es2023']
+    const { stdout } = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), [...flags, ...files], { cwd: project, env })
+    expect(String(stdout).match(/^\S+?(?=\(\d)/gm), String(stdout)).toEqual(['wrong.ts'])
+  })
+
+  test('loads a module in TypeScript', () => {
+    expect(run(folder(exampleFiles()), join(prefix, 'bin/muster'), 'doc', 'git_option')).toContain('PARAMETERS')
   })
 
   test('holds no source and no dependency to resolve', () => {

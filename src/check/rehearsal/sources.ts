@@ -57,6 +57,15 @@ export function possibilitiesOf(name: string, sources: readonly Source[]): Possi
 
 export const mayBeOn = (keyword: Raw | undefined) => keyword !== undefined && asBoolean(keyword) !== false
 
+const plain = new WeakMap<Library, Library>()
+
+/** Check runs no plugin. Templates are compiled once for each library, so this gives the same object each time. */
+export function withoutPlugins(library: Library): Library {
+  const known = plain.get(library) ?? { ...library, plugins: undefined }
+  plain.set(library, known)
+  return known
+}
+
 const notKnown = () => new MusterError('this is known only during the run')
 
 /** The value of data whose templates need only variables that are settled, and no lookup, fact or chance. */
@@ -64,7 +73,8 @@ export function constantOf(raw: Raw, sources: readonly Source[], library: Librar
   function pure(value: Raw): Raw {
     const unsteady = (template: Template) => {
       const { calls, filters } = inspected(template, library)
-      return calls.size > 0 || filters.has('random') || filters.has('shuffle') || /\bis\b/.test(template.text)
+      const isOwn = [...filters].some((name) => library.plugins?.find('filter', name, true))
+      return isOwn || calls.size > 0 || filters.has('random') || filters.has('shuffle') || /\bis\b/.test(template.text)
     }
     if (holdsSealed(value) || templatesIn(value).some(unsteady)) throw notKnown()
     return value
@@ -75,7 +85,7 @@ export function constantOf(raw: Raw, sources: readonly Source[], library: Librar
     return definitions[0] && pure(definitions[0].value)
   }
   const surroundings = {
-    library,
+    library: withoutPlugins(library),
     baseFolder: '.',
     searchPath: () => [],
     readFile: () => Buffer.of(),

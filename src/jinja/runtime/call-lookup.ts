@@ -9,7 +9,7 @@ import type { CallExpr } from '../syntax/tree.ts'
 import { asText, flag, listed, oneOf } from './convert.ts'
 import { finish } from './finish.ts'
 import { Frame, Run, Site } from './frame.ts'
-import { shortName } from './library.ts'
+import { absenceOf, shortName } from './library.ts'
 import { type Call, type Library, type Routine, takes } from './routine.ts'
 import type { Scope } from './scope.ts'
 import { deriving, inputsOf } from './secrecy.ts'
@@ -17,7 +17,11 @@ import { UndefinedError } from './undefined.ts'
 import { expand, readVariable } from './variables.ts'
 
 /** The engine supplies `inventory_hostnames`. */
-export const lookupNames = ({ lookups }: Library): string[] => [...lookups.keys(), 'inventory_hostnames']
+export const lookupNames = ({ lookups, plugins }: Library): string[] => [
+  ...lookups.keys(),
+  ...(plugins?.names('lookup') ?? []),
+  'inventory_hostnames',
+]
 
 export const hasLookup = (name: string, library: Library): boolean =>
   lookupNames(library).includes(shortName(name)) || library.plugins?.find('lookup', name, false) !== undefined
@@ -25,12 +29,10 @@ export const hasLookup = (name: string, library: Library): boolean =>
 export const isLookupCall = ({ callee }: CallExpr): boolean =>
   callee.kind === 'name' && ['lookup', 'query', 'q'].includes(callee.name)
 
-export const unknownLookup = (name: string, library: Library): MusterError =>
-  new MusterError(`unknown lookup "${name}"`, {
-    hint:
-      didYouMean(shortName(name), lookupNames(library)) ??
-      `muster runs no Python plugins. It has: ${lookupNames(library).sort().join(', ')}.`,
-  })
+export function unknownLookup(name: string, library: Library): MusterError {
+  const { message, hint } = absenceOf('lookup', name, didYouMean(shortName(name), lookupNames(library)), library)
+  return new MusterError(message, { hint })
+}
 
 /** These make their result of their terms. The others pass items on, or read what a term only names. */
 const RESPELLING = new Set(['pipe', 'lines', 'password', 'sequence'])
@@ -43,6 +45,8 @@ function lookupNamed(name: string, scope: Scope): Routine<Value[], Value[]> {
   const lookup = added
     ? takes('', (terms: Value[]) => added(terms.map(finish), scope))
     : library.lookups.get(shortName(name))
+  const plugin = library.plugins?.find('lookup', name, lookup !== undefined)
+  if (plugin) return (terms, call) => listed(deriving(inputsOf(terms, call), () => plugin(terms, call)))
   if (!lookup) throw unknownLookup(name, library)
   if (READING_FILES.has(shortName(name))) noteUnrepeatable()
   if (!RESPELLING.has(shortName(name))) return lookup

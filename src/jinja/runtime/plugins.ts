@@ -4,7 +4,9 @@ export type PluginKind = 'filter' | 'test' | 'lookup'
 
 export interface Absence {
   readonly message: string
-  readonly hint: string
+  readonly hint: string | undefined
+  /** A known name that is nearly the same is the likelier cause. */
+  readonly isGuess?: boolean
 }
 
 /** The filters, tests and lookups that are not muster's: the project's own, and those of an installed Ansible. */

@@ -10,14 +10,9 @@ import { holdsSecret } from '../../secrets/secrets.ts'
 import { accessOf, accessParams } from '../aws/aws-module.ts'
 import type { Module, TaskContext } from '../sdk/module.ts'
 import { readArguments, spellings } from '../sdk/read-arguments.ts'
+import { callsAws } from './environment.ts'
 import { resultOf, warningsIn } from './result.ts'
 import { runAnsible } from './run-ansible.ts'
-
-const AWS_COLLECTION = /^(amazon\.(aws|cloud)|community\.aws)\./
-const AWS_SERVICE =
-  /^(ec2|aws|s3|rds|iam|elb|route53|cloud(formation|front|watch|trail)|efs|ecs|eks|lambda|sns|sqs|sts|kms|acm|dynamodb|autoscaling|elasticache)/
-
-const callsAws = (name: string) => AWS_COLLECTION.test(name) || AWS_SERVICE.test(name.replace(/.*\./, ''))
 
 function admit(name: string, { planning, dialer, connection }: TaskContext): void {
   if (planning) {

@@ -25,12 +25,14 @@ function differencesIn(diff: Value | undefined): Difference[] {
 export const warningsIn = (stderr: string): string[] =>
   [...stderr.matchAll(/^\[WARNING\]: (.*)/gm)].map(([, warning = '']) => warning)
 
+/** Only the first line of an error, since those after it quote the task's file, arguments and all. */
+export const reasonIn = (stderr: string): string | undefined =>
+  (/^(?:\[ERROR\]:|ERROR!) (.*)/m.exec(stderr)?.[1] ?? stderr.trim().split('\n').at(-1)) || undefined
+
 export function resultOf({ result, stderr }: Returned): ModuleResult {
   const parsed = result === undefined ? undefined : parseJson(result)
   if (!(parsed instanceof Map) || parsed.has('include_args')) {
-    // The lines after the first quote the task's file, arguments and all.
-    const [, said = stderr.trim().split('\n').at(-1)] = /^(?:\[ERROR\]:|ERROR!) (.*)/m.exec(stderr) ?? []
-    throw new MusterError(`Ansible did not run the task: ${said || 'it gave no reason'}`)
+    throw new MusterError(`Ansible did not run the task: ${reasonIn(stderr) ?? 'it gave no reason'}`)
   }
   if (parsed.get('unreachable') === true) throw new Unreachable(toText(parsed.get('msg') ?? 'Ansible lost the host'))
   const facts = parsed.get('ansible_facts')

@@ -5,11 +5,12 @@ import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import type { ConnectionSettings } from '../../connection/connection.ts'
-import { codeOf, MusterError } from '../../core/errors.ts'
+import { codeOf } from '../../core/errors.ts'
 import type { Dict } from '../../core/value.ts'
 import { resolve } from '../../jinja/index.ts'
 import { toText } from '../../python/text.ts'
 import type { TaskContext } from '../sdk/module.ts'
+import { ansibleEnvironment, noAnsible } from './environment.ts'
 import { CALLBACK, taskFile, variablesFile } from './hand-over.ts'
 
 export interface Handed {
@@ -22,32 +23,6 @@ export interface Handed {
 export interface Returned {
   readonly result: string | undefined
   readonly stderr: string
-}
-
-const SETTINGS = {
-  ANSIBLE_STDOUT_CALLBACK: 'muster',
-  ANSIBLE_LOAD_CALLBACK_PLUGINS: 'true',
-  ANSIBLE_STRATEGY: 'linear',
-  ANSIBLE_NOCOLOR: 'true',
-  ANSIBLE_FORCE_COLOR: 'false',
-  ANSIBLE_DEPRECATION_WARNINGS: 'false',
-  ANSIBLE_PYTHON_INTERPRETER: 'auto_silent',
-  // muster has already read the variables, and asked for any password.
-  ANSIBLE_VARS_ENABLED: '',
-  ANSIBLE_ASK_PASS: 'false',
-  ANSIBLE_BECOME_ASK_PASS: 'false',
-  ANSIBLE_ASK_VAULT_PASS: 'false',
-}
-
-/** A module of the user's own may call AWS too. In the sandbox it finds no credentials, and a closed port. */
-export function withoutAws(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => !/^(AWS|EC2)_/.test(name))),
-    AWS_ENDPOINT_URL: 'http://127.0.0.1:1',
-    AWS_CONFIG_FILE: '/dev/null',
-    AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
-    AWS_EC2_METADATA_DISABLED: 'true',
-  }
 }
 
 /** The variable is the task's own host's, so it says nothing of a delegate. */
@@ -67,10 +42,7 @@ async function start(args: readonly string[], env: NodeJS.ProcessEnv, signal: Ab
     signal.throwIfAborted()
     return stderr
   } catch (error) {
-    if (codeOf(error) !== 'ENOENT') throw error
-    throw new MusterError('--with-ansible needs the ansible program, which is not on the PATH', {
-      hint: 'Install ansible-core, and the collection that has the module.',
-    })
+    throw codeOf(error) === 'ENOENT' ? noAnsible() : error
   } finally {
     signal.removeEventListener('abort', stop)
   }
@@ -98,9 +70,7 @@ export async function runAnsible({ name, args, library }: Handed, task: TaskCont
     }
     await Promise.all(Object.entries(files).map(([file, content]) => writeFile(at(file), content)))
     const env = {
-      ...(task.dialer.confined ? withoutAws(process.env) : process.env),
-      ...SETTINGS,
-      ANSIBLE_CALLBACK_PLUGINS: folder,
+      ...ansibleEnvironment({ name: 'muster', folder }, task.dialer.confined),
       ...(library.length > 0 && { ANSIBLE_LIBRARY: library.join(delimiter) }),
     }
     const words = [

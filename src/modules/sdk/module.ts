@@ -4,7 +4,7 @@ import type { Become, Connection, Shell } from '../../connection/connection.ts'
 import type { KnownInstances } from '../../connection/known-instances.ts'
 import type { Dialer } from '../../core/dialer.ts'
 import { entryOf } from '../../core/entry-of.ts'
-import type { Position } from '../../core/errors.ts'
+import type { MusterError, Position } from '../../core/errors.ts'
 import type { Difference } from '../../core/events.ts'
 import type { Prompter } from '../../core/prompt.ts'
 import type { Dict, Fields, Raw, RawDict, Value, Variables } from '../../core/value.ts'
@@ -139,6 +139,8 @@ export interface About<P extends Params = Params> {
 }
 
 export interface Module extends About {
+  /** Why a project's own module could not be loaded. */
+  readonly fault?: MusterError
   run(args: Dict, task: TaskContext): Promise<ModuleResult>
   /** Looks without changing anything. A loop sends these together, and discards the rest at the first change. */
   readonly observe?: ((args: Dict, task: TaskContext) => Promise<Observed>) | undefined
