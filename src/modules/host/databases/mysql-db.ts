@@ -2,10 +2,12 @@ import { hostPath, lines, option, type Script, sh } from '../../../connection/sc
 import { MusterError } from '../../../core/errors.ts'
 import { splitWords } from '../../../words/shell-words.ts'
 import { type Change, hostModule } from '../../sdk/host-module.ts'
-import { type Arguments, boolean, listOf, oneOf, path, refused, text } from '../../sdk/params.ts'
+import { type Arguments, boolean, listOf, oneOf, path, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
-import { COLLECTIONS, clientFailure, execute, loginParams, query, withClients } from './mysql/client.ts'
-import { identifier, type Sql, sql } from './mysql/sql.ts'
+import { loadDump, saveDump } from './dump-files.ts'
+import { CLIENT_NOTE, COLLECTIONS, clientFailure, execute, loginParams, query, withClients } from './mysql/client.ts'
+import { identifier, sql } from './mysql/sql.ts'
+import type { Sql } from './sql.ts'
 
 const params = {
   name: listOf(text()).required().aliases('db').describe('For a dump or an import, `all` stands for every database.'),
@@ -29,16 +31,9 @@ const params = {
   ),
   use_shell: boolean().describe('Makes no difference.'),
   unsafe_login_password: boolean().describe('Makes no difference: any password works.'),
-  pipefail: refused('A dump that fails always fails the task.', true),
+  pipefail: boolean().describe('Makes no difference: a dump that fails always fails the task.'),
 }
 type Wanted = Arguments<typeof params>
-
-const COMPRESSORS = new Map(Object.entries({ gz: 'gzip', bz2: 'bzip2', xz: 'xz', zst: 'zstd' }))
-const compressorOf = (target: string) => COMPRESSORS.get(target.slice(target.lastIndexOf('.') + 1))
-
-/** A pipeline that fails if either side does. POSIX sh has no `pipefail`. */
-const pipeline = (first: Script, second: Script) =>
-  sh`failed=$({ { ${first} || echo first >&3; } | { ${second}; } >&2 || echo second >&3; } 3>&1); [ -z "$failed" ]`
 
 const everything = ({ name }: Wanted) => name.length === 1 && name[0] === 'all'
 
@@ -52,20 +47,16 @@ function dumpScript(wanted: Wanted, target: string): Script {
     splitWords(wanted.dump_extra_args),
     everything(wanted) ? '--all-databases' : [wanted.name.length > 1 && '--databases', '--', wanted.name],
   ]
-  // An older dump stays whole until the new one is.
-  return sh`target=${hostPath(target)}; draft=$target.muster-$$
-if [ -e "$target" ]; then cp -p --attributes-only "$target" "$draft" || exit; fi
-${pipeline(sh`dump ${flags}`, sh`${compressorOf(target) ?? 'cat'} >"$draft"`)} && mv -f "$draft" "$target"`
+  return saveDump(sh`dump ${flags}`, target)
 }
 
 function importScript(wanted: Wanted, target: string): Script {
-  const compressor = compressorOf(target)
   const flags = [
     [wanted.force && '--force', option('--default-character-set', wanted.encoding || undefined)],
     !wanted.sql_log_bin && '--init-command=SET sql_log_bin = 0',
     !everything(wanted) && `--database=${wanted.name[0]}`,
   ]
-  return pipeline(sh`${compressor ? [compressor, '-dc'] : 'cat'} ${hostPath(target)}`, sh`client ${flags}`)
+  return loadDump(target, sh`client ${flags}`)
 }
 
 function transfer(wanted: Wanted, script: Script): Change {
@@ -86,7 +77,7 @@ export const mysqlDb = hostModule({
   name: 'mysql_db',
   collections: COLLECTIONS,
   summary: 'Create, drop, dump or import a MySQL or MariaDB database.',
-  notes: ["It uses the host's `mariadb` or `mysql` client, and no Python driver. It is tested against MariaDB."],
+  notes: [CLIENT_NOTE],
   params,
 
   async observe(host, wanted) {

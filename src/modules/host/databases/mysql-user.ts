@@ -1,16 +1,16 @@
 import { MusterError } from '../../../core/errors.ts'
-import { asNumber } from '../../../core/value.ts'
-import { toText } from '../../../python/text.ts'
 import { keepSecret } from '../../../secrets/secrets.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, anything, boolean, dictionary, oneOf, refused, text } from '../../sdk/params.ts'
 import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
+import { type Options, optionClauses, optionParams } from './mysql/account-options.ts'
 import { type Account, type Accounts, accountOf, NATIVE, nativeHash, readAccounts } from './mysql/accounts.ts'
-import { COLLECTIONS, execute, loginParams } from './mysql/client.ts'
-import { type Privileges, parsePrivileges, privilegeChanges } from './mysql/privileges.ts'
-import { keyword, type Sql, sql } from './mysql/sql.ts'
+import { CLIENT_NOTE, COLLECTIONS, execute, loginParams } from './mysql/client.ts'
+import { inCapitals, type Privileges, parsePrivileges, privilegeChanges } from './mysql/privileges.ts'
+import { keyword, sessionSettings, sql } from './mysql/sql.ts'
+import type { Sql } from './sql.ts'
 
-const byHand = () => refused('Run ALTER USER with the command module.')
+const byHand = () => refused('Run ALTER USER with mysql_query.')
 
 const params = {
   name: text().required().aliases('user').describe('An empty name is the anonymous user.'),
@@ -23,23 +23,27 @@ const params = {
   encrypted: boolean().default(false).describe('`password` is a mysql_native_password hash.'),
   update_password: oneOf('always', 'on_create', 'on_new_username').default('always'),
   plugin: text(),
-  plugin_hash_string: text().secret(),
+  plugin_hash_string: text()
+    .map((hash) => hash || undefined)
+    .secret(),
   plugin_auth_string: text()
     .secret()
     .describe("The plugin's password. Most plugins salt it, so each run sets it again."),
-  priv: anything().map(parsePrivileges).describe('Such as `shop.*:SELECT,INSERT/logs.events:ALL,GRANT`.'),
+  priv: anything()
+    .map((value, name) => (value === '' ? undefined : parsePrivileges(value, name)))
+    .describe('Such as `shop.*:SELECT,INSERT/logs.events:ALL,GRANT`.'),
   append_privs: boolean().default(false).describe('Grant these, and revoke none.'),
   subtract_privs: boolean().default(false).describe('Revoke these, and grant none.'),
   force_context: boolean().default(false).describe('Run the statements in the `mysql` database.'),
   session_vars: dictionary(),
+  ...optionParams,
   ...loginParams,
-  column_case_sensitive: refused('Names of columns are always taken as written.', true),
+  column_case_sensitive: boolean()
+    .default(true)
+    .describe('If false, the columns in `priv` are compared and granted in capitals.'),
   salt: refused('Give the finished hash as plugin_hash_string.'),
-  tls_requires: byHand(),
-  resource_limits: byHand(),
   password_expire: byHand(),
   password_expire_interval: byHand(),
-  locked: byHand(),
   attributes: byHand(),
 }
 type Wanted = Arguments<typeof params>
@@ -80,6 +84,15 @@ function authenticationOf(wanted: Wanted, version: string): Authentication | und
 /** MariaDB before 10.2, which Amazon Linux 2 ships, has no ALTER USER. */
 const isOld = (version: string) => /^(5\.[0-6]|10\.[01])\./.test(version)
 
+const spelt = (wanted: Wanted, privileges: Privileges) =>
+  wanted.column_case_sensitive ? privileges : inCapitals(privileges)
+
+function optionChange(wanted: Wanted, version: string, found: Options & { readonly host: string }): Sql[] {
+  const [account, clauses] = [accountOf(wanted.name, found.host), optionClauses(wanted, found)]
+  if (clauses.text === '') return []
+  return [sql`${isOld(version) ? sql`GRANT USAGE ON *.* TO` : sql`ALTER USER`} ${account} ${clauses}`]
+}
+
 function creation(wanted: Wanted, { version, accounts }: Accounts): Sql[] {
   const { name, host, host_all, update_password, priv = new Map(), subtract_privs } = wanted
   if (host_all) throw new MusterError('host_all parameter cannot be used when adding a user')
@@ -93,7 +106,8 @@ function creation(wanted: Wanted, { version, accounts }: Accounts): Sql[] {
   const account = accountOf(name, host)
   return [
     sql`CREATE USER ${account} ${clause}`,
-    ...(subtract_privs ? [] : privilegeChanges(account, new Map(), priv, 'append')),
+    ...optionChange(wanted, version, { host }),
+    ...(subtract_privs ? [] : privilegeChanges(account, new Map(), spelt(wanted, priv), 'append')),
   ]
 }
 
@@ -105,12 +119,13 @@ function passwordChange(wanted: Wanted, version: string, found: Account): Sql[] 
   return [sql`ALTER USER ${account} ${login.clause}`]
 }
 
-function grantChanges({ name, priv, append_privs, subtract_privs }: Wanted, found: Account): Sql[] {
+function grantChanges(wanted: Wanted, found: Account): Sql[] {
+  const { name, priv, append_privs, subtract_privs } = wanted
   if (priv === undefined) return []
   // root keeps what it has on objects that the task does not name, or one task could lock everybody out.
   const relevant: Privileges = new Map([...found.privileges].filter(([object]) => name !== 'root' || priv.has(object)))
   const intent = append_privs ? 'append' : subtract_privs ? 'subtract' : 'replace'
-  return privilegeChanges(accountOf(name, found.host), relevant, priv, intent)
+  return privilegeChanges(accountOf(name, found.host), spelt(wanted, relevant), spelt(wanted, priv), intent)
 }
 
 function plan(wanted: Wanted, found: Accounts) {
@@ -122,15 +137,18 @@ function plan(wanted: Wanted, found: Accounts) {
   if (accounts.length === 0) return { statements: creation(wanted, found), password_changed: true, msg: 'User added' }
   const passwords = accounts.flatMap((account) => passwordChange(wanted, found.version, account))
   const grants = accounts.flatMap((account) => grantChanges(wanted, account))
-  const msg = grants[0] ? 'Privileges updated' : passwords[0] ? 'Password updated (new style)' : 'User unchanged'
-  return { statements: [...passwords, ...grants], password_changed: passwords.length > 0, msg }
+  const options = accounts.flatMap((account) => optionChange(wanted, found.version, account))
+  const msg =
+    (options[0] && (options[0].text.includes(' REQUIRE ') ? 'TLS requires updated' : 'User updated')) ??
+    (grants[0] ? 'Privileges updated' : passwords[0] ? 'Password updated (new style)' : 'User unchanged')
+  return { statements: [...passwords, ...grants, ...options], password_changed: passwords.length > 0, msg }
 }
 
 export const mysqlUser = hostModule({
   name: 'mysql_user',
   collections: COLLECTIONS,
   summary: 'Add, change or remove a MySQL or MariaDB user, and its privileges.',
-  notes: ["It uses the host's `mariadb` or `mysql` client, and no Python driver. It is tested against MariaDB."],
+  notes: [CLIENT_NOTE, 'Without `tls_requires`, an account keeps what it requires. Ansible then removes that.'],
   params,
 
   observe(host, wanted) {
@@ -138,14 +156,17 @@ export const mysqlUser = hostModule({
     if (wanted.append_privs && wanted.subtract_privs) {
       throw new ParameterError('subtract_privs', 'parameters are mutually exclusive: append_privs|subtract_privs')
     }
-    return readAccounts(host, wanted, wanted.name, wanted.host_all && wanted.priv ? undefined : wanted.host)
+    return readAccounts(
+      host,
+      wanted,
+      wanted.name,
+      wanted.host_all && (wanted.priv || wanted.locked !== undefined) ? undefined : wanted.host,
+    )
   },
 
   decide(wanted, found) {
     const { statements, ...fields } = plan(wanted, found)
-    const settings = [...(wanted.session_vars ?? [])].map(
-      ([name, value]) => sql`SET SESSION ${keyword(toText(name))} = ${asNumber(value) ?? toText(value)}`,
-    )
+    const settings = sessionSettings(wanted.session_vars)
     return {
       changes: execute(wanted, statements, [...(wanted.force_context ? [sql`USE mysql`] : []), ...settings]),
       fields: { user: wanted.name, ...fields },

@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto'
 import type { Host } from '../../../sdk/host.ts'
+import { Sql } from '../sql.ts'
+import { OPTION_COLUMNS, type Options } from './account-options.ts'
 import { type Login, query } from './client.ts'
 import { type Privileges, parseGrants } from './privileges.ts'
-import { type Sql, sql } from './sql.ts'
+import { sql } from './sql.ts'
 
-export interface Account {
+export interface Account extends Options {
   readonly host: string
   readonly plugin: string
   /** What the plugin has stored: for a password, its hash. */
@@ -27,31 +29,45 @@ export function nativeHash(password: string): string {
 
 export const accountOf = (name: string, host: string): Sql => sql`${name}@${host}`
 
+export const isLocked = (statement: string) => /^CREATE USER .* ACCOUNT LOCK\b[^']*$/s.test(statement)
+
 const NO_SUCH_GRANT = /^ERROR 1141/m
 
 /** The privileges are read for the account at `only`, or without that for every one. */
 export async function readAccounts(
   host: Host,
-  login: Login,
+  login: Login & { readonly locked?: boolean | undefined },
   name: string,
   only: string | undefined,
 ): Promise<Accounts> {
-  const showGrants = (at: string) => sql`SHOW GRANTS FOR ${accountOf(name, at)}`
+  const show = (at: string) => [
+    sql`SHOW GRANTS FOR ${accountOf(name, at)}`,
+    // Old servers have neither locks nor this statement.
+    login.locked !== undefined && sql`SHOW CREATE USER ${accountOf(name, at)}`,
+  ]
   // MariaDB alone runs a comment that starts with M!, and MySQL has no Password column.
   const columns = sql`Host, plugin, COALESCE(/*M! NULLIF(Password, ''), */ authentication_string, '')`
-  const statements = [sql`SELECT VERSION()`, sql`SELECT ${columns} FROM mysql.user WHERE User = ${name}`]
+  const options = new Sql(OPTION_COLUMNS.join(', ').replace(/, max_statement_time/, ' /*M!100101 $& */'))
+  const statements = [sql`SELECT VERSION()`, sql`SELECT ${columns}, ${options} FROM mysql.user WHERE User = ${name}`]
   const [[version = ''] = [], ...rows] = await query(
     host,
     login,
-    [...statements, only !== undefined && showGrants(only)],
+    [...statements, ...(only === undefined ? [] : show(only))],
     NO_SUCH_GRANT,
   )
-  const grantsIn = (answer: string[][]) => parseGrants(answer.filter((row) => row.length === 1).flat())
   const described = rows
     .filter((row) => row.length > 1)
-    .map(async ([at = '', plugin, credential = '']) => {
-      const privileges = grantsIn(only === undefined ? await query(host, login, [showGrants(at)]) : rows)
-      return { host: at, plugin: plugin || NATIVE, credential, privileges }
+    .map(async ([at = '', plugin, credential = '', ...values]) => {
+      const answer = only === undefined ? await query(host, login, show(at)) : rows
+      const shown = answer.filter((row) => row.length === 1).flat()
+      return {
+        host: at,
+        plugin: plugin || NATIVE,
+        credential,
+        privileges: parseGrants(shown),
+        columns: new Map(OPTION_COLUMNS.map((column, index) => [column, values[index] ?? ''])),
+        locked: shown.some(isLocked),
+      }
     })
   return { version, accounts: await Promise.all(described) }
 }

@@ -6,9 +6,13 @@ import type { Change } from '../../../sdk/host-module.ts'
 import { type Arguments, boolean, integer, path, refused, text } from '../../../sdk/params.ts'
 import { rowsOf } from '../../shared/program-output.ts'
 import { has } from '../../shared/survey.ts'
-import { joined, SESSION, type Sql, sql } from './sql.ts'
+import type { Sql } from '../sql.ts'
+import { joined, SESSION, sql } from './sql.ts'
 
 export const COLLECTIONS = ['community.mysql', 'ansible.mysql']
+
+export const CLIENT_NOTE =
+  "It uses the host's `mariadb` or `mysql` client, and no Python driver. It is tested against MariaDB."
 
 export const loginParams = {
   login_user: text(),

@@ -1,7 +1,8 @@
 import type { Value } from '../../../../core/value.ts'
 import { toText } from '../../../../python/text.ts'
 import { ParameterError } from '../../../sdk/read-arguments.ts'
-import { identifier, joined, keyword, Sql, sql } from './sql.ts'
+import { Sql } from '../sql.ts'
+import { identifier, joined, keyword, sql } from './sql.ts'
 
 /** From an object to its privileges, each quoted as SQL, in one spelling and for at most one column. */
 export type Privileges = ReadonlyMap<string, ReadonlySet<string>>
@@ -66,6 +67,22 @@ export function parseGrants(rows: readonly string[]): Privileges {
     }),
   )
 }
+
+/** As `parsePrivileges` reads them. */
+export function formatPrivileges(privileges: Privileges): string {
+  const short = new Map([
+    [ALL, 'ALL'],
+    [GRANT_OPTION, 'GRANT'],
+  ])
+  const entries = [...privileges]
+    .filter(([, names]) => names.size > 0)
+    .map(([object, names]) => `${object}:${[...names].map((name) => short.get(name) ?? name)}`)
+  return entries.join('/').replace(/`(\w+)`/g, '$1') || '*.*:USAGE'
+}
+
+/** The same privileges, with the names of their columns in capitals. */
+export const inCapitals = (privileges: Privileges): Privileges =>
+  new Map([...privileges].map(([object, names]) => [object, new Set([...names].map((name) => name.toUpperCase()))]))
 
 export type Intent = 'replace' | 'append' | 'subtract'
 
