@@ -88,3 +88,5 @@ export interface HostModule<P extends Params, Found> {
 
 /** The default export of `library/NAME.ts`. */
 export function hostModule<P extends Params, Found>(definition: HostModule<P, Found>): HostModule<P, Found>
+// biome-ignore lint/complexity/noUselessEmptyExport: without it, a file of declarations exports the two symbols too.
+export {}
