@@ -92,6 +92,7 @@ export const acl = hostModule({
   name: 'acl',
   collections: ['ansible.posix'],
   summary: "Read a file's POSIX access control list, or set or remove an entry of it.",
+  notes: ['With `recursive`, the tree is changed if any file in it differs.'],
   params,
 
   async observe(host, given) {
