@@ -2,6 +2,7 @@ import type { Module } from '../../sdk/module.ts'
 import { assemble } from './assemble.ts'
 import { blockinfile } from './blockinfile.ts'
 import { copy } from './copy.ts'
+import { createArchive } from './create-archive.ts'
 import { fetch } from './fetch.ts'
 import { file } from './file.ts'
 import { find } from './find.ts'
@@ -31,6 +32,7 @@ export const fileModules: readonly Module[] = [
   slurp,
   fetch,
   tempfile,
+  createArchive,
   unarchive,
   synchronize,
 ]

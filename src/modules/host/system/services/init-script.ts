@@ -19,7 +19,7 @@ export interface InitScript {
   readonly enabled: boolean
 }
 
-const scriptOf = (name: string) => `/etc/init.d/${name}`
+export const scriptOf = (name: string) => `/etc/init.d/${name}`
 
 function invoke({ name, arguments: more }: WantedService, verb: string): Script {
   const words = [verb, ...splitWords(more)]
@@ -45,10 +45,12 @@ export function parseInitScript(
   }
 }
 
-function atBoot(name: string, enabled: boolean): Script {
+/** Without `runlevels`, for those that the script names itself. */
+export function atBoot(name: string, enabled: boolean, runlevels: readonly string[] = []): Script {
+  const levels = runlevels.length > 0 && ['--level', runlevels.join('')]
   return sh`if ${has('update-rc.d')}; then
-  update-rc.d ${name} defaults && update-rc.d ${name} ${enabled ? 'enable' : 'disable'}
-else chkconfig --add ${name} && chkconfig ${name} ${enabled ? 'on' : 'off'}; fi`
+  update-rc.d ${name} defaults && update-rc.d ${name} ${enabled ? 'enable' : 'disable'} ${runlevels}
+else chkconfig --add ${name} && chkconfig ${levels} ${name} ${enabled ? 'on' : 'off'}; fi`
 }
 
 export function decideInitScript(wanted: WantedService, found: InitScript): Decision {

@@ -1,0 +1,3 @@
+import { hostWith } from './debs.ts'
+
+export const host = hostWith('make_*')

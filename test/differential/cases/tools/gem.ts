@@ -1,0 +1,3 @@
+import { hostWith } from './debs.ts'
+
+export const host = hostWith('*ruby* rake_* libncurses* libyaml*')
