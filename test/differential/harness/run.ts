@@ -62,7 +62,7 @@ function projectFor(each: Case, vars = {}) {
 export async function runCase(each: Case, tool: keyof typeof RUNNERS, system?: System) {
   const support = each.supportFile ? await import(each.supportFile) : {}
   const options = { ...each.host, ...(typeof support.host === 'function' ? await support.host(system) : support.host) }
-  const fleet = await startHosts(1, { ...options, system, python: tool === 'ansible' || (options.python ?? false) })
+  const fleet = await startHosts(1, { system, ...options, python: tool === 'ansible' || (options.python ?? false) })
   const [host] = fleet.hosts
   let prepared: { vars?: Record<string, unknown>; env?: Record<string, string>; stop?: () => unknown } | undefined
   try {

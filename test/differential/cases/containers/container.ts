@@ -1,0 +1,1 @@
+export { DOCKER_HOST as host } from '../../../support/hosts/docker.ts'
