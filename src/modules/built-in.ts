@@ -8,6 +8,7 @@ import { fileModules } from './host/files/index.ts'
 import { netModules } from './host/net/index.ts'
 import { packageModules } from './host/packages/index.ts'
 import { securityModules } from './host/security/index.ts'
+import { storageModules } from './host/storage/index.ts'
 import { systemModules } from './host/system/index.ts'
 import { kubernetesModules } from './kubernetes/index.ts'
 import type { Families } from './registry.ts'
@@ -19,6 +20,7 @@ export const builtInModules: Families = new Map([
   ['Net', netModules],
   ['Packages', packageModules],
   ['System', systemModules],
+  ['Storage', storageModules],
   ['Security', securityModules],
   ['Crypto', cryptoModules],
   ['Databases', databaseModules],
