@@ -23,8 +23,8 @@ const WITH_BACKSLASHES = "SET SESSION sql_mode = REPLACE(@@sql_mode, 'NO_BACKSLA
 
 function changesData(query: string, answer: Answer | undefined): boolean {
   const code = withoutLeadingComments(query)
-  if (/^(INSERT|UPDATE|DELETE|REPLACE|LOAD)\b/i.test(code)) return Boolean(answer?.count)
-  return /^(CREATE|DROP|ALTER|RENAME|TRUNCATE|GRANT|REVOKE)\b/i.test(code)
+  if (/^(INSERT|UPDATE|DELETE|REPLACE)\b/i.test(code)) return Boolean(answer?.count)
+  return /^(CREATE|DROP|ALTER|RENAME|TRUNCATE)\b/i.test(code)
 }
 
 export const mysqlQuery = hostModule({
@@ -34,6 +34,8 @@ export const mysqlQuery = hostModule({
   notes: [
     CLIENT_NOTE,
     'It is skipped in check mode.',
+    'As in Ansible, a change is a CREATE, DROP, ALTER, RENAME or TRUNCATE, or an INSERT, UPDATE, DELETE or REPLACE of a row.',
+    'Binary values do not come through the client whole. Select them with HEX().',
     'The types of columns are known for SELECT and SHOW. In the rows of a procedure or a temporary table, what looks like a whole number becomes one.',
   ],
   params: {

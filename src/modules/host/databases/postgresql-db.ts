@@ -4,7 +4,7 @@ import { type Arguments, boolean, integer, oneOf, Param, path, text } from '../.
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { CLIENT_NOTE, COLLECTIONS, execute, loginParams, optionalText, select } from './postgresql/client.ts'
 import { dump, restore } from './postgresql/dumps.ts'
-import { commentChange, identifier, sql, words } from './postgresql/sql.ts'
+import { checkName, commentChange, identifier, sql, words } from './postgresql/sql.ts'
 import type { Sql } from './sql.ts'
 
 const limit = integer()
@@ -147,6 +147,7 @@ export const postgresqlDb = hostModule({
   params,
 
   async observe(host, wanted) {
+    checkName(wanted.name)
     if (wanted.state === 'dump' || wanted.state === 'restore') return []
     return select<Database>(
       host,
@@ -163,8 +164,6 @@ export const postgresqlDb = hostModule({
   decide(wanted, databases): Decision {
     const { name, state, target_opts, dump_extra_args } = wanted
     if (state === 'dump' || state === 'restore') {
-      // An empty name would stand for the login's own database.
-      identifier(name)
       const [login, target] = [{ ...wanted, login_db: name }, targetOf(wanted)]
       if (state === 'dump') return { changes: [dump(login, target, [dump_extra_args, target_opts])] }
       return { changes: [restore(login, target, target_opts)] }

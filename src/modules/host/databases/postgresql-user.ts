@@ -16,7 +16,7 @@ import {
 } from './postgresql/client.ts'
 import { isHash, isStored } from './postgresql/passwords.ts'
 import { settingChanges } from './postgresql/role-settings.ts'
-import { commentChange, identifier, sql, words } from './postgresql/sql.ts'
+import { checkName, commentChange, identifier, sql, words } from './postgresql/sql.ts'
 import { Sql } from './sql.ts'
 
 /** Each flag's column in pg_roles. */
@@ -139,6 +139,7 @@ export const postgresqlUser = hostModule({
 
   async observe(host, wanted) {
     const { name, expires = 'infinity' } = wanted
+    checkName(name)
     const read = (more?: Sql) =>
       asJson(sql`SELECT to_jsonb(r) AS catalog, rolconfig AS settings, shobj_description(oid, 'pg_authid') AS comment,
         rolvaliduntil IS NOT DISTINCT FROM ${expires}::timestamptz AS has_end,

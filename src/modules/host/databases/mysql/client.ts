@@ -78,7 +78,8 @@ export function withClients(host: Host, login: Login, script: Script, stdin?: st
 /** Only the error itself: the client also repeats the statement, which may hold a secret. */
 export function clientFailure({ status, stderr }: Completed): TaskFailure {
   const said = /^ERROR .*/m.exec(stderr.toString())?.[0] ?? stderr.toString().trim()
-  const message = said.replace(/ at line \d+:/, ':')
+  // A syntax error quotes what follows it, and may cut a password where masking would not know it.
+  const message = said.replace(/ at line \d+:/, ':').replace(/( near '.*?(?:IDENTIFIED|PASSWORD)).*/i, "$1 ...'")
   if (!/^ERROR (1045|1698|200\d)/.test(said)) return new TaskFailure(message, { rc: status })
   const hint = 'Check that the server runs, and login_user, login_password or ~/.my.cnf. root needs become: true.'
   return new TaskFailure(`unable to connect to database: ${message}`, { rc: status }, { hint })

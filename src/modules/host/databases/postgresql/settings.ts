@@ -60,7 +60,7 @@ export const listItems = (value: string): string[] =>
 export function respelt(value: string, { unit, vartype }: Setting): string {
   if (vartype !== 'string' && /^(True|False)$/.test(value)) return value === 'True' ? 'on' : 'off'
   if (!unit?.endsWith('B')) return value
-  return value.replace(/[a-z]+$/i, (given) => given.toUpperCase().replace('KB', 'kB'))
+  return value.replace(/[kmgt]?b$/i, (given) => given.toUpperCase().replace('KB', 'kB'))
 }
 
 function meaningOf(value: string, found: Setting): string | number | boolean {

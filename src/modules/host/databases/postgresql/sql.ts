@@ -14,13 +14,17 @@ export const words = (...parts: (Sql | false | undefined)[]): Sql => joined(part
 // The server cuts a longer name short, and would then act on whatever has the shorter one.
 const LONGEST_NAME = 63
 
-/** The name of a database, a role or any other object. */
-export function identifier(name: string): Sql {
+export function checkName(name: string): void {
   if (name === '' || name.includes('\0') || Buffer.byteLength(name) > LONGEST_NAME) {
     throw new MusterError(`${JSON.stringify(name)} cannot be a name in PostgreSQL`, {
       hint: `A name has 1 to ${LONGEST_NAME} bytes.`,
     })
   }
+}
+
+/** The name of a database, a role or any other object. */
+export function identifier(name: string): Sql {
+  checkName(name)
   return new Sql(`"${name.replaceAll('"', '""')}"`)
 }
 
