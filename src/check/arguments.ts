@@ -10,7 +10,11 @@ import { writtenText } from '../yaml/variables.ts'
 import { conditionProblems, templateProblems } from './templates.ts'
 import type { StepContext } from './walk.ts'
 
-export function argumentProblems(action: Action, module: Module, around: StepContext): Problem[] {
+export function argumentProblems(
+  action: Action,
+  module: Module,
+  around: Pick<StepContext, 'library' | 'moduleDefaults'>,
+): Problem[] {
   const { args, at, argumentTemplates } = action
   const { library } = around
   const problems = [...args].flatMap(([key, value]): Problem[] => {

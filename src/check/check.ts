@@ -1,5 +1,3 @@
-import { join } from 'node:path'
-import { isFile } from '../core/disk.ts'
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import type { Raw, Variables } from '../core/value.ts'
 import { ansibleModuleName } from '../playbook/ansible-modules.ts'
@@ -113,13 +111,11 @@ function taskProblems(task: Task, around: StepContext, checking: Checking): Prob
 /** Ansible refuses a name that is no module even in a task that is skipped, unless a dynamic include hides it. */
 function moduleProblems(
   { action: { module, at } }: Task,
-  { doubtful, dynamic, play, role }: StepContext,
+  { doubtful, dynamic }: StepContext,
   { registry }: Checking,
 ): Problem[] {
   if (typeof module !== 'string') return []
-  const isOwn = [play.folder, role?.folder ?? play.folder].some((folder) =>
-    ['', '.py', '.sh', '.ps1'].some((ending) => isFile(join(folder, 'library', module + ending))),
-  )
+  const isOwn = registry.ansibleModuleFile?.(module) !== undefined
   const mayPass = dynamic || (doubtful && (isOwn || ansibleModuleName(module) !== undefined))
   return [problemOf(missingModule(module, at, registry), mayPass ? 'warning' : 'error')]
 }

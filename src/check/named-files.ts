@@ -63,7 +63,11 @@ export function templateFileOf(task: Task, module: Module, around: StepContext, 
     return undefined
   }
   const file = findNamed(name, 'templates', task, around)
-  if (!file || isVaultFile(file)) return undefined
+  return file === undefined ? undefined : templateInFile(file, files)
+}
+
+export function templateInFile(file: string, files: Files): Template | undefined {
+  if (isVaultFile(file)) return undefined
   const text = files.text(file)
   return text.startsWith('#jinja2:') ? undefined : new Template(text, { file, line: 1, column: 1, length: text.length })
 }

@@ -1,6 +1,8 @@
 import { dirname, resolve } from 'node:path'
 import type { Cloud } from '../aws/cloud.ts'
 import { checkPlaybooks } from '../check/check.ts'
+import { findLacks } from '../check/lacks/find.ts'
+import { withLacksListed } from '../check/lacks/list.ts'
 import type { Config } from '../config/config.ts'
 import { AlreadyReported, type Problem } from '../core/errors.ts'
 import { splitAtCommas } from '../core/lists.ts'
@@ -8,11 +10,12 @@ import type { Variables } from '../core/value.ts'
 import { type TagChoice, tagsAllow } from '../engine/plays/tags.ts'
 import { type Inventory, type InventoryPlugin, loadInventory } from '../inventory/inventory.ts'
 import type { Registry } from '../modules/registry.ts'
+import type { LoaderOptions } from '../playbook/context.ts'
 import { createLoader, type Loader } from '../playbook/loader.ts'
 import type { Playbook } from '../playbook/model.ts'
 import { ansiblePlugins, withPlugins } from '../plugins/index.ts'
 import type { PlaybookSource } from '../stack/file/sources.ts'
-import { createVault } from '../vault/vault.ts'
+import { createVault, type Vault } from '../vault/vault.ts'
 import { createFiles, type Files } from '../yaml/files.ts'
 import { readExtraVars } from './extra-vars.ts'
 import type { HostSource } from './hosts/stack-inventory.ts'
@@ -61,7 +64,8 @@ export async function prepare(
     if (problem.severity === 'error') errors += 1
     emit({ type: 'problem', problem })
   }
-  const files = createFiles(createVault(await vaultPasswords(flags, invocation)), report)
+  const vault = createVault(await vaultPasswords(flags, invocation))
+  const files = createFiles(vault, report)
   const extraVars = readExtraVars(flags['extra-vars'] ?? [], files)
   const playbookFolder = resolve(dirname(sources[0]?.file ?? '.'))
   const withAnsible = flags['with-ansible'] ?? false
@@ -73,7 +77,7 @@ export async function prepare(
       : undefined,
     warn: report,
   })
-  const loader = createLoader({
+  const loaderOptions: LoaderOptions = {
     files,
     report,
     extraVars,
@@ -86,7 +90,8 @@ export async function prepare(
       const module = registry.findModule(written)
       return module && { name: module.name, freeForm: module.freeForm !== undefined }
     },
-  })
+  }
+  const loader = createLoader(loaderOptions)
   const playbooks = sources.map(({ file, text, data }) => loader.playbook(file, text, data))
   const inventorySources = (flags.inventory ?? (source ? [] : config.inventory)).map((each) =>
     each.includes(',') ? each : resolve(each),
@@ -115,7 +120,11 @@ export async function prepare(
   }
   const tagChoice = tagChoiceOf(flags, config)
   const selects = (tags: readonly string[]) => flags['start-at-task'] === undefined && tagsAllow(tagChoice, tags)
-  for (const problem of checkPlaybooks(playbooks, {
+  const lacks =
+    mode === 'run'
+      ? undefined
+      : findLacks(playbooks, { registry, loader: quietLoader(loaderOptions, vault), extraVars, withAnsible })
+  const problems = checkPlaybooks(playbooks, {
     registry,
     loader,
     mode,
@@ -135,9 +144,8 @@ export async function prepare(
     gathering: config.gathering,
     checkMode: flags.check,
     mayRunNothing: Object.entries(flags).some(([flag, given]) => given && SPARING_FLAGS.has(flag)),
-  })) {
-    report(problem)
-  }
+  })
+  for (const problem of lacks ? withLacksListed(problems, lacks) : problems) report(problem)
   if (errors > 0) throw new AlreadyReported()
   return {
     flags,
@@ -152,6 +160,12 @@ export async function prepare(
     registry,
     loader,
   }
+}
+
+/** What it reads may never run, so it must not warn, nor make the playbook count as an old one. */
+function quietLoader(options: LoaderOptions, vault: Vault): Loader {
+  const report = () => {}
+  return createLoader({ ...options, report, files: createFiles(vault, report) })
 }
 
 function tagChoiceOf(flags: RunFlags, config: Config): TagChoice {

@@ -1,7 +1,7 @@
 import { MusterError, type Position } from '../../core/errors.ts'
 import { asBoolean, type Raw, Sealed, type Template, type Value, type Variables } from '../../core/value.ts'
 import { type Library, resolve } from '../../jinja/index.ts'
-import { scopeWithoutHosts } from '../../jinja/scope.ts'
+import { type Scope, scopeWithoutHosts } from '../../jinja/scope.ts'
 import { keyPosition } from '../../yaml/positions.ts'
 import { inspected, templatesIn } from '../templates.ts'
 import { unlessRefused } from '../unless-refused.ts'
@@ -57,13 +57,15 @@ export function possibilitiesOf(name: string, sources: readonly Source[]): Possi
 
 export const mayBeOn = (keyword: Raw | undefined) => keyword !== undefined && asBoolean(keyword) !== false
 
-const plain = new WeakMap<Library, Library>()
+// Templates are compiled once for each library.
+const withoutPlugins = new WeakMap<Library, Library>()
 
-/** Check runs no plugin. Templates are compiled once for each library, so this gives the same object each time. */
-export function withoutPlugins(library: Library): Library {
-  const known = plain.get(library) ?? { ...library, plugins: undefined }
-  plain.set(library, known)
-  return known
+/** One that has no variable, reads no file and runs no plugin. */
+export function inertScope(given: Library): Scope {
+  const library = withoutPlugins.get(given) ?? { ...given, plugins: undefined }
+  withoutPlugins.set(given, library)
+  const surroundings = { baseFolder: '.', searchPath: () => [], readFile: () => Buffer.of(), readOnly: true, warn() {} }
+  return scopeWithoutHosts(new Map(), { ...surroundings, library })
 }
 
 const notKnown = () => new MusterError('this is known only during the run')
@@ -84,15 +86,7 @@ export function constantOf(raw: Raw, sources: readonly Source[], library: Librar
     if (!settled || (definitions.length === 0 && name.startsWith('ansible_'))) throw notKnown()
     return definitions[0] && pure(definitions[0].value)
   }
-  const surroundings = {
-    library: withoutPlugins(library),
-    baseFolder: '.',
-    searchPath: () => [],
-    readFile: () => Buffer.of(),
-    readOnly: true,
-    warn() {},
-  }
-  return unlessRefused(() => resolve(pure(raw), { ...scopeWithoutHosts(new Map(), surroundings), get }))
+  return unlessRefused(() => resolve(pure(raw), { ...inertScope(library), get }))
 }
 
 function holdsSealed(raw: Raw): boolean {
