@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { builtInRegistry } from '../../src/cli/registry.ts'
 import { withPlugins } from '../../src/plugins/index.ts'
 import { runOwn } from '../../src/plugins/typescript/own-code.ts'
@@ -186,6 +186,16 @@ export const lookups = { slow: async () => [++calls], promised: () => Promise.re
       expect(output).toMatch(said ? new RegExp(`library/${name}.ts:${said.source}`) : 'timed out')
     }
     expect(output).toMatch(/ignored=6/)
+  })
+
+  it('a promise that never settles waits for a signal, and is no success', async () => {
+    const { child, seen, finished } = localProject([playOf('h1', [{ debug: { msg: '{{ 1 | never }}' } }])], {
+      'filter_plugins/a.ts': `export const filters = {
+  never: () => new Promise(() => setTimeout(() => console.log('still here'), 200).unref()) }`,
+    }).start()
+    await vi.waitUntil(() => seen.output.includes('still here') || child.exitCode !== null, 60_000)
+    child.kill('SIGINT')
+    expect((await finished).exit).toBe(130)
   })
 
   it('what a filter or lookup makes of a secret is masked, under any name', async () => {

@@ -69,13 +69,14 @@ export class PythonPlugins {
   }
 
   #notFound(what: string, found: Found | MusterError, isOwn: boolean, isAnsibles: boolean): Absence | undefined {
+    const isGuess = !isOwn && !isAnsibles
     if (found instanceof MusterError) {
-      return { message: `cannot look for ${what}: ${found.message}`, hint: found.hint, isGuess: !isOwn && !isAnsibles }
+      return { message: `cannot look for ${what}: ${found.message}`, hint: found.hint, isGuess }
     }
-    const troubles = 'troubles' in found ? found.troubles.join('\n') : ''
-    if (!troubles && !isAnsibles) return undefined
-    const hint = troubles || 'Install the collection that has it, and give its whole name.'
-    return { message: `the installed Ansible does not find ${what}`, hint }
+    const lines = 'troubles' in found ? [...found.troubles] : []
+    if (isAnsibles) lines.push('Install the collection that has it, and give its whole name.')
+    const message = `the installed Ansible does not find ${what}`
+    return lines.length > 0 ? { message, hint: lines.join('\n'), isGuess } : undefined
   }
 
   #lookFor(kind: PluginKind, name: string, ask: ReturnType<AnsiblePlugins>): Found | MusterError {

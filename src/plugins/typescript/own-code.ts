@@ -42,9 +42,13 @@ const isOverdue = (error: unknown) => Reflect.get(Object(error), 'code') === 'ER
 
 /** For a function that may be async. */
 export async function awaitOwn(work: () => unknown, whereabouts: Whereabouts): Promise<unknown> {
+  // With only a promise that nothing will settle to wait for, Node would exit with 0 in the middle of the run.
+  const keepAlive = setInterval(() => {}, 60_000)
   try {
     return await runOwn(work, whereabouts)
   } catch (error) {
     throw blamed(error, whereabouts)
+  } finally {
+    clearInterval(keepAlive)
   }
 }
