@@ -133,10 +133,14 @@ describe.skipIf(!env).concurrent('with Ansible', () => {
       say("'niaga' | backwards"),
     ]
     const cwd = project(tasks, { vars: { key: "{{ lookup('env', 'AWS_SESSION_TOKEN') }}" } })
-    const { exit, output } = await muster(RUN, { cwd, env: { ...env, AWS_SESSION_TOKEN: 'opensesame' } })
+    const { exit, output, stdout, stderr } = await muster(RUN, {
+      cwd,
+      env: { ...env, AWS_SESSION_TOKEN: 'opensesame' },
+    })
     expect(exit, output).toBe(0)
     expect(output).not.toMatch(/sesame|emases/i)
-    expect(output).toMatch(/own.py:5:1 {2}the filter "broken" failed: ValueError.*timed out.*its status was 7.*again/s)
+    expect(stderr).toContain('own.py:5:1  the filter "broken" failed: ValueError')
+    expect(stdout).toMatch(/timed out.*its status was 7.*again/s)
     expect(isAlive(cwd, 'sleeper')).toBe(false)
   })
 
