@@ -30,6 +30,7 @@ export default class Run extends Command {
     }),
     sandbox: sandboxFlag,
     internet: internetFlag,
+    version: Flags.boolean({ summary: "Only print muster's version." }),
     'syntax-check': Flags.boolean({ ...listing, summary: 'Only check, as "muster check" does.' }),
     'list-hosts': Flags.boolean({ ...listing, summary: "Only list each play's hosts." }),
     'list-tasks': Flags.boolean({ ...listing, summary: 'Only list the tasks.' }),
@@ -37,6 +38,8 @@ export default class Run extends Command {
   }
 
   async run(): Promise<void> {
+    // Packer asks this with no playbook, and looks for a word, a space and a number.
+    if (this.argv.includes('--version')) return this.log(`muster ${this.config.version}`)
     const { argv, flags } = await this.parse(Run)
     const { run } = await import('../src/cli/run.ts')
     await run(argv.map(String), flags)

@@ -1,17 +1,14 @@
 import { statSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { decodeText, isFile, isFolder, readBytes } from '../core/disk.ts'
+import { expandName, isFile, isFolder, readBytes } from '../core/disk.ts'
 import { MusterError, type Position, type Problem } from '../core/errors.ts'
+import { decodeKeepingBytes } from '../python/surrogate-escape.ts'
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
 /** Expands `~` and `$NAME`, and makes the path absolute. */
 export function expandPath(path: string, base: string, env: Environment): string {
-  const expanded = path
-    .replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare?: string, braced?: string) => env[bare ?? braced ?? ''] ?? whole)
-    .replace(/^~(?=\/|$)/, () => env.HOME ?? homedir())
-  return resolve(base, expanded)
+  return resolve(base, expandName(path, env))
 }
 
 /** The first ansible.cfg that exists. Settings of several files are never combined. */
@@ -42,7 +39,7 @@ export function readConfigFile(file: string): Map<string, Entry> {
   const entries = new Map<string, Entry>()
   let section: string | undefined
   let last: { entry: Entry; indent: number } | undefined
-  for (const [index, written] of decodeText(readBytes(file, 1), file)
+  for (const [index, written] of decodeKeepingBytes(readBytes(file, 1), file)
     .split(/\r\n?|\n/)
     .entries()) {
     const line = written.replace(/^\s*[#;].*|\s;.*/, '').trim()

@@ -26,6 +26,12 @@ export function loadConfig(cwd: string, env: Environment) {
     'defaults.host_key_checking',
   )
   const timeout = read('ANSIBLE_SSH_TIMEOUT', 'ANSIBLE_TIMEOUT', 'ssh_connection.timeout', 'defaults.timeout')
+  const pipelining = read(
+    'ANSIBLE_PIPELINING',
+    'ANSIBLE_SSH_PIPELINING',
+    'ssh_connection.pipelining',
+    'defaults.pipelining',
+  )
   return {
     file,
     /** For the caller to show. */
@@ -49,6 +55,7 @@ export function loadConfig(cwd: string, env: Environment) {
     timeout: timeout?.integer(0) ?? 10,
     forks: general('forks')?.integer(1),
     transport: general('transport')?.text,
+    pipelining: asBoolean(pipelining?.text) ?? false,
     sshArgs: ssh('ssh_args')?.text,
     sshCommonArgs: ssh('ssh_common_args')?.text,
     sshExtraArgs: ssh('ssh_extra_args')?.text,
@@ -69,6 +76,7 @@ export function loadConfig(cwd: string, env: Environment) {
     anyErrorsFatal: general('any_errors_fatal')?.boolean() ?? false,
     hashBehaviour: general('hash_behaviour')?.oneOf('replace', 'merge') ?? 'replace',
     displaySkippedHosts: general('display_skipped_hosts')?.boolean() ?? true,
+    showCustomStats: general('show_custom_stats')?.boolean() ?? false,
     displayOkHosts: general('display_ok_hosts')?.boolean() ?? true,
     deprecationWarnings: general('deprecation_warnings')?.boolean() ?? true,
     errorOnMissingHandler: general('error_on_missing_handler')?.boolean() ?? true,

@@ -13,6 +13,7 @@ import {
 } from 'node:fs'
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
+import { entryOf } from './entry-of.ts'
 import { codeOf, MusterError, messageOf } from './errors.ts'
 
 /** For files that are parsed. */
@@ -104,7 +105,24 @@ export function encodingOf([first, second]: Buffer): 'utf-8' | 'utf-16le' | 'utf
 /** For a file that is written beside its place, and renamed once it is whole. */
 export const draftName = (): string => `.muster-${randomBytes(6).toString('hex')}`
 
-export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir())
+const ACCOUNTS = '/etc/passwd'
+
+function homeOf(user: string): string | undefined {
+  const accounts = isFile(ACCOUNTS) ? readFileSync(ACCOUNTS, 'utf8').split('\n') : []
+  return accounts.find((line) => line.startsWith(`${user}:`))?.split(':')[5]
+}
+
+const withHome = (path: string, home: string) =>
+  path.replace(/^~([^/]*)/, (whole, user: string) => (user ? (homeOf(user) ?? whole) : home))
+
+/** Expands a leading `~` or `~user`. */
+export const expandHome = (path: string): string => withHome(path, homedir())
+
+/** Expands `~`, and each `$NAME` that is set. */
+export function expandName(path: string, env: Readonly<Record<string, string | undefined>>): string {
+  const variable = (whole: string, bare?: string, braced?: string) => entryOf(env, bare ?? braced ?? '') ?? whole
+  return withHome(path.replace(/\$(?:(\w+)|\{(\w+)\})/g, variable), env.HOME ?? homedir())
+}
 
 /** The absolute form of a path that may start with `~`, or else counts from `folder`. */
 export const pathFrom = (folder: string, path: string): string => resolve(folder, expandHome(path))

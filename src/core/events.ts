@@ -47,6 +47,12 @@ export interface Timing {
   readonly longest: readonly { readonly name: string; readonly milliseconds: number }[]
 }
 
+/** What `set_stats` has kept. */
+export interface CustomStats {
+  readonly run: Dict
+  readonly hosts: Map<string, Dict>
+}
+
 export type RunEvent =
   | Timing
   | { readonly type: 'problem'; readonly problem: Problem }
@@ -76,6 +82,8 @@ export type RunEvent =
       readonly milliseconds: number
     } & TaskReport)
   | { readonly type: 'included'; readonly what: string; readonly hosts: readonly string[]; readonly label?: Value }
+  /** Just before the recap, if there are any. `shown` is `show_custom_stats`. */
+  | ({ readonly type: 'custom-stats'; readonly shown: boolean } & CustomStats)
   | { readonly type: 'recap'; readonly hosts: ReadonlyMap<string, Counters> }
 
 export type Event = RunEvent | StackEvent

@@ -3,7 +3,7 @@ import type { Config } from '../config/config.ts'
 import type { Connections } from '../connection/connection.ts'
 import type { Dialer } from '../core/dialer.ts'
 import type { Problem } from '../core/errors.ts'
-import type { Emit, Outcome } from '../core/events.ts'
+import type { CustomStats, Emit, Outcome } from '../core/events.ts'
 import type { Prompter } from '../core/prompt.ts'
 import type { Value, Variables } from '../core/value.ts'
 import type { Inventory } from '../inventory/inventory.ts'
@@ -78,6 +78,7 @@ export interface Sequel {
 export interface Run extends RunRequest {
   readonly hosts: HostRecords
   readonly jobs: Jobs
+  readonly stats: CustomStats
   /** Variables that ansible.cfg gives. */
   readonly configured: Variables
   /** Every host that a play was for. */

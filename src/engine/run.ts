@@ -32,6 +32,7 @@ export function startRun(request: RunRequest): Run {
     ...request,
     hosts: new HostRecords(),
     jobs: new Map(),
+    stats: { run: new Map(), hosts: new Map() },
     configured: new Map(ansibleManaged === undefined ? [] : [['ansible_managed', authored(ansibleManaged)]]),
     targeted: new Set(),
     registered: new Map(),
@@ -60,6 +61,9 @@ export async function runPlaybooks(request: RunRequest): Promise<RunResult> {
   } finally {
     // Leaving one of these behind would leave its work half done.
     for (const job of run.jobs.values()) if (job.kind === 'carried') await job.done
+  }
+  if (run.stats.run.size + run.stats.hosts.size > 0) {
+    run.emit({ type: 'custom-stats', ...run.stats, shown: run.config.showCustomStats })
   }
   const failed = run.hosts.where((host) => host.hasFailed)
   const unreachable = run.hosts.where((host) => host.trouble === 'unreachable')

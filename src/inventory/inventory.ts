@@ -71,6 +71,11 @@ export class Inventory {
     return this.#graph.hosts.has(host) || LOCAL_NAMES.has(host)
   }
 
+  /** A name for the controller that no inventory lists. */
+  isImplicit(host: string): boolean {
+    return LOCAL_NAMES.has(host) && !this.#graph.hosts.has(this.#graph.find(host)?.name ?? host)
+  }
+
   groupNames(): readonly string[] {
     return [...this.#graph.groups.keys()]
   }

@@ -1,7 +1,8 @@
 import { isIPv6 } from 'node:net'
-import { decodeText, readBytes } from '../core/disk.ts'
+import { readBytes } from '../core/disk.ts'
 import { hasWildcard, wildcard } from '../python/fnmatch.ts'
 import { compileRegex } from '../python/regex.ts'
+import { decodeKeepingBytes } from '../python/surrogate-escape.ts'
 import type { Graph } from './graph.ts'
 
 export interface Matched {
@@ -35,7 +36,7 @@ export function matchHosts(graph: Graph, pattern: string | readonly string[]): M
 export function limitTerms(limit: string): string[] {
   return termsOf(limit).flatMap((term) =>
     term.startsWith('@')
-      ? decodeText(readBytes(term.slice(1)), term.slice(1))
+      ? decodeKeepingBytes(readBytes(term.slice(1)), term.slice(1))
           .split(/\s+/)
           .filter(Boolean)
       : term,

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join, relative, resolve, sep } from 'node:path'
 import { exists, isExecutable, isFolder } from '../core/disk.ts'
 import { MusterError, type Problem } from '../core/errors.ts'
 import { splitAtCommas } from '../core/lists.ts'
@@ -47,7 +47,12 @@ export async function readSource(
   files: Files,
   warn: (problem: Problem) => void,
 ): Promise<Statement[] | RawDict> {
-  if (kind === 'missing') throw new MusterError('it does not exist', { hint: `For one host, add a comma: -i ${path},` })
+  if (kind === 'missing') {
+    // A bare word has been made a path by now.
+    const word = relative('.', path)
+    const hint = word.includes(sep) ? undefined : `For one host, add a comma: -i ${word},`
+    throw new MusterError('it does not exist', { hint })
+  }
   if (kind === 'script') return runInventoryScript(path)
   if (kind === 'list') {
     const names = splitAtCommas(path)

@@ -1,17 +1,18 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path'
-import { decodeText, exists, expandHome, isFile } from '../core/disk.ts'
+import { exists, expandHome, expandName, isFile } from '../core/disk.ts'
 import { MusterError } from '../core/errors.ts'
-import type { Surroundings } from './runtime/scope.ts'
+import { decodeKeepingBytes } from '../python/surrogate-escape.ts'
+import type { FileKind, Surroundings } from './runtime/scope.ts'
 import type { Source } from './syntax/source.ts'
-
-export type FileKind = 'files' | 'templates' | 'vars'
 
 /** Every path that a name may mean, in the order in which they are tried. */
 export function candidates(name: string, kind: FileKind, surroundings: Surroundings): string[] {
-  const path = expandHome(name)
-  if (isAbsolute(path)) return [path]
-  const folders = surroundings.searchPath(kind)
-  return [...new Set(folders.flatMap((folder) => [resolve(folder, kind, path), resolve(folder, path)]))]
+  const places = (path: string) =>
+    isAbsolute(path)
+      ? path
+      : surroundings.searchPath(kind).flatMap((folder) => [resolve(folder, kind, path), resolve(folder, path)])
+  // A file's own name may hold a dollar sign.
+  return [...new Set([expandHome(name), expandName(name, process.env)].flatMap(places))]
 }
 
 /** A file or folder on the controller. */
@@ -33,5 +34,5 @@ export function findIncluded(name: string, main: string | undefined, surrounding
 
 export const readTemplate = (file: string, surroundings: Surroundings): Source => ({
   file,
-  text: decodeText(surroundings.readFile(file), file),
+  text: decodeKeepingBytes(surroundings.readFile(file), file),
 })

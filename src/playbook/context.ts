@@ -9,7 +9,7 @@ import type { Origin } from './model.ts'
 export interface LoaderOptions {
   readonly files: Files
   readonly rolesPath: readonly string[]
-  /** Where installed collections are, for their roles. */
+  /** Where installed collections are, for their roles and playbooks. */
   readonly collectionsPath?: readonly string[] | undefined
   /** Finds a module that muster has, by any way of writing its name. */
   readonly modules: (written: string) => { name: string; freeForm: boolean } | undefined

@@ -19,3 +19,26 @@ export const IDLE_ARGUMENTS: ReadonlyMap<string, readonly string[]> = new Map([
   ['pip', ['use_mirrors']],
   ['ec2_eip', ['wait_timeout']],
 ])
+
+/** Ansible still checks no argument of these modules, so roles give them those of their neighbours. */
+export const PASSED_OVER: ReadonlyMap<string, readonly string[]> = new Map([
+  [
+    'fetch',
+    [
+      ...OF_ANY_FILE,
+      'mode',
+      'owner',
+      'group',
+      'seuser',
+      'serole',
+      'setype',
+      'selevel',
+      'attributes',
+      'unsafe_writes',
+      'recurse',
+      'recursive',
+      'state',
+    ],
+  ],
+  ['raw', ['chdir', 'creates', 'removes']],
+])

@@ -1,6 +1,8 @@
+import { exists, isFile } from '../core/disk.ts'
 import { MusterError, type Problem } from '../core/errors.ts'
 import type { Dict, Raw } from '../core/value.ts'
 import type { Files } from '../yaml/files.ts'
+import { playbooksInCollections } from './collections.ts'
 import { attempt, type Context, type LoaderOptions } from './context.ts'
 import { firstFile, taskFileCandidates } from './imports.ts'
 import { readTaskFile } from './includes.ts'
@@ -11,7 +13,7 @@ import { loadRole, ROLE_PARTS } from './role.ts'
 
 export interface Loader {
   readonly files: Files
-  /** Reports every problem and goes on. `text` stands in for the file's content, and `data` for that text parsed. */
+  /** By its path or its name in a collection. Reports every problem and goes on. `text` stands in for the file's content, and `data` for that text parsed. */
   playbook(file: string, text?: string, data?: Raw): Playbook
   /** For a dynamic include. It throws a MusterError, which is an `IncludeError` if the file has mistakes. */
   tasks(name: string, origin: Origin): { file: string; steps: Step[] }
@@ -63,8 +65,9 @@ export function createLoader(options: LoaderOptions): Loader {
   return {
     files: options.files,
     isOld: () => PROOFS_OF_AGE.some((form) => oldForms.has(form)),
-    playbook(file, text, data) {
-      const context = contextAt({ file, playFolder: '.', inHandlers: false, known: [] }, reportOnce)
+    playbook(name, text, data) {
+      const context = contextAt({ file: name, playFolder: '.', inHandlers: false, known: [] }, reportOnce)
+      const file = (!exists(name) && playbooksInCollections(name, context).find(isFile)) || name
       const document = () => data ?? (text === undefined ? undefined : options.files.parse(text, file))
       return { file, plays: attempt(context, () => readPlaybook(file, context, { document: document() })) ?? [] }
     },

@@ -191,6 +191,8 @@ export interface Origin {
   readonly file: string
   readonly playFolder: string
   readonly roleFolder?: string
+  /** The play's `collections`, in which a role's short name is looked for. */
+  readonly collections?: readonly string[]
   readonly inHandlers: boolean
   /** The variables that a static import's name can use, weakest first. Each layer is read only if one does. */
   readonly known: readonly (() => Variables)[]

@@ -4,7 +4,7 @@ import { asBoolean, type Raw, type RawDict, Template } from '../core/value.ts'
 import { keyPosition, valuePosition } from '../yaml/positions.ts'
 import type { Context } from './context.ts'
 import { booleanOf, type Entry, type Field, itemsOf } from './entry.ts'
-import { IDLE_ARGUMENTS } from './idle-arguments.ts'
+import { IDLE_ARGUMENTS, PASSED_OVER } from './idle-arguments.ts'
 import { FREE_FORM, type Loop } from './model.ts'
 
 const ADVICE = {
@@ -122,6 +122,11 @@ export function dropIdleArguments(module: string, args: RawDict, at: Position, c
     const keyAt = keyPosition(args, name) ?? at
     if (args.delete(name)) oldForm(`an argument that its module never used`, keyAt, context)
   }
+  for (const name of PASSED_OVER.get(module) ?? []) {
+    const message = `${name} has no effect on ${module}, as in Ansible`
+    const keyAt = keyPosition(args, name) ?? at
+    if (args.delete(name)) context.report({ severity: 'warning', message, at: keyAt, hint: 'Remove it.' })
+  }
 }
 
 /** `uri` took each header as an argument of its own. */
@@ -156,7 +161,19 @@ export function rewriteBareVariable({ value, at }: Pick<Field, 'value' | 'at'>, 
 
 const LISTS_OF_LISTS = new Set(['nested', 'together', 'cartesian', 'flattened'])
 const TAKES_NO_TEXT = new Set(['dict', 'subelements', ...LISTS_OF_LISTS])
-const TAKES_ITEMS = new Set(['items', 'list', 'indexed_items', 'random_choice', 'file', 'fileglob', 'first_found'])
+/** For these, a bare word may as well be a file's name or a command. */
+export const LOOKUPS_OF_TEXT: ReadonlySet<string> = new Set([
+  'file',
+  'fileglob',
+  'first_found',
+  'template',
+  'lines',
+  'pipe',
+  'url',
+  'env',
+  'password',
+])
+const TAKES_ITEMS = new Set(['items', 'list', 'indexed_items', 'random_choice', ...LOOKUPS_OF_TEXT])
 
 /**
  * `with_items: packages` meant the variable until Ansible 2.2, and has meant the word since. It is tried as a variable

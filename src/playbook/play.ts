@@ -3,6 +3,7 @@ import { expandPath } from '../config/config-file.ts'
 import { isFile } from '../core/disk.ts'
 import { MusterError } from '../core/errors.ts'
 import { asNumber, type Raw, type Variables } from '../core/value.ts'
+import { writtenText } from '../yaml/variables.ts'
 import { attempt, type Context, knowing, readEach, refuseLeftovers } from './context.ts'
 import { booleanOf, Entry, type Field, itemsOf, leavesOf, listOf, textOf, wrongKind } from './entry.ts'
 import { staticName } from './imports.ts'
@@ -14,10 +15,14 @@ import { readSteps } from './steps.ts'
 
 export function readPlay(entry: Entry, outer: Context): Play {
   rewritePlay(entry, outer)
+  const collections = itemsOf(entry.peek('collections')).map(({ value }) => writtenText(value))
   const settings = readSettings(entry, 'play', outer)
   const varsFiles = itemsOf(entry.take('vars_files')).flatMap(({ value }) => (value === null ? [] : [value]))
   // The variables of an import_playbook, which `outer` knows, win over the play's own.
-  const own = { ...outer, origin: { ...outer.origin, known: [() => settings.vars, ...outer.origin.known] } }
+  const own = {
+    ...outer,
+    origin: { ...outer.origin, collections, known: [() => settings.vars, ...outer.origin.known] },
+  }
   const context = knowing(own, () => readableVarsFiles(varsFiles, own))
   const steps = (key: string) => readSteps(entry.take(key), context)
   const gathering = ['gather_subset', 'gather_timeout', 'fact_path'].flatMap((key) => entry.take(key) ?? [])

@@ -4,6 +4,8 @@ import { withoutBuiltin } from '../core/builtin-names.ts'
 import { MusterError, type Position } from '../core/errors.ts'
 import type { Raw } from '../core/value.ts'
 import { parseKeyValues } from '../words/key-value.ts'
+import { writtenText } from '../yaml/variables.ts'
+import { playbooksInCollections } from './collections.ts'
 import { type Context, knowing, readEach, refuseLeftovers } from './context.ts'
 import { Entry, type Field, listOf, textOf } from './entry.ts'
 import { descend, firstFile, openFile, staticName } from './imports.ts'
@@ -44,12 +46,17 @@ function importPlaybook(field: Field, entry: Entry, context: Context): Play[] {
     context.report({ severity: 'warning', message, at, hint: 'Set it on the plays in that file.' })
   }
   if (!old) refuseLeftovers(entry, 'import_playbook', context)
-  const given = [...entry.left(), ...inline.left()].map(({ name, value }) => [name, value] as const)
+  // `size={{ size }}` hands on what the imported plays see anyway.
+  const isItself = ({ name, value }: Field) => old && writtenText(value).replace(/\s/g, '') === `{{${name}}}`
+  const given = [...entry.left(), ...inline.left()]
+    .filter((each) => !isItself(each))
+    .map(({ name, value }) => [name, value] as const)
   const vars = new Map([...given, ...settings.vars])
 
   const inside = knowing(context, () => vars)
   const name = staticName(rest, inside).trim()
-  const file = firstFile(name, [expandPath(name, context.origin.playFolder, process.env)], field.at)
+  const beside = expandPath(name, context.origin.playFolder, process.env)
+  const file = firstFile(name, [beside, ...playbooksInCollections(name, context)], field.at)
   return readPlaybook(file, inside, { at: field.at }).map((play) => ({
     ...play,
     vars: new Map([...play.vars, ...vars]),

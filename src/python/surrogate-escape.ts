@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer'
+import { decodeText, encodingOf } from '../core/disk.ts'
 
 // As in Python's "surrogateescape", a byte that is not UTF-8 becomes a lone surrogate, so that edits keep it.
 const ESCAPE = 0xdc00
@@ -24,6 +25,14 @@ export function textFromBytes(bytes: Buffer): string {
   }
   return text + bytes.toString('utf8', start)
 }
+
+/** A user's text file, in which a stray byte, as from a comment saved in Latin-1, is kept and is no error. */
+export function decodeKeepingBytes(bytes: Buffer, file: string): string {
+  const isPlain = encodingOf(bytes) === 'utf-8' && !bytes.includes(0)
+  return isPlain ? textFromBytes(bytes).replace(/^\uFEFF/, '') : decodeText(bytes, file)
+}
+
+export const hasStrayBytes = (text: string): boolean => ESCAPED_BYTE.test(text)
 
 export function bytesFromText(text: string): Buffer {
   const pieces = text.split(ESCAPED_BYTE)

@@ -1,5 +1,6 @@
 import type { Counters, Event, TaskReport } from '../core/events.ts'
 import { type Dict, type Fields, toDict } from '../core/value.ts'
+import { statsData } from './custom-stats.ts'
 import { itemLabel } from './item-label.ts'
 import { printableLines } from './output-lines.ts'
 import { maskHost, safe, scrubDifference, scrubHeading, scrubPlain, scrubProblem, scrubResult } from './scrub.ts'
@@ -54,6 +55,8 @@ export function eventData(event: Event): Fields {
         hosts: event.hosts.map(maskHost),
         label: event.label === undefined ? undefined : itemLabel(event.label, false),
       }
+    case 'custom-stats':
+      return { type, ...statsData(event) }
     case 'recap':
       return { type, hosts: recapData(event.hosts) }
     default:

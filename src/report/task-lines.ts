@@ -30,13 +30,16 @@ export function resultBody(report: TaskReport, { verbosity, keepsVaults }: Termi
     worthShowing(report),
     report.shown && isDebug(report) && !keepsVaults ? 'credential' : 'vault',
   )
-  const indent = report.shown || verbosity >= 3 ? 4 : undefined
-  const dump = (sortKeys: boolean) => dumpJson(result, { indent, sortKeys, ensureAscii: false })
+  return inert(sortedJson(result, report.shown || verbosity >= 3 ? 4 : undefined))
+}
+
+export function sortedJson(value: Dict, indent: number | undefined): string {
+  const dump = (sortKeys: boolean) => dumpJson(value, { indent, sortKeys, ensureAscii: false })
   try {
-    return inert(dump(true))
+    return dump(true)
   } catch {
     // Keys of mixed types have no order.
-    return inert(dump(false))
+    return dump(false)
   }
 }
 

@@ -1,5 +1,6 @@
 import { type Emit, isTrouble, type RunEvent } from '../core/events.ts'
 import { explanationWording, type Finished, failureKinds } from './alike.ts'
+import { renderStats } from './custom-stats.ts'
 import { renderDifference } from './difference.ts'
 import { foldFailures } from './fold.ts'
 import { itemLabel } from './item-label.ts'
@@ -49,6 +50,7 @@ const WITHIN_TASK = /^(task-(finished|waiting|retrying|output)|item-finished|ins
 export function terminalReporter(lines: Lines, options: TerminalOptions): Reporter {
   const { style, verbosity, showSkipped, showOk } = options
   let titled: number | undefined
+  let afterRecap: string[] = []
   const said = new Set<string>()
   const wasExplained = failureKinds<true>()
   const ignoring = () => lines.out(style.skipped('...ignoring'))
@@ -155,8 +157,13 @@ export function terminalReporter(lines: Lines, options: TerminalOptions): Report
       }
       case 'timing':
         return lines.out(renderTiming(event, style))
+      case 'custom-stats':
+        afterRecap = event.shown ? [renderStats(event)] : []
+        return
       case 'recap':
-        return lines.out([banner('PLAY RECAP'), ...recapLines(event.hosts, style), ''].join('\n'))
+        return lines.out(
+          [banner('PLAY RECAP'), ...recapLines(event.hosts, style), '', ...afterRecap.splice(0)].join('\n'),
+        )
       default:
         return lines.out(renderStackEvent(scrubPlain(event), style, options.window?.columns || undefined))
     }

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { decodeText, FILE_LIMIT_MIB, readBytes } from '../core/disk.ts'
 import { MusterError, type Problem } from '../core/errors.ts'
 import { authored, type Raw, Template, type Variables } from '../core/value.ts'
+import { bytesFromText, decodeKeepingBytes, hasStrayBytes } from '../python/surrogate-escape.ts'
 import { keepSecret, keepVaultTemplate, keepVaultValue } from '../secrets/secrets.ts'
 import { isVault, type Vault } from '../vault/vault.ts'
 import { loadYaml } from './load.ts'
@@ -40,6 +41,8 @@ export function createFiles(vault: Vault, report: (problem: Problem) => void): F
 
   function parse(text: string, file: string): Raw {
     rememberSource(file, text)
+    // YAML has no stray bytes, and this says where the first one is.
+    if (hasStrayBytes(text)) decodeText(bytesFromText(text), file)
     return loadYaml(text, { file, vault, warn: report })
   }
 
@@ -57,7 +60,7 @@ export function createFiles(vault: Vault, report: (problem: Problem) => void): F
 
   return {
     bytes: (path) => bytes(path),
-    text: (path) => decodeText(bytes(path, FILE_LIMIT_MIB), path),
+    text: (path) => decodeKeepingBytes(bytes(path, FILE_LIMIT_MIB), path),
     data,
     parse,
     variables(path) {

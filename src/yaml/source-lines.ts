@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
-import { decodeText, FILE_LIMIT_MIB, isFile, readBytes } from '../core/disk.ts'
+import { FILE_LIMIT_MIB, isFile, readBytes } from '../core/disk.ts'
 import type { Position } from '../core/errors.ts'
+import { decodeKeepingBytes } from '../python/surrogate-escape.ts'
 import { isVaultFile } from '../vault/vault.ts'
 
 const sources = new Map<string, string>()
@@ -27,7 +28,7 @@ export function sourceLine({ file, line }: Position): string | undefined {
 
 function textOnDisk(file: string): string | undefined {
   try {
-    return isFile(file) ? decodeText(readBytes(file, FILE_LIMIT_MIB), file) : undefined
+    return isFile(file) ? decodeKeepingBytes(readBytes(file, FILE_LIMIT_MIB), file) : undefined
   } catch {
     return undefined
   }

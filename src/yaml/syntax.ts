@@ -1,5 +1,6 @@
 import { type Document, Lexer, LineCounter, parseAllDocuments, type YAMLError } from 'yaml'
 import { MusterError, type Position } from '../core/errors.ts'
+import { keylessListNear } from './keyless-list.ts'
 
 /** YAML text parsed into nodes whose scalars are all still text. */
 export interface Syntax {
@@ -104,7 +105,7 @@ function syntaxError({ code, message, pos: [start, end] }: YAMLError, text: stri
   const lineStart = start - at.column + 1
   const beforeTemplate = /^[ -]*(?:[^\s'"#{][^\n:]*: +|- +)(?=\{[{%])/.exec(text.slice(lineStart, start + 200))
   if (beforeTemplate) return unquotedTemplate(locate(lineStart + beforeTemplate[0].length))
-  const slip = slipNear(at, text)
+  const slip = slipNear(at, text) ?? keylessListNear(at, text)
   if (slip) return slip
   // The library quotes the text that it stumbled on, which may be a password.
   const cause = code === 'RESOURCE_EXHAUSTION' ? 'it is nested too deeply' : message.replace(/: ".*"$/s, '')

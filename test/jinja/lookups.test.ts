@@ -47,6 +47,7 @@ test.each(['["{{ nowhere }}.x", t.txt]', '[{files: ["{{ nowhere }}", t.txt]}]'])
   (terms) => {
     const folder = folderOf(FILES)
     const scope = scopeOf(`terms: ${terms}`, { folder })
+    scope.surroundings.soughtKind = 'files'
     expect(runLookup('first_found', scope.get('terms'), scope)).toEqual([join(folder, 'files/t.txt')])
   },
 )

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path'
-import type { Condition, Raw, Variables } from '../../core/value.ts'
+import { type Condition, type Raw, Template, type Variables } from '../../core/value.ts'
 import { type Block, type Keywords, type Role, type Settings, withDependencies } from '../../playbook/model.ts'
 import { overriding } from './keywords.ts'
 
@@ -80,8 +80,27 @@ export function enter(frame: Frame, settings: Settings): Frame {
   }
 }
 
+/** A parameter that names itself, as in `include: web.yml size={{ size }}`. Old releases worked it out where it stood. */
+export class HandedOn extends Template {
+  readonly around: Frame
+
+  constructor({ text, at }: Template, around: Frame) {
+    super(text, at)
+    this.around = around
+  }
+}
+
+/** The parameters in force under an include or a role that is given these. */
+export function parametersWithin(around: Frame, given: Variables): Variables {
+  const handed = [...given].map(([name, raw]): [string, Raw] => {
+    const namesItself = raw instanceof Template && raw.text.match(/(?<![.\w'"])\w+/g)?.includes(name)
+    return [name, namesItself ? new HandedOn(raw, around) : raw]
+  })
+  return overlay(around.parameters, new Map(handed))
+}
+
 export function enterBlock(frame: Frame, block: Block): Frame {
-  return { ...enter(frame, block), parameters: overlay(frame.parameters, block.parameters ?? NO_VARIABLES) }
+  return { ...enter(frame, block), parameters: parametersWithin(frame, block.parameters ?? NO_VARIABLES) }
 }
 
 /** A role's defaults or variables, over those of the roles that it depends on. */
@@ -95,6 +114,6 @@ export function enterRole(frame: Frame, role: Role, parameters: Variables): Fram
     roles: [...frame.roles, role],
     roleDefaults: overlay(exported(role, 'defaults'), frame.roleDefaults, role.defaults),
     roleVars: overlay(frame.roleVars, exported(role, 'vars')),
-    parameters: overlay(frame.parameters, parameters),
+    parameters: parametersWithin(frame, parameters),
   }
 }

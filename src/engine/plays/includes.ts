@@ -15,7 +15,7 @@ import { type Ending, type Place, reportEnding, settle } from '../tasks/settle.t
 import { acrossHosts } from '../tasks/task.ts'
 import { computeWithin, timeLimitIfKnown } from '../tasks/timeout.ts'
 import { scopeOf } from '../variables/scope.ts'
-import { enter, type Frame, NO_VARIABLES, overlay } from './frame.ts'
+import { enter, type Frame, NO_VARIABLES, overlay, parametersWithin } from './frame.ts'
 import { announce } from './heading.ts'
 import type { IncludedRole } from './roles.ts'
 import type { Stage } from './stage.ts'
@@ -33,7 +33,7 @@ interface Inclusion {
 }
 
 export async function runInclude(stage: Stage, step: Include, hosts: readonly string[], around: Frame) {
-  const frame = { ...enter(around, step), parameters: overlay(around.parameters, step.vars) }
+  const frame = { ...enter(around, step), parameters: parametersWithin(around, step.vars) }
   const firstScope = scopeOf(stage, frame, hosts[0])
   const { once, fatal } = acrossHosts(stage, frame, firstScope)
   const workers = once ? hosts.slice(0, 1) : hosts
@@ -71,7 +71,9 @@ function join(groups: Map<string, Inclusion & { hosts: string[] }>, inclusion: I
 
 /** The include's own keywords, tags and conditions stop at the include. Only its variables and `apply` pass on. */
 function frameWithin(step: Include, around: Frame, item: LoopItem | undefined): Frame {
-  const parameters = overlay(around.parameters, step.vars, item?.variables ?? NO_VARIABLES)
+  const ofItem = item?.variables ?? NO_VARIABLES
+  const withItem = { ...around, parameters: overlay(around.parameters, ofItem) }
+  const parameters = overlay(parametersWithin(withItem, step.vars), ofItem)
   const frame = { ...around, parameters, includeDepth: around.includeDepth + 1 }
   return step.apply ? enter(frame, step.apply) : frame
 }

@@ -61,16 +61,17 @@ export function resolveArguments(module: Module, written: RawDict, scope: Scope)
 }
 
 export function resolveEnvironment(module: Module, frame: Frame, scope: Scope): Map<string, string> {
-  const environment = new Map<string, string>()
-  for (const raw of frame.environment) {
+  /** A play's environment may use the very facts that are being gathered. Only what needs them is left out. */
+  function known<K, V>(work: () => Map<K, V>): [K, V][] {
     try {
-      for (const [name, value] of resolveArguments(module, entriesOf(raw, 'environment', scope), scope)) {
-        environment.set(toText(name), toText(value))
-      }
+      return [...work()]
     } catch (error) {
-      // A play's environment may use the very facts that are being gathered.
-      if (!(error instanceof UndefinedError && module.effect === 'gathers-facts')) throw error
+      if (error instanceof UndefinedError && module.effect === 'gathers-facts') return []
+      throw error
     }
   }
-  return environment
+  const entries = frame.environment
+    .flatMap((raw) => known(() => entriesOf(raw, 'environment', scope)))
+    .flatMap((entry) => known(() => resolve(new Map([entry]), scope) as Dict))
+  return new Map(entries.map(([name, value]) => [toText(name), toText(value)]))
 }

@@ -66,18 +66,21 @@ async function judge(
   all: (conditions: readonly Condition[]) => Promise<boolean>,
 ): Promise<CallResult> {
   const { result } = ended
+  let verdict = 'changed_when_result'
   try {
     if (step.changedWhen.length > 0) result.set('changed', await all(step.changedWhen))
+    verdict = 'failed_when_result'
     if (step.failedWhen.length > 0) {
       const failed = await all(step.failedWhen)
-      result.set('failed', failed).set('failed_when_result', failed)
+      result.set('failed', failed).set(verdict, failed)
     }
     return ended
   } catch (error) {
     if (error instanceof TimedOut) throw error
     const broken = failedCall(stage.run, error, step)
     const msg = broken.result.get('msg') ?? null
-    return { ...ended, problem: broken.problem, result: new Map(result).set('failed', true).set('msg', msg) }
+    const failed = new Map(result).set('failed', true).set('msg', msg).set(verdict, msg)
+    return { ...ended, problem: broken.problem, result: failed }
   }
 }
 

@@ -19,6 +19,7 @@ import { truthy } from '../../python/text.ts'
 import { outputLines } from '../../secrets/derived-secrets.ts'
 import type { Placed } from '../plays/walk.ts'
 import type { Run } from '../run-state.ts'
+import { whyHostLacks } from '../variables/absent-on-host.ts'
 import { failureOf } from './timeout.ts'
 
 /** How one call of a module, or a whole loop of them, ended. */
@@ -104,6 +105,8 @@ function explain(run: Run, error: unknown, step: Placed['step']): Problem | unde
     const at = step.action.argumentPositions.get(error.parameter.replace(/\..*/, '')) ?? step.action.at
     return { ...problem, at: problem.at ?? at }
   }
+  const aboutHost = error instanceof UndefinedError && whyHostLacks(run, error)
+  if (aboutHost) return { ...problem, hint: aboutHost }
   const source = error instanceof UndefinedError ? run.registered.get(error.root)?.task : undefined
   if (error instanceof UndefinedError && source) {
     const origin = `${error.root} was registered by ${source.loop ? 'a loop' : 'a task'}`

@@ -11,7 +11,7 @@ import { NO_VARIABLES } from '../plays/frame.ts'
 import { booleanKeyword, textKeyword, withKeywordsInForce } from '../plays/keywords.ts'
 import type { Run } from '../run-state.ts'
 import { resolveArguments, resolveEnvironment, writtenArguments } from './arguments.ts'
-import { delegateTarget } from './delegation.ts'
+import { delegateTarget, withDelegatedVariables } from './delegation.ts'
 import type { LoopItem } from './loop-items.ts'
 import type { Place } from './settle.ts'
 import { type TaskTarget, targetOf } from './target.ts'
@@ -66,13 +66,14 @@ function once<T>(make: () => T): () => T {
 export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undefined): Call {
   const { stage, step, frame, heading, host } = site
   const mayBeOmitted = MIRRORED_KEYWORDS.some((name) => frame.keywords[name] instanceof Template)
-  const scope = mayBeOmitted ? withKeywordsInForce(given) : given
+  const inForce = mayBeOmitted ? withKeywordsInForce(given) : given
+  const delegate = delegateOf(site, inForce)
+  const scope = delegate === undefined ? inForce : withDelegatedVariables(site, delegate, inForce)
   const { run } = stage
   const { options } = run
   const module = moduleOf(site, scope)
   const written = writtenArguments(module, step.action, frame, scope)
   const args = resolveArguments(module, written, scope)
-  const delegate = delegateOf(site, scope)
   const checkMode = booleanKeyword('check_mode', frame.keywords.check_mode, scope)
   const check = options.planning || (checkMode ?? options.check)
   const diff = booleanKeyword('diff', frame.keywords.diff, scope) ?? options.diff

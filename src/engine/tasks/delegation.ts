@@ -1,7 +1,8 @@
 import type { ConnectionSettings } from '../../connection/connection.ts'
 import type { Variables } from '../../core/value.ts'
 import { LOCAL_NAMES } from '../../inventory/graph.ts'
-import { withVariables } from '../../jinja/scope.ts'
+import { lazyDict, variablesOf } from '../../jinja/index.ts'
+import { type Scope, withVariables } from '../../jinja/scope.ts'
 import { transportOf } from '../../playbook/connection-settings.ts'
 import type { Task } from '../../playbook/model.ts'
 import type { Frame } from '../plays/frame.ts'
@@ -33,6 +34,15 @@ export function delegateTarget(place: Place<Task>, delegate: string, itemVariabl
     run.warn({ severity: 'warning', at: step.at, ...ON_THE_CONTROLLER })
   }
   return target
+}
+
+export function withDelegatedVariables({ stage, frame }: Place<Task>, delegate: string, scope: Scope): Scope {
+  const byHost = lazyDict(
+    () => [delegate],
+    (host) => (host === delegate ? variablesOf(scopeOf(stage, frame, delegate)) : undefined),
+  )
+  // It holds all the others, so like `hostvars` it is never listed.
+  return { ...scope, get: (name) => (name === 'ansible_delegated_vars' ? byHost : scope.get(name)) }
 }
 
 const OVER_SSH = {

@@ -4,8 +4,11 @@ import { evaluate, resolveLoop, runLookup, UndefinedError } from '../../jinja/in
 import type { Scope } from '../../jinja/scope.ts'
 import { parseData } from '../../modules/sdk/dict-text.ts'
 import type { Loop } from '../../playbook/model.ts'
+import { LOOKUPS_OF_TEXT } from '../../playbook/old-forms.ts'
 import { typeName } from '../../python/text.ts'
+import { writtenText } from '../../yaml/variables.ts'
 import { booleanKeyword, textKeyword } from '../plays/keywords.ts'
+import type { Placed } from '../plays/walk.ts'
 
 export interface LoopItem {
   readonly value: Value
@@ -13,8 +16,8 @@ export interface LoopItem {
   readonly variables: ReadonlyMap<string, Value>
 }
 
-export function loopItems(loop: Loop, scope: Scope): LoopItem[] {
-  const values = loopValues(loop, scope)
+export function loopItems(step: Placed['step'], loop: Loop, scope: Scope): LoopItem[] {
+  const values = loopValues(step, loop, scope)
   const variable = textKeyword(loop.variable, scope) ?? 'item'
   const indexVariable = textKeyword(loop.indexVariable, scope)
   const extended = booleanKeyword('extended', loop.extended, scope)
@@ -46,10 +49,18 @@ function position(values: Value[], index: number, withAll: boolean): Dict {
   return withAll ? where.set('allitems', values) : where
 }
 
-function loopValues(loop: Loop, scope: Scope): Value[] {
+function kindSoughtBy(step: Placed['step']) {
+  const module = step.kind === 'task' ? writtenText(step.action.module) : ''
+  return module.includes('template') ? 'templates' : module.includes('var') ? 'vars' : 'files'
+}
+
+function loopValues(step: Placed['step'], loop: Loop, scope: Scope): Value[] {
   const source = bareVariable(loop, scope) ?? loop.source
-  // It must see its terms one by one, to pass over those that are undefined.
-  if (loop.lookup?.endsWith('first_found')) return runLookup(loop.lookup, source, scope)
+  if (loop.lookup?.endsWith('first_found')) {
+    const surroundings = { ...scope.surroundings, soughtKind: kindSoughtBy(step) } as const
+    // It must see its terms one by one, to pass over those that are undefined.
+    return runLookup(loop.lookup, source, { ...scope, surroundings })
+  }
   const value = fromText(resolveLoop(source, scope), loop, scope)
   if (loop.lookup) return runLookup(loop.lookup, value, scope)
   if (Array.isArray(value)) return value
@@ -62,16 +73,16 @@ function loopValues(loop: Loop, scope: Scope): Value[] {
 
 function bareVariable({ bareVariable: bare, at, lookup = '' }: Loop, scope: Scope): Raw | undefined {
   if (!bare || scope.get(bare.name) === undefined) return undefined
-  const namesFiles = /(file|fileglob|first_found)$/.test(lookup)
+  const takesText = LOOKUPS_OF_TEXT.has(lookup)
   try {
     const value = evaluate({ text: bare.expression, at }, scope)
-    if (namesFiles && !Array.isArray(value)) return undefined
+    if (takesText && !Array.isArray(value) && !scope.surroundings.isOldPlaybook?.()) return undefined
     const message = 'a bare variable in a loop is an old form'
     scope.surroundings.warn({ severity: 'warning', message, at, hint: `Write "{{ ${bare.expression} }}".` })
     return value
   } catch (error) {
     // `nginx.conf` may be a file's name even where `nginx` is a variable.
-    if (error instanceof UndefinedError && namesFiles) return undefined
+    if (error instanceof UndefinedError && takesText) return undefined
     throw error
   }
 }

@@ -17,7 +17,7 @@ import { computeWithin, timeLimitIfKnown, unlessTooSlow } from './timeout.ts'
 /** A loop's items, or the result that stands in for them if they can't be had. */
 export async function itemsOrResult(place: Place, loop: Loop, scope: Scope): Promise<LoopItem[] | CallResult> {
   try {
-    return await computeWithin(timeLimitIfKnown(place, scope), () => loopItems(loop, scope))
+    return await computeWithin(timeLimitIfKnown(place, scope), () => loopItems(place.step, loop, scope))
   } catch (error) {
     // `when: things is defined` guards a loop over `things`.
     return withKeywords(place, scope, (await guarded(place, scope)) ?? failedCall(place.stage.run, error, place.step))

@@ -5,6 +5,7 @@ import { notify } from '../plays/notify.ts'
 import type { Run } from '../run-state.ts'
 import { type CallResult, outcomeOf } from './call-result.ts'
 import type { Place } from './settle.ts'
+import { storeStats } from './stats.ts'
 
 /** Stores what a task leaves behind. `audience` is the host itself, or with `run_once` its whole batch. */
 export function record(
@@ -19,6 +20,7 @@ export function record(
     if (call.hidden) keepHidden(call)
     if (!succeeded) continue
     for (const taker of call.factsFor === undefined ? audience : [call.factsFor]) storeFacts(run, taker, call)
+    storeStats(run.stats, call.result, audience)
     // In a loop that changed, even the items that did not change notify.
     for (const name of (outcome === 'changed' && call.notify?.()) || []) notify(stage, host, name, step.at)
   }
@@ -42,6 +44,7 @@ function storeFacts(run: Run, host: string, { sets, result }: CallResult): void 
 
 /** What a `no_log` task produced stays masked when later tasks pass it around. */
 function keepHidden({ result, sets }: CallResult): void {
+  keepVaultValue(result.get('ansible_stats') ?? null)
   keepVaultValue([result.get('stdout') ?? null, result.get('content') ?? null, ...(sets?.variables.values() ?? [])])
   // The output was split into `stdout_lines` before it became a secret.
   const stdout = result.get('stdout')

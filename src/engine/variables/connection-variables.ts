@@ -1,3 +1,4 @@
+import { localAccount } from '../../connection/local-account.ts'
 import { type Raw, Template } from '../../core/value.ts'
 import { OMIT } from '../../jinja/index.ts'
 import type { Scope } from '../../jinja/scope.ts'
@@ -6,6 +7,7 @@ import type { Keywords } from '../../playbook/model.ts'
 import type { Frame } from '../plays/frame.ts'
 import { overriding } from '../plays/keywords.ts'
 import type { Run } from '../run-state.ts'
+import type { Layer } from './scope.ts'
 
 /**
  * A variable wins over a keyword, and a keyword over the command line and ansible.cfg.
@@ -24,17 +26,40 @@ export function rawSetting(run: Run, frame: Frame, scope: Scope, setting: Settin
   return from(0)
 }
 
-const READABLE = new Map(
-  (['connection', 'host', 'port', 'remote_user', 'private_key_file'] as const).flatMap((setting) =>
-    CONNECTION_VARIABLES[setting].map((name): [string, Setting] => [name, setting]),
+const READABLE = new Map<string, Setting>([
+  ...(['connection', 'host', 'port', 'remote_user', 'private_key_file', 'connect_timeout'] as const).flatMap(
+    (setting) => CONNECTION_VARIABLES[setting].map((name) => [name, setting] as const),
   ),
-)
+  ['ansible_connection_user', 'remote_user'],
+])
 
-/** Playbooks read `ansible_host` or `ansible_user` even where a keyword, a flag or the other spelling set it. */
-export function connectionVariables(run: Run, frame: Frame, host: string | undefined, declared: Scope) {
-  return (name: string): Raw | undefined => {
+/** These say nothing of how muster works, but roles read them. */
+const inertSettings = ({ config }: Run): Record<string, Raw> => ({
+  ansible_pipelining: config.pipelining,
+  ansible_ssh_pipelining: config.pipelining,
+  ansible_shell_executable: '/bin/sh',
+  ansible_shell_type: 'sh',
+  ansible_module_compression: 'ZIP_DEFLATED',
+})
+
+/** Playbooks read `ansible_host` or `ansible_connection` even where a keyword, a flag, the other spelling or nothing set it. */
+export function connectionVariables(run: Run, frame: Frame, host: string, declared: Scope): Layer {
+  const given = (setting: Setting) => rawSetting(run, frame, declared, setting)
+  function usual(setting: Setting): Raw | undefined {
+    if (setting === 'connection') return 'ssh'
+    if (setting === 'connect_timeout') return run.config.timeout
+    if (setting === 'host') return run.inventory.isImplicit(host) ? '127.0.0.1' : host
+    // Until 2.8, a local connection gave the controller's login.
+    const isOldLocal = setting === 'remote_user' && run.loader.isOld() && given('connection') === 'local'
+    return isOldLocal ? localAccount().username : undefined
+  }
+  function get(name: string): Raw | undefined {
+    if (!name.startsWith('ansible_')) return undefined
     const setting = READABLE.get(name)
-    if (setting === undefined || host === undefined) return undefined
-    return rawSetting(run, frame, declared, setting) ?? (setting === 'host' ? host : undefined)
+    return setting === undefined ? inertSettings(run)[name] : (given(setting) ?? usual(setting))
+  }
+  return {
+    get,
+    keys: () => [...READABLE.keys(), ...Object.keys(inertSettings(run))].filter((name) => get(name) !== undefined),
   }
 }

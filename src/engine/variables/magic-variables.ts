@@ -1,8 +1,11 @@
-import { dirname } from 'node:path'
+import { createHash } from 'node:crypto'
+import { basename, dirname } from 'node:path'
 import { entryOf } from '../../core/entry-of.ts'
 import { type Raw, toDict } from '../../core/value.ts'
 import { lazyDict, variablesOf } from '../../jinja/index.ts'
 import type { Scope } from '../../jinja/scope.ts'
+import { collectionOf } from '../../playbook/collections.ts'
+import type { Role } from '../../playbook/model.ts'
 import type { Frame } from '../plays/frame.ts'
 import { label } from '../plays/keywords.ts'
 import type { Stage } from '../plays/stage.ts'
@@ -50,22 +53,46 @@ const ofHost: Table<string> = {
 }
 
 const parents = ({ roles }: Frame) => (roles.length > 1 ? roles.slice(0, -1).reverse() : undefined)
-const roleNames = ({ roles }: Stage) => roles.map((role) => role.name)
-const dependencyNames = ({ roles }: Stage) => roles.flatMap((role) => role.dependencies.map((use) => use.role.name))
+const roleNames = ({ roles }: Stage) => roles.map(fullName)
+const dependencyNames = ({ roles }: Stage) =>
+  roles.flatMap((role) => role.dependencies.map((use) => fullName(use.role)))
+
+function fullName({ name, folder }: Role): string {
+  const collection = collectionOf(folder)
+  return collection ? `${collection}.${basename(folder)}` : name
+}
+
+const ofRole =
+  (read: (role: Role) => Raw) =>
+  (_: Stage, { roles }: Frame) => {
+    const role = roles.at(-1)
+    return role && read(role)
+  }
+
+/** In the shape of a UUID, and the same in every run. */
+const uuidOf = ({ identity }: Role) =>
+  createHash('sha256')
+    .update(identity)
+    .digest('hex')
+    .replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5')
 
 const ofPlay: Table<Frame> = {
   ansible_play_hosts_all: (stage) => shared(stage.hosts),
   ansible_play_hosts: (stage) => stage.remaining(stage.hosts),
   ansible_play_batch: (stage) => stage.remaining(stage.batch),
   play_hosts: (stage) => stage.remaining(stage.batch),
+  ansible_current_hosts: (stage) => stage.remaining(stage.batch),
+  ansible_failed_hosts: ({ run }) => run.hosts.where((host) => host.trouble === 'failed'),
   ansible_play_role_names: roleNames,
   role_names: roleNames,
   ansible_dependent_role_names: (stage) => [...new Set(dependencyNames(stage))],
   ansible_role_names: (stage) => [...new Set([...roleNames(stage), ...dependencyNames(stage)])],
-  role_name: (_, { roles }) => roles.at(-1)?.name,
-  ansible_role_name: (_, { roles }) => roles.at(-1)?.name,
-  role_path: (_, { roles }) => roles.at(-1)?.folder,
-  ansible_parent_role_names: (_, frame) => parents(frame)?.map((role) => role.name),
+  role_name: ofRole(({ name, folder }) => (collectionOf(folder) ? basename(folder) : name)),
+  ansible_role_name: ofRole(fullName),
+  ansible_collection_name: ofRole(({ folder }) => collectionOf(folder) ?? null),
+  role_path: ofRole(({ folder }) => folder),
+  role_uuid: ofRole(uuidOf),
+  ansible_parent_role_names: (_, frame) => parents(frame)?.map(fullName),
   ansible_parent_role_paths: (_, frame) => parents(frame)?.map((role) => role.folder),
   ansible_search_path: searchFolders,
 }

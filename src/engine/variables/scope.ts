@@ -1,7 +1,8 @@
 import type { Raw, Variables } from '../../core/value.ts'
 import { mergeRaw } from '../../inventory/merge.ts'
+import { expand } from '../../jinja/index.ts'
 import type { Scope, Surroundings } from '../../jinja/scope.ts'
-import type { Frame } from '../plays/frame.ts'
+import { type Frame, HandedOn } from '../plays/frame.ts'
 import type { Stage } from '../plays/stage.ts'
 import { connectionVariables } from './connection-variables.ts'
 import type { HostRecord } from './host-records.ts'
@@ -21,23 +22,38 @@ export function scopeOf(stage: Stage, frame: Frame, host: string | undefined): S
   const record = host === undefined ? undefined : run.hosts.of(host)
   const surroundings = surroundingsOf(stage, frame)
   const magic = magicVariables(stage, frame, host, () => scope)
-  const overFiles = [magic, run.extraVars, frame.parameters, record?.set, record?.included]
+  const overFiles = [magic, run.extraVars, parametersLayer(stage, frame, host), record?.set, record?.included]
   const inPlay = [frame.vars, frame.roleVars, stage.roleVars]
   const underFiles = [stage.prompted, play.vars, record?.facts, inventoryLayer(stage, host)]
-  const defaults = [frame.roleDefaults, stage.roleDefaults, run.configured]
+  const defaults = [frame.roleDefaults, stage.roleDefaults, run.configured, environmentLayer(frame)]
   const build = (files: Variables[]) =>
     layered(stage, [...overFiles, ...inPlay, ...files, ...underFiles, ...defaults], surroundings, record)
   const declared = build(varsFiles(stage, build))
-  const implied = connectionVariables(run, frame, host, declared)
+  const implied = host === undefined ? undefined : connectionVariables(run, frame, host, declared)
   const scope: Scope = {
     ...declared,
     get(name) {
       const value = declared.get(name)
-      return value === undefined ? implied(name) : value
+      return value === undefined ? implied?.get(name) : value
     },
+    names: () => new Set([...declared.names(), ...(implied?.keys() ?? [])]),
   }
   return scope
 }
+
+function parametersLayer(stage: Stage, { parameters }: Frame, host: string | undefined): Layer {
+  function get(name: string): Raw | undefined {
+    const raw = parameters.get(name)
+    return raw instanceof HandedOn && stage.run.loader.isOld() ? expand(raw, scopeOf(stage, raw.around, host)) : raw
+  }
+  return { get, keys: () => parameters.keys() }
+}
+
+/** Ansible shows the `environment` keywords as a variable. One of the user's own by that name comes first. */
+const environmentLayer = ({ environment }: Frame): Layer => ({
+  get: (name) => (name === 'environment' ? [...environment] : undefined),
+  keys: () => ['environment'],
+})
 
 const hostScopes = new WeakMap<Stage, Map<string, Scope>>()
 

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import type { Surroundings } from '../../jinja/scope.ts'
 import type { RunSurroundings } from '../../modules/sdk/module.ts'
 import { toText } from '../../python/text.ts'
@@ -8,7 +8,7 @@ import { hostQueries } from './host-queries.ts'
 
 /** Where a step's files are looked for: its roles from the inside out, its own folder, then the play's. */
 export function searchFolders({ play }: Stage, frame: Frame): string[] {
-  return [...new Set([...frame.roles.map((role) => role.folder).reverse(), frame.folder, play.folder])]
+  return [...new Set([...frame.roles.map((role) => role.folder).reverse(), resolve(frame.folder), play.folder])]
 }
 
 const known = new WeakMap<Frame, RunSurroundings>()

@@ -10,14 +10,14 @@ import { asDict, asText, listed, oneOf, optional } from '../runtime/convert.ts'
 import { finish } from '../runtime/finish.ts'
 import type { Site } from '../runtime/frame.ts'
 import { takes } from '../runtime/routine.ts'
-import { withVariables } from '../runtime/scope.ts'
+import { type FileKind, withVariables } from '../runtime/scope.ts'
 import { Undefined } from '../runtime/undefined.ts'
-import { candidates, type FileKind, findFile, requireFile } from '../search.ts'
+import { candidates, findFile, requireFile } from '../search.ts'
 import { runFile } from '../template-file.ts'
 import { type Lookups, switchOption } from './lookup.ts'
 
-export function readText(name: Value, { scope: { surroundings } }: Site, encoding?: string): string {
-  return decode(surroundings.readFile(requireFile(asText(name), 'files', surroundings)), encoding)
+function readText(name: Value, { scope: { surroundings } }: Site): string {
+  return decode(surroundings.readFile(requireFile(asText(name), 'files', surroundings)))
 }
 
 function glob(pattern: string, { scope: { surroundings } }: Site): string[] {
@@ -42,8 +42,6 @@ function places(files: Value | undefined, paths: Value | undefined): string[] {
     : folders.flatMap((folder) => names.map((name) => (isAbsolute(name) ? name : join(folder, name))))
 }
 
-const KINDS: readonly FileKind[] = ['files', 'templates', 'vars']
-
 const firstFound = takes('files? paths? skip?', (terms: Value[], files, paths, skip, { site }): Value[] => {
   let skips = switchOption(skip, false)
   const wanted = (terms.length > 0 ? terms.flat() : [files ?? []]).flatMap((term) => {
@@ -52,9 +50,14 @@ const firstFound = takes('files? paths? skip?', (terms: Value[], files, paths, s
     skips = switchOption(term.get('skip'), skips)
     return places(term.get('files') ?? files, term.get('paths') ?? paths)
   })
-  for (const name of wanted) {
-    const found = KINDS.map((kind) => findFile(name, kind, site.scope.surroundings)).find(Boolean)
-    if (found) return [found]
+  const { surroundings } = site.scope
+  // Outside `with_first_found`, Ansible looks in no subfolder. Until 2.19 it looked in files/.
+  const kinds: FileKind[] = surroundings.soughtKind ? [surroundings.soughtKind] : ['.', 'files']
+  for (const kind of kinds) {
+    for (const name of wanted) {
+      const found = findFile(name, kind, surroundings)
+      if (found) return [found]
+    }
   }
   if (skips) return []
   throw new MusterError(`none of these files exists: ${wanted.join(', ')}`, {

@@ -66,6 +66,12 @@ function without(owner: Value, [key = '', ...deeper]: readonly string[]): Value 
   return rest
 }
 
+/** Something other than a dictionary, such as a null, lies on the way to the inner list. */
+function isCutShort(owner: Value, [key = '', ...deeper]: readonly string[]): boolean {
+  const inner = owner instanceof Map && deeper.length > 0 ? owner.get(key) : undefined
+  return inner !== undefined && (!(inner instanceof Map) || isCutShort(inner, deeper))
+}
+
 export const LIST_LOOKUPS: Lookups = {
   list: plain((terms) => terms),
   items: plain((terms) => terms.flat()),
@@ -91,7 +97,7 @@ export const LIST_LOOKUPS: Lookups = {
     return all
       .filter((owner) => !wasSkipped(owner))
       .flatMap((owner) => {
-        const members = membersAt(owner, keys, skips)
+        const members = skips && isCutShort(owner, keys) ? [] : membersAt(owner, keys, skips)
         const rest = members.length > 0 ? without(owner, keys) : owner
         return members.map((member) => tuple([rest, member]))
       })

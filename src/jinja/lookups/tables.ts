@@ -4,11 +4,21 @@ import type { Value } from '../../core/value.ts'
 import { interpolate, parseIni } from '../../python/configparser.ts'
 import { parseCsv } from '../../python/csv.ts'
 import { compileRegex } from '../../python/regex.ts'
+import { decodeKeepingBytes } from '../../python/surrogate-escape.ts'
+import { decode } from '../runtime/bytes.ts'
 import { asText, oneOf, optional } from '../runtime/convert.ts'
+import type { Site } from '../runtime/frame.ts'
 import { takes } from '../runtime/routine.ts'
 import { deriving } from '../runtime/secrecy.ts'
-import { readText } from './files.ts'
+import { requireFile } from '../search.ts'
 import { integerOption, type Lookups, switchOption, withTermOptions } from './lookup.ts'
+
+/** Spreadsheets save tables as UTF-16, or with a byte order mark. */
+function readTable(name: Value, { scope: { surroundings } }: Site, encoding = 'utf-8'): string {
+  const file = requireFile(asText(name), 'files', surroundings)
+  const bytes = surroundings.readFile(file)
+  return /^utf[-_]?(8([-_]sig)?|16)$/i.test(encoding) ? decodeKeepingBytes(bytes, file) : decode(bytes, encoding)
+}
 
 const csvfile = takes(
   'file? col? keycol? delimiter? default? encoding?',
@@ -22,7 +32,7 @@ const csvfile = takes(
     encoding,
     { site },
   ): Value[] => {
-    const text = readText(file, site, optional(encoding, asText))
+    const text = readTable(file, site, optional(encoding, asText))
     const rows = parseCsv(text, delimiter === 'TAB' ? '\t' : asText(delimiter))
     const row = rows.find((fields) => fields.at(integerOption(keyColumn)) === key)
     if (!row) return fallback === null ? [] : [fallback]
@@ -52,7 +62,7 @@ const ini = takes(
   ): Value[] => {
     const isProperties = oneOf('type', type, ['ini', 'properties']) === 'properties'
     const options = { caseSensitive: switchOption(cased, false), allowNoValue: switchOption(noValue ?? none, false) }
-    const text = readText(file, site, optional(encoding, asText))
+    const text = readTable(file, site, optional(encoding, asText))
     const sections = parseIni((isProperties ? '[properties]\n' : '') + text, options)
     const section = sections.get(isProperties ? 'properties' : asText(name))
     if (!section) {

@@ -11,13 +11,18 @@ export interface Scope {
   readonly surroundings: Surroundings
 }
 
+/** The subfolder in which a file is looked for first. */
+export type FileKind = 'files' | 'templates' | 'vars' | '.'
+
 /** What a template can reach besides its variables. */
 export interface Surroundings {
   readonly library: Library
   /** Where `pipe` runs, and where new files such as `password`'s are put. */
   readonly baseFolder: string
   /** The folders in which a relative name is looked for, in order: each one's `kind` subfolder, then itself. */
-  searchPath(kind: 'files' | 'templates' | 'vars'): readonly string[]
+  searchPath(kind: FileKind): readonly string[]
+  /** Under `with_first_found`, the kind of file that the task's module reads. */
+  readonly soughtKind?: FileKind
   /** A controller file's content, decrypted if it is a vault. */
   readFile(path: string): Buffer
   /** Set under `plan`: a lookup must change nothing. */

@@ -6,6 +6,7 @@ import type { Access } from '../../aws/runtime/access.ts'
 import type { Service } from '../../aws/runtime/service.ts'
 import type { AwsSession } from '../../aws/runtime/session.ts'
 import type { Fields } from '../../core/value.ts'
+import { localPath } from '../sdk/local-path.ts'
 import { type About, defineModule, type Module, type TaskContext } from '../sdk/module.ts'
 import { type Arguments, boolean, type Params, path, refused, text } from '../sdk/params.ts'
 
@@ -67,7 +68,7 @@ export function accessOf(args: AccessArguments, environment: ReadonlyMap<string,
     region: args.region || variable('AWS_REGION', 'AWS_DEFAULT_REGION', 'EC2_REGION'),
     endpoint: args.endpoint_url || variable('AWS_ENDPOINT_URL', 'AWS_URL', 'EC2_URL'),
     validateCerts: args.validate_certs,
-    caBundle: args.aws_ca_bundle || variable('AWS_CA_BUNDLE'),
+    caBundle: args.aws_ca_bundle ? localPath({ environment }, args.aws_ca_bundle) : variable('AWS_CA_BUNDLE'),
   }
 }
 

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs'
-import { extname, join, resolve } from 'node:path'
+import { extname, join } from 'node:path'
+import { expandPath } from '../../config/config-file.ts'
 import { isFolder } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
 import { type Raw, Sealed, Template, type Value } from '../../core/value.ts'
@@ -52,7 +53,7 @@ function oneFile(file: string | undefined, { scope }: TaskContext): string {
 }
 
 function findFolder(dir: string, { scope }: TaskContext): string {
-  const candidates = scope.surroundings.searchPath('vars').map((folder) => resolve(folder, dir))
+  const candidates = scope.surroundings.searchPath('vars').map((folder) => expandPath(dir, folder, process.env))
   const found = candidates.find(isFolder)
   if (found) return found
   throw new ParameterError('dir', `there is no folder ${dir}`, `Looked for: ${[...new Set(candidates)].join(', ')}.`)

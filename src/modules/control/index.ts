@@ -8,6 +8,7 @@ import { groupBy } from './group-by.ts'
 import { includeVars } from './include-vars.ts'
 import { pause } from './pause.ts'
 import { setFact } from './set-fact.ts'
+import { setStats } from './set-stats.ts'
 import { validateArgumentSpec } from './validate-argument-spec.ts'
 import { waitForConnection } from './wait-for-connection.ts'
 
@@ -21,6 +22,7 @@ export const controlModules: readonly Module[] = [
   includeVars,
   pause,
   setFact,
+  setStats,
   validateArgumentSpec,
   waitForConnection,
 ]

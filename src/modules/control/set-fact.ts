@@ -1,10 +1,10 @@
 import { MusterError } from '../../core/errors.ts'
 import type { Value } from '../../core/value.ts'
 import { oldFact } from '../../jinja/index.ts'
-import { toText } from '../../python/text.ts'
 import type { Module } from '../sdk/module.ts'
 import { boolean } from '../sdk/params.ts'
-import { ParameterError, splitArguments } from '../sdk/read-arguments.ts'
+import { splitArguments } from '../sdk/read-arguments.ts'
+import { variableName } from './variable-name.ts'
 
 const params = { cacheable: boolean().default(false).describe('Also store the variables in `ansible_facts`.') }
 
@@ -23,11 +23,4 @@ export const setFact: Module = {
     )
     return { fields: { ansible_facts: variables }, sets: { layer: 'set_fact', variables, alsoFacts: args.cacheable } }
   },
-}
-
-function variableName(given: Value): string {
-  const name = toText(given)
-  if (/^[A-Za-z_]\w*$/.test(name) && !/^(true|false|none|not)$/i.test(name)) return name
-  const hint = 'A name holds only letters, digits and underscores, and does not start with a digit.'
-  throw new ParameterError(name, `"${name}" is not a valid variable name`, hint)
 }

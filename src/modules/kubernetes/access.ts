@@ -3,6 +3,7 @@ import { MusterError } from '../../core/errors.ts'
 import { asBoolean } from '../../core/value.ts'
 import { basicLogin } from '../../http/basic-login.ts'
 import { keepSecret } from '../../secrets/secrets.ts'
+import { localPath } from '../sdk/local-path.ts'
 import type { TaskContext } from '../sdk/module.ts'
 import { at, listAt, textAt } from './data.ts'
 import { type Identity, runExecPlugin } from './exec-plugin.ts'
@@ -21,10 +22,11 @@ export async function findAccess(args: AccessArguments, task: TaskContext): Prom
   const folder = task.connection.settings.localFolder
   const variable = (name: string) => task.environment.get(name) || process.env[name] || undefined
   const auth = (name: string) => variable(`K8S_AUTH_${name}`)
-  const file = (path: string | undefined) => path && readAt(folder, path)
+  const file = (path: string | undefined) => path && readAt(folder, localPath(task, path))
 
   const host = args.host ?? auth('HOST')
-  const named = args.kubeconfig ?? auth('KUBECONFIG')
+  const kubeconfig = args.kubeconfig || auth('KUBECONFIG')
+  const named = typeof kubeconfig === 'string' ? localPath(task, kubeconfig) : kubeconfig
   const context = args.context ?? auth('CONTEXT')
   const given: Identity = {
     token: args.api_key ?? auth('API_KEY'),

@@ -151,7 +151,9 @@ const isEmpty = (value: Value) => ['', '[]', '{}'].includes(toText(value))
 export function refused(refusal: string, ...harmless: (string | number | boolean)[]) {
   return new Param<undefined>({ type: 'any', refusal }, (value, name) => {
     const same = (other: string | number | boolean) =>
-      typeof other === 'boolean' ? asBoolean(value) === other : toText(value) === String(other)
+      typeof other === 'boolean'
+        ? asBoolean(value) === other
+        : toText(value).toLowerCase() === String(other).toLowerCase()
     if (isEmpty(value) || harmless.some(same)) return undefined
     throw new ParameterError(name, `muster does not support the parameter ${name}`, refusal)
   })

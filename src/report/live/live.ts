@@ -1,5 +1,6 @@
 import type { Emit, Event } from '../../core/events.ts'
 import { isTrouble } from '../../core/events.ts'
+import { renderStats } from '../custom-stats.ts'
 import { safe } from '../scrub.ts'
 import { type Lines, type TerminalOptions, terminalReporter } from '../terminal.ts'
 import { emptyBoard, update } from './board.ts'
@@ -75,6 +76,8 @@ export function liveReporter(
       out(`\n${style.bold(safe(event.name))}`)
     } else if (event.type === 'recap') {
       out(['', style.bold('PLAY RECAP'), ...briefRecap(event.hosts, style), ''].join('\n'))
+    } else if (event.type === 'custom-stats') {
+      if (event.shown) out(renderStats(event))
     } else if (needsReading(event)) {
       inFull.emit(event)
     }

@@ -46,6 +46,11 @@ describe.skipIf(!programs)('k8s_info on a real kube-apiserver', () => {
   const names = async (args, options?) => (await info(args, options)).resources.map(({ metadata }) => metadata.name)
   const NODES = ['h2', 'h3']
 
+  test("expands a variable in the kubeconfig's path", async () => {
+    const files = { 'conf/kube': JSON.stringify(cluster.kubeconfig()) }
+    expect(await names({ kubeconfig: '$PLACE/kube' }, { files, environment: { PLACE: 'conf' } })).toEqual(NODES)
+  })
+
   test('selects by kind, name, labels and fields', async () => {
     expect(await info({ name: 'h3' })).toMatchObject({ changed: false, api_found: true, resources: [{ kind: 'Node' }] })
     expect(await info({ label_selectors: ['pool in (gpu,cpu)'] })).toMatchObject({

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { createReadStream, readFileSync, statSync } from 'node:fs'
-import { pathFrom } from '../../../core/disk.ts'
+import { expandPath } from '../../../config/config-file.ts'
 import type { Surroundings } from '../../../jinja/scope.ts'
 import { isVaultFile } from '../../../vault/vault.ts'
 import type { FoundPath } from '../shared/observe-path.ts'
@@ -33,7 +33,8 @@ export function sourceOnHost({ realPath, status, checksum, content }: FoundPath)
 }
 
 /** A path on the controller that need not exist. A relative one counts from the playbook's folder. */
-export const controllerPath = (path: string, { baseFolder }: Surroundings): string => pathFrom(baseFolder, path)
+export const controllerPath = (path: string, { baseFolder }: Surroundings): string =>
+  expandPath(path, baseFolder, process.env)
 
 const LARGEST_IN_MEMORY = 128 * 1024
 

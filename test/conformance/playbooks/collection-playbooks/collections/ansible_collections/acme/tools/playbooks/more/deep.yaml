@@ -1,0 +1,4 @@
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - debug: {msg: "@@ {{ word }} in {{ playbook_dir | basename }} @@"}

@@ -1,0 +1,1 @@
+- debug: {msg: "@@ {{ ansible_collection_name }} {{ role_name }} {{ ansible_role_name }} {{ role_names[0] }} @@"}

@@ -1,0 +1,1 @@
+- debug: {msg: "@@ role {{ role_uuid | length }} {{ ansible_collection_name is none }} @@"}
