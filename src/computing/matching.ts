@@ -59,3 +59,17 @@ export function matchingMany<Result>(work: () => Result): Result {
   }
   return watched ? watched.result : work()
 }
+
+/** Few enough to end within a watchdog's moment. Past that, each line would need a watchdog of its own. */
+const LINES_AT_ONCE = 1000
+
+/** The indexes of the lines that pass a test which matches patterns, in a file of any length. */
+export function indexesMatching(lines: readonly string[], test: (line: string) => unknown): number[] {
+  const indexes: number[] = []
+  for (let start = 0; start < lines.length; start += LINES_AT_ONCE) {
+    heed()
+    const passed = matchingMany(() => lines.slice(start, start + LINES_AT_ONCE).map(test))
+    for (const [offset, passes] of passed.entries()) if (passes) indexes.push(start + offset)
+  }
+  return indexes
+}

@@ -36,6 +36,8 @@ export interface RunOptions {
   readonly stdin?: Buffer | string | Readable | undefined
   /** Takes stdout as it comes, in bounded memory; `Completed.stdout` is then empty. */
   readonly stdout?: Writable | undefined
+  /** stdout is a file's content, of which more is kept than of other output. */
+  readonly readsFile?: boolean | undefined
   /** Hears both streams as they come, and takes nothing from them. */
   readonly listener?: ((stream: 'stdout' | 'stderr', bytes: Buffer) => void) | undefined
   /** What it prints is meant for people, so a task shows it while it runs. */

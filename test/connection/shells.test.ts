@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto'
 import { PassThrough } from 'node:stream'
 import { describe, expect, test } from 'vitest'
 import { MusterError, Unreachable } from '../../src/core/errors.ts'
+import { toDict } from '../../src/core/value.ts'
+import { raw } from '../../src/modules/host/commands/raw.ts'
 import { canStartHosts } from '../support/hosts.ts'
 import { eventually } from '../support/patience.ts'
 import { useHosts } from '../support/use-hosts.ts'
@@ -53,6 +55,8 @@ describe.skipIf(!(await canStartHosts()))('shells on OpenSSH', () => {
   test.each(['ubuntu', 'fish', 'tcsh'])('the login shell and rc files of %s do no harm', async (user) => {
     const connection = connect({ user })
     expect(await run(connection.shell(), 'id -un')).toEqual({ status: 0, stdout: `${user}\n`, stderr: '' })
+    const said = await raw.run(toDict({ cmd: 'echo hi' }), { connection, shell: connection.shell() })
+    expect(said.fields).toMatchObject({ rc: 0, stdout: 'hi\n', stderr: '' })
     const awkward = { ...sudo('root'), flags: String.raw`-H -p "it's \ !1"` }
     expect(await run(connection.shell(awkward), 'id -un')).toEqual({ status: 0, stdout: 'root\n', stderr: '' })
   })

@@ -67,7 +67,7 @@ export class FramedShell implements Shell {
       stdout?.on('error', stop)
       const pending: Pending = {
         options,
-        reply: new Reply(),
+        reply: new Reply(options),
         feeder: isStreamed(stdin) ? new Feeder(stdin, this.#channel.stdin, stop) : undefined,
         exitedStreams: 0,
         settle: (failure) => {

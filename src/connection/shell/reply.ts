@@ -1,8 +1,10 @@
 import { MusterError } from '../../core/errors.ts'
 import type { Completed, RunOptions } from '../connection.ts'
 
-const LIMIT_MIB = 32
-export const CAPTURE_LIMIT = LIMIT_MIB * 1024 * 1024
+const MIB = 1024 * 1024
+export const CAPTURE_LIMIT = 32 * MIB
+/** As text or as base64, such a file still fits in a string. */
+const FILE_LIMIT = 256 * MIB
 
 export type Stream = 'stdout' | 'stderr'
 
@@ -11,9 +13,14 @@ export class Reply {
   status: number | undefined
   readonly #chunks: Record<Stream, Buffer[]> = { stdout: [], stderr: [] }
   readonly #sizes: Record<Stream, number> = { stdout: 0, stderr: 0 }
+  readonly #limit: number
+
+  constructor({ readsFile }: RunOptions) {
+    this.#limit = readsFile ? FILE_LIMIT : CAPTURE_LIMIT
+  }
 
   add(stream: Stream, bytes: Buffer): void {
-    const room = CAPTURE_LIMIT - this.#sizes[stream]
+    const room = this.#limit - this.#sizes[stream]
     if (room > 0) this.#chunks[stream].push(bytes.subarray(0, room))
     this.#sizes[stream] += bytes.length
   }
@@ -23,8 +30,8 @@ export class Reply {
     if (this.status === undefined) throw new MusterError('the shell on the host was killed while it ran the command')
     for (const stream of ['stdout', 'stderr'] as const) {
       const size = this.#sizes[stream]
-      if (size <= CAPTURE_LIMIT) continue
-      const message = `${stream} had ${size} bytes, and muster keeps only the first ${LIMIT_MIB} MiB`
+      if (size <= this.#limit) continue
+      const message = `${stream} had ${size} bytes, and muster keeps only the first ${this.#limit / MIB} MiB`
       if (!foreign) throw new MusterError(message, { hint: 'Use fetch to bring a large file from a host.' })
       this.#chunks.stderr.push(Buffer.from(`\nmuster: output cut short: ${message}\n`))
     }

@@ -33,6 +33,13 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
     return applyChange(target, writeFile(await observePath(target, '/srv/t/file'), { size, open: () => stream }))
   }
 
+  it("edits and reads a file that is larger than a command's output may be", async () => {
+    await host.run(`yes ${'x'.repeat(999)} | head -c 34000000 > /srv/t/file`)
+    await tasks.run('lineinfile', { path: '/srv/t/file', line: 'last' })
+    const read = Buffer.from((await tasks.run('slurp', { src: '/srv/t/file' })).content, 'base64')
+    expect([read.length, read.subarray(-7).toString()]).toEqual([34_000_005, 'x\nlast\n'])
+  })
+
   it.each([
     ['copy', { src: 'large', dest: '/small/file' }],
     ['lineinfile', { line: 'x'.repeat(100_000), path: '/small/file', backup: true }],

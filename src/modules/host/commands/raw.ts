@@ -1,7 +1,16 @@
-import { hostPath, sh } from '../../../connection/script.ts'
+import { hostPath, quote, type Script, sh } from '../../../connection/script.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { path, text } from '../../sdk/params.ts'
 import { verbatimResult } from './execution.ts'
+
+/** Some shells read an rc file even for `-c`. What it defines is kept where that can be, and what it prints never is. */
+const quietlyStarted = (shell: Script, code: string) => sh`set -- ${shell} ${code}
+case \${1##*/} in
+bash | zsh) exec "$1" -c ${`exec >&3 2>&4 3>&- 4>&-; eval ${quote(code)}`} 3>&1 4>&2 >/dev/null 2>&1;;
+csh | tcsh) exec "$1" -f -c "$2";;
+fish) exec "$1" --no-config -c "$2";;
+*) exec "$1" -c "$2";;
+esac`
 
 export const raw = hostModule({
   name: 'raw',
@@ -17,7 +26,7 @@ export const raw = hostModule({
     if (host.check) return { fields: { changed: false, skipped: true } }
     const asLogin = !host.link.become && host.link.connection.settings.transport !== 'local'
     const usual = asLogin ? sh`"\${SHELL:-/bin/sh}"` : sh`/bin/sh`
-    const script = sh`exec ${executable ? hostPath(executable) : usual} -c ${cmd}`
+    const script = quietlyStarted(executable ? hostPath(executable) : usual, cmd)
     return { fields: verbatimResult(await host.run(script, { foreign: true, followed: true })) }
   },
 })

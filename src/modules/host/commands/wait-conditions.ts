@@ -4,6 +4,7 @@ import { hostPath, NO_SUCH_PROGRAM, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { PyRegex } from '../../../python/regex.ts'
 import type { Host } from '../../sdk/host.ts'
+import { DENIED, mayBeHidden } from '../shared/observe-path.ts'
 
 export interface Port {
   readonly host: string
@@ -62,7 +63,9 @@ export function portProber(
 
 /** `undefined` if the path is absent; else its content, if that is asked for. */
 export async function readIfPresent(host: Host, path: string, content: boolean, signal: AbortSignal) {
-  const script = sh`path=${hostPath(path)}; [ -e "$path" ] || exit 0; printf +; ${content && sh`exec cat <"$path"`}`
-  const output = await host.output(script, { signal })
+  const script = sh`path=${hostPath(path)}
+[ -e "$path" ] || { ${mayBeHidden(sh`"$path"`)} && ${DENIED}; exit 0; }
+printf +; ${content && sh`exec cat <"$path"`}`
+  const output = await host.output(script, { signal, readsFile: true })
   return output ? output.slice(1) : undefined
 }

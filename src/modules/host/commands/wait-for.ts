@@ -120,7 +120,10 @@ function delayIsNeedless(args: Args, host: Host): boolean {
 async function waitUntil(condition: Condition, args: Args, host: Host, start: number): Promise<string> {
   let progress: string | undefined
   const attempt = async (signal: AbortSignal) => {
-    const outcome = await condition.attempt(signal)
+    const outcome = await condition.attempt(signal).catch((error) => {
+      if (!(error instanceof TaskFailure)) throw error
+      throw new TaskFailure(error.message, { ...error.fields, elapsed: secondsSince(start) }, error)
+    })
     if ('text' in outcome) return outcome
     if (progress === undefined) host.waiting(`Waiting for ${condition.what}`)
     progress = outcome.progress

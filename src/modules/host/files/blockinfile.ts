@@ -1,4 +1,4 @@
-import { matchingMany } from '../../../computing/matching.ts'
+import { indexesMatching } from '../../../computing/matching.ts'
 import { compileRegex } from '../../../python/regex.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, oneOf, text } from '../../sdk/params.ts'
@@ -27,8 +27,7 @@ type Args = Arguments<typeof params>
 /** The index of the line that the pattern picks. A pattern with `(?m)` may span lines. */
 function anchorLine(lines: readonly string[], pattern: string, side: 'start' | 'end'): number {
   const regex = compileRegex(pattern)
-  if (!/^\(\?[a-z]*m[a-z]*\)/.test(pattern))
-    return matchingMany(() => lines.findLastIndex((line) => regex.search(line)))
+  if (!/^\(\?[a-z]*m[a-z]*\)/.test(pattern)) return indexesMatching(lines, (line) => regex.search(line)).at(-1) ?? -1
   const whole = lines.join('')
   const match = regex.search(whole)
   return match ? whole.slice(0, match[side]).split('\n').length - 1 : -1

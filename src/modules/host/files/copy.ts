@@ -74,7 +74,14 @@ async function observeFromHost(host: Host, args: Args, src: string): Promise<Fou
   ])
   if (!origin.status) throw new TaskFailure(`Source ${origin.path} not found`)
   if (!origin.access.read) throw new TaskFailure(`Source ${origin.path} not readable`)
-  if (origin.status.kind !== 'directory') return { src: origin.path, source: { ...sourceOnHost(origin), md5 }, found }
+  if (origin.status.kind !== 'directory' && origin.status.kind !== 'file') {
+    throw new TaskFailure(
+      `Source ${origin.path} is not a regular file`,
+      {},
+      { hint: 'To empty a file, give content: "".' },
+    )
+  }
+  if (origin.status.kind === 'file') return { src: origin.path, source: { ...sourceOnHost(origin), md5 }, found }
   const items = await treeOnHost(host, origin.realPath, args)
   return { src: origin.path, tree: await observeTree(host, treeDestination(args, src), items, args) }
 }

@@ -70,7 +70,14 @@ export const fetch = hostModule({
 
   async act(host, args) {
     if (host.check) return SKIPPED_IN_CHECK_MODE
-    const found = await observePath(host, args.src, { follow: true, checksum: { algorithm: 'sha1' } })
+    const found = await observePath(host, args.src, { follow: true, checksum: { algorithm: 'sha1' } }).catch(
+      (error) => {
+        if (error instanceof TaskFailure && !args.fail_on_missing) return error
+        throw error
+      },
+    )
+    if (found instanceof TaskFailure)
+      return { fields: { changed: false, file: args.src, msg: `${found.message}, ignored` } }
     const [file, problem] = [found.path, problemWith(found)]
     if (problem && args.fail_on_missing) throw new TaskFailure(`${problem}: ${file}`)
     if (problem) return { fields: { changed: false, file, msg: `${problem}, not transferring, ignored` } }

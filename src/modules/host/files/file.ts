@@ -98,11 +98,9 @@ function decideTouch(args: Args, seen: Seen): Decision {
   const { status, realPath, umask } = seen.found
   if (status) return adjust(seen.found, args, seen.times)
   const path = literalPath(realPath)
-  return create(
-    seen,
-    'touch',
-    lines([sh`true >>${path} || exit`, setAttributes(path, settingsForNew(args, 'file', umask))]),
-  )
+  // A marker that a failed task left behind would pass for its success.
+  const make = sh`true >>${path} || exit; made=${path}; trap '[ $? = 0 ] || rm -f -- "$made"' EXIT`
+  return create(seen, 'touch', lines([make, setAttributes(path, settingsForNew(args, 'file', umask))]))
 }
 
 /** What a new link leads to is known only once it is there. */

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit'
 import { interruptibly } from '../../../computing/heed.ts'
-import { matchingMany } from '../../../computing/matching.ts'
+import { indexesMatching, matchingMany } from '../../../computing/matching.ts'
 import { hostPath, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
@@ -42,8 +42,7 @@ const ordered = ({ root, entries = [] }: Tree): Entry[] =>
 function holds(text: string, pattern: string, whole: boolean): boolean {
   const regex = compileRegex(pattern)
   if (whole) return regex.search(text) !== undefined
-  const lines = linesWithEnds(text)
-  return matchingMany(() => lines.some((line) => regex.match(line)))
+  return indexesMatching(linesWithEnds(text), (line) => regex.match(line)).length > 0
 }
 
 /** A file's entry in the result, or none if its content does not match. */
@@ -62,6 +61,22 @@ async function describe(host: Host, { name, status }: Entry, args: Args): Promis
   return [{ ...fields, checksum: found.checksum }]
 }
 
+/** The paths that could not be searched, each with the reason. */
+async function skippedIn(host: Host, tree: Tree, depth = Number.POSITIVE_INFINITY): Promise<[string, string][]> {
+  const { root, entries, unseen, complaints } = tree
+  if (!entries) return [[root, `'${root}' is not a directory`]]
+  const denied = (path: string): [string, string] => [path, `Permission denied: '${path}'`]
+  const hidden = unseen.map((name) => inside(root, name))
+  if (!complaints) return hidden.map(denied)
+  // find's own words vary with its version and language, so the folders are asked.
+  const folders = entries.filter((entry) => entry.status.kind === 'directory' && depthOf(entry) < depth)
+  const below = folders.map(({ name }) => inside(root, name))
+  const closed = await host.output(sh`[ -r ${root} ] && [ -x ${root} ] || printf '%s\0' ${root}
+for each in ${below}; do [ -r "$each" ] || printf '%s\0' "$each"; done`)
+  const paths = [...closed.split('\0').slice(0, -1), ...hidden]
+  return paths.length > 0 ? paths.map(denied) : [[root, complaints.trim()]]
+}
+
 const FILES_AT_ONCE = 64
 
 export const find = hostModule({
@@ -77,11 +92,8 @@ export const find = hostModule({
       Promise.all(args.paths.map((root) => listTree(host, hostPath(root), how))),
       args.age ? host.output(sh`date +%s.%N`) : '0',
     ])
-    const skipped = trees.flatMap(({ root, entries, complaints }) => {
-      const why = entries ? complaints.trim() : `'${root}' is not a directory`
-      return why ? [[root, why] as const] : []
-    })
-    for (const [root, why] of skipped) host.warn(`find skipped all or part of ${root}: ${why}`)
+    const skipped = (await Promise.all(trees.map((tree) => skippedIn(host, tree, how.depth)))).flat()
+    for (const [path, why] of skipped) host.warn(`find skipped ${path}: ${why}`)
     const all = trees.flatMap(ordered)
     const isWanted = criteriaOf(args, Number.parseFloat(clock))
     const candidates = await interruptibly(() => matchingMany(() => all.filter(isWanted)))

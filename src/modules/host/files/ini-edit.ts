@@ -1,5 +1,3 @@
-import { compileRegex, escapeRegex } from '../../../python/regex.ts'
-
 export interface IniOptions {
   readonly exclusive: boolean
   readonly allow_no_value: boolean
@@ -21,8 +19,11 @@ interface Assignment {
 }
 
 function assignmentIn(line: string, option: string): Assignment | undefined {
-  const match = compileRegex(`[ \\t]*([#;]?)[ \\t]*${escapeRegex(option)}[ \\t]*(?:=[ \\t]*(.*)|$)`).match(line)
-  return match && { active: !match.group(1), value: match.group(2) }
+  const [lead = '', comment] = /^[ \t]*([#;][ \t]*)?/.exec(line) ?? []
+  // An option's own name may start as a comment does.
+  const start = [lead.length, line.search(/[^ \t]/)].find((index) => line.startsWith(option, index))
+  const match = start === undefined ? null : /^[ \t]*(?:=[ \t]*([^\n]*)|\n?$)/.exec(line.slice(start + option.length))
+  return match ? { active: !comment || start !== lead.length, value: match[1] } : undefined
 }
 
 export function linesFor({ option, values }: Setting, { no_extra_spaces }: IniOptions): string[] {

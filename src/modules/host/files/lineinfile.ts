@@ -1,4 +1,4 @@
-import { matchingMany } from '../../../computing/matching.ts'
+import { indexesMatching } from '../../../computing/matching.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { compileRegex } from '../../../python/regex.ts'
 import { hostModule } from '../../sdk/host-module.ts'
@@ -38,7 +38,7 @@ function selector({ regexp, search_string }: Args): Test | undefined {
 }
 
 const indexOf = (lines: readonly string[], test: Test, { firstmatch }: Args) =>
-  matchingMany(() => (firstmatch ? lines.findIndex(test) : lines.findLastIndex(test)))
+  indexesMatching(lines, test).at(firstmatch ? 0 : -1) ?? -1
 
 function placeForNewLine(lines: readonly string[], args: Args): number {
   const { insertafter, insertbefore } = args
@@ -104,7 +104,8 @@ export const lineinfile = hostModule({
     }
     if (!found.status) return unchanged({ msg: 'file not present' })
     const unwanted = selector(args) ?? equalTo(args.line)
-    const kept = matchingMany(() => lines.filter((line) => !unwanted(line)))
+    const gone = new Set(indexesMatching(lines, unwanted))
+    const kept = lines.filter((_, index) => !gone.has(index))
     const count = lines.length - kept.length
     const edit = count > 0 ? { text: kept.join(''), message: `${count} line(s) removed` } : undefined
     return applyEdit(found, edit, options, { backup: '', found: count })

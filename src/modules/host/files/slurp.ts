@@ -6,6 +6,7 @@ import { failureOf } from '../../sdk/host.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { path } from '../../sdk/params.ts'
 import { unchanged } from '../shared/decisions.ts'
+import { mayBeHidden } from '../shared/observe-path.ts'
 
 export const slurp = hostModule({
   name: 'slurp',
@@ -13,9 +14,13 @@ export const slurp = hostModule({
   params: { src: path().required().aliases('path') },
 
   async observe(host, { src }) {
-    const completed = await host.run(sh`path=${hostPath(src)}
-[ -e "$path" ] || exit 10; [ ! -d "$path" ] || exit 11; [ -r "$path" ] || exit 12
-printf '%s\0' "$path"; exec cat <"$path"`)
+    const completed = await host.run(
+      sh`path=${hostPath(src)}
+[ -e "$path" ] || { ${mayBeHidden(sh`"$path"`)} && exit 12; exit 10; }
+[ ! -d "$path" ] || exit 11; [ -r "$path" ] || exit 12
+printf '%s\0' "$path"; exec cat <"$path"`,
+      { readsFile: true },
+    )
     const problem = ['File not found', 'Source is a directory and must be a file', 'File is not readable']
     const known = problem[completed.status - 10]
     if (known) throw new TaskFailure(`${known}: ${src}`)

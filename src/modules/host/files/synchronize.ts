@@ -1,11 +1,14 @@
-import type { Completed } from '../../../connection/connection.ts'
+import type { Completed, ConnectionSettings } from '../../../connection/connection.ts'
 import { hostPath, sh } from '../../../connection/script.ts'
+import { expandName, pathFrom } from '../../../core/disk.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { findFile } from '../../../jinja/index.ts'
 import { quoteWord } from '../../../words/shell-words.ts'
 import type { Host } from '../../sdk/host.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, integer, listOf, oneOf, path, refused, text } from '../../sdk/params.ts'
+import { ParameterError } from '../../sdk/read-arguments.ts'
+import { expandOnHost } from '../shared/words.ts'
 import { rsyncThrough, THE_HOST } from './rsync.ts'
 import { controllerPath } from './source.ts'
 
@@ -39,8 +42,8 @@ const params = {
   ssh_connection_multiplexing: boolean().describe('The connection is always shared.'),
   verify_host: boolean().describe("The host's key is always checked as for any other task."),
   set_remote_user: refused(OWN_CONNECTION, true),
-  dest_port: refused(OWN_CONNECTION),
-  private_key: refused(OWN_CONNECTION),
+  dest_port: integer().describe("Only the port of the host's own connection."),
+  private_key: path().describe("Only the key of the host's own connection."),
 }
 
 type Args = Arguments<typeof params>
@@ -83,18 +86,34 @@ function onController(given: string, { scope }: Host, isSource: boolean): string
   return /(^|\/)\.?$/.test(given) ? `${path}/` : path
 }
 
+/** Roles repeat the host's port and key here. Any other would need a second connection. */
+function refuseOtherLogin(
+  { dest_port, private_key }: Args,
+  { port = 22, keyFile }: ConnectionSettings,
+  host: Host,
+): void {
+  const isSameKey = (path: string) =>
+    keyFile && pathFrom('.', keyFile) === controllerPath(path, host.scope.surroundings)
+  const other = dest_port && dest_port !== port ? 'dest_port' : private_key && !isSameKey(private_key) && 'private_key'
+  if (other)
+    throw new ParameterError(other, `muster does not support a ${other} other than the host's own`, OWN_CONNECTION)
+}
+
 async function runRsync(args: Args, host: Host): Promise<Completed & { words: string[] }> {
   const { src, dest, mode } = args
-  const flags = flagsOf(args, host.check)
   const { settings } = host.link.connection
   const own = host.link.delegated?.from ?? host.link.connection
   const [pushing, local] = [mode === 'push', settings.transport === 'local']
+  if (own.settings.transport !== 'local') refuseOtherLogin(args, own.settings, host)
+  const shell = host.link.delegated && local ? own.shell(host.link.become) : host.link.shell
+  const onHost = (path: string) => expandOnHost(shell, path)
+  const onReceiver = (path: string) => (pushing ? onHost(path) : expandName(path, process.env))
+  const flags = flagsOf({ ...args, link_dest: await Promise.all(args.link_dest.map(onReceiver)) }, host.check)
 
   if (own.settings.transport !== 'local' && (local || !host.link.delegated)) {
     const ends = pushing
-      ? [onController(src, host, true), THE_HOST + dest]
-      : [THE_HOST + src, onController(dest, host, false)]
-    const shell = host.link.delegated ? own.shell(host.link.become) : host.link.shell
+      ? [onController(src, host, true), THE_HOST + (await onHost(dest))]
+      : [THE_HOST + (await onHost(src)), onController(dest, host, false)]
     const words = [...flags, '--', ...ends]
     return { words, ...(await rsyncThrough(shell, words, host.scope.surroundings.baseFolder, host.signal)) }
   }

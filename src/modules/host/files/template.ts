@@ -31,7 +31,7 @@ export const template = hostModule({
     block_end_string: text(),
     comment_start_string: text(),
     comment_end_string: text(),
-    output_encoding: refused('Templates are written as UTF-8. Convert the file with iconv.', 'utf-8', 'utf8', 'UTF-8'),
+    output_encoding: refused('Templates are written as UTF-8. Convert the file with iconv.', 'utf-8', 'utf8'),
   },
 
   async observe(host, args) {

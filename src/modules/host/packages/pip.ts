@@ -5,12 +5,13 @@ import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, listOf, oneOf, path, text } from '../../sdk/params.ts'
 import { atMostOne, ParameterError } from '../../sdk/read-arguments.ts'
 import { has, survey } from '../shared/survey.ts'
+import { expandOnHost } from '../shared/words.ts'
 import { isInstalled, parseFrozen, rejoin, withVersion } from './python/requirements.ts'
 
 const params = {
   name: listOf(text()).map(rejoin).describe('Such as `flask`, `flask>=3,<4`, a path or a URL.'),
   version: text(),
-  requirements: text().describe('A requirements file on the host.'),
+  requirements: path().describe('A requirements file on the host.'),
   state: oneOf('present', 'absent', 'latest', 'forcereinstall').default('present'),
   virtualenv: path().describe('It is made if it is not there.'),
   virtualenv_command: path().default('virtualenv').describe('Such as `python3 -m venv`.'),
@@ -40,7 +41,10 @@ function makeVirtualenv(wanted: Wanted, folder: string): Script {
       'Name that Python in virtualenv_command.',
     )
   }
-  const flags = [wanted.virtualenv_site_packages && '--system-site-packages', option('-p', wanted.virtualenv_python)]
+  const flags = [
+    wanted.virtualenv_site_packages && '--system-site-packages',
+    option('-p', wanted.virtualenv_python && hostPath(wanted.virtualenv_python)),
+  ]
   return sh`command -v ${hostPath(program)} >/dev/null ||
   ${missing(program, 'Install it, or set virtualenv_command: python3 -m venv.')}
 ${hostPath(program)} ${words} ${flags} ${hostPath(folder)} || exit`
@@ -110,7 +114,8 @@ ${virtualenv !== undefined && sh`[ -e ${hostPath(`${virtualenv}/bin/activate`)} 
     const create = virtualenv !== undefined && !found.virtualenv.ok && makeVirtualenv(wanted, virtualenv)
     const installed = parseFrozen(found.installed.text)
     const settled = found.installed.ok && names.every((each) => isInstalled(each, installed) === (state === 'present'))
-    const words = wordsFor(wanted, names)
+    const file = requirements && (await expandOnHost(host, requirements))
+    const words = wordsFor({ ...wanted, requirements: file }, names)
     const compare =
       state !== 'forcereinstall' &&
       (requirements !== undefined || /[/:]|^\.$| -q|--quiet/.test(`${names} ${extra_args}`))

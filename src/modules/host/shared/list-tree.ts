@@ -14,6 +14,8 @@ export interface Tree {
   readonly root: string
   /** Each folder comes before what it holds. `undefined` if the root is not a directory. */
   readonly entries: readonly Entry[] | undefined
+  /** Names that a folder lists, but that could not be looked at. */
+  readonly unseen: readonly string[]
   /** What could not be read. */
   readonly complaints: string
 }
@@ -40,16 +42,19 @@ printf '%s\0' "$root"; [ -d "$root" ] || exit 0; printf '\0'; CDPATH= cd -- "$ro
 exec find ${follow && '-L'} . -mindepth 1 ${option('-maxdepth', depth)} -exec sh -c ${DESCRIBE_BATCH.text} "$stat" "$base" {} +`)
   const [expanded = '', ...fields] = stdout.toString().split('\0')
   const entries: Entry[] = []
+  const unseen: string[] = []
   for (let at = 1; at < fields.length - 1; ) {
     for (const line of (fields[at++] ?? '').split('\n')) {
       const name = (fields[at++] ?? '').slice('./'.length)
-      if (line !== '-') entries.push({ name, status: parseStatus(line) })
+      if (line === '-') unseen.push(name)
+      else entries.push({ name, status: parseStatus(line) })
     }
   }
   // `hostPath` put `./` in front of a dash.
   return {
     root: expanded.replace(/^\.\/(?=-)/, ''),
     entries: fields.length > 1 ? entries : undefined,
+    unseen,
     complaints: stderr.toString(),
   }
 }

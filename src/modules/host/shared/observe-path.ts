@@ -63,9 +63,12 @@ const READ_LINK = sh`target=$(readlink -- "$path" && echo .); target=\${target%?
 const FOLLOW_LINK = sh`real=$(readlink -f -- "$path" && echo .) && real=\${real%??} || real=$path
 status=; if [ -e "$real" ]; then ${readStatus(sh`"$real"`)}; fi`
 
-const FIND_FOLDER = sh`folder=$real
+/** For a path that seems absent: holds if it may only be hidden by a closed folder. It leaves the nearest one in `$folder`. */
+export const mayBeHidden = (path: Script): Script => sh`{ folder=${path}
 until [ -d "$folder" ]; do case $folder in ?*/*) folder=\${folder%/*};; /*) folder=/;; *) folder=.;; esac; done
-[ -x "$folder" ] || { printf '%s: Permission denied\n' "$path" >&2; exit 1; }`
+[ ! -x "$folder" ]; }`
+
+export const DENIED = sh`{ printf '%s: Permission denied\n' "$path" >&2; exit 1; }`
 
 function scriptFor(path: string, { follow, content, checksum, literal, orInside }: Look): Script {
   const wanted = checksum?.ifSize === undefined ? sh`:` : sh`[ "$size" -eq ${checksum.ifSize} ]`
@@ -78,7 +81,7 @@ function scriptFor(path: string, { follow, content, checksum, literal, orInside 
     READ_LINK,
     follow && FOLLOW_LINK,
     sh`elif [ -e "$path" ]; then ${readStatus(sh`"$path"`)}; fi; size=\${status%%/*}`,
-    sh`if [ -z "$status" ]; then ${FIND_FOLDER}; fi`,
+    sh`if [ -z "$status" ] && ${mayBeHidden(sh`"$real"`)}; then ${DENIED}; fi`,
     sh`for can in r w x; do [ -$can "$real" ] && access=$access$can; done`,
     sh`regular() { [ -f "$real" ] && [ ! -h "$real" ]; }`,
     checksum &&
@@ -125,7 +128,7 @@ function parse(output: Buffer, given: string): FoundPath {
  * Several of these in a `Promise.all` share the round trip.
  */
 export async function observePath(host: Host, path: string, look: Look = {}): Promise<FoundPath> {
-  const completed = await host.run(scriptFor(path, look))
+  const completed = await host.run(scriptFor(path, look), { readsFile: true })
   if (completed.status !== 0) throw failureOf({ ...completed, stdout: Buffer.alloc(0) })
   return parse(completed.stdout, path)
 }

@@ -3,6 +3,7 @@ import { hostModule } from '../../sdk/host-module.ts'
 import { integer, listOf, oneOf, path, record, refused, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { needs, PLAIN_LANGUAGE, SYSTEM_PATH, survey } from '../shared/survey.ts'
+import { expandOnHost } from '../shared/words.ts'
 
 /** Reads `--display`, as Debian's program and Red Hat's write it. */
 export function parseDisplay(text: string) {
@@ -35,17 +36,23 @@ export const alternatives = hostModule({
     family: refused('Name the program with path.'),
   },
 
-  async observe(host, { name, path }) {
+  async observe(host, { name, path, subcommands }) {
     const { display, program } = await survey(host, {
       tool: needs('update-alternatives'),
       display: sh`${PLAIN_LANGUAGE}; update-alternatives --display ${name}`,
       program: sh`printf %s ${hostPath(path)}; [ -e ${hostPath(path)} ]`,
     })
-    return { ...parseDisplay(display.text), path: program.text, exists: program.ok }
+    const expanded = subcommands?.map(async (each) => ({ ...each, path: await expandOnHost(host, each.path) }))
+    return {
+      subcommands: expanded && (await Promise.all(expanded)),
+      ...parseDisplay(display.text),
+      path: program.text,
+      exists: program.ok,
+    }
   },
 
-  decide({ name, link, priority, state, subcommands }, found) {
-    const { path, exists, current, manual } = found
+  decide({ name, link, priority, state }, found) {
+    const { path, subcommands, exists, current, manual } = found
     const choice = found.choices.find((each) => each.path === path)
     const commands: Word[] = []
     const followers = subcommands?.map((each) => `${each.name} ${each.path}`).sort()
@@ -58,7 +65,7 @@ export const alternatives = hostModule({
       const generic = link === undefined ? found.link : hostPath(link)
       if (!exists) throw new ParameterError('path', `Specified path ${path} does not exist`)
       if (!generic) throw new ParameterError('link', `${name} is new here, so link is needed`)
-      const more = subcommands?.map((each) => ['--slave', each.link, each.name, each.path])
+      const more = subcommands?.map((each) => ['--slave', hostPath(each.link), each.name, each.path])
       commands.push(['--install', generic, name, path, priority ?? choice?.priority ?? 50, more])
     }
     if (state === 'selected' && current !== path) commands.push(['--set', name, path])

@@ -63,6 +63,13 @@ function withoutHost(entry: Entry, name: string): string {
   return servesOthers ? spellKeyLine({ ...entry, options: `${entry.options},!${name}` }) : ''
 }
 
+/** When one name on a line is hashed, the others keep their key. */
+function withOtherNames(entry: Entry, name: string): string {
+  if (listsOnly(entry, [name])) return ''
+  const others = entry.options.split(',').filter((each) => each.toLowerCase() !== name)
+  return entry.marker + spellKeyLine({ ...entry, options: others.join(',') })
+}
+
 export const knownHosts = hostModule({
   name: 'known_hosts',
   summary: "Add or remove a host's keys in a known_hosts file.",
@@ -75,7 +82,7 @@ export const knownHosts = hostModule({
     key: text().describe('Lines as ssh-keyscan prints them. Without it, `absent` removes all keys of the host.'),
     state: oneOf('present', 'absent').default('present'),
     path: path().default('~/.ssh/known_hosts'),
-    hash_host: boolean().default(false),
+    hash_host: boolean().default(false).describe('Hash the name, also in an entry that is there already.'),
   },
 
   observe: (host, { path }) => observeFile(host, path),
@@ -90,19 +97,27 @@ export const knownHosts = hostModule({
     const rows = linesWithEnds(textOf(file)).map((line) => ({ line, entry: parseEntry(line) }))
     const found = rows.flatMap(({ entry }) => entry ?? [])
     const own = found.filter((entry) => namesHost(entry.options, name))
+    const toHash = own.filter(
+      (entry) =>
+        hash_host &&
+        state === 'present' &&
+        namesOf(entry).includes(name) &&
+        given.some((other) => sameKey(entry, other)),
+    )
     const isThere = (entry: Entry) =>
       (hash_host ? [name] : [name, ...namesOf(entry)]).every((each) =>
-        found.some((other) => sameKey(entry, other) && holdsFor(other, each)),
+        found.some((other) => sameKey(entry, other) && holdsFor(other, each) && !toHash.includes(other)),
       )
     const added = state === 'present' ? given.filter((entry) => !isThere(entry)) : []
     const gone = own.filter((entry) =>
       state === 'present' ? isReplaced(entry, added, given) : isUnwanted(entry, given),
     )
     const fields = { ...wanted, key, path: file.path, ...(file.status && statusFields(file.status)) }
-    if (added.length + gone.length === 0) return { changes: [], fields }
-    const kept = rows.map(({ line, entry }) =>
-      entry && gone.includes(entry) ? withoutHost(entry, name) : withFinalNewline(line),
-    )
+    if (added.length + gone.length + toHash.length === 0) return { changes: [], fields }
+    const kept = rows.map(({ line, entry }) => {
+      if (entry && toHash.includes(entry)) return withOtherNames(entry, name)
+      return entry && gone.includes(entry) ? withoutHost(entry, name) : withFinalNewline(line)
+    })
     const spelt = added.map(
       (entry) => entry.marker + spellKeyLine(hash_host ? { ...entry, options: hashedName(name) } : entry),
     )

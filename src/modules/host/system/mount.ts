@@ -9,6 +9,7 @@ import { combine, quietly, withFields } from '../shared/decisions.ts'
 import { type FoundPath, literalPath, observeFile, observePath, textOf } from '../shared/observe-path.ts'
 import { rowsOf } from '../shared/program-output.ts'
 import { SYSTEM_PATH } from '../shared/survey.ts'
+import { expandOnHost } from '../shared/words.ts'
 import { backupParam, ensureContent } from '../shared/write-file.ts'
 import { type FstabEntry, parseFstabLine, withEntry, withoutEntry } from './fstab.ts'
 
@@ -32,6 +33,8 @@ type Wanted = Arguments<typeof params>
 interface Found {
   readonly table: FoundPath
   readonly point: FoundPath
+  /** With `~` and `$VAR` expanded. */
+  readonly src: string | undefined
   readonly mounted: FstabEntry | undefined
 }
 
@@ -112,20 +115,22 @@ export const mount = hostModule({
   summary: 'Mount or unmount a file system, and keep its entry in fstab.',
   params,
 
-  async observe(host, { path, fstab, opts, opts_no_log }): Promise<Found> {
+  async observe(host, { path, src, fstab, opts, opts_no_log }): Promise<Found> {
     if (opts_no_log && opts) keepSecret(opts)
-    const [table, point, mounts, resolved] = await Promise.all([
+    const [table, point, mounts, resolved, source] = await Promise.all([
       observeFile(host, fstab),
       observePath(host, path, { follow: true }),
       host.output(sh`cat /proc/mounts`),
       host.run(sh`readlink -f ${hostPath(path)}`),
+      src && expandOnHost(host, src),
     ])
     const entries = rowsOf(mounts).map(parseFstabLine)
     const real = resolved.stdout.toString().replace(/\n$/, '')
-    return { table, point, mounted: entries.findLast((entry) => entry?.name === real) }
+    return { table, point, src: source, mounted: entries.findLast((entry) => entry?.name === real) }
   },
 
-  decide(wanted, found) {
+  decide(given, found) {
+    const wanted = { ...given, src: found.src }
     const { src, fstype, opts = 'defaults', dump, passno, boot, state } = wanted
     const echoed = { name: found.point.path, src, fstype, dump, passno, boot: boot ? 'yes' : 'no', fstab: wanted.fstab }
     const writes = state === 'present' || state === 'mounted'

@@ -1,10 +1,10 @@
-import { sh } from '../../../connection/script.ts'
 import { hasWildcard } from '../../../python/fnmatch.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { boolean, oneOf, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { needs, survey } from '../shared/survey.ts'
-import { decideUnit, parseUnit, STATES, systemctl, unitQuestions } from './services/unit.ts'
+import { checkNamed, NO_UNIT, systemdQuestions } from './services/systemd.ts'
+import { decideUnit, parseUnit, STATES } from './services/unit.ts'
 
 const systemd = hostModule({
   name: 'systemd_service',
@@ -23,28 +23,21 @@ const systemd = hostModule({
     no_block: boolean().default(false).describe('Do not wait for the unit to start or stop.'),
   },
 
-  async observe(host, { name, state, enabled, masked, daemon_reload, daemon_reexec, scope }) {
-    const aboutUnit = [state, enabled, masked].some((each) => each !== undefined)
-    if (aboutUnit && name === undefined) throw new ParameterError('name', 'state, enabled and masked need a name')
-    if (!aboutUnit && !daemon_reload && !daemon_reexec && name === undefined) {
-      throw new ParameterError('name', 'one of the following is required: name, daemon_reload, daemon_reexec')
-    }
+  async observe(host, wanted) {
+    const { name } = wanted
+    checkNamed(wanted)
     if (name !== undefined && hasWildcard(name)) {
       throw new ParameterError('name', `${name} is a pattern, not one unit`, 'Name each unit, in a loop.')
     }
-    const first = (asked: boolean, verb: string) => asked && !host.check && sh`${systemctl({ scope })} ${verb} || exit`
     return parseUnit(
       await survey(host, {
         program: needs('systemctl', 'The service module also drives init scripts.'),
-        reload: first(daemon_reload, 'daemon-reload'),
-        reexec: first(daemon_reexec, 'daemon-reexec'),
-        ...(name === undefined ? { properties: false, enablement: false } : unitQuestions({ name, scope })),
+        ...systemdQuestions(wanted, host.check),
       }),
     )
   },
 
-  decide: ({ name, ...wanted }, unit) =>
-    name === undefined ? { changes: [], fields: { name: null, status: {} } } : decideUnit({ name, ...wanted }, unit),
+  decide: ({ name, ...wanted }, unit) => (name === undefined ? NO_UNIT : decideUnit({ name, ...wanted }, unit)),
 })
 
 // Its look at the host may reload systemd, so a loop must not send it ahead of time.

@@ -7,6 +7,8 @@ tasks:
       printf '[Service]\nType=oneshot\nExecStart=false\n' > broken.service
   - name: reloads systemd
     systemd: {daemon_reload: true}
+  - name: reloads systemd as a service task
+    service: {daemon_reload: true}
   - name: starts and enables
     service: {name: kettle, state: started, enabled: true}
     thorough: true

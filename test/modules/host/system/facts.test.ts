@@ -48,6 +48,23 @@ describe('the distribution', () => {
   })
 })
 
+// The types are those that Ansible gave on a host with the same files.
+it.each([
+  [{ '/.dockerinit': '' }, 'docker'],
+  [{ '/run/systemd/container': 'lxc', '/.dockerenv': '' }, 'lxc'],
+  [{ '/proc/1/environ': 'A=1\0container=other\0', '/run/systemd/container': 'other' }, 'container'],
+  [{ '/proc/1/environ': 'container=docker\0', '/.dockerenv': '' }, 'container'],
+  [{ '/proc/1/environ': 'container=lxc-libvirt\0' }, 'lxc'],
+  [{ '/proc/1/environ': 'container=podman\0', '/.dockerenv': '' }, 'podman'],
+  [{ '/proc/1/cgroup': '0::/system.slice/docker-ab12.scope', '/proc/1/environ': 'container=podman\0' }, 'docker'],
+  [{ '/proc/1/cgroup': '0::/machine.slice/machine-lxc-a' }, 'lxc'],
+  [{ '/proc/1/cgroup': '0::/system.slice/containerd.service/a' }, 'containerd'],
+])('a container with %j is a guest of %s', (files, type) => {
+  const facts = factsOf(virtualization, { ...files, '/dev/kvm': '' })
+  expect(facts).toMatchObject({ virtualization_type: type, virtualization_role: 'guest' })
+  expect(facts.virtualization_tech_guest).toContain('container')
+})
+
 describe('an EC2 instance', () => {
   it('is named by DNS where /etc/hosts does not list it', () => {
     const answer = '10.0.0.5  STREAM ip-10-0-0-5.ec2.internal\n10.0.0.5  DGRAM\n'

@@ -6,6 +6,7 @@ import { pathFrom } from '../../../../core/disk.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import { type HttpRequest, sendRequest } from '../../../../http/request.ts'
 import type { Host } from '../../../sdk/host.ts'
+import { localPath } from '../../../sdk/local-path.ts'
 import { literalPath } from '../../shared/observe-path.ts'
 import { DEFAULT_TIMEOUT_SECONDS, noReply, type Reply, type Request, type Transport } from './exchange.ts'
 
@@ -29,8 +30,8 @@ function fromController(
   { url, method, headers, body }: Request,
   transport: Transport,
 ): HttpRequest {
-  const localPath = (path: string) => pathFrom(link.connection.settings.localFolder, path)
-  const read = (path: string | undefined) => (path ? readFileSync(localPath(path)) : undefined)
+  const absolute = (path: string) => pathFrom(link.connection.settings.localFolder, localPath(link, path))
+  const read = (path: string | undefined) => (path ? readFileSync(absolute(path)) : undefined)
   const { ca_path, client_cert, client_key = client_cert, unix_socket } = transport
   const tls = () => ({
     ...{ ca: read(ca_path), cert: read(client_cert), key: read(client_key) },
@@ -40,10 +41,12 @@ function fromController(
   return {
     ...{ url, method, signal },
     headers: Object.fromEntries(headers),
-    body: body && (Buffer.isBuffer(body) ? body : read(body.hostFile)),
+    body:
+      body &&
+      (Buffer.isBuffer(body) ? body : readFileSync(pathFrom(link.connection.settings.localFolder, body.hostFile))),
     tls: url.protocol === 'https:' ? tls() : undefined,
     dialer: link.dialer,
-    socketPath: unix_socket && localPath(unix_socket),
+    socketPath: unix_socket && absolute(unix_socket),
     decompress: transport.decompress,
     seconds: transport.timeout ?? DEFAULT_TIMEOUT_SECONDS,
   }

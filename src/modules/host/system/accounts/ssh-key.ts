@@ -7,7 +7,7 @@ import type { WantedUser } from './user-params.ts'
 /** Where the user's key belongs, given the home in `$home`. */
 export function keyPath({ ssh_key_file, ssh_key_type }: WantedUser): Script {
   const file = ssh_key_file ?? `.ssh/id_${ssh_key_type}`
-  return /^[/~$]/.test(file) ? hostPath(file) : sh`"$home"/${file}`
+  return /^[/~$]/.test(file) ? hostPath(file) : sh`"$home"${hostPath(`/${file}`)}`
 }
 
 /** Whether either half of `$key` is there, if only as a link to a disk that is not mounted. */

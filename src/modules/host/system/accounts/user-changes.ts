@@ -1,4 +1,4 @@
-import { option, type Script, sh, type Word } from '../../../../connection/script.ts'
+import { hostPath, option, type Script, sh, type Word } from '../../../../connection/script.ts'
 import { MusterError } from '../../../../core/errors.ts'
 import type { Change } from '../../../sdk/host-module.ts'
 import { type Account, accountChange, type Group, loginDefault } from './accounts.ts'
@@ -25,9 +25,9 @@ export function addUser(wanted: WantedUser, found: UserState): Script {
     [option('-u', wanted.uid), wanted.uid !== undefined && wanted.non_unique && '-o'],
     group === undefined ? namesakeExists && '-N' : ['-g', group],
     groups.length > 0 && ['-G', groups.join(',')],
-    [option('-c', wanted.comment), option('-s', wanted.shell), option('-Z', wanted.seuser), wanted.system && '-r'],
+    [option('-c', wanted.comment), option('-s', found.shell), option('-Z', wanted.seuser), wanted.system && '-r'],
     home !== undefined && ['-d', found.home.path],
-    create_home ? ['-m', option('-k', skeleton), loginDefault('UMASK', umask)] : '-M',
+    create_home ? ['-m', option('-k', skeleton && hostPath(skeleton)), loginDefault('UMASK', umask)] : '-M',
     [loginDefault('UID_MIN', wanted.uid_min), loginDefault('UID_MAX', wanted.uid_max)],
   ]
   const parent = create_home && home !== undefined && sh`mkdir -p "$(dirname ${found.home.path})" &&`
@@ -53,7 +53,7 @@ export function modifyUser(wanted: WantedUser, found: UserState, account: Accoun
     membershipFlags(wanted, found),
     option('-c', differing(wanted.comment, account.comment)),
     home !== undefined && ['-d', home, wanted.move_home && '-m'],
-    option('-s', differing(wanted.shell, account.shell)),
+    option('-s', differing(found.shell, account.shell)),
   ]}`
   return flags.text ? sh`usermod ${flags} ${wanted.name}` : undefined
 }
@@ -62,7 +62,7 @@ export function modifyUser(wanted: WantedUser, found: UserState, account: Accoun
 export function makeHome({ name, skeleton = '/etc/skel', umask }: WantedUser, home: string): Script {
   return sh`if [ ! -e ${home} ]; then
   mask=${umask ?? sh`$(awk '$1 == "UMASK" { print $2 }' /etc/login.defs)`}
-  mkdir -p ${home} && { [ ! -d ${skeleton} ] || cp -a ${`${skeleton}/.`} ${home}; } &&
+  mkdir -p ${home} && { [ ! -d ${hostPath(skeleton)} ] || cp -a ${hostPath(`${skeleton}/.`)} ${home}; } &&
     chmod "$(printf %o $((0777 & ~0\${mask:-22})))" ${home} && chown -hR "$(id -u ${name}):$(id -g ${name})" ${home}
 fi`
 }

@@ -2,7 +2,7 @@ import { splitAtCommas } from '../../../../core/lists.ts'
 import { type Arguments, boolean, integer, listOf, number, oneOf, path, refused, text } from '../../../sdk/params.ts'
 import { accountName } from './accounts.ts'
 
-const notOnLinux = () => refused('It has no meaning on Linux. Leave it out.')
+const notOnLinux = () => refused('It has no meaning on Linux. Leave it out.', false)
 
 export const userParams = {
   name: accountName().required().aliases('user'),
@@ -18,7 +18,7 @@ export const userParams = {
   home: path(),
   create_home: boolean().default(true).aliases('createhome'),
   move_home: boolean().default(false).describe('Move the files when `home` changes.'),
-  skeleton: text().describe('The folder that a new home is copied from.'),
+  skeleton: path().describe('The folder that a new home is copied from.'),
   umask: text().describe('Decides the mode of a new home.'),
   shell: path(),
   system: boolean().default(false).describe("Take a new user's id from the system range."),

@@ -30,6 +30,8 @@ export interface UserState {
   readonly groups: readonly Group[]
   /** The home that is wanted, else the one that the user has. */
   readonly home: { readonly path: string; readonly exists: boolean }
+  /** The one that is wanted, with `~` and `$VAR` expanded. */
+  readonly shell?: string | undefined
   readonly key?: UserKey | undefined
 }
 
@@ -43,7 +45,7 @@ const touchesShadow = (wanted: WantedUser) =>
   Object.entries(wanted).some(([name, value]) => /^(password|expires)/.test(name) && value !== undefined)
 
 export async function observeUser(host: Host, wanted: WantedUser): Promise<UserState> {
-  const { name, group, groups, home } = wanted
+  const { name, group, groups, home, shell } = wanted
   const found = await survey(host, {
     account: sh`entry=$(${findAccount(name)}); printf %s "$entry"`,
     shadow: touchesShadow(wanted) && sh`getent shadow -- ${name}`,
@@ -51,6 +53,7 @@ export async function observeUser(host: Host, wanted: WantedUser): Promise<UserS
     all: groups && sh`getent group`,
     home: sh`home=\${entry%:*}; home=${home === undefined ? sh`\${home##*:}` : hostPath(home)}
 printf %s "$home"; [ -e "$home" ]`,
+    shell: shell !== undefined && sh`printf %s ${hostPath(shell)}`,
     key:
       wanted.generate_ssh_key &&
       sh`key=${keyPath(wanted)}; ${KEY_EXISTS} && {
@@ -62,6 +65,7 @@ echo "$key"; [ -e "$key" ] && ssh-keygen -l -f "$key" || echo; cat "$key.pub"; [
     shadow: parseShadow(found.shadow.text),
     groups: rowsOf(found.named.text + found.all.text).flatMap((row) => parseGroup(row) ?? []),
     home: { path: found.home.text, exists: found.home.ok },
+    shell: shell && found.shell.text,
     key: file ? { file, fingerprint, publicKey, hasPrivateHalf: found.key.ok } : undefined,
   }
 }

@@ -12,20 +12,36 @@ const HYPERVISORS = [
   [/Parallels/, 'parallels'],
 ] as const
 
-function containerOf(seen: Seen): string | undefined {
-  if (seen.exists('/.dockerenv')) return 'docker'
-  return seen.exists('/run/.containerenv') ? 'podman' : seen.file('/run/systemd/container')
+const CONTROL_GROUPS = [
+  [/\/docker(\/|-[\da-f]+\.scope)/, 'docker'],
+  [/\/lxc\/|\/machine\.slice\/machine-lxc/, 'lxc'],
+  [/\/system\.slice\/containerd\.service/, 'containerd'],
+] as const
+
+/** All signs of a container. Roles compare the first with lists of names, so their order and spelling are Ansible's. */
+function containersOf(seen: Seen): string[] {
+  const cgroups = seen.file('/proc/1/cgroup') ?? ''
+  // Only root can read it.
+  const declared = /(?:^|\0)container=([^\0]+)/.exec(seen.file('/proc/1/environ') ?? '')?.[1]
+  return [
+    CONTROL_GROUPS.find(([pattern]) => pattern.test(cgroups))?.[1],
+    declared && (/^(lxc|podman)/.exec(declared)?.[0] ?? 'container'),
+    seen.file('/run/systemd/container'),
+    seen.exists('/.dockerenv') || seen.exists('/.dockerinit') ? 'docker' : undefined,
+  ].filter((name) => name !== undefined)
 }
 
 export const virtualization: Collector = {
   subsets: ['virtual', 'virtualization_type', 'virtualization_role'],
-  files: [`${DMI}/product_name`, `${DMI}/sys_vendor`, '/run/systemd/container'],
-  marks: ['/.dockerenv', '/run/.containerenv', '/dev/kvm', '/sys/module/kvm'],
+  files: [`${DMI}/product_name`, `${DMI}/sys_vendor`, '/run/systemd/container', '/proc/1/cgroup', '/proc/1/environ'],
+  marks: ['/.dockerenv', '/.dockerinit', '/dev/kvm', '/sys/module/kvm'],
   read(seen) {
     const firmware = `${seen.file(`${DMI}/product_name`)} ${seen.file(`${DMI}/sys_vendor`)}`
-    const container = containerOf(seen)
+    const containers = containersOf(seen)
     const hypervisor = HYPERVISORS.find(([pattern]) => pattern.test(firmware))?.[1]
-    const guest = [container, container && 'container', hypervisor].filter((name) => name !== undefined)
+    const guest = [...new Set([...containers, containers[0] && 'container', hypervisor])].filter(
+      (name) => name !== undefined,
+    )
     const host = seen.exists('/dev/kvm') || seen.exists('/sys/module/kvm') ? ['kvm'] : []
     return {
       virtualization_type: guest[0] ?? host[0] ?? 'NA',
