@@ -1,6 +1,7 @@
 // What the differential cases cannot show: where muster departs from Ansible, and what needs a stand-in program.
 import { describe, expect, it, vi } from 'vitest'
 import { holdsSecret } from '../../../src/secrets/secrets.ts'
+import { prepare as serveKeys } from '../../differential/cases/packages/apt-key.ts'
 import { canStartHosts } from '../../support/hosts.ts'
 import { useTasks } from './tasks.ts'
 
@@ -123,7 +124,10 @@ describe.skipIf(!(await canStartHosts()))('on a host', () => {
         `mkdir /srv/full /srv/failing; cd /srv/full; echo old | tee a all.tgz\n${program('/srv/failing/gzip', gzip)}`,
       )
       const args = { path: '/srv/full/a*', dest: '/srv/full/all.tgz', remove: true }
-      await expect(tasks.run('archive', args, withPath('/srv/failing'))).rejects.toThrow('No space left')
+      await expect(tasks.run('archive', args, withPath('/srv/failing'))).rejects.toMatchObject({
+        message: expect.stringContaining('No space left'),
+        fields: { archived: [] },
+      })
       expect(await shell('cd /srv/full; ls -A; cat all.tgz')).toBe('a\nall.tgz\nold\n')
     })
   })
@@ -172,6 +176,21 @@ ${program('/srv/slow/stat', 'exec sleep 600')}`)
           .size
       expect([await count({}), await count({ mount_binary: null })]).toEqual([1, 0])
     })
+  })
+
+  it("fetches a source's key on a host without curl", async () => {
+    const { vars, stop } = await serveKeys(fleet.hosts[0])
+    const source = (key: string) => ({ name: 'tea', uris: 'file:/a', suites: '/', signed_by: `${vars.server}/${key}` })
+    await shell('mv /usr/bin/curl /srv/curl')
+    try {
+      await expect(tasks.run('deb822_repository', source('none'))).rejects.toThrow(/could not download \S+ 404/)
+      const add = () => changes('deb822_repository', source('second.asc'))
+      expect([await add(), await add()]).toEqual([true, false])
+      expect(await shell('gpg --show-keys /etc/apt/keyrings/tea.asc')).toContain('127DE144B7572DC3')
+    } finally {
+      stop()
+      await shell('mv /srv/curl /usr/bin/curl')
+    }
   })
 
   it('puts a diversion back if dpkg refuses the one that would replace it', async () => {

@@ -1,11 +1,12 @@
 import { posix } from 'node:path'
 import { lines, sh } from '../../../connection/script.ts'
 import { MusterError, TaskFailure } from '../../../core/errors.ts'
+import type { Fields } from '../../../core/value.ts'
 import type { Host } from '../../sdk/host.ts'
 import { applyChange, type Change, hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, listOf, oneOf, path } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
-import { combine, unchanged } from '../shared/decisions.ts'
+import { combine, withFields } from '../shared/decisions.ts'
 import {
   attributeParams,
   changeThenDescribe,
@@ -56,7 +57,7 @@ const filesOf = (members: readonly Member[]) => members.filter(({ kind }) => kin
 const pathsOf = (entries: readonly { path: string }[]) => entries.map(({ path }) => path)
 
 /** The archive is made beside its place and then moved there, so an older one stays whole until then. */
-function write({ dest, file, packer, members }: Job, wanted: Wanted): Change {
+function write({ dest, file, packer, members }: Job, wanted: Wanted, outcome: Fields): Change {
   const { status: old, umask, missingFolders } = dest
   const settings = old ? (settingsFor(wanted, old, umask) ?? {}) : settingsForNew(wanted, 'file', umask)
   async function draftIn(host: Host, folder: string) {
@@ -68,7 +69,7 @@ function write({ dest, file, packer, members }: Job, wanted: Wanted): Change {
       setAttributes(draft, settings),
       sh`mv -f ${draft} ${file} || ${wanted.unsafe_writes && sh`cat <${draft} >${file} ||`} exit`,
     ])
-    return applyChange(host, changeThenDescribe(script, file))
+    return { ...(await applyChange(host, changeThenDescribe(script, file))), ...outcome }
   }
   return (host) => {
     if (missingFolders.length > 0)
@@ -167,20 +168,23 @@ export const createArchive = hostModule({
 
   decide(wanted, { job, spent, upToDate }) {
     const { dest, members, fields, isCompressed } = job
-    const result = (dest_state: string, archived: string[]) =>
-      unchanged({ ...fields, dest: dest.path, dest_state, archived })
-    if (spent) {
-      const kind = ARCHIVE_NAME.test(dest.path) || !isCompressed ? 'archive' : 'compress'
-      return combine(ensureAttributes(dest, wanted), result(dest.status ? kind : 'absent', []))
-    }
-    const [packed, removed] = [`pack ${members.length} entries into ${dest.path}`, 'remove what is in the archive']
-    const whole = fields.missing.length > 0 ? 'incomplete' : 'archive'
-    return combine(
-      upToDate
-        ? ensureAttributes(dest, wanted)
-        : { changes: [write(job, wanted)], fields: statusFields(dest.status), differences: [{ note: packed }] },
-      wanted.remove ? { changes: [removeArchived(job)], differences: [{ note: removed }] } : unchanged(),
-      result(isCompressed ? 'compress' : whole, pathsOf(members)),
-    )
+    const presentKind = ARCHIVE_NAME.test(dest.path) || !isCompressed ? 'archive' : 'compress'
+    const before = { ...fields, dest: dest.path, dest_state: dest.status ? presentKind : 'absent', archived: [] }
+    if (spent) return withFields(ensureAttributes(dest, wanted), before)
+
+    const archiveKind = fields.missing.length > 0 ? 'incomplete' : 'archive'
+    const outcome = { dest_state: isCompressed ? 'compress' : archiveKind, archived: pathsOf(members) }
+    const packing = upToDate
+      ? withFields(ensureAttributes(dest, wanted), { ...before, ...outcome })
+      : {
+          changes: [write(job, wanted, outcome)],
+          fields: { ...statusFields(dest.status), ...before },
+          differences: [{ note: `pack ${members.length} entries into ${dest.path}` }],
+        }
+    if (!wanted.remove) return packing
+    return combine(packing, {
+      changes: [removeArchived(job)],
+      differences: [{ note: 'remove what is in the archive' }],
+    })
   },
 })

@@ -1,19 +1,17 @@
 import { sh } from '../../../connection/script.ts'
 import { keepSecret } from '../../../secrets/secrets.ts'
-import type { Host } from '../../sdk/host.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, integer, listOf, oneOf, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { isUrl } from '../net/http/exchange.ts'
-import { download } from '../net/http/fetch-url.ts'
 import { combine, quietly, unchanged } from '../shared/decisions.ts'
 import { modeParam } from '../shared/file-attributes.ts'
 import { literalPath, observeFile } from '../shared/observe-path.ts'
-import { needs, survey } from '../shared/survey.ts'
+import { has, needs, survey } from '../shared/survey.ts'
 import { ensureAbsent, ensureContent } from '../shared/write-file.ts'
 import { fileStem, stanzaOf } from './apt/deb822.ts'
+import { downloadKey } from './apt/download-key.ts'
 import { SOURCES_FOLDER } from './apt/sources.ts'
-import { requireKeys } from './keys/openpgp.ts'
 
 const KEYS_FOLDER = '/etc/apt/keyrings'
 
@@ -61,19 +59,12 @@ function requireAddress(wanted: Wanted): void {
   }
 }
 
-async function downloadKey(host: Host, url: string) {
-  const content = await download(host, url)
-  requireKeys(content, url)
-  // apt tells an armored key from a binary one by the file's extension.
-  return { content, armored: content.includes('-----BEGIN PGP PUBLIC KEY BLOCK-----') }
-}
-
 export const deb822Repository = hostModule({
   name: 'deb822_repository',
   summary: 'Add or remove a source of packages for apt, as a `.sources` file.',
   notes: [
     "It does not update apt's cache.",
-    `A key at a URL is fetched by the host on every run, and kept in ${KEYS_FOLDER}.`,
+    `A key at a URL is fetched by the host on every run, with curl or else with apt, and kept in ${KEYS_FOLDER}.`,
     'Unlike Ansible, it refuses a download that is no OpenPGP key, and an enabled source without `uris` or `suites`.',
   ],
   params,
@@ -83,16 +74,18 @@ export const deb822Repository = hostModule({
     if (state === 'present') requireAddress(wanted)
     for (const uri of uris) keepSecret(/:\/\/[^/:@]*:([^/]+)@/.exec(uri)?.[1] ?? '')
     const read = (folder: string, extension: string) => observeFile(host, `${folder}/${fileStem(name)}.${extension}`)
-    const [file, armoredKey, binaryKey, { keyring }] = await Promise.all([
+    const [file, armoredKey, binaryKey, { keyring, curl }] = await Promise.all([
       read(SOURCES_FOLDER, 'sources'),
       read(KEYS_FOLDER, 'asc'),
       read(KEYS_FOLDER, 'gpg'),
       survey(host, {
         program: needs('apt-get', 'This module is for Debian and Ubuntu.'),
+        curl: has('curl'),
         keyring: sh`[ -f ${literalPath(signed_by)} ]`,
       }),
     ])
-    const offered = state === 'present' && isUrl(signed_by) ? await downloadKey(host, signed_by.trim()) : undefined
+    const offered =
+      state === 'present' && isUrl(signed_by) ? await downloadKey(host, signed_by.trim(), curl.ok) : undefined
     return { file, armoredKey, binaryKey, offered, signedByFile: keyring.ok }
   },
 

@@ -35,14 +35,14 @@ const params = {
 }
 type Wanted = Arguments<typeof params>
 
-// A process that waits for a dead file server heeds no other signal.
-const KILLED = 137
+/** The statuses of coreutils' `timeout` and of busybox's. */
+const TIMED_OUT = [124, 143]
 
 /** Runs a command within the task's time limit. If that passes and may be forgiven, there is no answer. */
 async function withinLimit(host: Host, { timeout, on_timeout }: Wanted, command: Script, subject: string) {
-  const limit = timeout !== undefined && ['timeout', '-s', 'KILL', timeout]
+  const limit = timeout !== undefined && ['timeout', timeout]
   const completed = await host.run(lines([SYSTEM_PATH, sh`${limit} ${command}`]))
-  if (!limit || completed.status !== KILLED) return completed
+  if (!limit || !TIMED_OUT.includes(completed.status)) return completed
   const message = `${subject} gave no answer within ${timeout} s`
   if (on_timeout === 'error') throw new MusterError(message, { hint: 'To go on without it, add on_timeout: warn.' })
   if (on_timeout === 'warn') host.warn(message)

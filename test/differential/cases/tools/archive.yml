@@ -3,7 +3,7 @@ causes:
   no sources: no source paths
   inside the source: contained in
 differs:
-  archived: muster sorts it, has a zip's folders in it, and fills it in check mode too.
+  archived: muster sorts it, and has a zip's folders in it.
   expanded_paths: muster sorts it.
 tasks:
   - shell: |
@@ -13,8 +13,6 @@ tasks:
   - name: packs a folder
     archive: {path: "{{ dir }}/tree", dest: /srv/out/tree.tgz, mode: "0640", group: admin}
     thorough: true
-    differs:
-      dest_state: In check mode, muster gives the state to come.
   - name: packs a folder's contents, but for some
     archive: {path: "{{ dir }}/tree/", dest: /srv/out/contents.tar, format: tar, exclusion_patterns: ["*.log", empty]}
   - name: packs what a pattern matches
