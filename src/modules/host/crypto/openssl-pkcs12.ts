@@ -17,6 +17,7 @@ import {
   privately,
   remove,
   replace,
+  secretContent,
   summaryDifference,
   withDraft,
 } from './output-file.ts'
@@ -122,7 +123,7 @@ openssl pkcs12 -export -in ${parts} -out ${bundle} -passout ${PASSPHRASE} ${opti
     outputOf(made, `make ${file.path}`)
     const { content } = await observePath(host, draft, { literal: true, content: args.return_content })
     const written = await replace(host, file, { hostFile: draft }, privately(args, file, USUAL_MODE))
-    return { ...written, pkcs12: content?.toString('base64') }
+    return { ...written, pkcs12: content && secretContent(content, 'base64') }
   })
 }
 
@@ -152,7 +153,7 @@ export const opensslPkcs12 = hostModule({
 
   decide(args, { file, inputs, old }) {
     const { friendly_name: name, privatekey_path } = args
-    const pkcs12 = args.return_content ? (file.content?.toString('base64') ?? null) : undefined
+    const pkcs12 = args.return_content ? secretContent(file.content, 'base64') : undefined
     const about = { filename: file.path, privatekey_path, pkcs12 }
     if (!inputs) return remove(file, args, about)
     const fields = { ...about, mode: octal(privately(args, file, USUAL_MODE).mode) }

@@ -1,6 +1,6 @@
 import { sh } from '../../../connection/script.ts'
 import { type MusterError, TaskFailure } from '../../../core/errors.ts'
-import type { Fields } from '../../../core/value.ts'
+import { maskAlso } from '../../../secrets/secrets.ts'
 import type { Host } from '../../sdk/host.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { boolean, path, text } from '../../sdk/params.ts'
@@ -10,7 +10,7 @@ import { outputOf, type PrivateKey, passphraseParam, readKey, runWithKey, unread
 import { decode, decodeFile, integerOf, partsOf, required, unsigned } from './x509/der.ts'
 import { fingerprints, publicPem } from './x509/public-key.ts'
 
-async function privateData(host: Host, { source, publicKey: { type } }: PrivateKey): Promise<Fields> {
+async function privateData(host: Host, { source, publicKey: { type } }: PrivateKey): Promise<Record<string, bigint>> {
   if (type !== 'RSA' && type !== 'DSA' && type !== 'ECC') return {}
   const pkcs8 = outputOf(await runWithKey(host, source, sh`pkey`), `read ${placeOf(source)}`)
   const key = decode(required(partsOf(decodeFile(pkcs8, 'PRIVATE KEY'))[2]).body)
@@ -64,6 +64,7 @@ export const opensslPrivatekeyInfo = hostModule({
       public_data: publicKey.data,
       private_data: args.return_private_key_data ? await privateData(host, key) : undefined,
     }
+    for (const number of Object.values(fields.private_data ?? {})) maskAlso(`${number}`, { kind: 'credential' })
     if (fields.key_is_consistent !== false) return { fields }
     throw new TaskFailure(`the key in ${placeOf(source)} is not consistent`, fields, { hint: 'Replace it.' })
   },

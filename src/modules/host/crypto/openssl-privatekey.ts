@@ -14,6 +14,7 @@ import {
   privately,
   remove,
   replace,
+  secretContent,
   summaryDifference,
   withDraft,
 } from './output-file.ts'
@@ -86,12 +87,9 @@ function saving(args: Args, print: Script, draft: string): Script {
   return sh`key=$(${print}) || exit; umask 077; printf '%s\n' "$key" | openssl pkey ${convert} >${literalPath(draft)}`
 }
 
-const contentOf = (content: Buffer | undefined, { format }: PrivateKey) =>
-  content?.toString(format === 'raw' ? 'base64' : 'utf8') ?? null
-
 const keyFields = ({ return_content }: Args, key: PrivateKey | undefined, content: Buffer | undefined): Fields => ({
   fingerprint: key ? fingerprints(key.publicKey.bytes) : null,
-  privatekey: return_content ? (key ? contentOf(content, key) : null) : undefined,
+  privatekey: return_content ? secretContent(key && content, key?.format === 'raw' ? 'base64' : 'utf8') : undefined,
 })
 
 /** Makes a key, or converts `old`. The file is replaced only once the new one has been read back. */

@@ -4,6 +4,7 @@ import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Difference } from '../../../core/events.ts'
 import type { Fields } from '../../../core/value.ts'
+import { keepSecret } from '../../../secrets/secrets.ts'
 import type { Host } from '../../sdk/host.ts'
 import { applyChange, type Decision } from '../../sdk/host-module.ts'
 import { boolean, oneOf, path, refused } from '../../sdk/params.ts'
@@ -85,6 +86,13 @@ export function withDraft<T>(host: Host, found: FoundPath, options: WriteOptions
 export function privately(options: WriteOptions, { umask }: FoundPath, usual: number): WriteOptions & { mode: number } {
   const { mode = usual } = options
   return { ...options, mode: typeof mode === 'number' ? mode : mode({ mode: usual, directory: false, umask }) }
+}
+
+/** A private file's content for the result, which is masked wherever it would be printed. */
+export function secretContent(content: Buffer | undefined, encoding: 'utf8' | 'base64'): string | null {
+  const text = content?.toString(encoding)
+  if (text) keepSecret(text)
+  return text ?? null
 }
 
 export type Summary = Readonly<Record<string, string | number | undefined>>

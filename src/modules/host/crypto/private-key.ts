@@ -62,13 +62,16 @@ function rawPrefix(type: KeyType, length: number): Buffer {
 
 const wordOf = ({ path = '', literal }: KeySource) => (literal ? literalPath(path) : hostPath(path))
 
+/** OpenSSL 1.1.1 finds no key behind one. */
+const DROP_BYTE_ORDER_MARK = sh`LC_ALL=C sed ${'1s/^\uFEFF//'}`
+
 /** Defines `stored`, which prints the key as it is kept, and `pkey`, which is `openssl pkey` on it. */
 function defineKey(source: KeySource): Script {
   const { rawType } = source
   const length = rawType && RAW_BYTES[rawType]
   return lines([
     source.path ? sh`stored() { cat <${wordOf(source)}; }` : sh`text=$(cat); stored() { printf '%s\n' "$text"; }`,
-    sh`pkey() { stored | openssl pkey -passin ${PASSPHRASE} "$@"; }`,
+    sh`pkey() { stored | ${DROP_BYTE_ORDER_MARK} | openssl pkey -passin ${PASSPHRASE} "$@"; }`,
     rawType &&
       length !== undefined &&
       sh`if [ $(stored | wc -c) -eq ${length} ]; then

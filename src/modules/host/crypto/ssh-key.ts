@@ -41,6 +41,8 @@ const NEEDS_KEYGEN = lines([needs('ssh-keygen', "Install OpenSSH's client in an 
 /** With no terminal and no display, ssh-keygen takes passphrases from its input. */
 const ASKING_INPUT = sh`DISPLAY= WAYLAND_DISPLAY= SSH_ASKPASS_REQUIRE=never ssh-keygen`
 
+const PROMPTS = /Enter (same )?passphrase[^\n]*?: /g
+
 const TOO_OPEN = 'bad permissions'
 
 /** What ssh-keygen says of a file that it has read, and that is no key with this passphrase. */
@@ -64,8 +66,7 @@ case $said in *${TOO_OPEN}*) cat <${file} | ssh-keygen -y -P '' -f /dev/stdin 2>
   )
   if (!present.text) return 'missing'
   if (passphrase && parsePublicLine(plain.text)) return 'unreadable'
-  // An old ssh-keygen leaves its prompt before the key.
-  const said = passphrase ? locked.text.replace(/^Enter passphrase[^\n]*?: /, '') : plain.text
+  const said = passphrase ? locked.text.replace(PROMPTS, '') : plain.text
   const line = parsePublicLine(said)
   if (!line) {
     const reason = said.trim().split('\n').at(-1) ?? ''
@@ -93,5 +94,5 @@ export async function makeSshKey(host: Host, file: Script, { type, size, format,
   const options = [option('-t', type), option('-b', size), option('-C', comment), FORMAT_OPTIONS[format]]
   const script = sh`${ASKING_INPUT} -q ${options} ${passphrase === undefined && ['-N', '']} -f ${file}`
   const made = await host.run(lines([NEEDS_KEYGEN, script]), { stdin: passphrase && `${passphrase}\n`.repeat(2) })
-  if (made.status !== 0) throw failureOf(made)
+  if (made.status !== 0) throw failureOf(made, made.stderr.toString().replace(PROMPTS, '').trim() || undefined)
 }

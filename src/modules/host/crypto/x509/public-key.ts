@@ -5,6 +5,7 @@ import {
   decode,
   type Element,
   integerOf,
+  Malformed,
   oidOf,
   partsOf,
   required,
@@ -67,11 +68,18 @@ export const bitLength = (number: bigint): number => number.toString(2).length
 export const resultNumber = (number: bigint): number | bigint =>
   Number.isSafeInteger(Number(number)) ? Number(number) : number
 
+function uncompressed(point: Buffer, curve: string): Buffer {
+  try {
+    return Buffer.from(ECDH.convertKey(point, opensslCurve(curve)))
+  } catch {
+    throw new Malformed()
+  }
+}
+
 function pointData(parameters: Element | undefined, point: Buffer): PublicKey['data'] {
   const curve = keysOf(CURVES).find((name) => parameters?.tag === TAG.oid && CURVES[name] === oidOf(parameters))
   if (!curve) return {}
-  const UNCOMPRESSED = 4
-  const whole = point[0] === UNCOMPRESSED ? point : Buffer.from(ECDH.convertKey(point, opensslCurve(curve)))
+  const whole = uncompressed(point, curve)
   const middle = (whole.length + 1) / 2
   const [x, y] = [unsigned(whole.subarray(1, middle)), unsigned(whole.subarray(middle))]
   return { curve, x, y, exponent_size: Number(/\d{3}/.exec(curve)) }

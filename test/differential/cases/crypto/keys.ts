@@ -1,0 +1,1 @@
+export { host, prepare } from './known-keys.ts'
