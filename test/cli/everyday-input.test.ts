@@ -69,6 +69,11 @@ describe.concurrent('muster run', () => {
     expect(stderr).toMatch(/h3 has no "said".*serial.*collect\('said'\)/)
   })
 
+  test('stops a file that includes itself at the limit', async ({ expect }) => {
+    const project = localProject([playOf('h1', [{ include_tasks: 't.yml' }])], { 't.yml': '- include_tasks: t.yml' })
+    expect((await project.run()).stderr).toContain('nested deeper than the limit of 1000')
+  })
+
   test('runs what only old releases took', async ({ expect }) => {
     const tasks = [
       { include: 'outer.yml size={{ size }}-x' },

@@ -64,6 +64,11 @@ export class Param<T> {
     return this.#with({ description })
   }
 
+  /** Empty text counts as not given, for a parameter that roles fill with `default('')`. */
+  unsetIfEmpty(): Param<T | undefined> {
+    return new Param(this.declaration, (value, name) => (value === '' ? undefined : this.read(value, name)))
+  }
+
   /** Parses further. `convert` may throw a `MusterError` that says what is wrong with the value. */
   map<U>(convert: (value: Exclude<T, undefined>, name: string) => U): Param<U | Extract<T, undefined>> {
     return new Param(this.declaration, (value, name) => convert(this.read(value, name) as Exclude<T, undefined>, name))

@@ -8,12 +8,15 @@ import { hasId, type PublicKey, parseKeyId, requireKeys } from './keys/openpgp.t
 import { readSource } from './source.ts'
 
 const params = {
-  id: text().map(parseKeyId).describe("The key's fingerprint, or the end of it. It saves the download on later runs."),
-  url: text(),
-  data: text().describe('The armored key itself.'),
-  file: path().describe('A key file on the host.'),
-  keyserver: text().describe('Where to look `id` up.'),
-  keyring: path().describe('The keyring to use, instead of those that apt trusts.'),
+  id: text()
+    .map(parseKeyId)
+    .unsetIfEmpty()
+    .describe("The key's fingerprint, or the end of it. It saves the download on later runs."),
+  url: text().unsetIfEmpty(),
+  data: text().unsetIfEmpty().describe('The armored key itself.'),
+  file: path().unsetIfEmpty().describe('A key file on the host.'),
+  keyserver: text().unsetIfEmpty().describe('Where to look `id` up.'),
+  keyring: path().unsetIfEmpty().describe('The keyring to use, instead of those that apt trusts.'),
   state: oneOf('present', 'absent').default('present'),
   validate_certs: boolean().default(true),
 }

@@ -7,14 +7,14 @@ import { needs, survey } from '../shared/survey.ts'
 
 const params = {
   name: text().describe('Without it, what package.json asks for.'),
-  version: text(),
+  version: text().unsetIfEmpty(),
   path: path().describe("The project's folder."),
   global: boolean().default(false),
   state: oneOf('present', 'absent', 'latest').default('present'),
   ci: boolean().default(false).describe('Run `npm ci`, which is always a change.'),
   production: boolean().default(false),
-  registry: text(),
-  executable: path(),
+  registry: text().unsetIfEmpty(),
+  executable: path().unsetIfEmpty(),
   ignore_scripts: boolean().default(false),
   unsafe_perm: boolean().default(false),
   no_optional: boolean().default(false),

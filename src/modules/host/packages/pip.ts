@@ -10,17 +10,17 @@ import { isInstalled, parseFrozen, rejoin, withVersion } from './python/requirem
 
 const params = {
   name: listOf(text()).map(rejoin).describe('Such as `flask`, `flask>=3,<4`, a path or a URL.'),
-  version: text(),
-  requirements: path().describe('A requirements file on the host.'),
+  version: text().unsetIfEmpty(),
+  requirements: path().unsetIfEmpty().describe('A requirements file on the host.'),
   state: oneOf('present', 'absent', 'latest', 'forcereinstall').default('present'),
-  virtualenv: path().describe('It is made if it is not there.'),
+  virtualenv: path().unsetIfEmpty().describe('It is made if it is not there.'),
   virtualenv_command: path().default('virtualenv').describe('Such as `python3 -m venv`.'),
-  virtualenv_python: text(),
+  virtualenv_python: text().unsetIfEmpty(),
   virtualenv_site_packages: boolean().default(false),
-  executable: path().describe('The pip to use.'),
+  executable: path().unsetIfEmpty().describe('The pip to use.'),
   extra_args: text().default(''),
   editable: boolean().default(false),
-  chdir: path(),
+  chdir: path().unsetIfEmpty(),
   umask: text().map((mask, name) => {
     if (/^[0-7]{1,4}$/.test(mask)) return mask
     throw new ParameterError(name, 'umask must be an octal number in quotes, such as "0022"')

@@ -26,7 +26,9 @@ export const service = hostModule({
     state: oneOf(...STATES).oldChoices({ running: 'started' }),
     enabled: boolean().describe('Start it at boot.'),
     use: oneOf('auto', 'systemd', 'systemd_service', 'sysvinit', 'service').default('auto'),
-    pattern: text().describe('For an init script with no `status`: text in the command line of its process.'),
+    pattern: text()
+      .unsetIfEmpty()
+      .describe('For an init script with no `status`: text in the command line of its process.'),
     sleep: integer().describe('For an init script: seconds between the stop and the start of a restart.'),
     arguments: text().default('').aliases('args').describe('For an init script: more arguments.'),
     daemon_reload: boolean().aliases('daemon-reload').describe('For systemd: reload it first. That is not a change.'),

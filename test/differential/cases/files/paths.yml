@@ -45,6 +45,7 @@ tasks:
     thorough: true
     differs:
       stderr*: muster keeps useradd's remarks only if it fails.
+  - command: chmod 755 {{ dir }}/guest
   - name: expands what is mounted
     mount: {path: /data, src: $HERE/disk, fstype: ext4, state: present, fstab: "{{ dir }}/fstab"}
     environment: {HERE: "{{ dir }}"}

@@ -27,6 +27,8 @@ tasks:
   - name: copies within the host
     synchronize: {src: "{{ dir }}/pushed here/source/sub/", dest: "{{ dir }}/within"}
     delegate_to: "{{ inventory_hostname }}"
+  - name: takes the port that the host has anyway
+    synchronize: {src: source/top.txt, dest: "{{ dir }}/same port", dest_port: "{{ ansible_port | default(22) }}", owner: false, group: false}
   - name: fails for a missing source
     synchronize: {src: /nowhere/, dest: "{{ dir }}/none"}
     fails: {missing path: /nowhere}

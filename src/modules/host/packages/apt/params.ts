@@ -10,7 +10,7 @@ export const retryParams = {
 export const aptParams = {
   name: packageNames().aliases('package', 'pkg').describe('Such as `nginx`, `nginx=1.22*`, `nginx>=1.22` or `php8*`.'),
   state: oneOf('present', 'absent', 'latest', 'build-dep', 'fixed').default('present').oldChoices(OLD_STATES),
-  deb: path().describe("A .deb file's path on the host, or its URL."),
+  deb: path().unsetIfEmpty().describe("A .deb file's path on the host, or its URL."),
   upgrade: oneOf('no', 'yes', 'safe', 'full', 'dist').default('no').describe('Upgrade every package.'),
   update_cache: boolean().aliases('update-cache').describe('Fetch the package lists first.'),
   cache_valid_time: integer().default(0).describe('Fetch the lists only if they are older than this many seconds.'),
