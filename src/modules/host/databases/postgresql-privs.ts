@@ -1,22 +1,10 @@
 import type { Host } from '../../sdk/host.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean } from '../../sdk/params.ts'
-import { accessLists } from './postgresql/access-lists.ts'
-import {
-  asJson,
-  CLIENT_NOTE,
-  COLLECTIONS,
-  databaseParam,
-  execute,
-  jsonRows,
-  loginParams,
-  runScript,
-  scriptOf,
-} from './postgresql/client.ts'
+import { rehearse } from './postgresql/access-lists.ts'
+import { CLIENT_NOTE, COLLECTIONS, databaseParam, execute, loginParams, scriptOf } from './postgresql/client.ts'
 import { grantParams, grantStatements, isImplicitRole } from './postgresql/grants.ts'
 import { existingRoles, readMemberships } from './postgresql/roles.ts'
-import { sql } from './postgresql/sql.ts'
-import type { Sql } from './sql.ts'
 
 const params = {
   ...grantParams,
@@ -32,17 +20,6 @@ async function rolesFor(host: Host, wanted: Wanted): Promise<string[]> {
   if (wanted.fail_on_role) return wanted.roles
   const found = await readMemberships(host, wanted, wanted.roles)
   return existingRoles(host, wanted, 'roles', (name) => isImplicitRole(name) || found.has(name))
-}
-
-/** Only the server knows what a grant comes to, so it is tried and rolled back. Gives the access lists that differ. */
-async function rehearse(host: Host, wanted: Wanted, statements: readonly Sql[]) {
-  const look = asJson(sql`SELECT ARRAY(${accessLists(wanted)}) AS lines`)
-  const script = scriptOf([sql`BEGIN ISOLATION LEVEL REPEATABLE READ`, look, ...statements, look, sql`ROLLBACK`])
-  const looks = jsonRows<{ lines: string[] }>(await runScript(host, wanted, script))
-  const [before = new Set<string>(), after = new Set<string>()] = looks.map(({ lines }) => new Set(lines))
-  const onlyIn = (one: Set<string>, other: Set<string>) =>
-    [...one].flatMap((line) => (other.has(line) ? [] : `${line}\n`)).join('')
-  return { before: onlyIn(before, after), after: onlyIn(after, before) }
 }
 
 export const postgresqlPrivs = hostModule({

@@ -1,7 +1,7 @@
 import { TaskFailure } from '../../../core/errors.ts'
 import { splitAtCommas } from '../../../core/lists.ts'
 import { applyChanges, type Change, type Decision, hostModule } from '../../sdk/host-module.ts'
-import { type Arguments, boolean, dictionary, integer, oneOf, refused, text } from '../../sdk/params.ts'
+import { type Arguments, boolean, dictionary, integer, listOf, oneOf, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import {
   asJson,
@@ -17,6 +17,7 @@ import {
 import { isHash, isStored } from './postgresql/passwords.ts'
 import { settingChanges } from './postgresql/role-settings.ts'
 import { checkName, commentChange, identifier, sql, words } from './postgresql/sql.ts'
+import { dueGrants } from './postgresql/user-grants.ts'
 import { Sql } from './sql.ts'
 
 /** Each flag's column in pg_roles. */
@@ -61,8 +62,8 @@ const params = {
   fail_on_user: boolean().default(true).aliases('fail_on_role').describe('Fail if the role cannot be removed.'),
   login_db: databaseParam(),
   ...loginParams,
-  priv: refused('Grant privileges with postgresql_privs.'),
-  groups: refused('Use postgresql_membership.'),
+  priv: optionalText().describe('The old way to grant, on `db` and its tables: `CONNECT/products:SELECT,INSERT`.'),
+  groups: listOf(text()).default([]).describe('The old way to make it a member of these roles.'),
 }
 type Wanted = Arguments<typeof params>
 
@@ -101,9 +102,9 @@ function statementsFor(wanted: Wanted, found: Role | undefined, password: Sql | 
   ]
 }
 
-function ensure(wanted: Wanted, found: Role | undefined): Decision {
+function ensure(wanted: Wanted, found: Role | undefined, grants: readonly Sql[]): Decision {
   const { name: user, password = '', encrypted } = wanted
-  const using = (value?: Sql) => statementsFor(wanted, found, value)
+  const using = (value?: Sql) => [...statementsFor(wanted, found, value), ...grants]
   if (!needsPassword(wanted, found)) return decisionTo(wanted, using(), { user })
   if (password === '') return decisionTo(wanted, using(sql`NULL`), { user })
   if (!encrypted && !isHash(password)) {
@@ -112,9 +113,9 @@ function ensure(wanted: Wanted, found: Role | undefined): Decision {
   return decisionTo(wanted, using(sql`${password}`), { user }, using(sql`'********'`))
 }
 
-function removal(wanted: Wanted): Decision {
+function removal(wanted: Wanted, revocations: readonly Sql[]): Decision {
   const drop = sql`DROP USER ${identifier(wanted.name)}`
-  const decision = decisionTo(wanted, [drop], { user: wanted.name, user_removed: true })
+  const decision = decisionTo(wanted, [...revocations, drop], { user: wanted.name, user_removed: true })
   const attempt: Change = (host) =>
     applyChanges(host, decision.changes).catch((error) => {
       if (!(error instanceof TaskFailure)) throw error
@@ -148,11 +149,12 @@ export const postgresqlUser = hostModule({
     // Even to name pg_authid is an error for a login that may not read it, so the server picks the query.
     const withPassword = read(sql`, (SELECT rolpassword FROM pg_authid WHERE oid = r.oid) AS password`)
     const pick = sql`SELECT CASE WHEN has_table_privilege('pg_authid', 'SELECT') THEN ${withPassword} ELSE ${read()} END`
-    return jsonRows<Role>(await runScript(host, wanted, `${pick.text} \\gexec\n`))[0]
+    const [found] = jsonRows<Role>(await runScript(host, wanted, `${pick.text} \\gexec\n`))
+    return { found, grants: await dueGrants(host, wanted, found !== undefined) }
   },
 
-  decide(wanted, found) {
-    if (wanted.state === 'present') return ensure(wanted, found)
-    return found ? removal(wanted) : decisionTo(wanted, [], { user: wanted.name })
+  decide(wanted, { found, grants }) {
+    if (wanted.state === 'present') return ensure(wanted, found, grants)
+    return found ? removal(wanted, grants) : decisionTo(wanted, [], { user: wanted.name })
   },
 })

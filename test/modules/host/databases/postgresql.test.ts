@@ -40,6 +40,20 @@ describe.skipIf(!(await canStartHosts()))('on a real PostgreSQL', () => {
     expect(await rowsOf({ ...login, query })).toEqual([{ name, db: name, note: comment }])
   })
 
+  it('grants by the old priv and groups of a user, once', async () => {
+    await psql('CREATE DATABASE olden; CREATE ROLE staff;\n\\c olden\nCREATE TABLE products (id int)')
+    const user = { name: 'clerk', db: 'olden', priv: 'CREATE/products:SELECT,INSERT', groups: ['staff'] }
+    for (const changed of [true, false]) expect(await run('user', user)).toMatchObject({ changed })
+    const query = `SELECT has_database_privilege('clerk', 'olden', 'CREATE') AS db, pg_has_role('clerk', 'staff', 'MEMBER') AS staff,
+      has_table_privilege('clerk', 'products', 'INSERT') AS insert, has_table_privilege('clerk', 'products', 'DELETE') AS delete`
+    expect(await rowsOf({ db: 'olden', query })).toEqual([{ db: true, staff: true, insert: true, delete: false }])
+    expect(await run('user', { ...user, priv: 'products:DELETE' })).toMatchObject({ changed: true })
+    await expect(run('user', { ...user, priv: 'SELCT' })).rejects.toThrow('invalid privilege: SELCT')
+    expect(await run('user', { ...user, priv: 'ALL/products:ALL', state: 'absent' })).toMatchObject({
+      user_removed: true,
+    })
+  })
+
   it('gives back the arguments of a query as they were', async () => {
     const text = fc.array(fc.constantFrom(...pieces, 'NULL', '{', ',', '(1 row)\n')).map((parts) => parts.join(''))
     const texts = fc.sample(text, { seed: 7, numRuns: 60 })

@@ -1,4 +1,6 @@
+import type { Host } from '../../../sdk/host.ts'
 import type { Sql } from '../sql.ts'
+import { asJson, jsonRows, type Login, runScript, scriptOf } from './client.ts'
 import { type Grant, schemaOf } from './grants.ts'
 import { sql } from './sql.ts'
 
@@ -26,10 +28,21 @@ const CATALOGS = {
 }
 
 /** A query for who may do what with the objects that a grant could touch, as one `line` for each. */
-export function accessLists(grant: Grant): Sql {
+function accessLists(grant: Grant): Sql {
   const schema = schemaOf(grant)
   const isInSchema = sql`place IN (0, (SELECT oid FROM pg_namespace WHERE nspname = ${schema}))`
   return sql`SELECT name || ': ' || array_to_string(ARRAY(SELECT unnest(list)::text ORDER BY 1), ' ') AS line
     FROM (${CATALOGS[grant.type]}) AS objects (name, list, place)
     WHERE list IS NOT NULL ${schema !== undefined && sql`AND ${isInSchema}`} ORDER BY 1`
+}
+
+/** Only the server knows what a grant comes to, so it is tried and rolled back. Gives the access lists that differ. */
+export async function rehearse(host: Host, wanted: Grant & Login, statements: readonly Sql[]) {
+  const look = asJson(sql`SELECT ARRAY(${accessLists(wanted)}) AS lines`)
+  const script = scriptOf([sql`BEGIN ISOLATION LEVEL REPEATABLE READ`, look, ...statements, look, sql`ROLLBACK`])
+  const looks = jsonRows<{ lines: string[] }>(await runScript(host, wanted, script))
+  const [before = new Set<string>(), after = new Set<string>()] = looks.map(({ lines }) => new Set(lines))
+  const onlyIn = (one: Set<string>, other: Set<string>) =>
+    [...one].flatMap((line) => (other.has(line) ? [] : `${line}\n`)).join('')
+  return { before: onlyIn(before, after), after: onlyIn(after, before) }
 }
