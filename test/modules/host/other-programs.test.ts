@@ -32,6 +32,14 @@ describe.skipIf(!(await canStartHosts('Debian 13')))('on Debian 13', async () =>
     expect(await playOn(fleet, tasks)).toContain('changed=0')
   })
 
+  test("unarchive does not take a zip archive's name for a pattern", async () => {
+    const [host] = fleet.hosts
+    await host.run(`mkdir -p /srv/odd/out; cd /srv/odd; echo right >a; echo wrong >b
+      zip -q a.zip a; mv a.zip 'v[1]*.zip'; zip -q v1x.zip b`)
+    await playOn(fleet, [{ unarchive: { src: '/srv/odd/v[1]*.zip', dest: '/srv/odd/out', remote_src: true } }])
+    expect(await host.run('cat /srv/odd/out/*')).toBe('right\n')
+  })
+
   test("unarchive uses the tar and unzip that are built into busybox's shell", async () => {
     const [host] = fleet.hosts
     await host.run(`mkdir -p /srv/in /srv/tar /srv/zip; cd /srv; echo hello >in/file; tar czf a.tgz in; zip -qr a.zip in

@@ -47,8 +47,9 @@ tar -t "$@" ${selection} ${members}`
 }
 
 function zip(file: string, { exclude, include, keep_newer, extra_opts }: Options): Archive {
-  // unzip takes the archive's own name for a pattern.
-  const selection = [file.replace(/[*?[\\]/g, '\\$&'), include, exclude.length > 0 && ['-x', exclude]]
+  // unzip takes the archive's own name for a pattern, which no backslash escapes.
+  const named = /[*?[\\]/.test(file) ? sh`/dev/fd/3 3<${file}` : file
+  const selection = [named, include, exclude.length > 0 && ['-x', exclude]]
   const unpack = (folder: string) =>
     sh`unzip -o ${keep_newer && '-u'} ${extra_opts} ${selection} -d ${literalPath(folder)}`
   // busybox's has no -Z, and puts a size, a date and a time before each name.
