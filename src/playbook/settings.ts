@@ -85,8 +85,11 @@ function readEnvironment(item: Field, context: Context): Raw {
 
 function readModuleDefaults(field: Field | undefined, context: Context): Map<string, Raw> {
   const defaults = readEach(context, itemsOf(field), (item) => new Entry(item, 'module_defaults').left())
+  // group/amazon.aws.aws is group/aws, and group/community.mysql.all is group/mysql.
   const ownName = (name: string) =>
-    name.startsWith('group/') ? name.replace(/\/.*\./, '/') : (context.modules(name)?.name ?? name)
+    name.startsWith('group/')
+      ? name.replace(/\.all$/, '').replace(/\/.*\./, '/')
+      : (context.modules(name)?.name ?? name)
   return new Map(defaults.map(({ name, value }) => [ownName(name), value ?? new Map()]))
 }
 

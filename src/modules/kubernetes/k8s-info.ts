@@ -5,6 +5,7 @@ import { accessParams, queryParams } from './params.ts'
 export const k8sInfo = defineModule({
   name: 'k8s_info',
   aliases: ['k8s_facts'],
+  defaultsGroup: 'k8s',
   collections: ['kubernetes.core', 'community.kubernetes', 'ansible.builtin'],
   summary: 'List Kubernetes objects of any kind.',
   notes: [

@@ -13,4 +13,4 @@ export const containerModules: readonly Module[] = [
   dockerLogin,
   dockerNetwork,
   dockerVolume,
-]
+].map((module) => ({ ...module, defaultsGroup: 'docker' }))

@@ -31,4 +31,4 @@ export const databaseModules: readonly Module[] = [
   postgresqlSchema,
   postgresqlSet,
   postgresqlUser,
-]
+].map((module) => ({ ...module, defaultsGroup: module.name.replace(/_.*/, '') }))
