@@ -21,6 +21,11 @@ it('counts the check of valid arguments as a task', async () => {
   expect(recap(stdout).localhost).toMatchObject({ ok: 2, failed: 0 })
 })
 
+it('takes a boolean for a number, as Ansible does', async () => {
+  const { exit, output } = await run('roles: [{role: web, size: true}]')
+  expect(exit, output).toBe(0)
+})
+
 it('names every bad argument before the role starts', async () => {
   const { exit, output } = await run('vars: {colour: green, sites: [{}]}, roles: [{role: web, size: big, extra: 1}]')
   expect(exit).toBe(2)

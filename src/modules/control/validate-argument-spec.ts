@@ -48,7 +48,8 @@ const TYPES: Record<string, () => Param<Value | undefined> | Param<Value[] | und
 }
 
 function valueErrors(rules: Dict, type: Value | undefined, given: Value, label: string, inList = false): string[] {
-  if (given === null) return []
+  // To Python, a boolean is a whole number.
+  if (given === null || (typeof given === 'boolean' && (type === 'int' || type === 'float'))) return []
   let value: Value
   try {
     value = (TYPES[toText(type ?? 'str')] ?? anything)().read(given, label) ?? null
