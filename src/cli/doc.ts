@@ -2,9 +2,10 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { missingModule } from '../check/missing-module.ts'
 import { loadConfig } from '../config/config.ts'
-import { decodeText, isFolder, readBytes } from '../core/disk.ts'
+import { isFolder } from '../core/disk.ts'
 import { describeModule } from '../modules/reference.ts'
 import { type Project, withPlugins } from '../plugins/index.ts'
+import { isForMuster } from '../plugins/project-modules.ts'
 import { builtInRegistry } from './registry.ts'
 
 function wrapped(text: string, indent: string): string {
@@ -28,10 +29,7 @@ function projectHere(modulePath: readonly string[]): Project {
 
 export function moduleList(modulePath: readonly string[] = []): string {
   const { registry, moduleFiles } = projectHere(modulePath)
-  // A folder named library may be another program's, whose files must not be run.
-  const own = [...moduleFiles].flatMap(([name, file]) =>
-    decodeText(readBytes(file), file).includes('muster-ec2') ? (registry.findModule(name) ?? []) : [],
-  )
+  const own = [...moduleFiles].flatMap(([name, file]) => (isForMuster(file) ? (registry.findModule(name) ?? []) : []))
   const families = [...registry.families, ...(own.length > 0 ? [['Your own', own] as const] : [])]
   const blocks = families.map(([family, modules]) => {
     const rows = modules.map(({ name, summary }) => `  ${name.padEnd(26)} ${summary}`)

@@ -39,7 +39,7 @@ export async function ansiblePlugins(launch: Launch): Promise<AnsiblePlugins> {
 /** Lays a project's own modules, filters, tests and lookups over muster's. */
 export function withPlugins(builtIn: Registry, options: PluginOptions): Project {
   const importer = createImporter(options.warn)
-  const modules = new ProjectModules(importer)
+  const modules = new ProjectModules(importer, (name) => builtIn.findModule(name) !== undefined)
   const routines = new ProjectRoutines(importer)
   const python = new PythonPlugins(options.ansible)
   const added = new Map<string, readonly Problem[]>()

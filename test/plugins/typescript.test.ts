@@ -27,6 +27,11 @@ function project(files: Record<string, string | Buffer>) {
   return { registry, problems, warnings, evaluate, shown }
 }
 
+it("leaves a built-in module alone for another program's file of its name", () => {
+  const { registry } = project({ 'library/user.ts': "throw new Error('must not run')" })
+  expect(registry.findModule('user').params).toHaveProperty('shell')
+})
+
 describe('filters, tests and lookups', () => {
   const { evaluate, problems, warnings } = project({
     'filter_plugins/own.ts': `import { basename } from 'node:path'
