@@ -1,5 +1,5 @@
 import { MusterError, type Position, type Problem, problemOf } from '../core/errors.ts'
-import { type Raw, type RawDict, Sealed, Template, type Value } from '../core/value.ts'
+import { isLiteral, type Raw, type RawDict, Template } from '../core/value.ts'
 import type { Library } from '../jinja/index.ts'
 import { expressionKind, type Module } from '../modules/sdk/module.ts'
 import type { Param, Params } from '../modules/sdk/params.ts'
@@ -99,10 +99,4 @@ function fieldProblems(fields: Params, dict: RawDict, within: string, at: Positi
     if (field) return valueProblems(field, value, `${within}.${name}`, valuePosition(dict, key) ?? keyAt, keyAt)
     return [{ ...problemOf(unknownParameter(fields, key, within)), at: keyAt, severity: severityOfExtra(value) }]
   })
-}
-
-function isLiteral(raw: Raw): raw is Value {
-  if (Array.isArray(raw)) return raw.every(isLiteral)
-  if (raw instanceof Map) return [...raw.keys(), ...raw.values()].every(isLiteral)
-  return !(raw instanceof Template || raw instanceof Sealed)
 }

@@ -1,5 +1,6 @@
 import { MusterError, type Problem, problemOf } from '../core/errors.ts'
 import type { Raw, Variables } from '../core/value.ts'
+import { needsAnsible } from '../modules/fallback/needs-ansible.ts'
 import { ansibleModuleName } from '../playbook/ansible-modules.ts'
 import type { Play, Playbook, Task } from '../playbook/model.ts'
 import { argumentProblems } from './arguments.ts'
@@ -81,7 +82,7 @@ function stepProblems({ step, outside, inside }: Visit, checking: Checking): Pro
 function taskProblems(task: Task, around: StepContext, checking: Checking): Problem[] {
   const { action } = task
   const own = moduleOfStep(task, checking.registry)
-  const module = checking.withAnsible && own?.isBeyond?.(action.args) ? undefined : own
+  const module = checking.withAnsible && own && needsAnsible(own, action.args) ? undefined : own
   const { library } = checking.registry
   const problems = [
     ...(module ? argumentProblems(action, module, around) : templateProblems(library, action.module, action.args)),

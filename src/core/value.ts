@@ -55,6 +55,13 @@ export type Raw = Scalar | Template | Sealed | Raw[] | RawDict
 export type RawDict = Map<Raw, Raw>
 export type Variables = ReadonlyMap<string, Raw>
 
+/** It holds nothing that has yet to be worked out. */
+export function isLiteral(raw: Raw): raw is Value {
+  if (Array.isArray(raw)) return raw.every(isLiteral)
+  if (raw instanceof Map) return [...raw.keys(), ...raw.values()].every(isLiteral)
+  return !(raw instanceof Template || raw instanceof Sealed)
+}
+
 /** Marks text from the user's own files and flags as a template if there is any Jinja in it. */
 export function authored(text: string, at?: Position): string | Template {
   return /\{[{%#]/.test(text) ? new Template(text, at) : text

@@ -1,6 +1,7 @@
 import { type Problem, problemOf } from '../../core/errors.ts'
 import type { Raw } from '../../core/value.ts'
 import { hasLookup, type Library } from '../../jinja/index.ts'
+import { needsAnsible } from '../../modules/fallback/needs-ansible.ts'
 import type { Registry } from '../../modules/registry.ts'
 import type { Module } from '../../modules/sdk/module.ts'
 import { spellings } from '../../modules/sdk/read-arguments.ts'
@@ -47,11 +48,13 @@ export function taskLacks({ action }: Task, where: Whereabouts, registry: Regist
   const { module: name, at } = action
   if (typeof name !== 'string') return []
   const module = registry.findModule(name)
-  if (withAnsible && (!module || module.isBeyond?.(action.args))) return []
+  if (withAnsible && !module) return []
   if (!module) return [{ what: `the module ${name}`, problem: problemOf(missingModule(name, at, registry), 'warning') }]
   const { library } = registry
   const around = { library, moduleDefaults: new Set<string>() }
-  return argumentProblems(withRefusedValues(action, module, where, library), module, around).flatMap((found) => {
+  const worked = withRefusedValues(action, module, where, library)
+  if (withAnsible && needsAnsible(module, worked.args)) return []
+  return argumentProblems(worked, module, around).flatMap((found) => {
     const [, unknown, refused] = LACKING_PARAMETER.exec(found.message) ?? []
     const problem: Problem = { ...found, severity: 'warning' }
     return (unknown ?? refused) ? [{ what: `the parameter ${unknown ?? refused} of ${module.name}`, problem }] : []

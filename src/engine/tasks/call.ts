@@ -5,6 +5,7 @@ import { CannotAsk } from '../../connection/known-instances.ts'
 import { MusterError } from '../../core/errors.ts'
 import { type Dict, Template } from '../../core/value.ts'
 import type { Scope } from '../../jinja/scope.ts'
+import { needsAnsible } from '../../modules/fallback/needs-ansible.ts'
 import type { Module, TaskContext } from '../../modules/sdk/module.ts'
 import type { Task } from '../../playbook/model.ts'
 import { NO_VARIABLES } from '../plays/frame.ts'
@@ -36,17 +37,19 @@ export interface Call {
 /** Tasks can read these as `ansible_connection`, `ansible_port` and `ansible_user`. */
 const MIRRORED_KEYWORDS = ['connection', 'port', 'remote_user'] as const
 
-function moduleOf({ stage: { run, roles }, step: task, frame }: TaskSite, scope: Scope): Module {
-  const name = textKeyword(task.action.module, scope) ?? ''
-  const own = run.registry.findModule(name)
-  const module =
-    (run.fallback && own?.isBeyond?.(task.action.args) ? undefined : own) ??
+/** The module that runs the task, and its arguments. Under `--with-ansible`, their values may decide which it is. */
+function moduleAndArguments({ stage: { run, roles }, step: { action }, frame }: TaskSite, scope: Scope) {
+  const name = textKeyword(action.module, scope) ?? ''
+  const ofAnsible = () =>
     run.fallback?.(
       name,
       [...frame.roles, ...roles].map((role) => role.folder),
     )
-  if (!module) throw missingModule(name, task.action.at, run.registry)
-  return module
+  const first = run.registry.findModule(name) ?? ofAnsible()
+  if (!first) throw missingModule(name, action.at, run.registry)
+  const written = writtenArguments(first, action, frame, scope)
+  const args = resolveArguments(first, written, scope)
+  return { module: (run.fallback && needsAnsible(first, args) && ofAnsible()) || first, written, args }
 }
 
 function once<T>(make: () => T): () => T {
@@ -71,9 +74,7 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
   const scope = delegate === undefined ? inForce : withDelegatedVariables(site, delegate, inForce)
   const { run } = stage
   const { options } = run
-  const module = moduleOf(site, scope)
-  const written = writtenArguments(module, step.action, frame, scope)
-  const args = resolveArguments(module, written, scope)
+  const { module, written, args } = moduleAndArguments(site, scope)
   const checkMode = booleanKeyword('check_mode', frame.keywords.check_mode, scope)
   const check = options.planning || (checkMode ?? options.check)
   const diff = booleanKeyword('diff', frame.keywords.diff, scope) ?? options.diff

@@ -104,8 +104,8 @@ export interface About<P extends Params = Params> {
   readonly summary: string
   /** For the reference: limits, and how the module differs from Ansible's. */
   readonly notes?: readonly string[]
-  /** Whether a task, as written, asks for a part of Ansible's module that muster lacks. `--with-ansible` then runs it. */
-  readonly isBeyond?: (written: RawDict) => boolean
+  /** Whether a task asks for a part of Ansible's module that muster lacks, other than a refused parameter. `--with-ansible` then runs it. */
+  readonly isBeyond?: (args: RawDict) => boolean
   /** No test runs it against the real program that it drives. */
   readonly testedOnDecisionsOnly?: boolean
   readonly params: P

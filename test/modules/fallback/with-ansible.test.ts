@@ -26,7 +26,7 @@ describe('with a stand-in for ansible', () => {
     const script = `cd "$ANSIBLE_CALLBACK_PLUGINS"; { pwd; ls -ld .; echo "$*"; env; } >"$OLDPWD/seen"
 cp task.json "$OLDPWD"; echo '{"changed": true, "answer": 42}' >result.json`
     const tasks = [
-      { postgresql_user: { password: 'plain-as-day' }, register: 'got' },
+      { postgresql_idx: { password: 'plain-as-day' }, register: 'got' },
       { assert: { that: 'got.answer == 42' } },
     ]
     const { cwd, exit, output } = await run(script, tasks)
@@ -45,9 +45,22 @@ cp task.json "$OLDPWD"; echo '{"changed": true, "answer": 42}' >result.json`
     expect(output).toContain('Ansible did not run the task: handed over')
   })
 
+  it.each([true, '{{ 1 == 1 }}'])('hands over a task that gives a refused parameter as %s', async (use_nfsv4_acls) => {
+    const { output } = await run(`printf '[ERROR]: handed over\\n' >&2; exit 4`, [
+      { acl: { path: '.', use_nfsv4_acls } },
+    ])
+    expect(output).toContain('Ansible did not run the task: handed over')
+  })
+
+  it('keeps a task whose refused parameter asks for nothing', async () => {
+    const idle = { docker_volume: { name: 'x', debug: '{{ 1 == 2 }}', docker_cli: 'false' }, ignore_errors: true }
+    const { exit, output } = await run(`printf '[ERROR]: handed over\\n' >&2; exit 4`, [idle])
+    expect([exit, output.includes('handed over')], output).toEqual([0, false])
+  })
+
   it("gives Ansible's reason, without the arguments that it quotes", async () => {
     const script = `printf '[ERROR]: no such module\n1 {"password": "plain-as-day"}\n' >&2; exit 4`
-    const { exit, output } = await run(script, [{ postgresql_user: { password: "{{ 'plain-as-' ~ 'day' }}" } }])
+    const { exit, output } = await run(script, [{ postgresql_idx: { password: "{{ 'plain-as-' ~ 'day' }}" } }])
     expect(exit).toBe(2)
     expect(output).toContain('Ansible did not run the task: no such module')
     expect(output).not.toContain('plain-as-day')
@@ -63,8 +76,8 @@ describe('where Ansible must not run', () => {
     })
 
   it.each([
-    ['postgresql_user', 'plan', false, 'local', 'a plan cannot run'],
-    ['postgresql_user', 'up', true, 'ssh', 'cannot reach the sandbox'],
+    ['postgresql_idx', 'plan', false, 'local', 'a plan cannot run'],
+    ['postgresql_idx', 'up', true, 'ssh', 'cannot reach the sandbox'],
     ['amazon.aws.autoscaling_group', 'up', true, 'local', 'cannot reach the sandbox'],
     ['s3_bucket', 'run', true, 'local', 'cannot reach the sandbox'],
   ])('%s is refused under %s (sandbox: %s, on %s)', async (name, mode, confined, transport, message) => {
@@ -134,19 +147,18 @@ describe.skipIf(!ansible || !(await canStartHosts()))('with Ansible itself', () 
   })
 
   it('takes back facts, changes, differences and failures', async () => {
-    const selection = { dpkg_selections: { name: 'bash', selection: 'hold' } }
+    const setting = { 'community.general.git_config': { scope: 'system', name: 'tea.kind', value: 'green' } }
     const tasks = [
-      { 'ansible.builtin.mount_facts': {} },
-      { assert: { that: "'/proc' in ansible_facts.mount_points" } },
-      selection,
-      selection,
-      { 'community.general.pam_limits': { domain: 'tea', limit_type: 'soft', limit_item: 'nofile', value: '64' } },
+      { 'community.general.listen_ports_facts': { command: 'ss' } },
+      { assert: { that: 'ansible_facts.tcp_listen is sequence' } },
+      setting,
+      setting,
       { 'no.such.module': {}, ignore_errors: true },
-      { dpkg_selections: { name: 'coffee', selection: 'hold' } },
+      { 'community.general.git_config': { scope: 'local', name: 'tea.kind', value: 'green' } },
     ]
     const output = await play(tasks, 2)
-    expect(recap(output).h1, output).toMatchObject({ changed: 2, ignored: 1, failed: 1 })
-    expect(output).toMatch(/^\+tea\s+soft\s+nofile\s+64/m)
+    expect(recap(output).h1, output).toMatchObject({ changed: 1, ignored: 1, failed: 1 })
+    expect(output).toMatch(/^\+green/m)
     expect(output).toMatch(/couldn't resolve module.*no\.such\.module/)
   })
 })
