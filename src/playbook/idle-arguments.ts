@@ -17,6 +17,7 @@ export const IDLE_ARGUMENTS: ReadonlyMap<string, readonly string[]> = new Map([
   ['get_url', anyFileBut('backup', 'force')],
   ['unarchive', anyFileBut('remote_src')],
   ['pip', ['use_mirrors']],
+  ['docker_login', ['email']],
   ['ec2_eip', ['wait_timeout']],
 ])
 

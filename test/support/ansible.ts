@@ -2,7 +2,7 @@ import { dirname } from 'node:path'
 import { condaFiles, condaPrograms, debianPrograms } from './tools.ts'
 
 /** Those that the tests call. Installing all that the `ansible` package holds takes many times as long. */
-const COLLECTIONS = ['ansible_collections/community/general']
+const COLLECTIONS = ['general', 'crypto'].map((name) => `ansible_collections/community/${name}`)
 
 /** The variables with which `ansible` is found, and finds its collections and `ssh`. */
 export async function ansibleEnvironment() {

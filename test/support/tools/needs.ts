@@ -1,7 +1,9 @@
 // Everything that the tests fetch, for scripts/fetch-test-tools.js. A test that asks for more fetches it itself.
 import { statSync } from 'node:fs'
 import { ansibleEnvironment } from '../ansible.ts'
-import { debianRoot, packageFiles, packageLayer } from '../hosts/debian-root.ts'
+import { debianRoot, packageFiles, packageLayer, type System } from '../hosts/debian-root.ts'
+import { DOCKER_PACKAGES } from '../hosts/docker.ts'
+import { POSTGRESQL } from '../postgresql.ts'
 import { condaPrograms, debianPrograms, motoPrograms, unlessUnavailable } from '../tools.ts'
 import { download } from './apt.ts'
 import { cached } from './cache.ts'
@@ -22,6 +24,12 @@ export const threeTierPackages = () =>
 /** Unlike the usual build, its shell has busybox's programs built in. */
 export const staticBusybox = () => packageFiles(['busybox-static'], 'Debian 13')
 
+export const partedPackages = () => packageFiles(['parted'])
+export const toolPackages = (system?: System) => packageFiles(['locales', 'make', 'ruby'], system)
+export const cryptoLibraries = (system?: System) =>
+  packageFiles(['python3-bcrypt', 'python3-cryptography', 'python3-idna'], system)
+export const oldOpenSsl = () => condaPrograms('openssl=1.1.1')
+
 const NEEDS = {
   'the OpenSSH client': () => debianPrograms('openssh-client'),
   rsync: () => debianPrograms('rsync', 'openssh-client'),
@@ -32,6 +40,12 @@ const NEEDS = {
   'test hosts with server packages': () => packageLayer(SERVER_PACKAGES),
   'Debian 13 test hosts with server packages': () => packageLayer(SERVER_PACKAGES, 'Debian 13'),
   'test hosts with other shells': () => packageLayer(['busybox', 'fish', 'tcsh']),
+  'test hosts with PostgreSQL': () => packageLayer(POSTGRESQL.packages),
+  'test hosts with Docker': () => packageLayer(DOCKER_PACKAGES, 'Debian 13'),
+  parted: partedPackages,
+  'locales, make and Ruby': toolPackages,
+  "Python's cryptography": cryptoLibraries,
+  'OpenSSL 1.1.1': oldOpenSsl,
   "the three-tier template's packages": threeTierPackages,
   moto: motoPrograms,
   Ansible: ansibleEnvironment,

@@ -34,7 +34,7 @@ export function needsNewKey(
     })
   }
   if (regenerate !== 'fail') return regenerate !== 'never'
-  throw new MusterError(`the key in ${path} has the wrong type or size`, {
+  throw new MusterError(`the key in ${path} has the wrong type, size or format`, {
     hint: 'To replace it, set "regenerate: partial_idempotence" or "force: true".',
   })
 }

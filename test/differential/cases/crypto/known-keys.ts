@@ -1,10 +1,10 @@
 // Keys that are the same in each run, so that both tools' fingerprints and signatures can be compared.
 import { checkPrimeSync, createECDH, createHash, createPrivateKey } from 'node:crypto'
-import { packageFiles } from '../../../support/hosts.ts'
+import { cryptoLibraries } from '../../../support/tools/needs.ts'
 
 /** What Ansible's modules need on their host. */
 export async function withPythonLibraries(system?) {
-  const files = await packageFiles(['python3-bcrypt', 'python3-cryptography', 'python3-idna'], system)
+  const files = await cryptoLibraries(system)
   return { shared: { '/srv/libraries': files }, setUp: 'dpkg -i /srv/libraries/*.deb' }
 }
 

@@ -1,5 +1,5 @@
-import { packageFiles } from '../../../support/hosts.ts'
+import { partedPackages } from '../../../support/tools/needs.ts'
 
 export async function host() {
-  return { shared: { '/srv/parted': await packageFiles(['parted']) }, setUp: 'dpkg -i /srv/parted/*.deb' }
+  return { shared: { '/srv/parted': await partedPackages() }, setUp: 'dpkg -i /srv/parted/*.deb' }
 }

@@ -3,11 +3,12 @@ import { dirname } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { holdsSecret } from '../../../../src/secrets/secrets.ts'
 import { canStartHosts } from '../../../support/hosts.ts'
-import { condaPrograms, unlessUnavailable } from '../../../support/tools.ts'
+import { oldOpenSsl } from '../../../support/tools/needs.ts'
+import { unlessUnavailable } from '../../../support/tools.ts'
 import { useHosts } from '../../../support/use-hosts.ts'
 import { tasksOn } from '../tasks.ts'
 
-const old = (await canStartHosts()) && (await unlessUnavailable('OpenSSL 1.1.1', () => condaPrograms('openssl=1.1.1')))
+const old = (await canStartHosts()) && (await unlessUnavailable('OpenSSL 1.1.1', oldOpenSsl))
 
 // /spies notes each command line. In /killed, a program dies when it reads a key; in /broken, it does not start.
 const SET_UP = String.raw`mkdir /spies /killed /broken /srv/w

@@ -7,17 +7,14 @@ import { withPythonLibraries } from '../../../differential/cases/crypto/known-ke
 import { ansibleEnvironment } from '../../../support/ansible.ts'
 import { folder, isolatedEnvironment, muster } from '../../../support/cli.ts'
 import { canStartHosts } from '../../../support/hosts.ts'
-import { condaFiles, unlessUnavailable } from '../../../support/tools.ts'
+import { unlessUnavailable } from '../../../support/tools.ts'
 import { useHosts } from '../../../support/use-hosts.ts'
 
 const needs =
   (await canStartHosts()) &&
   (await unlessUnavailable("Ansible's community.crypto", async () => ({
     libraries: await withPythonLibraries(),
-    env: {
-      ...(await ansibleEnvironment()),
-      ANSIBLE_COLLECTIONS_PATH: await condaFiles('ansible=13.4.0', ['ansible_collections/community/crypto']),
-    },
+    env: await ansibleEnvironment(),
   })))
 
 const at = (name: string) => `{{ dir }}/${name}`
