@@ -19,11 +19,8 @@ function notKnown(): never {
 }
 
 /** Sees the system's facts, and variables that are made of nothing else. Reading any other is an error. */
-function scopeOn(system: System, where: Whereabouts, library: Library, noteFact: () => void): Scope {
-  function fact(name: string): string {
-    noteFact()
-    return isSystemFact(name) ? system[name] : notKnown()
-  }
+function scopeOn(system: System, where: Whereabouts, library: Library): Scope {
+  const fact = (name: string) => (isSystemFact(name) ? system[name] : notKnown())
   function get(name: string): Raw {
     if (name === 'ansible_facts') return lazyDict(notKnown, fact)
     if (name.startsWith('ansible_')) return fact(name.slice('ansible_'.length))
@@ -34,17 +31,21 @@ function scopeOn(system: System, where: Whereabouts, library: Library, noteFact:
   return { ...inertScope(library), get }
 }
 
+/** Whether a text names one of the system's facts, itself or through variables. */
+function namesFact(text: string, where: Whereabouts, seen = new Set<string>()): boolean {
+  return (text.match(/\w+/g) ?? []).some((word) => {
+    if (isSystemFact(word.replace(/^ansible_/, ''))) return true
+    if (seen.has(word)) return false
+    seen.add(word)
+    return definitionsOf(word, where).some((each) => each instanceof Template && namesFact(each.text, where, seen))
+  })
+}
+
+/** Only what is about the system is worked out: any other part may take long, and is the run's to judge. */
 function verdictsOnPart(text: string, where: Whereabouts, library: Library): Verdicts {
-  let readsFact = false
-  const on = (system: System) =>
-    scopeOn(system, where, library, () => {
-      readsFact = true
-    })
-  const mayLookUp = /\b(lookup|query|q)\s*\(/.test(text)
-  const verdicts = mayLookUp
-    ? undefined
-    : unlessRefused(() => where.systems.map((system) => truthy(evaluate({ text }, on(system)))))
-  return (readsFact && verdicts) || []
+  if (/\b(lookup|query|q)\s*\(/.test(text) || !namesFact(text, where)) return []
+  const verdictOn = (system: System) => truthy(evaluate({ text }, scopeOn(system, where, library)))
+  return unlessRefused(() => where.systems.map(verdictOn)) ?? []
 }
 
 function verdictsOn(node: AnyNode, text: string, where: Whereabouts, library: Library): Verdicts {
