@@ -11,10 +11,7 @@ import { decodeFile, encode, integer, oid, sequence, TAG } from './x509/der.ts'
 import { decodePublicKey, KEY_TYPES, type KeyType, type PublicKey } from './x509/public-key.ts'
 import { type Algorithm, encodeSigned } from './x509/signature.ts'
 
-export const passphraseParam = () =>
-  text()
-    .secret()
-    .map((value) => value || undefined)
+export const passphraseParam = () => text().secret().unsetIfEmpty()
 
 export const keyParams = {
   privatekey_path: path(),

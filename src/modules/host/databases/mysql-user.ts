@@ -23,9 +23,7 @@ const params = {
   encrypted: boolean().default(false).describe('`password` is a mysql_native_password hash.'),
   update_password: oneOf('always', 'on_create', 'on_new_username').default('always'),
   plugin: text(),
-  plugin_hash_string: text()
-    .map((hash) => hash || undefined)
-    .secret(),
+  plugin_hash_string: text().unsetIfEmpty().secret(),
   plugin_auth_string: text()
     .secret()
     .describe("The plugin's password. Most plugins salt it, so each run sets it again."),

@@ -1,13 +1,11 @@
 import { MusterError } from '../../../core/errors.ts'
 import { type Decision, hostModule } from '../../sdk/host-module.ts'
-import { type Arguments, boolean, integer, oneOf, Param, path, text } from '../../sdk/params.ts'
+import { type Arguments, boolean, integer, oneOf, path, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { CLIENT_NOTE, COLLECTIONS, execute, loginParams, optionalText, select } from './postgresql/client.ts'
 import { dump, restore } from './postgresql/dumps.ts'
 import { checkName, commentChange, identifier, sql, words } from './postgresql/sql.ts'
 import type { Sql } from './sql.ts'
-
-const limit = integer()
 
 const params = {
   name: text().required().aliases('db'),
@@ -20,7 +18,7 @@ const params = {
   icu_locale: optionalText(),
   locale_provider: optionalText(),
   tablespace: optionalText(),
-  conn_limit: new Param({ type: 'text' }, (value, name) => (value === '' ? undefined : limit.read(value, name))),
+  conn_limit: integer().unsetIfEmpty(),
   comment: text().describe('Empty text removes the comment.'),
   force: boolean().default(false).describe('End the sessions on a database that is to be dropped.'),
   target: path().describe(

@@ -18,7 +18,7 @@ export const COLLECTIONS = ['community.postgresql', 'community.general']
 export const CLIENT_NOTE = "It uses the host's `psql`, and no Python driver. It is tested against PostgreSQL 15."
 
 /** Text for which roles pass an empty value when they mean none. */
-export const optionalText = () => text().map((value) => value || undefined)
+export const optionalText = () => text().unsetIfEmpty()
 
 function connectParams(given: Dict, name: string): Record<string, string> {
   const entries = [...given].map(([key, value]) => [toText(key), toText(value)] as const)

@@ -7,7 +7,7 @@ import { matching } from '../parameters.ts'
 const value = () => text().map((given) => given.trim() || undefined)
 
 /** Spaces count in it, and a leading `!` negates nothing. */
-const prose = () => text().map((given) => given || undefined)
+const prose = () => text().unsetIfEmpty()
 
 const values = () => listOf(text().map((given) => given.trim())).default([])
 

@@ -43,7 +43,7 @@ const params = {
     if (fault) throw new ParameterError(name, `the control ${control} is not valid`, fault)
     return control || undefined
   }),
-  new_module_path: text().map((given, name) => (given === '' ? undefined : column().read(given, name))),
+  new_module_path: column().unsetIfEmpty(),
   module_arguments: listOf(text().map(readModuleArguments))
     .map((items) => items.flat())
     .describe("With `updated`, all of the rule's arguments. With `args_present`, a `key=value` replaces that key's."),
