@@ -41,6 +41,25 @@ describe.skipIf(!(await canStartHosts('Debian 13')))('on a real dockerd', () => 
     expect(await listed('same')).toBe(`${first.Id} running\n`)
   })
 
+  it('recreates nothing for values that are given empty', async () => {
+    const empty = (names: string) => Object.fromEntries(names.split(' ').map((name) => [name, '']))
+    const blanks = empty(
+      'hostname ipc_mode log_driver network_mode runtime stop_signal user mac_address memory command',
+    )
+    const steps = [
+      ['docker_container', { name: 'blank', image: 'tiny:1', ...blanks, env: {}, healthcheck: {}, ports: [] }],
+      [
+        'docker_network',
+        { name: 'blank', ...empty('driver ipam_driver'), ipam_config: [{ subnet: '10.5.0.0/24', gateway: '' }] },
+      ],
+      ['docker_volume', { name: 'blank', driver: '', driver_options: {}, recreate: 'options-changed' }],
+    ] as const
+    for (const [module, args] of steps) {
+      await tasks.run(module, args)
+      expect(await tasks.run(module, args, { check: true }), module).toMatchObject({ changed: false })
+    }
+  })
+
   it('takes a container of "docker run" for the same', async () => {
     await fleet.hosts[0].run('docker run -d --name byhand -p 8081:80 -v /srv:/srv --cap-add NET_RAW tiny:1')
     const args = { ports: ['8081:80'], volumes: ['/srv:/srv'], capabilities: ['cap_net_raw'], restart_policy: 'no' }

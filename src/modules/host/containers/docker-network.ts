@@ -5,23 +5,30 @@ import { COLLECTIONS, daemonParams, dockerChange, inspect, isId, post, posting }
 import type { Container, Network } from './container/inspection.ts'
 import { covers, exactTexts, isRecord, options, shown } from './values.ts'
 
-const addressRange = record({ subnet: text(), iprange: text(), gateway: text(), aux_addresses: options() }).map(
-  (each) => ({
-    Subnet: each.subnet,
-    IPRange: each.iprange,
-    Gateway: each.gateway,
-    AuxiliaryAddresses: each.aux_addresses,
-  }),
-)
+const address = () => text().unsetIfEmpty()
+
+const addressRange = record({
+  subnet: address(),
+  iprange: address(),
+  gateway: address(),
+  aux_addresses: options(),
+}).map((each) => ({
+  Subnet: each.subnet,
+  IPRange: each.iprange,
+  Gateway: each.gateway,
+  AuxiliaryAddresses: each.aux_addresses,
+}))
 
 const params = {
   name: text().required().aliases('network_name'),
   state: oneOf('present', 'absent').default('present'),
-  driver: text().describe('`bridge` for a new network. An existing one is compared only if this is given.'),
+  driver: text()
+    .unsetIfEmpty()
+    .describe('`bridge` for a new network. An existing one is compared only if this is given.'),
   driver_options: options(),
   labels: exactTexts(),
   ipam_config: listOf(addressRange),
-  ipam_driver: text(),
+  ipam_driver: text().unsetIfEmpty(),
   ipam_driver_options: options(),
   enable_ipv4: boolean(),
   enable_ipv6: boolean(),

@@ -10,7 +10,9 @@ export const dockerVolume = hostModule({
   params: {
     volume_name: text().required().aliases('name'),
     state: oneOf('present', 'absent').default('present'),
-    driver: text().describe('`local` for a new volume. An existing one is compared only if this is given.'),
+    driver: text()
+      .unsetIfEmpty()
+      .describe('`local` for a new volume. An existing one is compared only if this is given.'),
     driver_options: options(),
     labels: exactTexts(),
     recreate: oneOf('never', 'options-changed', 'always').default('never').describe('Recreating loses its data.'),

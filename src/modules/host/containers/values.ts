@@ -29,23 +29,27 @@ export const exactTexts = () =>
   })
 
 export const bytes = () =>
-  text().map((size, name) => {
-    if (size === 'unlimited' || size === '-1') return -1
-    const [, count, unit = ''] = /^(\d+(?:\.\d+)?) *([kmgtp]?)i?b?$/i.exec(size.trim()) ?? []
-    if (count === undefined) throw new ParameterError(name, `${name} must be a size such as 512M, not "${size}"`)
-    return Math.round(Number(count) * 1024 ** (unit ? 'kmgtp'.indexOf(unit.toLowerCase()) + 1 : 0))
-  })
+  text()
+    .map((size, name) => {
+      if (size === 'unlimited' || size === '-1') return -1
+      const [, count, unit = ''] = /^(\d+(?:\.\d+)?) *([kmgtp]?)i?b?$/i.exec(size.trim()) ?? []
+      if (count === undefined) throw new ParameterError(name, `${name} must be a size such as 512M, not "${size}"`)
+      return Math.round(Number(count) * 1024 ** (unit ? 'kmgtp'.indexOf(unit.toLowerCase()) + 1 : 0))
+    })
+    .unsetIfEmpty()
 
 const NANOSECONDS = { us: 1e3, ms: 1e6, s: 1e9, m: 60e9, h: 3600e9 }
 
 export const nanoseconds = () =>
-  text().map((duration, name) => {
-    const parts = [...duration.matchAll(/(\d+)(us|ms|s|m|h)/gy)]
-    if (parts.map(([part]) => part).join('') !== duration) {
-      throw new ParameterError(name, `${name} must be a time such as 1m30s, not "${duration}"`)
-    }
-    return parts.reduce((sum, [, count, unit]) => sum + Number(count) * NANOSECONDS[unit as 's'], 0)
-  })
+  text()
+    .map((duration, name) => {
+      const parts = [...duration.matchAll(/(\d+)(us|ms|s|m|h)/gy)]
+      if (parts.map(([part]) => part).join('') !== duration) {
+        throw new ParameterError(name, `${name} must be a time such as 1m30s, not "${duration}"`)
+      }
+      return parts.reduce((sum, [, count, unit]) => sum + Number(count) * NANOSECONDS[unit as 's'], 0)
+    })
+    .unsetIfEmpty()
 
 export const isRecord = (value: Plain): value is Readonly<Record<string, Plain>> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)

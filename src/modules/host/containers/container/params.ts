@@ -20,6 +20,9 @@ import { bytes, exactTexts, nanoseconds, options } from '../values.ts'
 
 const texts = () => listOf(text())
 
+/** Given empty, Docker or the image fills it in, and it would then differ on every run. */
+const filledIn = () => text().unsetIfEmpty()
+
 const rates = (rate: Param<number | undefined>) =>
   listOf(
     record({ path: text().required(), rate: rate.required() }).map(({ path, rate }) => ({ Path: path, Rate: rate })),
@@ -117,6 +120,11 @@ const mount = record({
   TmpfsOptions: ifAny({ SizeBytes: each.tmpfs_size, Mode: each.tmpfs_mode, Options: each.tmpfs_options }),
 }))
 
+const macAddress = () =>
+  text()
+    .map((address) => address.replaceAll('-', ':').toLowerCase())
+    .unsetIfEmpty()
+
 const link = text().map((given) => (given.includes(':') ? given : `${given}:${given}`))
 
 const network = record({
@@ -125,7 +133,7 @@ const network = record({
   links: listOf(link),
   ipv4_address: text(),
   ipv6_address: text(),
-  mac_address: text(),
+  mac_address: macAddress(),
   driver_opts: options(),
   gw_priority: integer(),
 }).map((each) => ({
@@ -134,7 +142,7 @@ const network = record({
     Aliases: each.aliases,
     Links: each.links,
     IPAMConfig: ifAny({ IPv4Address: each.ipv4_address, IPv6Address: each.ipv6_address }),
-    MacAddress: each.mac_address?.replaceAll('-', ':').toLowerCase(),
+    MacAddress: each.mac_address,
     DriverOpts: each.driver_opts,
     GwPriority: each.gw_priority,
   },
@@ -172,22 +180,22 @@ const settingParams = {
   exposed_ports: texts().aliases('exposed', 'expose'),
   groups: texts(),
   healthcheck,
-  hostname: text(),
+  hostname: filledIn(),
   init: boolean(),
   interactive: boolean(),
-  ipc_mode: text(),
+  ipc_mode: filledIn(),
   kernel_memory: bytes(),
   labels: exactTexts(),
   links: listOf(link),
-  log_driver: text(),
+  log_driver: filledIn(),
   log_options: options().aliases('log_opt'),
-  mac_address: text().map((address) => address.replaceAll('-', ':').toLowerCase()),
+  mac_address: macAddress(),
   memory: bytes(),
   memory_reservation: bytes(),
   memory_swap: bytes(),
   memory_swappiness: integer(),
   mounts: listOf(mount),
-  network_mode: text(),
+  network_mode: filledIn(),
   oom_killer: boolean().describe('True turns the OOM killer off, as in Ansible.'),
   oom_score_adj: integer(),
   pid_mode: text(),
@@ -198,23 +206,23 @@ const settingParams = {
   read_only: boolean(),
   restart_policy: oneOf('no', 'on-failure', 'always', 'unless-stopped'),
   restart_retries: integer(),
-  runtime: text(),
+  runtime: filledIn(),
   security_opts: texts(),
   shm_size: bytes(),
-  stop_signal: text(),
+  stop_signal: filledIn(),
   stop_timeout: integer(),
   storage_opts: options(),
   sysctls: options(),
   tmpfs: texts().map((all) => Object.fromEntries(all.map((each) => `${each}:`.split(':', 2)))),
   tty: boolean(),
   ulimits: listOf(ulimit),
-  user: text(),
+  user: filledIn(),
   userns_mode: text(),
   uts: text(),
   volume_driver: text(),
   volumes: texts(),
   volumes_from: texts(),
-  working_dir: text(),
+  working_dir: filledIn(),
 }
 
 export type SettingName = keyof typeof settingParams
