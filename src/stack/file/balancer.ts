@@ -8,7 +8,7 @@ import { IN_ONE_ZONE } from './contradictions.ts'
 import { balancerFirewall } from './firewall.ts'
 import type { Network } from './network.ts'
 import { check, isGiven, ownPlay, regionDefaults } from './parts.ts'
-import type { LoadBalancer, StackFile } from './read.ts'
+import type { Group, LoadBalancer, StackFile } from './read.ts'
 import { expressionIn, from, jinja, type Written } from './write.ts'
 
 /** Names have 32 characters, and are unique in a region. Neither a load balancer nor a target group can change its VPC. */
@@ -32,7 +32,8 @@ export function balancerParts(stackFile: StackFile, balancer: LoadBalancer, netw
   const at = (key?: string) => (key && valuePosition(settings, key)) || stackFile.positionOf('load_balancer')
   const given = (key: string) => settings.get(key) ?? undefined
   const [dns, certificate, ownSubnets] = ['dns', 'certificate', 'subnets'].map(given)
-  const health = stackFile.groups.find(({ name }) => name === group)?.health
+  const served = stackFile.groups.filter(({ name }) => name === group)
+  const health = served[0]?.health
   const groupName = nameFor([stack, group, `${port}`], stackFile)
   const vars = { stack_dns: dns, stack_certificate: certificate }
   /** A template may give no certificate, as for a stack that is only a trial. */
@@ -131,7 +132,7 @@ export function balancerParts(stackFile: StackFile, balancer: LoadBalancer, netw
       alias_hosted_zone_id: jinja('stack_balancer.canonical_hosted_zone_id'),
     },
   }
-  const play = (name: string, hosts: string, tasks: Written[]) => ({
+  const play = (name: string, hosts: 'localhost' | readonly Group[], tasks: Written[]) => ({
     ...ownPlay(name, hosts),
     module_defaults: regionDefaults(stackFile),
     tasks,
@@ -139,7 +140,7 @@ export function balancerParts(stackFile: StackFile, balancer: LoadBalancer, netw
   const target = { target_group_name: groupName, target_id: jinja('instance_id'), state: 'present' }
   const healthy = { ...target, target_status: 'healthy', target_status_timeout: HEALTH_SECONDS }
   const plays = [
-    play(`Put ${group} behind the load balancer`, group, [from(at('to'), { name: 'Register', elb_target: target })]),
+    play(`Put ${group} behind the load balancer`, served, [from(at('to'), { name: 'Register', elb_target: target })]),
     {
       ...play('Open the load balancer', 'localhost', [
         from(at('certificate'), {
@@ -161,7 +162,7 @@ export function balancerParts(stackFile: StackFile, balancer: LoadBalancer, netw
     },
     ...(health
       ? [
-          play(`Wait until ${group} takes traffic`, group, [
+          play(`Wait until ${group} takes traffic`, served, [
             from(at('to'), { name: 'Check the health from outside', elb_target: healthy }),
           ]),
         ]

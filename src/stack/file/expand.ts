@@ -58,10 +58,9 @@ export async function expand(
       ...(front ? [{ name: 'Tell of the load balancer', set_fact: { load_balancer: front.hostVariable } }] : []),
     ],
   }
-  const names = groups.map(({ name }) => name)
-  const team = teamKeys && teamKeysPlay(teamKeys, names, stackFile.positionOf('authorized_keys'), keys.publicHalf)
+  const team = teamKeys && teamKeysPlay(teamKeys, groups, stackFile.positionOf('authorized_keys'), keys.publicHalf)
   const waiting = {
-    ...ownPlay('Wait until the hosts answer', names),
+    ...ownPlay('Wait until the hosts answer', groups),
     tasks: [{ name: 'Log in', wait_for_connection: { timeout: 600 } }],
   }
   return {
@@ -75,12 +74,13 @@ export async function expand(
 }
 
 function healthPlays({ groups }: StackFile): Written[] {
-  return groups.flatMap(({ name, health, positions }) => {
+  return groups.flatMap((group) => {
+    const { name, health, positions } = group
     if (!health) return []
     const addresses = health.get('command') ? [] : [['addresses', [jinja('private_ip'), '127.0.0.1']] as const]
     const task = { name: 'Check the health', wait_for_health: new Map<Raw, Written>([...health, ...addresses]) }
     const tasks = [from(positions.get('health'), task)]
-    return [{ ...ownPlay(`Wait until ${name} is healthy`, name), tasks }]
+    return [{ ...ownPlay(`Wait until ${name} is healthy`, [group]), tasks }]
   })
 }
 

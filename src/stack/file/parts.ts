@@ -2,12 +2,13 @@
 
 import type { Position } from '../../core/errors.ts'
 import { repr } from '../../python/text.ts'
+import { patternOf } from './hidden-groups.ts'
 import type { Group, StackFile } from './read.ts'
 import { from, jinja, type Written } from './write.ts'
 
-export const ownPlay = (name: string, hosts: string | readonly string[]) => ({
+export const ownPlay = (name: string, hosts: 'localhost' | readonly Group[]) => ({
   name,
-  hosts,
+  hosts: hosts === 'localhost' ? hosts : patternOf(hosts),
   gather_facts: false,
   tags: ['always'],
 })

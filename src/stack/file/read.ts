@@ -13,6 +13,7 @@ import { writtenText } from '../../yaml/variables.ts'
 import type { BatchSize } from '../roll/batch-size.ts'
 import { contradictionsIn } from './contradictions.ts'
 import { balancerParams, groupParams, type networkParams, stackFileParams } from './declaration.ts'
+import { hiddenGroupWarnings, namesakeOf } from './hidden-groups.ts'
 import type { Port } from './ports.ts'
 import { readTeamKeys, type TeamKey } from './team-keys.ts'
 import { validate } from './validate.ts'
@@ -27,6 +28,8 @@ export interface Given {
 
 export interface Group {
   readonly name: string
+  /** Another group's host that would have the same name. */
+  readonly namesake: { readonly group: string; readonly ordinal: number } | undefined
   /** With the defaults filled in. Values may still be templates. */
   readonly settings: ReadonlyMap<string, Raw>
   readonly ports: readonly Port[]
@@ -100,6 +103,7 @@ export function readStackFile({ file, text }: Given, settings: RawDict, emit: Em
     plays: (settings.get('plays') as Raw[] | undefined)?.length ? onlyPlays(text, file) : undefined,
   }
   refuse(contradictionsIn(stackFile))
+  for (const problem of hiddenGroupWarnings(stackFile.groups)) emit({ type: 'problem', problem })
   return stackFile
 }
 
@@ -150,6 +154,7 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
   }
   return {
     name,
+    namesake: namesakeOf(name, [...instances.keys()].map(String)),
     health,
     settings: settings.set('user', user),
     ports: groupParams.ports.read((settings.get('ports') ?? []) as Value, 'ports') ?? [],

@@ -47,8 +47,7 @@ export async function sourcesOf(given: Given, stack: string, caller: Caller, emi
   const { file, settings } = given
   if (!settings) return { sources: [{ file }], groups: [], callerKey: await caller.key(undefined) }
   const stackFile = readStackFile(given, settings, emit)
-  const { teamKeys, sshFrom } = stackFile
-  const groups = stackFile.groups.map(({ name }) => name)
+  const { groups, teamKeys, sshFrom } = stackFile
   const [callerKey, needsNoKey] = [await caller.key(teamKeys), caller.needsNoKey(teamKeys)]
   const range = sshFrom ? '' : await caller.range()
   const { before, after } = await expand(stackFile, { stack, file, callerKey, needsNoKey, caller: range })
@@ -61,7 +60,7 @@ export async function sourcesOf(given: Given, stack: string, caller: Caller, emi
       ...(stackFile.plays ? [{ file, text: stackFile.plays }] : []),
       ...(after.length > 0 ? [generated(after)] : []),
     ],
-    groups,
+    groups: groups.map(({ name }) => name),
     callerKey,
     stackFile,
   }

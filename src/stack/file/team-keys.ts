@@ -9,6 +9,7 @@ import { CONNECTION_VARIABLES } from '../../playbook/connection-settings.ts'
 import { valuePosition } from '../../yaml/positions.ts'
 import { writtenText } from '../../yaml/variables.ts'
 import { ownPlay } from './parts.ts'
+import type { Group } from './read.ts'
 import { from, type Written } from './write.ts'
 
 export interface TeamKey extends KeyLine {
@@ -65,7 +66,7 @@ function isWhole({ type, blob }: KeyLine): boolean {
 /** `ownKey` gives the public half of each host's key pair, which a host that a colleague launched does not have yet. */
 export function teamKeysPlay(
   keys: readonly TeamKey[],
-  groups: readonly string[],
+  groups: readonly Group[],
   at: Position | undefined,
   ownKey?: Written,
 ): Written {

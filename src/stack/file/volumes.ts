@@ -97,7 +97,8 @@ export function volumeIdsOf({ volumes }: Group, groupIndex: number): Written {
 }
 
 export function mountPlays(groups: readonly Group[]): Written[] {
-  return groups.flatMap(({ name, volumes }) => {
+  return groups.flatMap((group) => {
+    const { name, volumes } = group
     // A folder is mounted before those inside it.
     const mounted = volumes.filter(({ mount }) => mount).sort((a, b) => (a.mount?.length ?? 0) - (b.mount?.length ?? 0))
     const tasks = mounted.flatMap(({ device, mount: path, settings }) =>
@@ -118,6 +119,6 @@ export function mountPlays(groups: readonly Group[]): Written[] {
         },
       ].map((task) => from(positionOf(settings), task)),
     )
-    return tasks.length > 0 ? [{ ...ownPlay(`Mount the volumes of ${name}`, name), become: true, tasks }] : []
+    return tasks.length > 0 ? [{ ...ownPlay(`Mount the volumes of ${name}`, [group]), become: true, tasks }] : []
   })
 }
