@@ -139,8 +139,8 @@ export async function attempt(world: World, model: Model, args: string[], { faul
   })
   const result = { ...(await world.run(args, model.groups)), outages }
   disarm?.()
-  // Calls that were on their way are still carried out.
-  if (result.exit === null) await sleep(LAG * 1000)
+  // Calls that were on their way are still carried out, and must not count as the next command's.
+  if (result.exit !== 0) await sleep(LAG * 1000)
   unwatch()
   for (const { type, task, result: fields, time } of args[0] === 'up' ? result.events : []) {
     const isFirst = type === 'task-finished' && task.name === 'Configure' && !world.configured.has(fields.msg)

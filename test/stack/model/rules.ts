@@ -27,7 +27,9 @@ export const slotsOf = (groups: Group[]) =>
 
 /** After every command. */
 export function holdAlways(world: World, before: Snapshot, { events }, slots: number) {
-  expect(events.filter(({ type, hint }) => type === 'crash' || /did not expect/.test(hint))).toEqual([])
+  const crashes = events.filter(({ type, hint }) => type === 'crash' || /did not expect/.test(hint))
+  // A property's report has the message alone, which would cut the event short.
+  expect(crashes, JSON.stringify(crashes)).toEqual([])
   expect(events.filter(({ problem }) => /did not expect/.test(problem?.hint))).toEqual([])
   const listed = events.filter(({ type }) => type === 'removing').flatMap(({ resources }) => idsOf(resources))
   expect(without(idsOf(endedSince(before, world)), listed), 'instances that ended unlisted').toEqual([])

@@ -24,9 +24,9 @@ export function warmMuster() {
       if (event.type !== 'exit') current.events.push(event)
       else if (!started.killed) current.finish(event.exit)
     })
-    started.on('close', () => {
+    started.on('close', (code, signal) => {
       child = undefined
-      if (!started.killed) current.events.push({ type: 'crash', stderr })
+      if (!started.killed) current.events.push({ type: 'crash', code, signal, stderr })
       current.finish(null)
     })
     return started
