@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
 import { basename, dirname } from 'node:path'
 import { entryOf } from '../../core/entry-of.ts'
+import { shortHash } from '../../core/short-hash.ts'
 import { type Raw, toDict } from '../../core/value.ts'
 import { lazyDict, variablesOf } from '../../jinja/index.ts'
 import type { Scope } from '../../jinja/scope.ts'
@@ -70,11 +70,7 @@ const ofRole =
   }
 
 /** In the shape of a UUID, and the same in every run. */
-const uuidOf = ({ identity }: Role) =>
-  createHash('sha256')
-    .update(identity)
-    .digest('hex')
-    .replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5')
+const uuidOf = ({ identity }: Role) => shortHash(identity, 32).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
 
 const ofPlay: Table<Frame> = {
   ansible_play_hosts_all: (stage) => shared(stage.hosts),
