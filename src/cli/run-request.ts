@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path'
 import type { Cloud } from '../aws/cloud.ts'
 import { createConnections } from '../connection/connections.ts'
 import { MusterError } from '../core/errors.ts'
-import { authored, type Raw, type Variables } from '../core/value.ts'
+import { asBoolean, authored, type Raw, type Variables } from '../core/value.ts'
 import type { RunOptions, RunRequest } from '../engine/run-state.ts'
 import { limitTerms } from '../inventory/patterns.ts'
 import type { Invocation } from './invocation.ts'
@@ -46,6 +46,7 @@ export async function runRequest(
     startAtTask: flags['start-at-task'],
     forceHandlers: flags['force-handlers'] || config.forceHandlers,
     connectionDefaults: occasion.connectionDefaults ?? (await connectionDefaults(prepared, invocation)),
+    looksAhead: looksAhead(),
     systemSsh: flags['system-ssh'] ?? false,
     followsOutput: Boolean(flags.follow || flags.json || (mode === 'up' && process.stdout.isTTY)),
     tolerates: toleranceOf(flags['tolerate-unreachable']),
@@ -111,4 +112,11 @@ async function connectionDefaults({ flags }: Prepared, invocation: Invocation): 
     if (value) defaults.set(name, value)
   }
   return defaults
+}
+
+function looksAhead(): boolean {
+  const given = process.env.MUSTER_LOOK_AHEAD || 'true'
+  const isOn = asBoolean(given)
+  if (isOn === undefined) throw new MusterError(`MUSTER_LOOK_AHEAD must be true or false, not "${given}"`)
+  return isOn
 }

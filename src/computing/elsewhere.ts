@@ -4,6 +4,7 @@ import pLimit from 'p-limit'
 import { unlessAborted } from '../core/abort.ts'
 import type { Command, Ended } from './child.ts'
 import { startChild } from './child.ts'
+import { giveUpGuess } from './guess.ts'
 import { heed, listeningThread } from './heed.ts'
 import { Thread } from './thread.ts'
 import type { Jobs } from './thread-main.ts'
@@ -19,6 +20,7 @@ function heedAtOnce(): void {
 }
 
 export function computeElsewhere<Job extends Computation>(job: Job, ...args: Parameters<Jobs[Job]>) {
+  giveUpGuess()
   computer ??= new Thread()
   heedAtOnce()
   try {

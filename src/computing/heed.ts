@@ -3,6 +3,7 @@
 
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { Interrupted } from '../core/errors.ts'
+import { giveUpSlowGuess, isGuessing } from './guess.ts'
 import { Thread } from './thread.ts'
 import { checkTimeLimit, noteHeldUp } from './time-limit.ts'
 import type { Patience } from './waits.ts'
@@ -67,6 +68,10 @@ export function listeningThread(): Thread {
 /** Throws if the task's time is up, or if a signal has come during a slow computation. */
 export function heed(): void {
   const now = performance.now()
+  if (isGuessing()) {
+    giveUpSlowGuess(now)
+    return
+  }
   const { computingSince } = thisTurn(now)
   if (now - computingSince > SLOW_MS) {
     noteHeldUp(computingSince, now)
@@ -84,7 +89,7 @@ export function heedOften(): void {
 
 /** For the steps within a filter. Reports share that code, and must never be cut short. */
 export function heedNowAndThen(): void {
-  if (restartable && ++smallSteps % 1024 === 0) heed()
+  if ((restartable || isGuessing()) && ++smallSteps % 1024 === 0) heed()
 }
 
 /**

@@ -1,5 +1,6 @@
 // A template cannot await. A lookup that has to wait ends its computation, which starts again once the answer is there.
 import { MusterError } from '../core/errors.ts'
+import { giveUpGuess, noteEffect } from './guess.ts'
 
 /** Starts what a lookup waits for. */
 export type Question<Answer> = (signal: AbortSignal | undefined) => Promise<Answer>
@@ -75,11 +76,13 @@ export class Waits {
 
 /** The answer, had by waiting where the computation can start again, and else by `block`, which holds up every host. */
 export function awaitOrBlock<Answer>(key: string, question: Question<Answer>, block: () => Answer): Answer {
+  noteEffect()
   return current ? current.answer(key, question, block) : block()
 }
 
 /** For a question that can only be waited for, and that does no harm if it is asked again. */
 export function awaitAnswer<Answer>(key: string, question: Question<Answer>, cannotWait: () => Error): Answer {
+  noteEffect()
   if (current) return current.answer(key, question, undefined)
   throw cannotWait()
 }
@@ -97,5 +100,6 @@ export function withoutWaits<Result>(work: () => Result): Result {
 
 /** The computation has read chance, the clock or a file, so another attempt might not run the same commands. */
 export function noteUnrepeatable(): void {
+  giveUpGuess()
   if (current) current.isRepeatable = false
 }

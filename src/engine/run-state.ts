@@ -38,6 +38,8 @@ export interface RunOptions extends TagChoice {
   /** Connection settings by the name of their keyword or variable. Keywords and variables win over them. */
   readonly connectionDefaults: Variables
   readonly systemSsh: boolean
+  /** A host may be looked at before a task's turn. */
+  readonly looksAhead: boolean
   /** Something shows the output of commands as it comes. */
   readonly followsOutput?: boolean
   /** Whether `--tolerate-unreachable` covers so many lost hosts out of so many. */

@@ -1,3 +1,4 @@
+import { isGuessing } from '../computing/guess.ts'
 import { Interrupted, MusterError, type Problem } from '../core/errors.ts'
 import type { Counters } from '../core/events.ts'
 import { authored } from '../core/value.ts'
@@ -43,6 +44,7 @@ export function startRun(request: RunRequest): Run {
     tasksStarted: request.sequel?.tasksStarted ?? 0,
     answers: request.sequel?.answers ?? new Map(),
     warn(problem: Problem) {
+      if (isGuessing()) return
       const key = `${problem.at?.file}:${problem.at?.line}:${problem.message}`
       if (!warned.has(key)) request.emit({ type: 'problem', problem })
       warned.add(key)

@@ -6,6 +6,7 @@ import { LOGIN_SECONDS, LoginFailure } from '../link.ts'
 import { keyType } from './agent.ts'
 import { algorithmsFor } from './algorithms.ts'
 import type { Credentials } from './credentials.ts'
+import { gatherWrites } from './gather-writes.ts'
 import type { HostKeyPolicy } from './host-keys.ts'
 import { addressOf, keepaliveOf, type SshTarget } from './target.ts'
 
@@ -78,6 +79,7 @@ export function logIn(socket: Duplex, plan: Plan, timeoutSeconds: number, signal
       })
     })
     if (lost) return
+    gatherWrites(socket)
     client.connect({
       sock: socket,
       username: target.user,

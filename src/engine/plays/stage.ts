@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit'
 import type { Variables } from '../../core/value.ts'
 import type { Play, Role, Step } from '../../playbook/model.ts'
+import { LookAhead } from '../ahead/look-ahead.ts'
 import type { Run } from '../run-state.ts'
 import { enter, exported, type Frame, NO_VARIABLES, outermostFrame, overlay } from './frame.ts'
 import { insideRole, leaves, type Placed, sectionsOf, walk } from './walk.ts'
@@ -28,6 +29,7 @@ export class Stage {
   readonly doomed = new Set<string>()
   /** Hosts that failed with another's `run_once` task. As in Ansible, the nearest `rescue` is not for them. */
   readonly pastRescue = new Set<string>()
+  readonly ahead: LookAhead = new LookAhead(this)
   hosts: readonly string[] = []
   batch: readonly string[] = []
   /** The hosts of this batch that have failed. */

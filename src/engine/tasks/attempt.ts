@@ -94,6 +94,8 @@ async function attempt(site: TaskSite, call: Call, { observed, limit }: HeadStar
     if (!(error instanceof CannotAsk)) return { ...failedCall(run, error, site.step), touched: true }
     run.hosts.of(site.host).notLaunched ||= call.delegate === undefined
     return skippedCall({ msg: error.message })
+  } finally {
+    if (!call.isAccountedFor()) site.stage.ahead.barrier()
   }
 }
 

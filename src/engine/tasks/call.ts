@@ -8,6 +8,8 @@ import type { Scope } from '../../jinja/scope.ts'
 import { needsAnsible } from '../../modules/fallback/needs-ansible.ts'
 import type { Module, TaskContext } from '../../modules/sdk/module.ts'
 import type { Task } from '../../playbook/model.ts'
+import { mayLookAhead } from '../ahead/barriers.ts'
+import type { Following } from '../ahead/following.ts'
 import { NO_VARIABLES } from '../plays/frame.ts'
 import { booleanKeyword, textKeyword, withKeywordsInForce } from '../plays/keywords.ts'
 import type { Run } from '../run-state.ts'
@@ -20,6 +22,9 @@ import { type TaskTarget, targetOf } from './target.ts'
 /** A task on one host. Its items share their shells, which keeps their requests together and in order. */
 export interface TaskSite extends Place<Task> {
   readonly shells: Map<Connection, Map<string, Shell>>
+  readonly following: Following
+  /** Those of its loop, once they are known. */
+  items?: readonly LoopItem[]
 }
 
 /** A module with all that it needs to run once. */
@@ -30,6 +35,8 @@ export interface Call {
   readonly delegate: string | undefined
   readonly check: boolean
   readonly diff: boolean
+  /** Whether the module says for itself what it changed, or can change nothing. */
+  isAccountedFor(): boolean
   /** The context for one attempt. A time limit brings its own signal. */
   context(signal: AbortSignal): TaskContext
 }
@@ -90,6 +97,11 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
   if (module.needsHost === 'shell' || module.needsHost === 'connection') tryAhead(target)
   if (module.needsHost === 'shell' || module.defaultsGroup === 'aws') tryAhead(environment)
   const invocation = {}
+  // On the controller a look costs little, and muster's own files would be in play.
+  const looksAhead = once(
+    () =>
+      module.foresee !== undefined && mayLookAhead(stage, step, frame) && connection().settings.transport !== 'local',
+  )
   const context = (signal: AbortSignal): TaskContext => ({
     host,
     name: heading.name,
@@ -116,6 +128,9 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
     get environment() {
       return environment()
     },
+    get looks() {
+      return looksAhead() ? stage.ahead.looksFor(site, item?.index ?? 0, this) : undefined
+    },
     shell: {
       async run(script, own = {}) {
         const shell = shellOf(site, connection(), target())
@@ -124,7 +139,8 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
           environment: own.environment ? new Map([...environment(), ...own.environment]) : environment(),
           signal: own.signal ?? signal,
         }
-        if (!own.followed || !options.followsOutput || !isSurelyOpen(quiet)) return shell.run(script, all)
+        // A `no_log` that cannot be worked out before the command has run may yet prove true.
+        if (!own.followed || !options.followsOutput || !holdsSurely(() => !quiet())) return shell.run(script, all)
         return runFollowed(shell, script, { ...all, progress: true }, (stream, text) => {
           // A script's own word to its module starts with a NUL.
           if (!text.startsWith('\0')) run.emit({ type: 'task-output', task: heading, host, stream, text })
@@ -142,16 +158,16 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
     warn: (message, hint) => quiet() || run.warn({ severity: 'warning', message, hint, at: step.at }),
     waiting: (message) => quiet() || run.emit({ type: 'task-waiting', task: heading, host, message }),
   })
-  return { module, args, scope, delegate, check, diff, context }
+  const isAccountedFor = () => module.computesOnly === true || holdsSurely(looksAhead)
+  return { module, args, scope, delegate, check, diff, isAccountedFor, context }
 }
 
-/** A `no_log` that cannot be worked out before the command has run may yet prove true. */
-function isSurelyOpen(quiet: () => boolean | undefined): boolean {
-  let isOpen = false
+function holdsSurely(test: () => boolean): boolean {
+  let holds = false
   tryAhead(() => {
-    isOpen = !quiet()
+    holds = test()
   })
-  return isOpen
+  return holds
 }
 
 /** An error comes again when the value is needed. */

@@ -12,6 +12,7 @@ import type { Placed } from '../plays/walk.ts'
 
 export interface LoopItem {
   readonly value: Value
+  readonly index: number
   /** `item` and its companions. They also go into the item's result. */
   readonly variables: ReadonlyMap<string, Value>
 }
@@ -29,7 +30,7 @@ export function loopItems(step: Placed['step'], loop: Loop, scope: Scope): LoopI
     ])
     if (indexVariable) variables.set(indexVariable, index).set('ansible_index_var', indexVariable)
     if (extended) variables.set('ansible_loop', position(values, index, withAll))
-    return { value, variables }
+    return { value, index, variables }
   })
 }
 

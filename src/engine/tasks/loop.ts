@@ -9,8 +9,8 @@ import { afterCall } from './attempt.ts'
 import type { TaskSite } from './call.ts'
 import { type CallResult, failedCall, outcomeOf, says, skippedUnless } from './call-result.ts'
 import { carryOut, plan, withKeywords } from './item.ts'
-import { runTogether } from './look-ahead.ts'
 import { type LoopItem, loopItems } from './loop-items.ts'
+import { runTogether } from './loop-together.ts'
 import { type Place, reportOf } from './settle.ts'
 import { computeWithin, timeLimitIfKnown, unlessTooSlow } from './timeout.ts'
 
@@ -35,6 +35,7 @@ async function guarded(place: Place, scope: Scope): Promise<CallResult | undefin
 export async function runLoop(site: TaskSite, loop: Loop, scope: Scope): Promise<CallResult> {
   const items = await itemsOrResult(site, loop, scope)
   if (!Array.isArray(items)) return items
+  site.items = items
   const calls: CallResult[] = []
   const finish = (item: LoopItem, itemScope: Scope, call: CallResult) => {
     calls.push(finishItem(site, loop, item, itemScope, call))

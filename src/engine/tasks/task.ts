@@ -1,6 +1,7 @@
 import { MusterError } from '../../core/errors.ts'
 import type { Scope } from '../../jinja/scope.ts'
 import type { Task } from '../../playbook/model.ts'
+import { NOTHING_FOLLOWS } from '../ahead/following.ts'
 import { enter, type Frame } from '../plays/frame.ts'
 import { announce } from '../plays/heading.ts'
 import { booleanKeyword, numberKeyword } from '../plays/keywords.ts'
@@ -27,7 +28,13 @@ export function acrossHosts({ run, lockstep }: Stage, { keywords }: Frame, scope
 }
 
 /** Runs one task on the hosts, and gives those on which it failed. */
-export async function runTask(stage: Stage, step: Task, hosts: readonly string[], around: Frame): Promise<Set<string>> {
+export async function runTask(
+  stage: Stage,
+  step: Task,
+  hosts: readonly string[],
+  around: Frame,
+  following = NOTHING_FOLLOWS,
+): Promise<Set<string>> {
   const frame = enter(around, step)
   const firstScope = scopeOf(stage, frame, hosts[0])
   const { once, fatal, width } = placed(step, () => acrossHosts(stage, frame, firstScope))
@@ -38,8 +45,10 @@ export async function runTask(stage: Stage, step: Task, hosts: readonly string[]
   const endings = await inTurns(stage.turns(step, width), workers, async (host) => {
     stage.run.signal.throwIfAborted()
     const started = performance.now()
-    const site: TaskSite = { stage, step, frame, heading, host, shells: new Map() }
+    const site: TaskSite = { stage, step, frame, heading, host, following, shells: new Map() }
+    stage.ahead.begin(host)
     const call = await runOnHost(site)
+    stage.ahead.end(host, step)
     const ending = reportEnding(site, call, performance.now() - started)
     record(site, call, once ? stage.remaining(stage.batch) : [host])
     return ending

@@ -1,3 +1,4 @@
+import { noteEffect } from '../../computing/guess.ts'
 import { isFile, pathFrom } from '../../core/disk.ts'
 import { entryOf } from '../../core/entry-of.ts'
 import { MusterError, messageOf } from '../../core/errors.ts'
@@ -43,6 +44,7 @@ function draw(alphabet: string, length: number, random: Random): string[] {
 }
 
 function save(path: string, line: string): void {
+  noteEffect()
   try {
     writePrivateFile(path, `${line}\n`)
   } catch (cause) {

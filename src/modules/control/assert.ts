@@ -11,6 +11,7 @@ import { ParameterError } from '../sdk/read-arguments.ts'
 export const assert = defineModule({
   name: 'assert',
   summary: 'Fail unless every condition holds.',
+  computesOnly: true,
   shown: true,
   expressions: { that: 'condition' },
   params: {

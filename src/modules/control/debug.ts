@@ -9,6 +9,7 @@ import { ParameterError } from '../sdk/read-arguments.ts'
 export const debug = defineModule({
   name: 'debug',
   summary: 'Print a message or the value of an expression.',
+  computesOnly: true,
   shown: true,
   expressions: { var: 'may-be-undefined' },
   params: {

@@ -11,6 +11,7 @@ const params = { cacheable: boolean().default(false).describe('Also store the va
 export const setFact: Module = {
   name: 'set_fact',
   summary: 'Set variables on the host for the rest of the run. Every other key is the name of one.',
+  computesOnly: true,
   effect: 'sets-variables',
   openEnded: true,
   params,

@@ -3,7 +3,9 @@ import { Script } from '../../connection/script.ts'
 import { TaskFailure } from '../../core/errors.ts'
 import type { Difference } from '../../core/events.ts'
 import type { Dict, Fields } from '../../core/value.ts'
-import { type Host, hostOf } from './host.ts'
+import { looksStartedBy } from './foresee.ts'
+import { type Host, hostOf, observedHost } from './host.ts'
+import type { Looks, Writes } from './looks.ts'
 import type { About, Module, ModuleResult, Observed, TaskContext } from './module.ts'
 import type { Arguments, Params } from './params.ts'
 import { readArguments } from './read-arguments.ts'
@@ -24,6 +26,13 @@ interface Deciding<P extends Params, Found> extends About<P> {
   observe(host: Host, args: Arguments<P>): Promise<Found>
   /** Pure: from what is wanted and what was found, to what must change. */
   decide(args: Arguments<P>, found: Found): Decision | readonly Change[]
+  /**
+   * Lets the host be looked at ahead. It starts the looks that `observe` will, from as few arguments as it can, and does
+   * nothing else. `'observe'` says that `observe` itself will do.
+   */
+  readonly reads?: 'observe' | ((host: Host, args: Arguments<P>) => unknown)
+  /** What the changes can alter. Without an answer, all looks are dropped, and none is sent until they have ended. */
+  writes?(args: Arguments<P>, found: Found): Writes | undefined
 }
 
 /** For a module that learns only by doing what must change, as `command` and `apt` do. */
@@ -59,6 +68,26 @@ export async function applyDecision(host: Host, { changes, fields, differences }
   return { fields: { changed: changes.length > 0, ...fields, ...returned }, differences }
 }
 
+/** The next calls' looks travel behind the last change. Should that send more later, they are dropped again. */
+async function applyBeforeLooks(task: TaskContext, looks: Looks, decision: Decision, declared: Writes | undefined) {
+  const writes = declared ?? 'anything'
+  const host = hostOf(task, {
+    run(script, options) {
+      looks.forget(writes)
+      return task.shell.run(script, options)
+    },
+  })
+  const withNextLooks = (change: Change) => async () => {
+    const applying = applyChange(host, change)
+    await Promise.allSettled([applying, looks.sendNext()])
+    return applying
+  }
+  const isLast = (index: number) => declared !== undefined && index === decision.changes.length - 1
+  const changes = decision.changes.map((change, index) => (isLast(index) ? withNextLooks(change) : change))
+  looks.forget(writes)
+  return applyDecision(host, { ...decision, changes }).finally(() => looks.announce(writes))
+}
+
 /** Every module that works on a host. It either decides what must change, which is then applied for it, or acts. */
 export function hostModule<P extends Params, Found>(
   definition: Deciding<P, Found>,
@@ -67,10 +96,12 @@ export function hostModule<P extends Params, Found = undefined>(definition: Acti
 export function hostModule<P extends Params, Found>(definition: Deciding<P, Found> | Acting<P, Found>): Module {
   const observe = 'decide' in definition ? observeAndDecide(definition) : observeAndAct(definition)
   const overlap = 'overlap' in definition ? definition.overlap : undefined
+  const reads = 'decide' in definition && (definition.reads === 'observe' ? definition.observe : definition.reads)
   return {
     needsHost: 'shell',
     ...definition,
     observe: definition.observe && observe,
+    foresee: reads ? (call) => looksStartedBy(definition.params, reads, call) : undefined,
     overlap: overlap && ((given, task) => overlap(hostOf(task), readArguments(definition.params, given))),
     run: async (given, task) => (await observe(given, task))(),
   }
@@ -84,7 +115,7 @@ function observeAndAct<P extends Params, Found>({ params, observe, act }: Acting
   }
 }
 
-function observeAndDecide<P extends Params, Found>({ params, observe, decide }: Deciding<P, Found>) {
+function observeAndDecide<P extends Params, Found>({ params, observe, decide, writes }: Deciding<P, Found>) {
   const turnsOf = turnsByMachine()
   async function decisionOn(args: Arguments<P>, found: Found): Promise<Decision> {
     const decision = await interruptibly(() => decide(args, found))
@@ -92,12 +123,14 @@ function observeAndDecide<P extends Params, Found>({ params, observe, decide }: 
   }
   return async (given: Dict, task: TaskContext): Promise<Observed> => {
     const args = readArguments(params, given)
-    const [host, turns] = [hostOf(task), turnsOf(task)]
+    const [host, turns, looks] = [hostOf(task), turnsOf(task), task.looks]
     const takenBefore = turns?.taken
-    const found = await observe(host, args)
+    const found = await observe(looks ? observedHost(task, looks) : host, args)
     return async () => {
       const decision = await decisionOn(args, found)
-      if (!turns || decision.changes.length === 0) return applyDecision(host, decision)
+      if (task.check || decision.changes.length === 0) return applyDecision(host, decision)
+      if (looks) return applyBeforeLooks(task, looks, decision, writes?.(args, found))
+      if (!turns) return applyDecision(host, decision)
       const current = async () => (turns.taken === takenBefore ? decision : decisionOn(args, await observe(host, args)))
       return turns.take(async () => applyDecision(host, await current()), task.signal)
     }

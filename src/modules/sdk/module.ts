@@ -12,6 +12,7 @@ import type { Inventory } from '../../inventory/inventory.ts'
 import type { Scope, Surroundings } from '../../jinja/scope.ts'
 import type { Files } from '../../yaml/files.ts'
 import type { Jobs } from '../control/jobs.ts'
+import type { Look, Looks } from './looks.ts'
 import type { Arguments, Params } from './params.ts'
 import { readArguments } from './read-arguments.ts'
 
@@ -63,6 +64,8 @@ export interface TaskContext {
   readonly environment: ReadonlyMap<string, string>
   /** On `connection`, with `become`, `environment` and `signal` applied. */
   readonly shell: Shell
+  /** Where the call may use looks that were taken before its turn. */
+  readonly looks: Looks | undefined
   /** The task's variables. `scope.surroundings` finds and reads the controller's files. */
   readonly scope: Scope
   readonly files: Files
@@ -76,6 +79,12 @@ export interface TaskContext {
   warn(message: string, hint?: string): void
   /** Says what a slow task is waiting for. */
   waiting(message: string): void
+}
+
+/** What can be known of a call before its turn. */
+export interface ComingCall extends Pick<TaskContext, 'host' | 'check' | 'diff' | 'signal' | 'scope'> {
+  /** Works one argument out. It throws if that cannot be done yet. */
+  argument(name: string): Value | undefined
 }
 
 /** The second half of a module's work, once it has looked at the host. */
@@ -130,6 +139,8 @@ export interface About<P extends Params = Params> {
   readonly defaultsGroup?: string
   /** Whatever it reports, it changes nothing on its host, so a plan does not list it there. */
   readonly leavesHostAlone?: boolean
+  /** It only works out values: it reaches no machine, and waits for nothing. */
+  readonly computesOnly?: boolean
   /** It launches instances, and takes `name`, `tags`, `count` and `state` as `ec2_instance` does. */
   readonly launchesInstances?: boolean
   /** It can send traffic to an instance, which in a roll may not be configured yet. */
@@ -144,6 +155,8 @@ export interface Module extends About {
   run(args: Dict, task: TaskContext): Promise<ModuleResult>
   /** Looks without changing anything. A loop sends these together, and discards the rest at the first change. */
   readonly observe?: ((args: Dict, task: TaskContext) => Promise<Observed>) | undefined
+  /** The looks that a call will take. Where it cannot tell, no look is taken past the call. */
+  readonly foresee?: ((call: ComingCall) => readonly Look[] | undefined) | undefined
   /**
    * Lets loop items run at the same time. It names the resource that an item works on, and items with the same name
    * go one by one; so do all of them if any gives `undefined`. `run` is called in item order.

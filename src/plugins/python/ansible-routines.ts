@@ -1,5 +1,7 @@
 // Python's filters, tests and lookups, as routines that a template can call.
+
 import pLimit from 'p-limit'
+import { noteEffect } from '../../computing/guess.ts'
 import { awaitOrBlock, noteUnrepeatable } from '../../computing/waits.ts'
 import { MusterError } from '../../core/errors.ts'
 import { toDict, type Value } from '../../core/value.ts'
@@ -63,6 +65,7 @@ export function ansibleRoutines(launch: Launch, folders: PluginFolders) {
   const filterOrTest =
     (plugin: Plugin): Routine =>
     (input, call) => {
+      noteEffect()
       noteUnrepeatable()
       const variables = variablesFor(input, call)
       const result = resultOf(

@@ -1,3 +1,4 @@
+import { noteEffect } from '../../computing/guess.ts'
 import { awaitAnswer, noteUnrepeatable } from '../../computing/waits.ts'
 import { unlessAborted } from '../../core/abort.ts'
 import { MusterError } from '../../core/errors.ts'
@@ -43,6 +44,7 @@ function adapted(kind: PluginKind, name: string, file: string, body: (...args: u
     const given = argumentsOf(kind, input, call)
     const start = () => body(...given.map(toJavaScript))
     let started: Promise<unknown> | undefined
+    noteEffect()
     noteUnrepeatable()
     if (!isAsync) {
       const result = runOwn(() => {

@@ -4,7 +4,7 @@ import { hostPath, NO_SUCH_PROGRAM, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { PyRegex } from '../../../python/regex.ts'
 import type { Host } from '../../sdk/host.ts'
-import { DENIED, mayBeHidden } from '../shared/observe-path.ts'
+import { DENIED, mayBeHidden } from '../shared/path-script.ts'
 
 export interface Port {
   readonly host: string

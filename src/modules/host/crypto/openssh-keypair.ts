@@ -6,7 +6,8 @@ import { type Decision, hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, integer, oneOf, refused, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
 import { combine, withFields } from '../shared/decisions.ts'
-import { type FoundPath, literalPath, textOf } from '../shared/observe-path.ts'
+import { type FoundPath, textOf } from '../shared/observe-path.ts'
+import { literalPath } from '../shared/path-script.ts'
 import {
   COLLECTIONS,
   fileParams,

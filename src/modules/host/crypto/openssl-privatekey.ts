@@ -5,7 +5,8 @@ import type { Host } from '../../sdk/host.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, integer, oneOf, refused } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
-import { type FoundPath, literalPath, observePath } from '../shared/observe-path.ts'
+import { type FoundPath, observePath } from '../shared/observe-path.ts'
+import { literalPath } from '../shared/path-script.ts'
 import {
   COLLECTIONS,
   keep,

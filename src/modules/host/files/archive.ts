@@ -3,7 +3,7 @@ import { TaskFailure } from '../../../core/errors.ts'
 import type { Host } from '../../sdk/host.ts'
 import { type Arguments, boolean, listOf, text } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
-import { literalPath } from '../shared/observe-path.ts'
+import { literalPath } from '../shared/path-script.ts'
 
 // With these, the trial unpacking would write outside its own folder.
 const ESCAPING_OPTION = /^(-[A-Za-z]*[PC]|-d|-:|--(abs|dir|to-com))/

@@ -6,7 +6,7 @@ import { atMostOne } from '../../sdk/read-arguments.ts'
 import { unchanged } from '../shared/decisions.ts'
 import { linesWithEnds } from '../shared/file-text.ts'
 import { observeFile, textOf } from '../shared/observe-path.ts'
-import { applyEdit, editParams, insertLines, missingFile, refuseDirectory } from './edit.ts'
+import { applyEdit, editParams, editsItsPath, insertLines, missingFile, refuseDirectory } from './edit.ts'
 
 const params = {
   ...editParams,
@@ -66,6 +66,7 @@ export const blockinfile = hostModule({
   name: 'blockinfile',
   summary: 'Keep a block of lines between two markers in a file.',
   params,
+  ...editsItsPath,
 
   observe(host, args) {
     atMostOne(args, 'insertbefore', 'insertafter')

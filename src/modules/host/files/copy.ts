@@ -15,10 +15,11 @@ import { LARGEST_DIFFERENCE } from '../shared/file-difference.ts'
 import { statusFields } from '../shared/file-status.ts'
 import { inside } from '../shared/list-tree.ts'
 import { type FoundPath, md5Of, observePath } from '../shared/observe-path.ts'
+import { writesTo } from '../shared/path-names.ts'
 import { decideTree, type FoundTree, observeTree } from './copy-tree.ts'
-import { type Source, sourceOfBytes, sourceOfFile, sourceOnHost } from './source.ts'
+import { LARGEST_IN_MEMORY, type Source, sourceOfBytes, sourceOfFile, sourceOnHost } from './source.ts'
 import { treeOnController, treeOnHost } from './source-tree.ts'
-import { decideTransfer, observeDestination, transferParams } from './transfer.ts'
+import { ANY_SMALL_SOURCE, decideTransfer, type Extent, observeDestination, transferParams } from './transfer.ts'
 
 const params = {
   src: path().describe('A file or folder, looked for in `files/`. With a `/` at its end, only what the folder holds.'),
@@ -59,9 +60,12 @@ async function observeFromController(host: Host, args: Args, src: string): Promi
     }
   }
   const source = await sourceOfFile(file, surroundings, args.decrypt)
+  return { src: file, source, found: await observeTarget(host, args, file, source) }
+}
+
+function observeTarget(host: Host, args: Args, file: string, source: Extent) {
   const name = posix.basename(file)
-  const found = await observeDestination(host, fileDestination(args, name), source, args, { orInside: name })
-  return { src: file, source, found }
+  return observeDestination(host, fileDestination(args, name), source, args, { orInside: name })
 }
 
 async function observeFromHost(host: Host, args: Args, src: string): Promise<Found> {
@@ -100,6 +104,15 @@ export const copy = hostModule({
   ],
   params,
 
+  reads(host, args) {
+    if (!args.src) return observeDestination(host, args.dest, ANY_SMALL_SOURCE, args)
+    if (args.remote_src) return undefined
+    const file = requireFile(args.src, 'files', host.scope.surroundings)
+    const status = statSync(file)
+    const source = status.size > LARGEST_IN_MEMORY ? { size: status.size, bytes: undefined } : ANY_SMALL_SOURCE
+    return status.isFile() && observeTarget(host, args, file, source)
+  },
+
   observe(host, args) {
     const { src, content } = args
     if (src && content) throw new TaskFailure('src and content are mutually exclusive')
@@ -107,6 +120,8 @@ export const copy = hostModule({
     if (!src) throw new TaskFailure('src (or content) is required')
     return args.remote_src ? observeFromHost(host, args, src) : observeFromController(host, args, src)
   },
+
+  writes: (args, seen) => ('found' in seen ? writesTo(seen.found, args) : undefined),
 
   decide(args, seen) {
     const { src } = seen

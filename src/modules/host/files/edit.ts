@@ -1,10 +1,12 @@
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
+import type { Host } from '../../sdk/host.ts'
 import type { Decision } from '../../sdk/host-module.ts'
 import { path, refused } from '../../sdk/params.ts'
 import { quietly, withFields } from '../shared/decisions.ts'
 import { ensureAttributes, settingsFor, wantsAttributes } from '../shared/file-attributes.ts'
-import type { FoundPath } from '../shared/observe-path.ts'
+import { type FoundPath, observeFile } from '../shared/observe-path.ts'
+import { writesTo } from '../shared/path-names.ts'
 import { ensureContent, type WriteOptions, writeParams } from '../shared/write-file.ts'
 
 /** What the modules that edit a file in place share. */
@@ -12,6 +14,12 @@ export const editParams = {
   path: path().required().aliases('dest', 'destfile', 'name'),
   ...writeParams,
   encoding: refused('Bytes that are not UTF-8 are kept as they are, so most files need no encoding.', 'utf-8', 'utf8'),
+}
+
+/** What such a module reads and writes. */
+export const editsItsPath = {
+  reads: (host: Host, { path }: { readonly path: string }) => observeFile(host, path),
+  writes: (options: WriteOptions, found: FoundPath) => writesTo(found, options),
 }
 
 export function refuseDirectory({ path, status }: FoundPath): void {

@@ -10,7 +10,8 @@ import type { Host } from '../../sdk/host.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, path } from '../../sdk/params.ts'
 import { SKIPPED_IN_CHECK_MODE } from '../shared/decisions.ts'
-import { type FoundPath, literalPath, observePath } from '../shared/observe-path.ts'
+import { type FoundPath, observePath } from '../shared/observe-path.ts'
+import { literalPath } from '../shared/path-script.ts'
 import { controllerPath, digestFile } from './source.ts'
 
 const params = {

@@ -2,7 +2,8 @@ import { hostPath, lines, type Script, sh } from '../../../connection/script.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Host } from '../../sdk/host.ts'
 import { stateOf, statusFields } from '../shared/file-status.ts'
-import { type FoundPath, literalPath } from '../shared/observe-path.ts'
+import type { FoundPath } from '../shared/observe-path.ts'
+import { literalPath } from '../shared/path-script.ts'
 import { expandedWord } from '../shared/words.ts'
 
 /** What a link is to lead to. */

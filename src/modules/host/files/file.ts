@@ -15,7 +15,9 @@ import {
 import { attributeDifference } from '../shared/file-difference.ts'
 import { stateOf, statusFields } from '../shared/file-status.ts'
 import { listTree } from '../shared/list-tree.ts'
-import { type FoundPath, literalPath, observePath } from '../shared/observe-path.ts'
+import { type FoundPath, observePath } from '../shared/observe-path.ts'
+import { writesTo } from '../shared/path-names.ts'
+import { literalPath } from '../shared/path-script.ts'
 import { ensureAbsent, makeFolders } from '../shared/write-file.ts'
 import { hardLink, observeLinkSource, symbolicLink } from './file-link.ts'
 import { observeTimes, setTimes, type Times, timeParams, timesDiffer } from './file-times.ts'
@@ -43,7 +45,7 @@ async function observe(host: Host, args: Args) {
   const { path, src, state, recurse } = args
   const follow = args.follow && state !== 'absent' && (state !== 'link' || setsAnything(args))
   const [found, times, source, contents] = await Promise.all([
-    observePath(host, path, { follow }),
+    observePath(host, path, { follow, accessTime: args.access_time !== undefined }),
     observeTimes(host, args, state === 'touch' ? 'now' : 'preserve'),
     src ? observeLinkSource(host, path, src, state !== 'hard') : undefined,
     recurse && state !== 'absent' && setsAnything(args)
@@ -142,6 +144,10 @@ export const file = hostModule({
     'Here and in the other file modules, the handling of SELinux contexts has not been tested on a host with SELinux.',
   ],
   params,
+  reads: (host, args) => !args.recurse && args.access_time === undefined && observe(host, args),
+  // Through a link, attributes reach another file, and a hard link alters its source.
+  writes: (args, { found, source }) =>
+    source && (args.state !== 'link' || setsAnything(args)) ? 'anything' : writesTo(found),
   observe,
 
   decide(args, seen) {

@@ -7,7 +7,7 @@ import { attributeParams, ensureAttributes } from '../shared/file-attributes.ts'
 import { linesWithEnds } from '../shared/file-text.ts'
 import { observeFile, textOf } from '../shared/observe-path.ts'
 import { backupParam, ensureContent } from '../shared/write-file.ts'
-import { type Edit, missingFile, refuseDirectory } from './edit.ts'
+import { type Edit, editsItsPath, missingFile, refuseDirectory } from './edit.ts'
 import { hasSetting, linesFor, type Setting, withoutSetting, withSetting } from './ini-edit.ts'
 
 const valueParams = { value: text(), values: listOf(text()).describe('Several values, each on a line of its own.') }
@@ -82,6 +82,7 @@ export const iniFile = hostModule({
   collections: ['community.general'],
   summary: 'Set or remove an option or section of an INI file.',
   params,
+  ...editsItsPath,
 
   observe(host, args) {
     const { state, option, value, values = [], allow_no_value } = args

@@ -7,7 +7,7 @@ import { atMostOne } from '../../sdk/read-arguments.ts'
 import { unchanged } from '../shared/decisions.ts'
 import { linesWithEnds } from '../shared/file-text.ts'
 import { observeFile, textOf } from '../shared/observe-path.ts'
-import { applyEdit, type Edit, editParams, insertLines, missingFile, refuseDirectory } from './edit.ts'
+import { applyEdit, type Edit, editParams, editsItsPath, insertLines, missingFile, refuseDirectory } from './edit.ts'
 
 const params = {
   ...editParams,
@@ -85,6 +85,7 @@ export const lineinfile = hostModule({
   name: 'lineinfile',
   summary: 'Make sure that a file has a line, or does not have it.',
   params,
+  ...editsItsPath,
 
   observe(host, args) {
     checkArguments(args)

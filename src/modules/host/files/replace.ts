@@ -4,7 +4,7 @@ import { hostModule } from '../../sdk/host-module.ts'
 import { text } from '../../sdk/params.ts'
 import { unchanged } from '../shared/decisions.ts'
 import { observeFile, textOf } from '../shared/observe-path.ts'
-import { applyEdit, editParams, refuseDirectory } from './edit.ts'
+import { applyEdit, editParams, editsItsPath, refuseDirectory } from './edit.ts'
 
 /** The part of the text that lies after the one pattern and before the other. */
 function sectionOf(whole: string, after = '', before = ''): { start: number; end: number } | undefined {
@@ -26,6 +26,7 @@ export const replace = hostModule({
     after: text().describe('Replace only after this pattern, in which `.` also matches a newline.'),
     before: text().describe('Replace only before this pattern, in which `.` also matches a newline.'),
   },
+  ...editsItsPath,
 
   observe: (host, { path }) => observeFile(host, path),
 

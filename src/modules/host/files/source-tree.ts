@@ -4,7 +4,8 @@ import { TaskFailure } from '../../../core/errors.ts'
 import type { Surroundings } from '../../../jinja/scope.ts'
 import type { Host } from '../../sdk/host.ts'
 import { inside, listTree } from '../shared/list-tree.ts'
-import { literalPath, observePath } from '../shared/observe-path.ts'
+import { observePath } from '../shared/observe-path.ts'
+import { literalPath } from '../shared/path-script.ts'
 import { type Source, sourceOfFile, sourceOnHost } from './source.ts'
 
 /** One entry of a folder that is to be copied. Each folder comes before what it holds. */

@@ -36,7 +36,7 @@ export function sourceOnHost({ realPath, status, checksum, content }: FoundPath)
 export const controllerPath = (path: string, { baseFolder }: Surroundings): string =>
   expandPath(path, baseFolder, process.env)
 
-const LARGEST_IN_MEMORY = 128 * 1024
+export const LARGEST_IN_MEMORY = 128 * 1024
 
 export async function digestFile(path: string): Promise<Pick<Source, 'sha1' | 'md5'>> {
   const [sha1, md5] = [createHash('sha1'), createHash('md5')]

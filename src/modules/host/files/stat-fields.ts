@@ -2,7 +2,7 @@ import { type Fields, Float } from '../../../core/value.ts'
 import { integer } from '../../../python/objects.ts'
 import { oneOf } from '../../sdk/params.ts'
 import type { FileStatus } from '../shared/file-status.ts'
-import { ALGORITHMS } from '../shared/observe-path.ts'
+import { ALGORITHMS } from '../shared/path-script.ts'
 
 export const algorithmParam = oneOf(...ALGORITHMS)
   .default('sha1')

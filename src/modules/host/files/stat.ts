@@ -64,12 +64,14 @@ export const stat = hostModule({
   summary: 'Describe a path.',
   notes: ['`device_type` is not returned for device files.'],
   params,
+  reads: 'observe',
 
   observe(host, args) {
     const { path, follow } = args
     return Promise.all([
       observePath(host, path, {
         follow,
+        accessTime: true,
         checksum: args.get_checksum ? { algorithm: args.checksum_algorithm } : undefined,
       }),
       host.run(extrasScript(args)),

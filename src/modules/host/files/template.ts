@@ -4,14 +4,27 @@ import { interruptibly, until } from '../../../computing/heed.ts'
 import { renderFile, requireFile } from '../../../jinja/index.ts'
 import { bytesFromText } from '../../../python/surrogate-escape.ts'
 import { isVaultFile } from '../../../vault/vault.ts'
+import type { Host } from '../../sdk/host.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { boolean, oneOf, path, refused, text } from '../../sdk/params.ts'
 import { withFields } from '../shared/decisions.ts'
 import { inside } from '../shared/list-tree.ts'
+import { writesTo } from '../shared/path-names.ts'
 import { sourceOfBytes } from './source.ts'
-import { decideTransfer, observeDestination, transferParams } from './transfer.ts'
+import { ANY_SMALL_SOURCE, decideTransfer, type Extent, observeDestination, transferParams } from './transfer.ts'
 
 const NEWLINES = { '\\n': '\n', '\\r': '\r', '\\r\\n': '\r\n' } as const
+
+function observeTarget(
+  host: Host,
+  file: string,
+  args: { dest: string; follow: boolean; force: boolean },
+  source: Extent,
+) {
+  const name = basename(file)
+  const dest = args.dest.endsWith('/') ? inside(args.dest, name) : args.dest
+  return observeDestination(host, dest, source, args, { orInside: name })
+}
 
 export const template = hostModule({
   name: 'template',
@@ -33,6 +46,8 @@ export const template = hostModule({
     comment_end_string: text(),
     output_encoding: refused('Templates are written as UTF-8. Convert the file with iconv.', 'utf-8', 'utf8'),
   },
+  reads: (host, args) =>
+    observeTarget(host, requireFile(args.src, 'templates', host.scope.surroundings), args, ANY_SMALL_SOURCE),
 
   async observe(host, args) {
     const { scope } = host
@@ -53,10 +68,10 @@ export const template = hostModule({
     const rendered = await interruptibly(() => renderFile(file, scope, options), until(host.signal))
     const mode = args.mode === 'preserve' ? statSync(file).mode & 0o7777 : undefined
     const source = { ...sourceOfBytes(bytesFromText(rendered), mode), secret: host.diff && isVaultFile(file) }
-    const name = basename(file)
-    const dest = args.dest.endsWith('/') ? inside(args.dest, name) : args.dest
-    return { file, source, found: await observeDestination(host, dest, source, args, { orInside: name }) }
+    return { file, source, found: await observeTarget(host, file, args, source) }
   },
+
+  writes: (args, { found }) => writesTo(found, args),
 
   decide(args, { file, source, found }) {
     const folders = args.dest.endsWith('/') ? { owner: args.owner, group: args.group } : undefined

@@ -6,9 +6,10 @@ import { unchanged, withFields } from '../shared/decisions.ts'
 import { ensureAttributes } from '../shared/file-attributes.ts'
 import { contentDifference, LARGEST_DIFFERENCE, secretDifference } from '../shared/file-difference.ts'
 import { type Mode, parseMode } from '../shared/file-mode.ts'
-import { type FoundPath, type Look, observePath } from '../shared/observe-path.ts'
+import { type FoundPath, observePath } from '../shared/observe-path.ts'
+import type { PathOptions } from '../shared/path-script.ts'
 import { type WriteOptions, writeFile, writeParams } from '../shared/write-file.ts'
-import type { Source } from './source.ts'
+import { LARGEST_IN_MEMORY, type Source } from './source.ts'
 
 /** What `copy` and `template` share. */
 export const transferParams = {
@@ -33,20 +34,29 @@ export interface TransferOptions extends Omit<WriteOptions, 'mode'> {
 // Up to this size, sending the old content back costs less than starting sha1sum.
 const LARGEST_COMPARED_WHOLE = 8192
 
-/** Learns just enough of the destination to tell whether it holds the source's content. */
+export type Extent = Pick<Source, 'size' | 'bytes'>
+
+export const ANY_SMALL_SOURCE: Extent = { size: 0, bytes: Buffer.alloc(0) }
+
+/**
+ * Learns just enough of the destination to tell whether it holds the source's content.
+ * The look is the same for all small sources, so it can be taken before a template is rendered.
+ */
 export function observeDestination(
   host: Host,
   dest: string,
-  source: Source,
-  options: TransferOptions,
-  look: Look = {},
+  source: Extent,
+  options: Pick<TransferOptions, 'follow' | 'force'>,
+  look: PathOptions = {},
 ) {
   const { follow, force } = options
   if (!force) return observePath(host, dest, { ...look, follow })
-  const whole = source.bytes !== undefined && source.size <= LARGEST_COMPARED_WHOLE
-  const content = host.diff ? LARGEST_DIFFERENCE : whole && source.size
-  const checksum = whole ? undefined : ({ algorithm: 'sha1', ifSize: source.size } as const)
-  return observePath(host, dest, { ...look, follow, content, checksum })
+  const isSmall = source.bytes !== undefined && source.size <= LARGEST_IN_MEMORY
+  const content = host.diff ? LARGEST_DIFFERENCE : isSmall && LARGEST_COMPARED_WHOLE
+  const sizes = isSmall
+    ? ([LARGEST_COMPARED_WHOLE + 1, LARGEST_IN_MEMORY] as const)
+    : ([source.size, source.size] as const)
+  return observePath(host, dest, { ...look, follow, content, checksum: { algorithm: 'sha1', sizes } })
 }
 
 function holds({ content, checksum }: FoundPath, { bytes, sha1 }: Source): boolean {

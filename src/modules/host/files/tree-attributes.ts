@@ -5,7 +5,8 @@ import type { Host } from '../../sdk/host.ts'
 import { type Attributes, type Settings, setAttributes, settingsFor } from '../shared/file-attributes.ts'
 import type { FileStatus } from '../shared/file-status.ts'
 import { inside, listTree, type Tree } from '../shared/list-tree.ts'
-import { literalPath, observePath } from '../shared/observe-path.ts'
+import { observePath } from '../shared/observe-path.ts'
+import { literalPath } from '../shared/path-script.ts'
 
 export type Statuses = Map<string, FileStatus>
 

@@ -3,7 +3,8 @@ import { failureOf, type Host } from '../../sdk/host.ts'
 import type { Attributes } from '../shared/file-attributes.ts'
 import type { FileStatus } from '../shared/file-status.ts'
 import { type Entry, listTree } from '../shared/list-tree.ts'
-import { literalPath, observePath } from '../shared/observe-path.ts'
+import { observePath } from '../shared/observe-path.ts'
+import { literalPath } from '../shared/path-script.ts'
 import type { Archive } from './archive.ts'
 
 // A mode that no archive has. If unpacking changes it, the archive has an entry for its own root.

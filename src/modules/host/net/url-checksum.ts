@@ -1,8 +1,8 @@
 import { posix } from 'node:path'
 import { TaskFailure } from '../../../core/errors.ts'
 import type { Host } from '../../sdk/host.ts'
-import type { Algorithm } from '../shared/observe-path.ts'
-import { ALGORITHMS } from '../shared/observe-path.ts'
+import type { Algorithm } from '../shared/path-script.ts'
+import { ALGORITHMS } from '../shared/path-script.ts'
 import { download, type FetchOptions } from './http/fetch-url.ts'
 
 export interface Checksum {

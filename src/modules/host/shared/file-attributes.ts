@@ -6,7 +6,8 @@ import { ParameterError } from '../../sdk/read-arguments.ts'
 import { attributeDifference } from './file-difference.ts'
 import { type Mode, parseMode } from './file-mode.ts'
 import { DEFINE_STAT, type FileStatus, octal, parseStatus, readStatus, statusFields } from './file-status.ts'
-import { type FoundPath, literalPath } from './observe-path.ts'
+import type { FoundPath } from './observe-path.ts'
+import { literalPath } from './path-script.ts'
 
 export const modeParam = () =>
   anything()

@@ -1,6 +1,6 @@
 import { hostPath, sh } from '../../../connection/script.ts'
 import type { Host } from '../../sdk/host.ts'
-import { literalPath } from './observe-path.ts'
+import { literalPath } from './path-script.ts'
 
 // /tmp is often held in memory, and what goes here may be large.
 const ROOMY_FOLDER = sh`"\${TMPDIR:-$([ -w /var/tmp ] && echo /var/tmp || echo /tmp)}"`

@@ -10,6 +10,9 @@ export interface Answer {
   readonly text: string
 }
 
+/** The same in each survey, so that one which was taken ahead is known again. */
+const marker = randomBytes(8).toString('hex')
+
 const UNASKED: Answer = { ok: false, status: NO_SUCH_PROGRAM, text: '' }
 
 /** A login that is not root's often lacks the folders of the system's own programs. */
@@ -30,7 +33,6 @@ export async function survey<K extends string>(
   questions: Readonly<Record<K, Script | false | undefined>>,
   options?: RunOptions,
 ): Promise<Record<K, Answer>> {
-  const marker = randomBytes(8).toString('hex')
   const names = Object.keys(questions) as K[]
   const asked = names.filter((name) => questions[name])
   const script = lines([SYSTEM_PATH, ...asked.flatMap((name) => [questions[name], sh`printf '%s%d:' ${marker} $?`])])

@@ -21,7 +21,8 @@ import {
 } from './file-attributes.ts'
 import { attributeDifference, contentDifference } from './file-difference.ts'
 import { DEFINE_STAT, type FileStatus, octal, parseStatus, readStatus, stateOf, statusFields } from './file-status.ts'
-import { type FoundPath, literalPath } from './observe-path.ts'
+import type { FoundPath } from './observe-path.ts'
+import { literalPath } from './path-script.ts'
 
 export const backupParam = boolean().default(false).describe('Keep the old file beside the new one, with a timestamp.')
 

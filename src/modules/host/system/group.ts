@@ -3,7 +3,14 @@ import type { Host } from '../../sdk/host.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { boolean, integer, oneOf, refused } from '../../sdk/params.ts'
 import { ParameterError } from '../../sdk/read-arguments.ts'
-import { accountChange, accountName, findGroup, loginDefault, parseGroup } from './accounts/accounts.ts'
+import {
+  accountChange,
+  accountCreation,
+  accountName,
+  findGroup,
+  loginDefault,
+  parseGroup,
+} from './accounts/accounts.ts'
 
 const lookUp = async (host: Host, name: string) => parseGroup((await host.run(findGroup(name))).stdout.toString())
 
@@ -21,8 +28,11 @@ export const group = hostModule({
     gid_max: integer(),
     local: refused('muster uses groupadd, not libuser. Leave it out.', false),
   },
+  reads: 'observe',
 
   observe: (host, { name }) => lookUp(host, name),
+
+  writes: (_, found) => (found ? undefined : 'anything'),
 
   decide({ name, state, gid, system, non_unique, force, gid_min, gid_max }, found) {
     if (non_unique && gid === undefined) throw new ParameterError('non_unique', 'non_unique needs a gid')
@@ -37,8 +47,9 @@ export const group = hostModule({
     const range = [loginDefault('GID_MIN', gid_min), loginDefault('GID_MAX', gid_max)]
     return {
       changes: [
-        accountChange(sh`groupadd ${id} ${system && '-r'} ${range} ${name}`),
-        async (host) => ({ gid: (await lookUp(host, name))?.gid }),
+        accountCreation(sh`groupadd ${id} ${system && '-r'} ${range} ${name}`, async (host) => ({
+          gid: (await lookUp(host, name))?.gid,
+        })),
       ],
       fields: { name, state, system },
     }

@@ -1,8 +1,9 @@
 import { sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import type { Fields } from '../../../core/value.ts'
+import type { Host } from '../../sdk/host.ts'
 import { type Change, type Decision, hostModule } from '../../sdk/host-module.ts'
-import { accountChange, endIdleShells } from './accounts/accounts.ts'
+import { accountChange, accountCreation, endIdleShells } from './accounts/accounts.ts'
 import { generateKey } from './accounts/ssh-key.ts'
 import { addUser, makeHome, modifyUser, passwordChanges } from './accounts/user-changes.ts'
 import { userParams, type WantedUser } from './accounts/user-params.ts'
@@ -29,9 +30,10 @@ function logInAgain(name: string): Change {
   }
 }
 
+/** For a new user, those that follow `useradd`. */
 function accountChanges(wanted: WantedUser, found: UserState): Change[] {
   const { account, shadow, home } = found
-  if (!account) return [accountChange(addUser(wanted, found)), ...passwordChanges(wanted, undefined)]
+  if (!account) return passwordChanges(wanted, undefined)
   const usermod = modifyUser(wanted, found, account)
   return [
     ...(usermod ? [endIdleShells, accountChange(usermod)] : []),
@@ -46,6 +48,7 @@ export const user = hostModule({
   summary: 'Add, change or remove a user.',
   notes: ['Later tasks see new groups at once, even as the login user, with no `meta: reset_connection`.'],
   params: userParams,
+  reads: observeUser,
 
   async observe(host, wanted) {
     if (wanted.password && !/^!*(\$\w+\$|\*|$|[./\w]{13}$)/.test(wanted.password)) {
@@ -62,6 +65,8 @@ export const user = hostModule({
     return { ...found, check: host.check }
   },
 
+  writes: (_, { account }) => (account ? undefined : 'anything'),
+
   decide(wanted, found) {
     const { name, state, append, move_home, system, create_home } = wanted
     if (state === 'absent') return removal(wanted, found)
@@ -69,7 +74,10 @@ export const user = hostModule({
     if (found.check && !found.account) return { changes: [], fields: { changed: true } }
     const changes = accountChanges(wanted, found)
     if (wanted.generate_ssh_key && (!found.key || wanted.force)) changes.push(generateKey(wanted))
-    if (changes.length > 0) changes.push(async (host) => described(wanted, await observeUser(host, wanted)))
+    const describe = async (host: Host) => described(wanted, await observeUser(host, wanted))
+    const describesAtOnce = changes.length === 0
+    if (!describesAtOnce) changes.push(describe)
+    if (!found.account) changes.unshift(accountCreation(addUser(wanted, found), describesAtOnce ? describe : undefined))
     const password = wanted.password === undefined ? undefined : 'NOT_LOGGING_PASSWORD'
     const echoed = found.account ? { append, move_home } : { system, create_home }
     return { changes, fields: { name, state, password, ...echoed, ...described(wanted, found) } }

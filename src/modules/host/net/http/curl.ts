@@ -1,7 +1,7 @@
 import { hostPath, NO_SUCH_PROGRAM, option, sh, type Word } from '../../../../connection/script.ts'
 import { TaskFailure } from '../../../../core/errors.ts'
 import type { Host } from '../../../sdk/host.ts'
-import { literalPath } from '../../shared/observe-path.ts'
+import { literalPath } from '../../shared/path-script.ts'
 import { DEFAULT_TIMEOUT_SECONDS, noReply, type Reply, type Request, type Transport } from './exchange.ts'
 
 const setting = (name: string, value: string) => `${name} = "${value.replace(/["\\]/g, '\\$&')}"\n`

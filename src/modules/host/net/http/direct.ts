@@ -7,7 +7,7 @@ import { MusterError } from '../../../../core/errors.ts'
 import { type HttpRequest, sendRequest } from '../../../../http/request.ts'
 import type { Host } from '../../../sdk/host.ts'
 import { localPath } from '../../../sdk/local-path.ts'
-import { literalPath } from '../../shared/observe-path.ts'
+import { literalPath } from '../../shared/path-script.ts'
 import { DEFAULT_TIMEOUT_SECONDS, noReply, type Reply, type Request, type Transport } from './exchange.ts'
 
 /** Sends a request from the controller through the dialer, which in the sandbox leads to its machines. */

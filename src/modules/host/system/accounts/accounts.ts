@@ -1,4 +1,6 @@
 import { lines, type Script, sh, type Word } from '../../../../connection/script.ts'
+import type { Fields } from '../../../../core/value.ts'
+import type { Host } from '../../../sdk/host.ts'
 import type { Change } from '../../../sdk/host-module.ts'
 import { text } from '../../../sdk/params.ts'
 import { ParameterError } from '../../../sdk/read-arguments.ts'
@@ -40,6 +42,16 @@ export const accountName = () =>
 /** Overrides a setting of login.defs. */
 export const loginDefault = (key: string, value: string | number | undefined): Word =>
   value !== undefined && ['-K', `${key}=${value}`]
+
+/** A new account is no open shell's concern. What `describe` sends travels behind the command. */
+export function accountCreation(command: Script, describe?: (host: Host) => Promise<Fields>): Change {
+  return async (host) => {
+    const creating = host.output(lines([SYSTEM_PATH, command]), { foreign: true })
+    const describing = describe?.(host)
+    await Promise.allSettled([creating, describing])
+    return creating.then(() => describing)
+  }
+}
 
 /** A shell keeps the groups that it started with, so open ones are replaced afterwards. */
 export function accountChange(command: Script, stdin?: string): Change {
