@@ -42,6 +42,12 @@ export function lines(scripts: readonly (Script | undefined | false)[]): Script 
   return new Script(scripts.flatMap((script) => (script ? [script.text] : [])).join('\n'))
 }
 
+/** Prints any bytes with the shell's own `printf`, so they are on no command line. */
+export function printBytes(bytes: Buffer): Script {
+  const octal = (character: string) => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`
+  return new Script(`printf '${bytes.toString('latin1').replace(/^-|['%\\]|[^ -~\n]/g, octal)}'`)
+}
+
 /** A path as one word, in which the host expands a leading `~` or `~user`, and any `$VAR` that is set there. */
 export function hostPath(path: string): Script {
   const [home = ''] = /^~(?:[A-Za-z_][\w.-]*)?(?:\/|$)/.exec(path) ?? []

@@ -3,7 +3,7 @@
 import { Readable } from 'node:stream'
 import { MusterError } from '../../core/errors.ts'
 import type { RunOptions } from '../connection.ts'
-import { quote, type Script } from '../script.ts'
+import { printBytes, quote, type Script } from '../script.ts'
 
 /** Fits in a pipe, so that sending it never waits for the script. */
 const INLINE_BYTES = 60 * 1024
@@ -44,11 +44,7 @@ function exportsOf(environment: RunOptions['environment']): string {
 
 function fedAtOnce(stdin: Buffer | string | undefined, body: string): string {
   if (stdin === undefined || stdin.length === 0) return `${subshell(body)} </dev/null`
-  const octal = (character: string) => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`
-  const format = Buffer.from(stdin)
-    .toString('latin1')
-    .replace(/^-|['%\\]|[^ -~\n]/g, octal)
-  return `printf '${format}' | ${subshell(body)}`
+  return `${printBytes(Buffer.from(stdin)).text} | ${subshell(body)}`
 }
 
 /**

@@ -6,6 +6,8 @@ import { type Arguments, boolean, oneOf, path } from '../../sdk/params.ts'
 import { combine, withFields } from '../shared/decisions.ts'
 import {
   attributeParams,
+  type Birth,
+  birthWith,
   changeThenDescribe,
   ensureAttributes,
   setAttributes,
@@ -61,10 +63,10 @@ function adjust(found: FoundPath, args: Args, times: Times): Decision {
   return combine(ensureAttributes(found, args), { changes: stale ? [setTimes(literalPath(realPath), times)] : [] })
 }
 
-function create({ found, times }: Seen, state: string, script: Script): Decision {
+function create({ found, times }: Seen, state: string, script: Script, birth?: Birth): Decision {
   const { path, realPath } = found
   return {
-    changes: [changeThenDescribe(lines([script, setTimes(literalPath(realPath), times)]), realPath)],
+    changes: [changeThenDescribe(lines([script, setTimes(literalPath(realPath), times)]), realPath, birth)],
     differences: [attributeDifference(path, { state: ['absent', state] })],
   }
 }
@@ -72,7 +74,11 @@ function create({ found, times }: Seen, state: string, script: Script): Decision
 function decideDirectory(args: Args, seen: Seen): Decision {
   const { found, times, contents = new Map() } = seen
   const { status, realPath: path, umask } = found
-  if (!status) return create(seen, 'directory', makeFolders([...found.missingFolders, path], args, umask))
+  if (!status) {
+    const folders = [...found.missingFolders, path]
+    const birth = folders.length === 1 ? birthWith(settingsForNew(args, 'directory', umask), 'directory') : undefined
+    return create(seen, 'directory', makeFolders(folders, birth?.rest ?? args, umask), birth)
+  }
   if (status.kind !== 'directory') {
     throw new TaskFailure(`${path} already exists as a ${stateOf(status)}`, { path, ...statusFields(status) })
   }

@@ -118,9 +118,32 @@ export function setAttributes(paths: Word, settings: Settings): Script {
   ])
 }
 
+/** How to make a path with its mode from the start, which saves starting `chmod`. */
+export interface Birth {
+  readonly umask: Script
+  /** What is still to be set. */
+  readonly rest: Settings
+  /** After `readStatus`: sets the mode all the same where a default ACL or a set-gid folder has had its say. */
+  confirm(path: Word): Script
+}
+
+/** `undefined` if no umask gives the mode, or if the wrong group would have its rights for a moment. */
+export function birthWith(settings: Settings, kind: 'file' | 'directory'): Birth | undefined {
+  const { mode, group } = settings
+  const [type, widest] = kind === 'file' ? [0o100000, 0o666] : [0o040000, 0o777]
+  if (mode === undefined || mode & ~widest || (group !== undefined && (mode >> 3) % 8 !== mode % 8)) return undefined
+  return {
+    umask: sh`umask ${octal(0o777 & ~mode)}`,
+    rest: { ...settings, mode: undefined },
+    confirm: (path) => sh`case \${status#*/} in ${(type | mode).toString(16)}/*) ;;
+*) ${setAttributes(path, { mode })}; ${readStatus(path)};; esac`,
+  }
+}
+
 /** Runs a script and adds the path's owner, mode, size and so on to the result, in one round trip. */
-export function changeThenDescribe(script: Script, path: string): Change {
-  const whole = lines([script, DEFINE_STAT, readStatus(literalPath(path)), sh`printf %s "$status"`])
+export function changeThenDescribe(script: Script, path: string, birth?: Birth): Change {
+  const described = [DEFINE_STAT, readStatus(literalPath(path)), birth?.confirm(literalPath(path))]
+  const whole = lines([birth?.umask, script, ...described, sh`printf %s "$status"`])
   return async (host) => statusFields(parseStatus(await host.output(whole)))
 }
 

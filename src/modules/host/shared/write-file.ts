@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type { Readable } from 'node:stream'
 import type { Completed } from '../../../connection/connection.ts'
-import { lines, type Script, sh } from '../../../connection/script.ts'
+import { lines, printBytes, type Script, sh } from '../../../connection/script.ts'
 import { draftName } from '../../../core/disk.ts'
 import { TaskFailure } from '../../../core/errors.ts'
 import { bytesFromText } from '../../../python/surrogate-escape.ts'
@@ -14,6 +14,7 @@ import { cheaply } from './decisions.ts'
 import {
   type Attributes,
   attributeParams,
+  birthWith,
   ensureAttributes,
   setAttributes,
   settingsFor,
@@ -60,7 +61,13 @@ export function streamOf(content: Content): Buffer | Readable | undefined {
 const NEW = sh`"$new"`
 const REJECTED = 97
 
+/** Up to this size, content travels within the script, which saves a pipe and `cat`. */
+const LARGEST_IN_SCRIPT = 16 * 1024
+
+const isInScript = (content: Content): content is Buffer => Buffer.isBuffer(content) && content.length <= LARGEST_IN_SCRIPT
+
 function receive(content: Content): Script {
+  if (isInScript(content)) return sh`${printBytes(content)} >"$new" || exit`
   if ('hostFile' in content) return sh`cat <${literalPath(content.hostFile)} >"$new" || exit`
   return sh`cat >"$new" || exit`
 }
@@ -100,6 +107,7 @@ function writeScript(found: FoundPath, content: Content, options: WriteOptions):
   const { realPath, umask } = found
   const old = found.status?.kind === 'file' ? found.status : undefined
   const settings = old ? (settingsFor(options, old, umask) ?? {}) : settingsForNew(options, 'file', umask)
+  const birth = old || options.validate ? undefined : birthWith(settings, 'file')
   // Beside the file, so that the move is atomic. Some validators go by the extension.
   const name = `${draftName()}${options.validate ? posix.extname(realPath) : ''}`
   const size = Buffer.isBuffer(content) ? content.length : 'size' in content && content.size
@@ -108,13 +116,14 @@ function writeScript(found: FoundPath, content: Content, options: WriteOptions):
     sh`path=${literalPath(realPath)} new=${literalPath(realPath.replace(/[^/]*$/, name))} backup=`,
     options.unsafe_writes && sh`[ -w "\${new%/*}/" ] || new=\${TMPDIR:-/tmp}/${name}`,
     sh`trap '[ ! -e "$new" ] || rm -f -- "$new"' EXIT; trap 'exit 1' HUP INT PIPE TERM; set -C`,
-    (old || settings.mode !== undefined) && sh`umask 077`,
+    birth?.umask ?? ((old || settings.mode !== undefined) && sh`umask 077`),
     receive(content),
     old && inherit(old, settings.mode === undefined),
-    setAttributes(NEW, settings),
+    setAttributes(NEW, birth?.rest ?? settings),
     options.validate !== undefined && validation(options.validate),
     DEFINE_STAT,
     readStatus(NEW),
+    birth?.confirm(NEW),
     // To `cat`, a dropped connection looks like the end of the file.
     size !== false &&
       sh`[ "\${status%%/*}" -eq ${size} ] || { echo 'the new content did not arrive whole' >&2; exit 1; }`,
@@ -148,7 +157,7 @@ export function writeFile(found: FoundPath, content: Content, options: WriteOpti
   return async (host) => {
     // Not before now: in check mode, an earlier task may be the one that makes the folder.
     if (folder && !options.folders) throw new TaskFailure(`Destination directory ${folder} does not exist`)
-    const stdin = streamOf(content)
+    const stdin = isInScript(content) ? undefined : streamOf(content)
     const foreign = options.validate !== undefined
     const completed = await host.run(writeScript(found, content, options), { stdin, foreign })
     if (completed.status === REJECTED) throw rejection(completed)
