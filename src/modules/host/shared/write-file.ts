@@ -64,7 +64,8 @@ const REJECTED = 97
 /** Up to this size, content travels within the script, which saves a pipe and `cat`. */
 const LARGEST_IN_SCRIPT = 16 * 1024
 
-const isInScript = (content: Content): content is Buffer => Buffer.isBuffer(content) && content.length <= LARGEST_IN_SCRIPT
+const isInScript = (content: Content): content is Buffer =>
+  Buffer.isBuffer(content) && content.length <= LARGEST_IN_SCRIPT
 
 function receive(content: Content): Script {
   if (isInScript(content)) return sh`${printBytes(content)} >"$new" || exit`
