@@ -62,9 +62,11 @@ export function isLiteral(raw: Raw): raw is Value {
   return !(raw instanceof Template || raw instanceof Sealed)
 }
 
+export const holdsJinja = (text: string): boolean => /\{[{%#]/.test(text)
+
 /** Marks text from the user's own files and flags as a template if there is any Jinja in it. */
 export function authored(text: string, at?: Position): string | Template {
-  return /\{[{%#]/.test(text) ? new Template(text, at) : text
+  return holdsJinja(text) ? new Template(text, at) : text
 }
 
 /** Ordinary JavaScript data, which may hold Values. `undefined` properties are left out. */

@@ -60,5 +60,22 @@ export function inspect(source: Template | Expression, library: Library): Inspec
   } catch (error) {
     report(error, false)
   }
-  return { problems, compiles, variables, filters, lookups, calls }
+  return {
+    problems,
+    compiles,
+    variables: shared(variables),
+    filters: shared(filters),
+    lookups: shared(lookups),
+    calls: shared(calls),
+  }
+}
+
+const nameSets = new Map<string, ReadonlySet<string>>()
+
+/** Inspections are kept, and the many templates of a large file mostly use the same few names. */
+function shared(names: ReadonlySet<string>): ReadonlySet<string> {
+  const key = JSON.stringify([...names])
+  const known = nameSets.get(key) ?? names
+  nameSets.set(key, known)
+  return known
 }

@@ -1,8 +1,8 @@
 import { MusterError, type Problem } from '../core/errors.ts'
-import type { Raw, Value } from '../core/value.ts'
+import { Float, type Raw, type Value } from '../core/value.ts'
 import type { Vault } from '../vault/vault.ts'
 import { Builder, type Reading } from './builder.ts'
-import { jsonScalar, plainScalar } from './scalars.ts'
+import { plainScalar } from './scalars.ts'
 import { parseSyntax, type Syntax } from './syntax.ts'
 
 export interface YamlSource {
@@ -13,7 +13,11 @@ export interface YamlSource {
 
 /** Reads YAML or JSON that the user wrote. positions.ts knows where each part of the result stood. */
 export function loadYaml(text: string, { file, vault, warn }: YamlSource): Raw {
-  const plain = isJson(text) ? jsonScalar : plainScalar
+  let json: boolean | undefined
+  // Few files have such a number, so few are parsed a second time.
+  const isJsonFile = () => (json ??= isJson(text))
+  const plain = (scalar: string) =>
+    hasExponent(scalar) && isJsonFile() ? new Float(Number(scalar)) : plainScalar(scalar)
   return onlyDocument(parseSyntax(text, file), { plain, authored: true, vault, warn })
 }
 
@@ -26,16 +30,15 @@ export function parseYamlData(text: string): Value {
 
 export function parseYamlDocuments(text: string): Value[] {
   return asData(() => {
-    const syntax = parseSyntax(text, '')
-    return syntax.documents.map(({ contents }) => new Builder(syntax, DATA).build(contents) as Value)
+    const { tree, documents } = parseSyntax(text, '')
+    return documents.map(({ contents }) => new Builder(tree, DATA).build(contents) as Value)
   })
 }
 
-function onlyDocument(syntax: Syntax, reading: Reading): Raw {
-  const [first, second] = syntax.documents
-  if (!second) return new Builder(syntax, reading).build(first?.contents ?? null)
+function onlyDocument({ tree, documents: [first, second] }: Syntax, reading: Reading): Raw {
+  if (!second) return first ? new Builder(tree, reading).build(first.contents) : null
   throw new MusterError('a second YAML document starts here, and only one is allowed', {
-    at: syntax.locate(second.range[0]),
+    at: tree.locate(second.start),
     hint: 'Remove this --- line.',
   })
 }
@@ -49,6 +52,9 @@ function asData<T>(parse: () => T): T {
     throw new MusterError(`${error.message} (line ${error.at.line}, column ${error.at.column} of the text)`)
   }
 }
+
+/** JSON has one kind of scalar that YAML 1.1 takes for text: `1e3`. */
+const hasExponent = (scalar: string) => /^-?[\d.]+[eE][-+]?\d+$/.test(scalar)
 
 function isJson(text: string): boolean {
   if (!/^\s*[[{]/.test(text)) return false

@@ -24,11 +24,6 @@ export function plainScalar(text: string): Scalar {
   return timestampOf(text) ?? text
 }
 
-/** JSON has one kind of scalar that YAML 1.1 takes for text: `1e3`. */
-export function jsonScalar(text: string): Scalar {
-  return /^-?[\d.]+[eE]/.test(text) ? new Float(Number(text)) : plainScalar(text)
-}
-
 const unsigned = (text: string) => text.replace(/^[-+]|_/g, '')
 
 function integerOf(text: string): number | bigint {

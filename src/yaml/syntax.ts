@@ -1,34 +1,19 @@
-import { type Document, Lexer, LineCounter, parseAllDocuments, type YAMLError } from 'yaml'
+import { Lexer, type YAMLError } from 'yaml'
 import { MusterError, type Position } from '../core/errors.ts'
+import { type Composed, compose } from './compose.ts'
 import { keylessListNear } from './keyless-list.ts'
+import { Tree } from './tree.ts'
 
-/** YAML text parsed into nodes whose scalars are all still text. */
 export interface Syntax {
-  readonly text: string
-  readonly documents: readonly Document.Parsed[]
-  locate(start: number, end?: number): Position
+  readonly tree: Tree
+  readonly documents: Composed['documents']
 }
 
 export function parseSyntax(written: string, file: string): Syntax {
-  const text = written.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
-  const lineCounter = new LineCounter()
-  const locate = (start: number, end?: number): Position => {
-    const { line, col } = lineCounter.linePos(start)
-    return { file, line: line || 1, column: col || 1, length: end === undefined ? undefined : Math.max(1, end - start) }
-  }
-  const options = {
-    schema: 'failsafe',
-    uniqueKeys: false,
-    resolveKnownTags: false,
-    strict: false,
-    prettyErrors: false,
-    lineCounter,
-  } as const
-  const documents = ignoringContinuationIndent(() => parseAllDocuments(text, options))
-  const errors = 'empty' in documents ? documents.errors : documents.flatMap((document) => document.errors)
-  const first = errors.toSorted((a, b) => a.pos[0] - b.pos[0])[0]
-  if (first) throw syntaxError(first, text, locate)
-  return { text, documents, locate }
+  const tree = new Tree(written.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), file)
+  const { documents, error } = ignoringContinuationIndent(() => compose(tree))
+  if (error) throw syntaxError(error, tree)
+  return { tree, documents }
 }
 
 type LexerStep = (this: { indentNext: number }) => Generator<string, unknown>
@@ -100,11 +85,12 @@ function slipNear({ file, line }: Position, text: string): MusterError | undefin
   return undefined
 }
 
-function syntaxError({ code, message, pos: [start, end] }: YAMLError, text: string, locate: Syntax['locate']) {
-  const at = locate(start, end)
+function syntaxError({ code, message, pos: [start, end] }: YAMLError, tree: Tree) {
+  const { text } = tree
+  const at = tree.locate(start, end)
   const lineStart = start - at.column + 1
   const beforeTemplate = /^[ -]*(?:[^\s'"#{][^\n:]*: +|- +)(?=\{[{%])/.exec(text.slice(lineStart, start + 200))
-  if (beforeTemplate) return unquotedTemplate(locate(lineStart + beforeTemplate[0].length))
+  if (beforeTemplate) return unquotedTemplate(tree.locate(lineStart + beforeTemplate[0].length))
   const slip = slipNear(at, text) ?? keylessListNear(at, text)
   if (slip) return slip
   // The library quotes the text that it stumbled on, which may be a password.

@@ -3,9 +3,9 @@ import { extname, join } from 'node:path'
 import { expandPath } from '../../config/config-file.ts'
 import { isFolder } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
-import { type Raw, Sealed, Template, type Value } from '../../core/value.ts'
+import { type Dict, type Raw, Sealed, Template, type Value } from '../../core/value.ts'
 import { mergeRaw } from '../../inventory/merge.ts'
-import { requireFile } from '../../jinja/index.ts'
+import { isFinished, requireFile } from '../../jinja/index.ts'
 import { compileRegex } from '../../python/regex.ts'
 import { defineModule, type TaskContext } from '../sdk/module.ts'
 import { type Arguments, boolean, integer, listOf, oneOf, path, text } from '../sdk/params.ts'
@@ -77,8 +77,12 @@ function filesIn(folder: string, args: Arguments<typeof params>, level: number):
 
 /** For the result, without running a template or opening a vault that nothing may ever read. */
 function asWritten(raw: Raw): Value {
+  if (isFinished(raw)) return raw
   if (raw instanceof Template) return raw.text
   if (raw instanceof Sealed) return '(encrypted)'
-  if (raw instanceof Map) return new Map([...raw].map(([key, value]) => [asWritten(key), asWritten(value)]))
-  return Array.isArray(raw) ? raw.map(asWritten) : raw
+  if (Array.isArray(raw)) return raw.map(asWritten)
+  if (!(raw instanceof Map)) return raw
+  const written: Dict = new Map()
+  for (const [key, value] of raw) written.set(asWritten(key), asWritten(value))
+  return written
 }

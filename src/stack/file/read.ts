@@ -1,4 +1,3 @@
-import { isMap, isNode, isScalar } from 'yaml'
 import { IMAGE_NAMES } from '../../aws/ec2/image-names.ts'
 import { AlreadyReported, MusterError, type Position, type Problem } from '../../core/errors.ts'
 import type { Emit } from '../../core/events.ts'
@@ -167,9 +166,9 @@ function groupOf(name: string, instances: RawDict, file: RawDict): Group {
 }
 
 function onlyPlays(written: string, file: string): string {
-  const { text, documents } = parseSyntax(written, file)
-  const top = documents[0]?.contents
-  const plays = isMap(top) ? top.items.findLast(({ key }) => isScalar(key) && key.value === 'plays')?.value : undefined
-  const [start = 0, end = 0] = isNode(plays) ? (plays.range ?? []) : []
+  const { tree, documents } = parseSyntax(written, file)
+  const { text } = tree
+  const key = documents.flatMap(({ contents }) => tree.keys(contents)).findLast((key) => tree.source(key) === 'plays')
+  const [start, end] = key ? [tree.start(tree.valueFor(key)), tree.end(tree.valueFor(key))] : [0, 0]
   return `${text.slice(0, start).replace(/[^\n]/g, ' ')}${text.slice(start, end)}\n`
 }
