@@ -4,6 +4,7 @@ import { type Formula, programOf } from './compile/program.ts'
 import { deeper } from './limits.ts'
 import { joinOutput } from './runtime/finish.ts'
 import { Frame, Run } from './runtime/frame.ts'
+import { noteUnsteady } from './runtime/remembered.ts'
 import type { Scope } from './runtime/scope.ts'
 import { readVariable } from './runtime/variables.ts'
 import { type Dialect, FILE_DIALECT, INLINE_DIALECT } from './syntax/dialect.ts'
@@ -19,6 +20,7 @@ function newlinesAtEnd(text: string): number {
 export function render(source: Source, base: Dialect, scope: Scope): Value {
   try {
     const program = programOf(source, base, scope.surroundings.library)
+    if (program.survey.loadsOthers) noteUnsteady()
     const frame = new Frame(new Run(scope, readVariable, base, program.mutates, source.file), source)
     const result = deeper(() => joinOutput(runProgram(program, frame)))
 

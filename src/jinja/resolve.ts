@@ -3,9 +3,10 @@ import { formulaOf } from './compile/program.ts'
 import { sumAsList, textAsData } from './old-forms/old-playbook.ts'
 import { rangeAsList } from './old-forms/values.ts'
 import { renderInline, runFormula } from './render.ts'
-import { finish, isFinished, OMIT } from './runtime/finish.ts'
+import { finish, OMIT } from './runtime/finish.ts'
 import { LazyDict } from './runtime/lazy.ts'
 import type { Scope } from './runtime/scope.ts'
+import { isFinished } from './runtime/stored.ts'
 import { placed, type Source } from './syntax/source.ts'
 
 export function finishAt(source: Source, value: Value): Value {

@@ -67,6 +67,7 @@ export function truthy(value: Value): boolean {
 
 export function equal(a: Value, b: Value): boolean {
   heedNowAndThen()
+  if (typeof a === 'string' && typeof b === 'string') return a === b
   if (a instanceof PyObject) return a.equals(b)
   if (b instanceof PyObject) return b.equals(a)
   if (a === b) return true

@@ -3,6 +3,7 @@
 
 import type { Value } from '../core/value.ts'
 import { splitLines } from '../python/text.ts'
+import { PlainWords } from './plain-words.ts'
 import { findSecrets, holdsSecret, maskAlso, maskPiece, type Secret, type SecretKind, SHORTEST } from './secrets.ts'
 
 /** A word, or one mark of punctuation. */
@@ -44,14 +45,13 @@ function missingFrom(output: Parts, input: Parts): Parts['found'] {
 
 /** What can be said of anything that is made from these secrets and this plain text. */
 function lineageOf(found: Parts['found'], plain: readonly string[]) {
-  const plainWords = new Set(plain.flatMap(tokensOf))
-  for (const words of new Set(found.map(({ secret }) => secret.plainWords))) {
-    for (const word of words ?? []) plainWords.add(word)
-  }
+  const inherited = found.map(({ secret }) => secret.plainWords)
+  const plainWords = PlainWords.of(plain.flatMap(tokensOf), inherited)
   const kind: SecretKind = found.some(({ secret }) => secret.kind === 'credential') ? 'credential' : 'vault'
   const secretText = found.map(({ text }) => text.toLowerCase()).join('\n')
+  const secretCharacters = new Set(secretText)
   // Punctuation that no secret has is a format's own, such as JSON's brackets.
-  const isPlainToken = (token: string) => plainWords.has(token) || (!isWord(token) && !secretText.includes(token))
+  const isPlainToken = (token: string) => plainWords.has(token) || (!isWord(token) && !secretCharacters.has(token))
   return {
     derived: { kind, plainWords },
     isPlain: (text: string) => (plainWords.size > 0 ? tokensOf(text).every(isPlainToken) : text.trim() === ''),

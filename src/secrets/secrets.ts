@@ -1,6 +1,8 @@
-import { type Raw, Sealed, Template } from '../core/value.ts'
+import { type Raw, type RawDict, Sealed, Template } from '../core/value.ts'
+import { growthOf } from '../core/versions.ts'
 import { unicodeEscape } from '../python/json.ts'
 import { repr, toText } from '../python/text.ts'
+import type { PlainWords } from './plain-words.ts'
 import { type Match, SHORTEST_INDEXED, TextIndex } from './text-index.ts'
 
 /**
@@ -14,7 +16,7 @@ export interface Secret {
   /** It counts only where no other digit touches it. */
   readonly isNumber?: boolean
   /** For a derived secret, the words beside the secret that went into it. Decoding may bring them back. */
-  readonly plainWords?: ReadonlySet<string>
+  readonly plainWords?: PlainWords
 }
 
 // Masking anything shorter would blank out half of all output and tell readers what it was.
@@ -35,6 +37,11 @@ const index = new TextIndex<Secret>()
  * so numbers, keys and what was derived must stay out of it.
  */
 export const secrets = (): ReadonlyMap<string, SecretKind> => given
+
+let filed = 0
+
+/** It rises whenever more is masked. */
+export const secretsFiled = (): number => filed
 
 export const anySecrets = (): boolean => !index.isEmpty
 
@@ -62,7 +69,9 @@ const covers = (known: Secret, secret: Secret) =>
 function file(spellings: readonly string[], secret: Secret): void {
   for (const spelling of new Set(spellings)) {
     const entries = index.entriesOf(spelling)
-    if (!entries.some((known) => covers(known, secret))) entries.unshift(secret)
+    if (entries.some((known) => covers(known, secret))) continue
+    entries.unshift(secret)
+    filed++
   }
 }
 
@@ -121,17 +130,25 @@ export function keepVaultTemplate(text: string): void {
   }
 }
 
+const keptVersions = new WeakSet<Raw[] | RawDict>()
+
+/** Of what a loop builds up, each version needs only its additions masked. */
+function keepVaultItems(whole: Raw[] | RawDict): void {
+  const growth = growthOf(whole)
+  const data = growth?.earlier && keptVersions.has(growth.earlier) ? growth.added : whole
+  for (const item of data.values()) keepVaultValue(item)
+  for (const key of data instanceof Map ? data.keys() : []) {
+    if (typeof key === 'number' || (typeof key === 'string' && !isFieldName(key))) maskAlso(`${key}`, { kind: 'vault' })
+  }
+  if (growth) keptVersions.add(whole)
+}
+
 /** Masks the texts, numbers and dates in the data as a vault's value is masked, and keys that are not field names. */
 export function keepVaultValue(data: Raw): void {
   if (typeof data === 'string') keepSecret(data, 'vault')
   else if (data instanceof Template) keepVaultTemplate(data.text)
-  else if (data instanceof Map || Array.isArray(data)) {
-    for (const item of data.values()) keepVaultValue(item)
-    for (const key of data instanceof Map ? data.keys() : []) {
-      if (typeof key === 'number' || (typeof key === 'string' && !isFieldName(key)))
-        maskAlso(`${key}`, { kind: 'vault' })
-    }
-  } else if (data !== null && typeof data !== 'boolean' && !(data instanceof Sealed)) {
+  else if (data instanceof Map || Array.isArray(data)) keepVaultItems(data)
+  else if (data !== null && typeof data !== 'boolean' && !(data instanceof Sealed)) {
     maskAlso(toText(data), { kind: 'vault' })
   }
 }

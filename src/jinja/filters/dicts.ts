@@ -3,6 +3,7 @@ import type { Dict, Value } from '../../core/value.ts'
 import { pairsIn } from '../../python/objects.ts'
 import { equal, repr } from '../../python/text.ts'
 import { getItem } from '../runtime/access.ts'
+import { joinLists, withChanges } from '../runtime/additions.ts'
 import { asDict, asList, dictOf, flag, oneOf, put } from '../runtime/convert.ts'
 import { bare, type Routines, takes } from '../runtime/routine.ts'
 import { flatten, sift } from './combinations.ts'
@@ -10,8 +11,8 @@ import { flatten, sift } from './combinations.ts'
 const LIST_MERGES = {
   replace: (_: Value[], later: Value[]) => later,
   keep: (earlier: Value[]) => earlier,
-  append: (earlier: Value[], later: Value[]) => [...earlier, ...later],
-  prepend: (earlier: Value[], later: Value[]) => [...later, ...earlier],
+  append: joinLists,
+  prepend: (earlier: Value[], later: Value[]) => joinLists(later, earlier),
   append_rp: (earlier: Value[], later: Value[]) => [...sift(earlier, later, 'unshared'), ...later],
   prepend_rp: (earlier: Value[], later: Value[]) => [...later, ...sift(earlier, later, 'unshared')],
 }
@@ -25,13 +26,13 @@ export function merger(
   return function merge(earlier, later) {
     // Ansible does not double the lists of a dictionary that is merged with its equal.
     if (style !== 'replace' && equal(earlier, later)) return new Map(later)
-    const merged = new Map(earlier)
+    const changes: Dict = new Map()
     for (const [key, value] of later) {
-      const held = merged.get(key)
-      if (held instanceof Map && value instanceof Map && flag(recursive)) merged.set(key, merge(held, value))
-      else merged.set(key, Array.isArray(held) && Array.isArray(value) ? LIST_MERGES[style](held, value) : value)
+      const held = earlier.get(key)
+      if (held instanceof Map && value instanceof Map && flag(recursive)) changes.set(key, merge(held, value))
+      else changes.set(key, Array.isArray(held) && Array.isArray(value) ? LIST_MERGES[style](held, value) : value)
     }
-    return merged
+    return withChanges(earlier, changes)
   }
 }
 

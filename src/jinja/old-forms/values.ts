@@ -6,12 +6,14 @@ import { pairsIn } from '../../python/objects.ts'
 import type { Site } from '../runtime/frame.ts'
 import { contains } from '../runtime/operators.ts'
 import { Range } from '../runtime/range.ts'
+import { noteUnsteady } from '../runtime/remembered.ts'
 import { bare, Callable, type Routine, type Routines, takes } from '../runtime/routine.ts'
 import type { Scope } from '../runtime/scope.ts'
 import type { Blank } from '../runtime/undefined.ts'
 import type { Source } from '../syntax/source.ts'
 
 export function warnOfOldForm({ scope, at }: Pick<Site, 'scope' | 'at'>, form: string, hint: string): void {
+  noteUnsteady()
   scope.surroundings.warn({ severity: 'warning', message: `${form} is an old form`, hint, at })
 }
 

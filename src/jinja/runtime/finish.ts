@@ -1,15 +1,18 @@
 import { heedNowAndThen } from '../../computing/heed.ts'
 import { MusterError } from '../../core/errors.ts'
-import { type Dict, type Raw, Sealed, Template, type Value } from '../../core/value.ts'
-import { PyObject, Tuple } from '../../python/objects.ts'
+import type { Dict, Value } from '../../core/value.ts'
+import { nextDict, nextList } from '../../core/versions.ts'
+import { sourceOf } from '../../core/views.ts'
+import { PyObject } from '../../python/objects.ts'
 import { toText } from '../../python/text.ts'
 import { checkLimit } from '../limits.ts'
 import { blankAsText } from '../old-forms/values.ts'
+import { DictWithChanges, ListWithAdditions } from './additions.ts'
 import { Bytes } from './bytes.ts'
-import { LazyDict } from './lazy.ts'
 import { Range } from './range.ts'
 import { Callable } from './routine.ts'
 import { joining } from './secrecy.ts'
+import { isFinished, isStored } from './stored.ts'
 import { Blank } from './undefined.ts'
 
 class Omit extends PyObject {
@@ -29,27 +32,38 @@ class Omit extends PyObject {
 /** Stands for "leave this parameter, key or item out". */
 export const OMIT: PyObject = new Omit()
 
-// Stored data never changes, so each container is walked once in its life.
-const finished = new WeakMap<object, boolean>()
-
-/** Whether stored data holds nothing that is left to work out. */
-export function isFinished(raw: Raw): raw is Raw & Value {
-  if (typeof raw !== 'object' || raw === null) return true
-  if (raw instanceof Template || raw instanceof Sealed || raw instanceof LazyDict || raw instanceof Tuple) return false
-  if (raw instanceof PyObject) return raw.storable
-  if (!(raw instanceof Map) && !Array.isArray(raw)) return true
-  let known = finished.get(raw)
-  if (known === undefined) {
-    known = (raw instanceof Map ? [...raw.keys(), ...raw.values()] : raw).every(isFinished)
-    finished.set(raw, known)
+/** Stored data with additions, as its next version. Only the additions are looked at. */
+function nextVersion(value: Value): Value | undefined {
+  const list = sourceOf(value)
+  if (list instanceof ListWithAdditions) {
+    const [before, after] = [finish(list.before) as Value[], finish(list.after) as Value[]]
+    return isFinished(before) && isFinished(after) ? nextList(before, list.stored, after) : undefined
   }
-  return known
+  // `omit` takes a key out, which no version does.
+  if (!(value instanceof DictWithChanges) || [...value.changes.values()].includes(OMIT)) return undefined
+  const changes = finish(value.changes) as Dict
+  return isFinished(changes) ? nextDict(value.stored, changes) : undefined
+}
+
+type Shortcut = (finishAnew: () => Value) => Value
+
+const shortcuts = new WeakMap<object, Shortcut>()
+
+/** Lets lazy data be finished by what is known of it from earlier reads. */
+export function finishThrough(lazy: Value[] | Dict, shortcut: Shortcut): void {
+  shortcuts.set(lazy, shortcut)
 }
 
 /** Works out all that is lazy, drops `omit`, and turns tuples into lists. */
 function settle(value: Value, settleObject: (object: PyObject) => Value): Value {
   heedNowAndThen()
-  if (typeof value !== 'object' || value === null || finished.get(value)) return value
+  if (typeof value !== 'object' || value === null || isStored(value)) return value
+  if (settleObject !== asData) return settleAnew(value, settleObject)
+  const anew = () => settleAnew(value, asData)
+  return nextVersion(value) ?? shortcuts.get(value)?.(anew) ?? anew()
+}
+
+function settleAnew(value: Value, settleObject: (object: PyObject) => Value): Value {
   if (value instanceof Map) {
     const dict: Dict = new Map()
     for (const [key, item] of value) if (item !== OMIT) dict.set(key, settle(item, settleObject))

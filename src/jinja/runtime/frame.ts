@@ -6,6 +6,7 @@ import type { Dialect } from '../syntax/dialect.ts'
 import { locate, type Source } from '../syntax/source.ts'
 import type { Expr, Span } from '../syntax/tree.ts'
 import { privateCopy } from './lazy.ts'
+import { noteUnsteady } from './remembered.ts'
 import type { Scope } from './scope.ts'
 
 type VariableReader = (name: string, scope: Scope) => Value | undefined
@@ -125,6 +126,7 @@ export class Site {
   }
 
   warn(message: string, hint?: string): void {
+    noteUnsteady()
     this.scope.surroundings.warn({ severity: 'warning', message, hint, at: this.at })
   }
 }

@@ -10,6 +10,7 @@ import { asInteger, asText, dictOf, entriesOf, flag } from './convert.ts'
 import { finish, OMIT } from './finish.ts'
 import type { Frame } from './frame.ts'
 import { Range } from './range.ts'
+import { noteUnsteady } from './remembered.ts'
 import { Attributes, Callable, type Routines, takes } from './routine.ts'
 import { Undefined } from './undefined.ts'
 import { variablesOf } from './variables.ts'
@@ -72,10 +73,11 @@ export const isGlobalName = (name: string): boolean => name === 'omit' || Object
 /** What a name means where no variable has it. */
 export function globalOf(name: string, { run }: Frame): Value | undefined {
   if (name === 'omit') return OMIT
-  if (name === 'vars') return run.own(variablesOf(run.scope))
   const builtIn = entryOf(FUNCTIONS, name)
-  if (builtIn) return new Callable(name, (call) => builtIn(null, call))
   const added = run.scope.surroundings.functions.get(name)
+  if (name === 'vars' || builtIn || added) noteUnsteady()
+  if (name === 'vars') return run.own(variablesOf(run.scope))
+  if (builtIn) return new Callable(name, (call) => builtIn(null, call))
   if (!added) return undefined
   const routine = takes('*args', (_: null, args) => run.own(added(args.map(finish), run.scope)))
   return new Callable(name, (call) => routine(null, call))

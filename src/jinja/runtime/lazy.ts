@@ -1,8 +1,11 @@
 import type { Dict, Value } from '../../core/value.ts'
+import { DictView, type ListSource, listView, sourceOf } from '../../core/views.ts'
 import { Tuple } from '../../python/objects.ts'
 
 export interface DictSource {
   keys(): Iterable<Value>
+  /** Spares counting the keys. */
+  size?(): number
   has(key: Value): boolean
   get(key: Value): Value | undefined
 }
@@ -21,12 +24,19 @@ export function watchingReads<Result>(read: Value[] | undefined, work: () => Res
   }
 }
 
+/** For all of a lazy value that was had without reading it. */
+export function noteTaken(value: Value): Value {
+  reads?.push(value)
+  return value
+}
+
 /** What is read to work a value out is no business of whoever asked for that value. */
 const unwatched = <Result>(work: () => Result): Result => (reads ? watchingReads(undefined, work) : work())
 
 /** A dictionary whose values are worked out when read. Changes to it never reach its source. */
-export class LazyDict extends Map<Value, Value> {
+export class LazyDict extends DictView {
   readonly #source: DictSource
+  #changed: Dict | undefined
   #changedKeys: Set<Value> | undefined
 
   constructor(source: DictSource) {
@@ -40,47 +50,32 @@ export class LazyDict extends Map<Value, Value> {
 
   override get(key: Value): Value | undefined {
     if (this.#changedKeys?.has(key) === false) return undefined
-    const value = super.has(key) ? super.get(key) : unwatched(() => this.#source.get(key))
+    const value = this.#changed?.has(key) ? this.#changed.get(key) : unwatched(() => this.#source.get(key))
     if (value !== undefined) reads?.push(key, value)
     return value
   }
 
   override get size(): number {
-    return (this.#changedKeys ?? new Set(this.#source.keys())).size
+    return this.#changedKeys?.size ?? this.#source.size?.() ?? new Set(this.#source.keys()).size
   }
 
   override *keys(): MapIterator<Value> {
     yield* this.#changedKeys ?? this.#source.keys()
   }
 
-  override *values(): MapIterator<Value> {
-    for (const key of this.keys()) yield this.get(key) ?? null
-  }
-
-  override *entries(): MapIterator<[Value, Value]> {
-    for (const key of this.keys()) yield [key, this.get(key) ?? null]
-  }
-
-  override [Symbol.iterator](): MapIterator<[Value, Value]> {
-    return this.entries()
-  }
-
-  override forEach(visit: (value: Value, key: Value, dict: Dict) => void): void {
-    for (const [key, value] of this) visit(value, key, this)
-  }
-
   override set(key: Value, value: Value): this {
     this.#ownKeys().add(key)
-    return super.set(key, value)
+    this.#changed = (this.#changed ?? new Map()).set(key, value)
+    return this
   }
 
   override delete(key: Value): boolean {
-    super.delete(key)
+    this.#changed?.delete(key)
     return this.#ownKeys().delete(key)
   }
 
   override clear(): void {
-    super.clear()
+    this.#changed = undefined
     this.#ownKeys().clear()
   }
 
@@ -96,37 +91,89 @@ export function lazyDict(keys: () => Iterable<string>, get: (key: string) => Val
   return new LazyDict({ keys, get: read, has: (key) => read(key) !== undefined })
 }
 
-/** `dict` with each value converted when it is first read. */
-export function mapLazily<Item>(dict: ReadonlyMap<Value, Item>, convert: (item: Item) => Value): Dict {
-  const converted: Dict = new Map()
-  return new LazyDict({
-    keys: () => dict.keys(),
-    has: (key) => dict.has(key),
-    get(key) {
-      if (converted.has(key)) return converted.get(key)
-      const item = dict.get(key)
-      return item === undefined ? undefined : converted.set(key, convert(item)).get(key)
-    },
-  })
-}
+class MappedEntries<Item> implements DictSource {
+  readonly #dict: ReadonlyMap<Value, Item>
+  readonly #convert: (item: Item) => Value
+  #converted: Dict | undefined
 
-const partlyDeferred = new WeakSet<readonly Value[]>()
+  constructor(dict: ReadonlyMap<Value, Item>, convert: (item: Item) => Value) {
+    this.#dict = dict
+    this.#convert = convert
+  }
 
-/** Has `list[index]` worked out when it is first read. */
-export function deferItem(list: Value[], index: number, work: () => Value): void {
-  const settle = (value: Value) => {
-    Object.defineProperty(list, index, { value, writable: true })
+  keys(): Iterable<Value> {
+    return this.#dict.keys()
+  }
+
+  size(): number {
+    return this.#dict.size
+  }
+
+  has(key: Value): boolean {
+    return this.#dict.has(key)
+  }
+
+  get(key: Value): Value | undefined {
+    const item = this.#dict.get(key)
+    if (item === undefined || this.#converted?.has(key)) return this.#converted?.get(key)
+    const value = this.#convert(item)
+    if (value !== item) this.#converted = (this.#converted ?? new Map()).set(key, value)
     return value
   }
-  const get = () => settle(unwatched(work))
-  Object.defineProperty(list, index, { get, set: settle, enumerable: true, configurable: true })
-  partlyDeferred.add(list)
 }
+
+/** `dict` with each value converted when it is first read. */
+export const mapLazily = <Item>(dict: ReadonlyMap<Value, Item>, convert: (item: Item) => Value): Dict =>
+  new LazyDict(new MappedEntries(dict, convert))
+
+class LazyItems implements ListSource {
+  readonly length: number
+  readonly #work: (index: number) => Value
+  readonly #isDeferred: (index: number) => boolean
+  readonly #known: Value[] = []
+
+  constructor(length: number, work: (index: number) => Value, isDeferred: (index: number) => boolean) {
+    this.length = length
+    this.#work = work
+    this.#isDeferred = isDeferred
+  }
+
+  at(index: number): Value {
+    const known = this.#known[index]
+    if (known !== undefined) return known
+    const value = reads ? unwatched(() => this.#work(index)) : this.#work(index)
+    this.#known[index] = value
+    return value
+  }
+
+  settled(): Value[] {
+    return Array.from({ length: this.length }, (_, index) =>
+      this.#isDeferred(index) ? (this.#known[index] ?? null) : this.at(index),
+    )
+  }
+}
+
+/** `list` with each item converted when it is first read. Converting a deferred one runs something. */
+export const listLazily = <Item>(
+  list: readonly Item[],
+  convert: (item: Item) => Value,
+  isDeferred: (item: Item) => boolean,
+): Value[] =>
+  listView(
+    new LazyItems(
+      list.length,
+      (index) => convert(list[index] as Item),
+      (index) => isDeferred(list[index] as Item),
+    ),
+  )
+
+export const isLazy = (value: unknown): value is Dict | Value[] =>
+  value instanceof LazyDict || sourceOf(value) instanceof LazyItems
 
 /** The list, with None for each item that has not been worked out yet. */
 export function settledItems(list: readonly Value[]): readonly Value[] {
-  if (!partlyDeferred.has(list)) return list
-  return Array.from(list.keys(), (index): Value => Object.getOwnPropertyDescriptor(list, index)?.value ?? null)
+  const source = sourceOf(list)
+  return source instanceof LazyItems ? source.settled() : list
 }
 
 /** A deep copy that pays only for the dictionaries that are looked into. */

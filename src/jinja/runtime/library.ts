@@ -5,6 +5,7 @@ import { testAsFilter } from '../old-forms/values.ts'
 import { TemplateSyntaxError } from '../syntax/source.ts'
 import type { Span } from '../syntax/tree.ts'
 import type { Absence, PluginKind } from './plugins.ts'
+import { noteApplied } from './remembered.ts'
 import type { Call, Library, Routine } from './routine.ts'
 import { applying } from './secrecy.ts'
 import { orUndefined, Undefined, undefinedArgument } from './undefined.ts'
@@ -64,6 +65,7 @@ export function applyNamed(kind: RoutineKind, input: Value, call: Call): Value {
   if (!routine) throw unknownRoutine(kind, call.name, call.site.span, library)
   // What is known of a built-in's ways is not known of a plugin that has its name.
   const name = plugin ? '' : shortName(call.name)
+  noteApplied(name)
   const apply = () => applying(name, input, call, () => routine(input, call))
   if (SEES_UNDEFINED.has(name)) return orUndefined(apply)
   return input instanceof Undefined ? input : (undefinedArgument(call) ?? orUndefined(apply))

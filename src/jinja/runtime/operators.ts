@@ -1,5 +1,6 @@
 import { MusterError } from '../../core/errors.ts'
 import { Float, type Value } from '../../core/value.ts'
+import { sourceOf } from '../../core/views.ts'
 import { DateTime } from '../../python/datetime.ts'
 import { type Integer, integer, numeric, Tuple, tuple } from '../../python/objects.ts'
 import { compare } from '../../python/order.ts'
@@ -8,6 +9,7 @@ import { equal, keyIn, typeName } from '../../python/text.ts'
 import { TimeDelta } from '../../python/timedelta.ts'
 import { checkLimit } from '../limits.ts'
 import type { Arithmetic, Comparison } from '../syntax/tree.ts'
+import { joinLists } from './additions.ts'
 import { asText, itemsOf, wrongType } from './convert.ts'
 import { defined } from './undefined.ts'
 
@@ -59,7 +61,7 @@ function add(a: Value, b: Value): Value | undefined {
   if (typeof a === 'string' && typeof b === 'string') return a + b
   if (!Array.isArray(a) || !Array.isArray(b) || a instanceof Tuple !== b instanceof Tuple) return undefined
   checkLimit('items in a generated list', a.length + b.length)
-  return a instanceof Tuple ? tuple(a.concat(b)) : a.concat(b)
+  return a instanceof Tuple ? tuple(a.concat(b)) : joinLists(a, b)
 }
 
 function timeArithmetic(operator: Arithmetic, a: Value, b: Value): Value | undefined {
@@ -120,7 +122,9 @@ export function contains(container: Value, item: Value): boolean {
     if (item instanceof Map || (Array.isArray(item) && !(item instanceof Tuple))) wrongType('a key such as text', item)
     return container.has(keyIn(container, defined(item)))
   }
-  return itemsOf(container).some((member) => equal(member, item))
+  const items = sourceOf(container) ?? itemsOf(container)
+  for (let index = 0; index < items.length; index++) if (equal(items.at(index) ?? null, item)) return true
+  return false
 }
 
 export const COMPARISONS: Readonly<Record<Comparison, (a: Value, b: Value) => boolean>> = {

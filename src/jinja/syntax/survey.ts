@@ -71,9 +71,17 @@ export function survey(nodes: readonly AnyNode[]): Survey {
     loadsOthers: false,
   }
 
+  // `list_merge='append'` names no method.
+  const mergeStyles = new Set<AnyNode>()
+
+  function noteArgument(name: string, value: AnyNode): void {
+    if (name === 'list_merge' && value.kind === 'constant') mergeStyles.add(value)
+  }
+
   function visitAll(parts: object, place: Place): void {
     for (const node of childrenOf(parts)) {
-      note(node, place)
+      if (!mergeStyles.has(node)) note(node, place)
+      if (node.kind === 'filter') for (const [name, value] of node.args.named) noteArgument(name, value)
       for (const [inner, innerPlace] of partsOf(node, place)) visitAll(inner, innerPlace)
     }
   }

@@ -2,7 +2,7 @@
 
 import type { HostRow } from '../../core/stack-events.ts'
 import type { Raw, Value, Variables } from '../../core/value.ts'
-import { isFinished } from '../../jinja/runtime/finish.ts'
+import { isFinished } from '../../jinja/runtime/stored.ts'
 import { dumpJson, parseJson } from '../../python/json.ts'
 import { holdsSecret } from '../../secrets/secrets.ts'
 import type { StackHost } from './hosts.ts'
