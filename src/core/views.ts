@@ -1,6 +1,6 @@
 // Lists and dictionaries that keep their items elsewhere. Whoever reads one cannot tell it from an array or a Map.
 
-import type { Dict, Value } from './value.ts'
+import type { Value } from './value.ts'
 
 export interface ListSource {
   readonly length: number
@@ -69,33 +69,33 @@ export const listView = (source: ListSource): Value[] => new Proxy([], new ListT
 export const sourceOf = (value: unknown): ListSource | undefined =>
   Array.isArray(value) ? (value as { [SOURCE]?: ListSource })[SOURCE] : undefined
 
-export abstract class DictView extends Map<Value, Value> {
+export abstract class DictView<Key = Value, Item = Value> extends Map<Key, Item> {
   abstract override get size(): number
-  abstract override has(key: Value): boolean
-  abstract override get(key: Value): Value | undefined
-  abstract override keys(): MapIterator<Value>
+  abstract override has(key: Key): boolean
+  abstract override get(key: Key): Item | undefined
+  abstract override keys(): MapIterator<Key>
 
-  override *values(): MapIterator<Value> {
-    for (const key of this.keys()) yield this.get(key) ?? null
+  override *values(): MapIterator<Item> {
+    for (const key of this.keys()) yield (this.get(key) ?? null) as Item
   }
 
-  override *entries(): MapIterator<[Value, Value]> {
-    for (const key of this.keys()) yield [key, this.get(key) ?? null]
+  override *entries(): MapIterator<[Key, Item]> {
+    for (const key of this.keys()) yield [key, (this.get(key) ?? null) as Item]
   }
 
-  override [Symbol.iterator](): MapIterator<[Value, Value]> {
+  override [Symbol.iterator](): MapIterator<[Key, Item]> {
     return this.entries()
   }
 
-  override forEach(visit: (value: Value, key: Value, dict: Dict) => void): void {
+  override forEach(visit: (value: Item, key: Key, dict: Map<Key, Item>) => void): void {
     for (const [key, value] of this) visit(value, key, this)
   }
 
-  override set(_key: Value, _value: Value): this {
+  override set(_key: Key, _value: Item): this {
     return refuseChange()
   }
 
-  override delete(_key: Value): boolean {
+  override delete(_key: Key): boolean {
     return refuseChange()
   }
 

@@ -1,10 +1,9 @@
 import { join } from 'node:path'
 import { isFolder } from '../core/disk.ts'
-import type { Raw, Variables } from '../core/value.ts'
+import type { Variables } from '../core/value.ts'
 import type { Files } from '../yaml/files.ts'
 import { DATA_EXTENSIONS, variableFiles } from '../yaml/variable-files.ts'
 import type { Graph, Host } from './graph.ts'
-import { mergeRaw } from './merge.ts'
 
 export type LayerFinder = (host: Host, graph: Graph, folders: readonly string[]) => Variables[]
 
@@ -43,15 +42,4 @@ export function layerFinder(files: Files): LayerFinder {
       ...inFiles('host_vars', [host.name]),
     ]
   }
-}
-
-/** With `merge`, dictionaries of the same name are combined at every depth. Otherwise the later one replaces. */
-export function combineLayers(layers: readonly Variables[], hashBehaviour: 'replace' | 'merge'): Variables {
-  const combined = new Map<string, Raw>()
-  for (const layer of layers) {
-    for (const [name, value] of layer) {
-      combined.set(name, hashBehaviour === 'merge' ? mergeRaw(combined.get(name), value) : value)
-    }
-  }
-  return combined
 }

@@ -3,7 +3,7 @@ import { extname, join } from 'node:path'
 import { expandPath } from '../../config/config-file.ts'
 import { isFolder } from '../../core/disk.ts'
 import { MusterError } from '../../core/errors.ts'
-import { type Dict, type Raw, Sealed, Template, type Value } from '../../core/value.ts'
+import { type Dict, type Raw, type RawDict, Sealed, Template, type Value } from '../../core/value.ts'
 import { mergeRaw } from '../../inventory/merge.ts'
 import { isFinished, requireFile } from '../../jinja/index.ts'
 import { compileRegex } from '../../python/regex.ts'
@@ -75,14 +75,22 @@ function filesIn(folder: string, args: Arguments<typeof params>, level: number):
   return [...files.map((name) => join(folder, name)), ...below.flatMap((each) => filesIn(each, args, level + 1))]
 }
 
+// Every host that reads a file has it in its result.
+const shown = new WeakMap<Raw[] | RawDict, Value>()
+
 /** For the result, without running a template or opening a vault that nothing may ever read. */
 function asWritten(raw: Raw): Value {
   if (isFinished(raw)) return raw
   if (raw instanceof Template) return raw.text
   if (raw instanceof Sealed) return '(encrypted)'
-  if (Array.isArray(raw)) return raw.map(asWritten)
-  if (!(raw instanceof Map)) return raw
+  if (!(raw instanceof Map || Array.isArray(raw))) return raw
+  const written = shown.get(raw) ?? (Array.isArray(raw) ? raw.map(asWritten) : entriesAsWritten(raw))
+  shown.set(raw, written)
+  return written
+}
+
+function entriesAsWritten(dict: RawDict): Dict {
   const written: Dict = new Map()
-  for (const [key, value] of raw) written.set(asWritten(key), asWritten(value))
+  for (const [key, value] of dict) written.set(asWritten(key), asWritten(value))
   return written
 }
