@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os'
 import { debianRoot } from '../test/support/hosts/debian-root.ts'
 import { bigLaunch, cycles } from './big-launch.ts'
 import { configure, distant } from './configure.ts'
+import { growth } from './growth.ts'
 import { provision } from './provision.ts'
 import { connections, hosts, inventory } from './scale.ts'
 import { startUp } from './start-up.ts'
@@ -18,6 +19,7 @@ const BENCHMARKS = {
   hosts,
   inventory,
   connections,
+  growth,
 }
 
 const names = process.argv.slice(2)
