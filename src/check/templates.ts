@@ -3,9 +3,14 @@ import { type Condition, type Raw, Template } from '../core/value.ts'
 import { type Inspection, inspect, type Library } from '../jinja/index.ts'
 
 export function templatesIn(raw: Raw | undefined): Template[] {
-  if (raw instanceof Template) return [raw]
-  if (Array.isArray(raw)) return raw.flatMap(templatesIn)
-  return raw instanceof Map ? [...raw.keys(), ...raw.values()].flatMap(templatesIn) : []
+  const found: Template[] = []
+  function visit(part: Raw | undefined): void {
+    if (part instanceof Template) found.push(part)
+    if (part instanceof Map) for (const key of part.keys()) visit(key)
+    if (part instanceof Map || Array.isArray(part)) for (const item of part.values()) visit(item)
+  }
+  visit(raw)
+  return found
 }
 
 const inspections = new WeakMap<Library, WeakMap<Template, Inspection>>()

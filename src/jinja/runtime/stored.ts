@@ -14,10 +14,15 @@ export function isFinished(raw: Raw): raw is Raw & Value {
   if ((!(raw instanceof Map) && !Array.isArray(raw)) || growthOf(raw)) return true
   let known = finished.get(raw)
   if (known === undefined) {
-    known = (raw instanceof Map ? [...raw.keys(), ...raw.values()] : raw).every(isFinished)
+    known = raw instanceof Map ? allFinished(raw.keys()) && allFinished(raw.values()) : raw.every(isFinished)
     finished.set(raw, known)
   }
   return known
+}
+
+function allFinished(raws: Iterable<Raw>): boolean {
+  for (const raw of raws) if (!isFinished(raw)) return false
+  return true
 }
 
 /** It is known to be finished data, which nothing will change. */
