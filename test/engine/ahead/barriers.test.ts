@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { beforeEach, describe, expect, test } from 'vitest'
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { muster } from '../../support/cli.ts'
 import { canStartHosts } from '../../support/hosts.ts'
 import { useHosts } from '../../support/use-hosts.ts'
@@ -36,6 +36,21 @@ describe.skipIf(!(await canStartHosts()))('a look that was taken ahead', () => {
     const files = { 'more.yml': JSON.stringify([addLine('second')]) }
     await runPlays(fleet, [playOn(hosts, tasks, { handlers: [addLine('second', { name: 'add' })] })], { files })
     expect(await run('cat /srv/t/f')).toBe('first\nsecond\nthird\n')
+  })
+
+  test('does not outlive a change that reaches its file by another mount', async () => {
+    await run(
+      'mkdir -p /srv/t/d/e /srv/seen; touch /srv/t/d/e/g /srv/file; mount --bind /srv/t/d/e /srv/seen; mount --bind /srv/t/f /srv/file',
+    )
+    onTestFinished(() => run('umount /srv/seen /srv/file'))
+    const tasks = [
+      { file: { path: '/srv/t/f', mode: '0600' } },
+      { file: { path: '/srv/file', mode: '0600' } },
+      { file: { path: '/srv/t/d', state: 'absent' } },
+      { file: { path: '/srv/seen/g', state: 'absent' } },
+    ]
+    const { endings } = await runPlays(fleet, [playOn('a', tasks)])
+    expect(endings.map(({ outcome }) => outcome)).toEqual(['changed', 'ok', 'changed', 'ok'])
   })
 
   test('does not outlive the turn of a host that went first', async () => {
