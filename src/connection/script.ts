@@ -61,5 +61,10 @@ export function hostPath(path: string): Script {
   return new Script((path.startsWith('-') ? './' : '') + home + spelt.join('') || "''")
 }
 
+/** Prints where a path really leads, or fails as `readlink` does. GNU's never ends on a link that leads into itself. */
+export const resolvedPath = (path: Script, flag: '-f' | '-m' | '-e' = '-f'): Script =>
+  sh`{ { [ -e ${path} ] || case $(LC_ALL=C ls -dL -- ${path} 2>&1) in (*'symbolic links' | *'link loop') false;; esac; } &&
+readlink ${flag} -- ${path}; }`
+
 /** The status with which a shell says that it found no such program. */
 export const NO_SUCH_PROGRAM = 127

@@ -17,7 +17,7 @@ import { extractArchive } from '../core/archive.ts'
 import { draftName, exists, isFile, isFolder } from '../core/disk.ts'
 import { codeOf, MusterError, messageOf } from '../core/errors.ts'
 import type { Completed, Shell } from './connection.ts'
-import { hostPath, lines, type Script, sh } from './script.ts'
+import { hostPath, lines, resolvedPath, type Script, sh } from './script.ts'
 
 const fail = (message: Script) => sh`{ printf '%s\n' ${message} >&2; exit 1; }`
 const NEEDS_TAR = sh`command -v tar >/dev/null || ${fail(sh`'the host needs tar to copy a folder'`)}`
@@ -51,7 +51,7 @@ export async function upload(shell: Shell, source: string, destination: string, 
 async function sendFile(source: string) {
   const { size, mode } = statSync(source)
   const script = sh`[ ! -d "$to" ] || ${fail(sh`"$to is a folder"`)}
-[ ! -L "$to" ] || to=$(readlink -f "$to") || exit
+[ ! -L "$to" ] || to=$(${resolvedPath(sh`"$to"`)}) || ${fail(sh`'the link at the destination cannot be followed'`)}
 [ -d "$(dirname "$to")" ] || ${fail(sh`"there is no folder $(dirname "$to")"`)}
 draft=$(dirname "$to")/${draftName()}
 trap 'rm -f "$draft"' EXIT; trap 'exit 1' HUP TERM

@@ -36,6 +36,15 @@ describe.skipIf(!(await canStartHosts()))('what a task costs', () => {
   })
 
   it.each([
+    ['stat', { follow: true }, { stat: { exists: false } }],
+    ['stat', {}, { stat: { islnk: true, lnk_source: '/srv/t/endless' } }],
+    ['lineinfile', { line: 'a', state: 'absent' }, { changed: false }],
+  ])('%s %j comes to an end on a link that leads into itself', async (name, args, result) => {
+    await fleet.hosts[0].run('ln -sfn /srv/t/endless/inside /srv/t/endless')
+    expect(await tasks.run(name, { path: '/srv/t/endless', ...args })).toMatchObject(result)
+  })
+
+  it.each([
     ['command', { cmd: 'touch /srv/t/made', creates: '/srv/t/made', chdir: '/srv' }],
     ['shell', { cmd: 'cat', stdin: 'text' }],
     ['raw', { cmd: 'true' }],

@@ -1,4 +1,4 @@
-import { hostPath, lines, sh } from '../../../connection/script.ts'
+import { hostPath, lines, resolvedPath, sh } from '../../../connection/script.ts'
 import type { Fields } from '../../../core/value.ts'
 import { hostModule } from '../../sdk/host-module.ts'
 import { type Arguments, boolean, path } from '../../sdk/params.ts'
@@ -42,7 +42,7 @@ const FLAG_NAMES: Record<string, string> = {
 const extrasScript = ({ path, get_mime, get_attributes }: Args) =>
   lines([
     sh`path=${hostPath(path)}; [ -e "$path" ] || [ -h "$path" ] || exit 0; exec 2>/dev/null`,
-    sh`[ ! -h "$path" ] || readlink -m -- "$path" || readlink -f -- "$path"; printf '\0'`,
+    sh`[ ! -h "$path" ] || ${resolvedPath(sh`"$path"`, '-m')} || ${resolvedPath(sh`"$path"`)} || printf '%s\n' "$path"; printf '\0'`,
     get_mime && sh`! command -v file >/dev/null || file -b --mime-type --mime-encoding -- "$path"`,
     sh`printf '\0'`,
     get_attributes && sh`! command -v lsattr >/dev/null || exec lsattr -vd -- "$path"`,

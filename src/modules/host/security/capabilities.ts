@@ -1,4 +1,4 @@
-import { hostPath, lines, sh } from '../../../connection/script.ts'
+import { hostPath, lines, resolvedPath, sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { failureOf } from '../../sdk/host.ts'
 import { type Change, hostModule } from '../../sdk/host-module.ts'
@@ -57,7 +57,7 @@ export const capabilities = hostModule({
     const { regular, link, current, same } = await survey(host, {
       programs: lines([needs('getcap', ADVICE), needs('setcap', ADVICE)]),
       regular: sh`file=${hostPath(wanted.path)}; [ -f "$file" ]`,
-      link: sh`[ -h "$file" ] && readlink -f -- "$file"`,
+      link: sh`[ -h "$file" ] && ${resolvedPath(sh`"$file"`)}`,
       // Older versions put a lone `=` after the name, which is a clause too.
       current: sh`listed=$(getcap "$file"); clauses=\${listed#"$file"}; printf %s "$clauses"`,
       same: sh`setcap -q -v "$clauses "${overrides(wanted)} "$file"`,

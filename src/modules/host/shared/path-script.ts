@@ -1,5 +1,5 @@
 // The script that looks at paths. However many they are, it starts `stat` once.
-import { hostPath, lines, Script, sh } from '../../../connection/script.ts'
+import { hostPath, lines, resolvedPath, Script, sh } from '../../../connection/script.ts'
 import { DEFINE_STAT, readStatus } from './file-status.ts'
 
 export const ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const
@@ -41,7 +41,7 @@ const READ_STATUSES = sh`count=$#; if [ $# != 0 ]; then all=$(exec $stat -- "$@"
 // The dots keep a name's own trailing newlines. In `$access`, `i` marks a path that is relative or leads through a link.
 const DEFINE_DESCRIBE = sh`describe() { real=$path link= target= folder= access= sum=
 if [ -n "$status" ] && [ -h "$path" ]; then link=$status; target=$(readlink -- "$path" && echo .); target=\${target%??}
-if [ "$1" ]; then real=$(readlink -f -- "$path" && echo .) && real=\${real%??} || real=$path
+if [ "$1" ]; then real=$(${resolvedPath(sh`"$path"`)} && echo .) && real=\${real%??} || real=$path
 status=; if [ -e "$real" ]; then ${readStatus(sh`"$real"`)}; fi; fi; fi; size=\${status%%/*}
 if [ "$status" ]; then for can in r w x; do [ -$can "$real" ] && access=$access$can; done
 elif ${mayBeHidden(sh`"$real"`)}; then ${DENIED}; fi

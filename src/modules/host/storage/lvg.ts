@@ -1,4 +1,4 @@
-import { hostPath, lines, sh, type Word } from '../../../connection/script.ts'
+import { hostPath, lines, resolvedPath, sh, type Word } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { splitWords } from '../../../words/shell-words.ts'
 import type { Host } from '../../sdk/host.ts'
@@ -24,7 +24,7 @@ const params = {
 type Wanted = Arguments<typeof params>
 
 async function observeGroup(host: Host, { vg, pvs }: Wanted) {
-  const describe = (device: string) => sh`device=$(readlink -f ${hostPath(device.trim())})
+  const describe = (device: string) => sh`device=$(${resolvedPath(hostPath(device.trim()))})
 printf '%s;%s;%s\n' "$([ -e "$device" ] && echo there)" "$(blkid -p -o value -s TYPE -s PTTYPE "$device" | head -n 1)" "$device"`
   const found = await survey(host, {
     program: needs('vgs', 'Install lvm2 in an earlier task.'),

@@ -1,4 +1,4 @@
-import { hostPath, lines, option, type Script, sh } from '../../../connection/script.ts'
+import { hostPath, lines, option, resolvedPath, type Script, sh } from '../../../connection/script.ts'
 import { MusterError } from '../../../core/errors.ts'
 import { keepSecret } from '../../../secrets/secrets.ts'
 import { failureOf } from '../../sdk/host.ts'
@@ -122,7 +122,7 @@ export const mount = hostModule({
       observeFile(host, fstab),
       observePath(host, path, { follow: true }),
       host.output(sh`cat /proc/mounts`),
-      host.run(sh`readlink -f ${hostPath(path)}`),
+      host.run(resolvedPath(hostPath(path))),
       src && expandOnHost(host, src),
     ])
     const entries = rowsOf(mounts).map(parseFstabLine)

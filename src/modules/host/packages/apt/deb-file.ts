@@ -1,4 +1,4 @@
-import { hostPath, sh } from '../../../../connection/script.ts'
+import { hostPath, resolvedPath, sh } from '../../../../connection/script.ts'
 import type { Host } from '../../../sdk/host.ts'
 import type { ModuleResult } from '../../../sdk/module.ts'
 import { isUrl } from '../../net/http/exchange.ts'
@@ -9,7 +9,7 @@ import type { AptArguments } from './params.ts'
 
 function install(host: Host, args: AptArguments, path: string): Promise<ModuleResult> {
   // apt-get takes an argument for a file only if it ends in .deb.
-  const before = sh`file=$(readlink -e ${hostPath(path)}) || { echo ${`there is no file ${path}`} >&2; exit 1; }
+  const before = sh`file=$(${resolvedPath(hostPath(path), '-e')}) || { echo ${`there is no file ${path}`} >&2; exit 1; }
 wanted=$(dpkg-deb -W --showformat '\${Package}:\${Architecture} \${Version}' "$file") || exit
 [ "$(dpkg-query -W -f '\${db:Status-Status} \${Version}' "\${wanted% *}" 2>/dev/null)" != "installed \${wanted#* }" ] || exit 0
 folder=$(mktemp -d) || exit; trap 'rm -rf "$folder"' EXIT
