@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { type Fleet, startHosts } from '../test/support/hosts.ts'
-import { against, median, muster, peers, playbook, repeated, seconds, type Tool, timed } from './tools.ts'
+import { against, floor, median, muster, peers, playbook, repeated, seconds, type Tool, timed } from './tools.ts'
 
 /** All that configure.yml leaves on each host: names, types, modes, owners, link targets and contents. */
 export const workDone = (fleet: Fleet) =>
@@ -25,13 +25,20 @@ async function twice(tool: Tool, fleet: Fleet) {
 }
 
 export async function musterTimes(fleet: Fleet) {
-  const runs = await repeated(3, () => twice(muster, fleet))
-  return { ...runs[0], first: median(runs.map((run) => run.first)), second: median(runs.map((run) => run.second)) }
+  const login = [fleet.user, fleet.keyFile, ...fleet.hosts.map(({ address, port }) => `${address}:${port}`)]
+  const runs = await repeated(3, async () => ({
+    floor: (await timed(floor, login)).seconds,
+    ...(await twice(muster, fleet)),
+  }))
+  const [least, first, second] = ['floor', 'first', 'second'].map((key) => median(runs.map((run) => run[key])))
+  const overFloor = (time: number) => `${seconds(time)} (${(time / least).toFixed(2)} floors)`
+  const summary = `floor ${seconds(least)}, first run ${overFloor(first)}, second run ${overFloor(second)}`
+  return { work: runs[0].work, first, second, summary }
 }
 
 async function* compare(fleet: Fleet, rivals: (Tool | undefined)[]) {
   const ours = await musterTimes(fleet)
-  yield `muster: first run ${seconds(ours.first)}, second run ${seconds(ours.second)}`
+  yield ours.summary
   for (const rival of rivals.filter(Boolean)) {
     const theirs = await twice(rival, fleet)
     assert.deepEqual(ours.work, theirs.work, `muster and ${rival.name} did not do the same work`)

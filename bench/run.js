@@ -5,8 +5,9 @@ import { build } from 'esbuild'
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)))
 await build({
-  entryPoints: ['bench/main.ts'],
-  outfile: 'node_modules/.cache/muster-bench.mjs',
+  entryPoints: { 'muster-bench': 'bench/main.ts', 'muster-floor': 'bench/floor.ts' },
+  outdir: 'node_modules/.cache',
+  outExtension: { '.js': '.mjs' },
   bundle: true,
   packages: 'external',
   format: 'esm',

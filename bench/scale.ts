@@ -15,6 +15,7 @@ async function onHosts(count: number) {
 
 export async function* hosts() {
   const [ten, hundred] = [await onHosts(10), await onHosts(100)]
+  yield `100 hosts: ${hundred.summary}`
   yield `10 and 100 hosts, first run: ${growth(ten.first, hundred.first)}`
   yield `10 and 100 hosts, second run: ${growth(ten.second, hundred.second)}`
 }

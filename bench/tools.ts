@@ -26,6 +26,11 @@ export const muster: Tool = {
   env: { XDG_CACHE_HOME: join(scratch, 'cache') },
 }
 
+export const floor: Tool = {
+  name: 'the floor',
+  command: [process.execPath, resolve('node_modules/.cache/muster-floor.mjs')],
+}
+
 function peer(name: string, program: string, env: Record<string, string> = {}): Tool | undefined {
   const { status, stdout } = spawnSync(program, ['--version'], {
     encoding: 'utf8',

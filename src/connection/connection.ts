@@ -49,6 +49,8 @@ export interface RunOptions {
    * Without this, a script costs less, but must leave nothing running.
    */
   readonly foreign?: boolean | undefined
+  /** A part of a foreign script that may be tried first, at less cost. If it fails, its status and output are the answer. */
+  readonly precondition?: Script | undefined
   /** Kills the script and its children, and rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined
 }

@@ -46,7 +46,9 @@ export function limitTerms(limit: string): string[] {
 function termsOf(pattern: string): string[] {
   return pattern.split(',').flatMap((written) => {
     const part = written.trim()
-    return isIPv6(part.replace(/^[&!]/, '')) ? part : (part.match(/(?:[^\s:[\]]|\[[^\]]*\])+/g) ?? [])
+    return part.includes(':') && isIPv6(part.replace(/^[&!]/, ''))
+      ? part
+      : (part.match(/(?:[^\s:[\]]|\[[^\]]*\])+/g) ?? [])
   })
 }
 

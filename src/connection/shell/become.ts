@@ -25,7 +25,7 @@ export function escalation(become: Become, shellWords: readonly string[]): Escal
   const flags = become.flags ? splitWords(become.flags) : undefined
   if (method === 'su') {
     // The prompt is in the host's language. su's own messages come in pieces, of which the first also ends in a colon.
-    const prompt = /(^|\n)(?!su(do)?:)[^\n]*[:：] ?$/
+    const prompt = /(^|\n)(?!su(do)?:)[^\n]*[:\uff1a] ?$/
     return { words: [...program, ...(flags ?? []), become.user, '-c', loginCommand(shellWords)], prompt }
   }
   if (!isBecomeMethod(method)) throw missingBecomeMethod(become.method)

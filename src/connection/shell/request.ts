@@ -17,13 +17,19 @@ export const greeting = (marker: string): string =>
   `\nexec 8>&1 9>&2 2>/dev/null; echo ${marker} start $$; echo ${marker} start >&9\n`
 
 /** One compound command, so that a request which arrives in part does not run at all. */
-export function request(marker: string, script: Script, { stdin, environment, foreign }: RunOptions): string {
-  const body = `${exportsOf(environment)}eval ${quote(script.text)}`
+export function request(marker: string, script: Script, options: RunOptions): string {
+  const { stdin, environment, foreign, precondition } = options
+  const bodyOf = ({ text }: Script) => `${exportsOf(environment)}eval ${quote(text)}`
+  const body = bodyOf(script)
   const command = isStreamed(stdin) ? fedInPieces(marker, body) : fedAtOnce(stdin, body)
   const run = foreign ? `${relayed(marker, command)}; echo ${marker} end` : `${command}; echo ${marker} end $?`
+  const checked =
+    precondition && !isStreamed(stdin)
+      ? `if ${fedAtOnce(undefined, bodyOf(precondition))}; then ${run}; else echo ${marker} end $?; fi`
+      : run
   // Should any of a stream be left unread, the shell ends rather than run it.
   const guard = isStreamed(stdin) ? `; read -r REPLY && [ "$REPLY" = ${marker} ] || exit; unset REPLY` : ''
-  return `{ ${run}; echo ${marker} end >&9${guard}; }\n`
+  return `{ ${checked}; echo ${marker} end >&9${guard}; }\n`
 }
 
 /** Only the script gets stderr, so that what the shell says about a killed one stays out of it. */

@@ -8,7 +8,7 @@ import { Forecast, type Position } from './forecast.ts'
 import { KeptLooks } from './kept-looks.ts'
 
 /** How many calls are looked ahead for: the most at first, and fewer while changes keep undoing the work. */
-const [FEWEST_CALLS, MOST_CALLS] = [4, 64]
+const [FEWEST_CALLS, MOST_CALLS] = [16, 64]
 
 /** A host's answer waits for all other hosts' in any case, so it may grow older among many. */
 const freshMsAmong = (hosts: number) => 1000 + 20 * Math.min(hosts, 200)
@@ -53,13 +53,16 @@ export class LookAhead {
     const state = this.#stateOf(task)
     const { kept } = state
     const send = (looks: Map<string, Look>) => kept.send(task.shell, looks, this.#log.now)
+    const lacking = this.#lacking.bind(this, state, position)
+    // What a change has undone on one host, the others' changes in the same task will mostly undo again.
+    const isAlone = this.#stage.batch.length === 1
 
     const take = async <Question, Found>(kind: LookKind<Question, Found>, question: Question): Promise<Found> => {
       const key = kind.keyOf(question)
       if (key === undefined) return kind.take(task.shell, question)
       const own = { kind, question }
       const once = showsAccessTime(own)
-      const sent = kept.has(key) ? undefined : send(this.#lacking(state, position, item, new Map([[key, own]]), once))
+      const sent = kept.has(key) ? undefined : send(lacking(item, new Map([[key, own]]), once))
       // The next task would have to open another shell while answers are due on this one.
       const [found] = await Promise.all([kept.use(key, { once }), sent])
       return (found as Found | undefined) ?? kind.take(task.shell, question)
@@ -68,7 +71,9 @@ export class LookAhead {
     return {
       take,
       forget: (writes) => kept.forget(writes),
-      sendNext: () => send(this.#lacking(state, position, item + 1, new Map(), false)),
+      async sendNext() {
+        if (isAlone || item + 1 < (position.items?.length ?? 0)) await send(lacking(item + 1, new Map(), false))
+      },
       announce: (writes) => this.#log.note(writes, task.host),
     }
   }

@@ -116,7 +116,7 @@ export const TEXT_METHODS: Routines<string> = {
   format: (text, { args, kwargs, site }) => braceFormat(text, args, kwargs, site),
   format_map: takes('mapping', (text, mapping, { site }) => braceFormat(text, [], asDict(mapping), site)),
   encode: takes('encoding?', (text, encoding) => new Bytes(encode(text, optional(encoding, asText)))),
-  isdigit: matching(/^[\p{Nd}²³¹]+$/u),
+  isdigit: matching(/^[\p{Nd}\xb2\xb3\xb9]+$/u),
   isdecimal: matching(/^\p{Nd}+$/u),
   isnumeric: matching(/^\p{N}+$/u),
   isalpha: matching(/^\p{L}+$/u),

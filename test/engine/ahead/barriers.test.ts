@@ -38,6 +38,16 @@ describe.skipIf(!(await canStartHosts()))('a look that was taken ahead', () => {
     expect(await run('cat /srv/t/f')).toBe('first\nsecond\nthird\n')
   })
 
+  test('does not outlive the making of a folder that its path reaches through a link', async () => {
+    await run('ln -s new /srv/t/to-new')
+    const tasks = [
+      { file: { path: '/srv/t/new', state: 'directory' } },
+      { copy: { dest: '/srv/t/to-new/f', content: 'text' } },
+    ]
+    await runPlays(fleet, [playOn('a', tasks)])
+    expect(await run('cat /srv/t/new/f')).toBe('text')
+  })
+
   test('does not outlive a change that reaches its file by another mount', async () => {
     await run(
       'mkdir -p /srv/t/d/e /srv/seen; touch /srv/t/d/e/g /srv/file; mount --bind /srv/t/d/e /srv/seen; mount --bind /srv/t/f /srv/file',

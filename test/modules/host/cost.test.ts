@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest'
+import { sh } from '../../../src/connection/script.ts'
 import { canStartHosts } from '../../support/hosts.ts'
 import { SPIES, SPYING, useTasks } from './tasks.ts'
 
@@ -42,6 +43,18 @@ describe.skipIf(!(await canStartHosts()))('what a task costs', () => {
   ])('%s %j comes to an end on a link that leads into itself', async (name, args, result) => {
     await fleet.hosts[0].run('ln -sfn /srv/t/endless/inside /srv/t/endless')
     expect(await tasks.run(name, { path: '/srv/t/endless', ...args })).toMatchObject(result)
+  })
+
+  it('a failed precondition stands in for its script, as for a command that has made its file', async () => {
+    const { stdout } = await tasks
+      .context()
+      .shell.run(sh`echo relayed`, { foreign: true, precondition: sh`echo stopped; exit 3` })
+    expect(stdout.toString()).toBe('stopped\n')
+    expect(await tasks.run('command', { cmd: 'false', creates: '/etc/passwd' })).toMatchObject({
+      changed: false,
+      rc: 0,
+      trips: 1,
+    })
   })
 
   it.each([

@@ -3,16 +3,16 @@ import { createReadStream, readFileSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { PassThrough, Readable } from 'node:stream'
 import { Vault } from 'ansible-vault'
-import { beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
+import { beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { Unreachable } from '../../../src/core/errors.ts'
 import { observePath } from '../../../src/modules/host/shared/observe-path.ts'
 import { writeFile } from '../../../src/modules/host/shared/write-file.ts'
 import { hostOf } from '../../../src/modules/sdk/host.ts'
 import { applyChange } from '../../../src/modules/sdk/host-module.ts'
 import { folder, muster, startMuster } from '../../support/cli.ts'
-import { canStartHosts, type TestHost } from '../../support/hosts.ts'
+import { canStartHosts, startHosts, type TestHost } from '../../support/hosts.ts'
 import { PATIENTLY } from '../../support/patience.ts'
-import { useTasks } from './tasks.ts'
+import { tasksOn, useTasks } from './tasks.ts'
 
 const MEGABYTE = 1024 * 1024
 
@@ -32,6 +32,22 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
     const target = hostOf(tasks.context())
     return applyChange(target, writeFile(await observePath(target, '/srv/t/file'), { size, open: () => stream }))
   }
+
+  it('gives the mode that was asked for where a default ACL or a set-gid folder would give another', async () => {
+    // As `setfacl -d -m u::rwx,g::rwx,o::rwx` would store it.
+    const entries = [1, 4, 32].map((tag) => `${tag.toString(16).padStart(2, '0')}000700ffffffff`).join('')
+    const setAcl = `import os; os.setxattr('/srv/t/open', 'system.posix_acl_default', bytes.fromhex('02000000${entries}'))`
+    const other = await startHosts(1, { setUp: `mkdir -p -m 2755 /srv/t/open; python3 -c "${setAcl}"` })
+    const there = tasksOn(other)
+    onTestFinished(() => there.close().then(other.stop))
+    expect(await there.run('copy', { dest: '/srv/t/open/f', content: 'text', mode: '0600' })).toMatchObject({
+      mode: '0600',
+    })
+    expect(await there.run('file', { path: '/srv/t/open/d', state: 'directory', mode: '0750' })).toMatchObject({
+      mode: '0750',
+    })
+    expect(await other.hosts[0].run('cd /srv/t/open; touch plain; stat -c %a f d plain')).toBe('600\n750\n666\n')
+  })
 
   it("edits and reads a file that is larger than a command's output may be", async () => {
     await host.run(`yes ${'x'.repeat(999)} | head -c 34000000 > /srv/t/file`)

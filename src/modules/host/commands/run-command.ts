@@ -86,7 +86,12 @@ export async function runCommand(command: Command, options: Options, host: Host)
   const input = stdin && options.stdin_add_newline ? `${stdin}\n` : stdin
   const completed = host.check
     ? await host.run(guards(options))
-    : await host.run(lines([guards(options), execute(command.words)]), { stdin: input, foreign: true, followed: true })
+    : await host.run(lines([guards(options), execute(command.words)]), {
+        stdin: input,
+        foreign: true,
+        followed: true,
+        precondition: guarded ? guards(options) : undefined,
+      })
   const reason = reasonForStop(completed)
   if (reason) return result(notRun(reason, options, command, host.check))
   return result(host.check ? wouldRun(true) : ran(completed, start, options.strip_empty_ends))
