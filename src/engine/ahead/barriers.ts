@@ -1,3 +1,4 @@
+import { Template } from '../../core/value.ts'
 import type { Module } from '../../modules/sdk/module.ts'
 import type { Task } from '../../playbook/model.ts'
 import type { Frame } from '../plays/frame.ts'
@@ -29,6 +30,7 @@ export function hasSameLogin(a: Frame, b: Frame): boolean {
     ...environment,
     ...[...vars].flatMap(([name, value]) => (name.startsWith('ansible_') ? [name, value] : [])),
   ]
-  const [ours, theirs] = [settingsOf(a), settingsOf(b)]
+  const written = (frame: Frame) => settingsOf(frame).map((each) => (each instanceof Template ? each.text : each))
+  const [ours, theirs] = [written(a), written(b)]
   return ours.length === theirs.length && ours.every((setting, index) => setting === theirs[index])
 }

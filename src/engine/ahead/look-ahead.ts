@@ -70,7 +70,10 @@ export class LookAhead {
 
     return {
       take,
-      forget: (writes) => kept.forget(writes),
+      forget: (writes) => {
+        // A later item of the loop may have been looked at as another user.
+        for (const each of new Set([state, this.#hosts.get(task.host)])) each?.kept.forget(writes)
+      },
       async sendNext() {
         if (isAlone || item + 1 < (position.items?.length ?? 0)) await send(lacking(item + 1, new Map(), false))
       },

@@ -63,6 +63,20 @@ describe.skipIf(!(await canStartHosts()))('a look that was taken ahead', () => {
     expect(endings.map(({ outcome }) => outcome)).toEqual(['changed', 'ok', 'changed', 'ok'])
   })
 
+  test("does not outlive an earlier item's change as another user", async () => {
+    await run('chown -R ubuntu /srv/t')
+    await runPlays(fleet, [
+      playOn('a', [addLine('{{ item }}', { become_user: '{{ item }}', loop: ['root', 'ubuntu'] })]),
+    ])
+    expect(await run('cat /srv/t/f')).toBe('first\nroot\nubuntu\n')
+  })
+
+  test.each(['file', 'slurp'])('fails no earlier task where the path of a %s task is no path', async (module) => {
+    const tasks = [{ slurp: { path: '/srv/t/f' } }, LOOK, { [module]: { path: '/srv/\0' }, ignore_errors: true }]
+    const { endings } = await runPlays(fleet, [playOn('a', tasks)])
+    expect(endings.map(({ outcome }) => outcome)).toEqual(['ok', 'ok', 'failed'])
+  })
+
   test('does not outlive the turn of a host that went first', async () => {
     await runPlays(fleet, [playOn('a:b', [LOOK, addLine('{{ inventory_hostname }}')])], { flags: ['--forks', '1'] })
     expect(await run('cat /srv/t/f')).toBe('first\na\nb\n')

@@ -8,7 +8,7 @@ import { hostModule } from '../../sdk/host-module.ts'
 import { type LookKind, MOST_BYTES_AHEAD } from '../../sdk/looks.ts'
 import { path } from '../../sdk/params.ts'
 import { unchanged } from '../shared/decisions.ts'
-import { isLive } from '../shared/path-names.ts'
+import { mustWaitItsTurn } from '../shared/path-names.ts'
 import { mayBeHidden } from '../shared/path-script.ts'
 
 const script = (src: string, reader: Script) => sh`path=${hostPath(src)}
@@ -27,7 +27,7 @@ async function readAhead(shell: Shell, src: string): Promise<Completed | undefin
 }
 
 const contentLook: LookKind<string, Completed> = {
-  keyOf: (src) => (isLive(src) ? undefined : `content ${src}`),
+  keyOf: (src) => (mustWaitItsTurn(src) ? undefined : `content ${src}`),
   take: (shell, src) => shell.run(script(src, sh`exec cat`), { readsFile: true }),
   takeAhead: (shell, sources) => Promise.all(sources.map((src) => readAhead(shell, src))),
 }

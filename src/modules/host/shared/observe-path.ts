@@ -5,7 +5,7 @@ import { textFromBytes } from '../../../python/surrogate-escape.ts'
 import { failureOf, type Host } from '../../sdk/host.ts'
 import { type LookKind, MOST_BYTES_AHEAD } from '../../sdk/looks.ts'
 import { type FileStatus, parseStatus } from './file-status.ts'
-import { isLive, namesAlong } from './path-names.ts'
+import { mustWaitItsTurn, namesAlong } from './path-names.ts'
 import { type PathOptions, type PathQuestion, pathScript } from './path-script.ts'
 
 export interface FoundPath {
@@ -84,7 +84,7 @@ function isCutShort({ content, checksum }: PathQuestion, { status }: FoundPath):
 
 const pathLook: LookKind<PathQuestion, FoundPath> = {
   keyOf: ({ path, follow, content, checksum, literal, orInside, accessTime }) =>
-    isLive(path)
+    mustWaitItsTurn(path)
       ? undefined
       : JSON.stringify([path, !follow, content ?? false, checksum, literal, orInside, accessTime]),
 

@@ -5,7 +5,10 @@ import type { Writes } from '../../sdk/looks.ts'
 import type { FoundPath } from './observe-path.ts'
 
 /** What the kernel keeps there changes by itself, and a change there can show anywhere. */
-export const isLive = (path: string): boolean => /^\/+(proc|sys|dev)(\/|$)/.test(path)
+const isLive = (path: string): boolean => /^\/+(proc|sys|dev)(\/|$)/.test(path)
+
+/** No script can hold a NUL, so that path would fail all the looks that it travels with. */
+export const mustWaitItsTurn = (path: string): boolean => isLive(path) || path.includes('\0')
 
 /** Some file systems take these for the same name. */
 const folded = (name: string) => name.normalize().toLowerCase()
