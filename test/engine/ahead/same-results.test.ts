@@ -43,5 +43,6 @@ describe.skipIf(!(await canStartHosts()))('looking ahead', () => {
     expect(ahead.endings[first]).toBe(inTurn.endings[first])
     expect(ahead.endings).toHaveLength(inTurn.endings.length)
     expect(ahead.files).toBe(inTurn.files)
+    expect(ahead.files).not.toContain('.muster')
   })
 })

@@ -33,6 +33,14 @@ describe.skipIf(!(await canStartHosts()))('replacing a file', () => {
     return applyChange(target, writeFile(await observePath(target, '/srv/t/file'), { size, open: () => stream }))
   }
 
+  it('refuses to write over a link to a folder, and leaves nothing in that', async () => {
+    await host.run('ln -sfn t /srv/to-t')
+    await expect(tasks.run('copy', { dest: '/srv/to-t', content: 'new' })).rejects.toThrow(
+      'could not write /srv/to-t: it leads to a directory',
+    )
+    await expectUntouched('/srv/t')
+  })
+
   it('gives the mode that was asked for where a default ACL or a set-gid folder would give another', async () => {
     // As `setfacl -d -m u::rwx,g::rwx,o::rwx` would store it.
     const entries = [1, 4, 32].map((tag) => `${tag.toString(16).padStart(2, '0')}000700ffffffff`).join('')

@@ -115,6 +115,8 @@ function writeScript(found: FoundPath, content: Content, options: WriteOptions):
   return lines([
     options.folders && makeFolders(found.missingFolders, options.folders, umask),
     sh`path=${literalPath(realPath)} new=${literalPath(realPath.replace(/[^/]*$/, name))} backup=`,
+    // `mv` would put the draft inside it.
+    sh`[ ! -d "$path" ] || { echo 'it leads to a directory' >&2; exit 1; }`,
     options.unsafe_writes && sh`[ -w "\${new%/*}/" ] || new=\${TMPDIR:-/tmp}/${name}`,
     sh`trap '[ ! -e "$new" ] || rm -f -- "$new"' EXIT; trap 'exit 1' HUP INT PIPE TERM; set -C`,
     birth?.umask ?? ((old || settings.mode !== undefined) && sh`umask 077`),
