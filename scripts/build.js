@@ -1,5 +1,5 @@
 // Bundles muster with its dependencies, so that users run exactly the code that was tested.
-import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 import { licenceNotices } from './licence-notices.js'
@@ -81,6 +81,9 @@ const bundles = await Promise.all([
     outExtension: { '.js': '.cjs' },
   }),
 ])
+// One character beyond ASCII makes the whole bundle slower to decode. A library has this one in a regular expression.
+const main = `${root}dist/muster.bundle.js`
+writeFileSync(main, readFileSync(main, 'utf8').replaceAll('\x9b', '\\x9b'))
 cpSync(`${root}src/plugins/python/muster_plugins.py`, `${root}dist/python/muster_plugins.py`)
 cpSync(`${root}src/plugins/typescript/muster-ec2.d.ts`, `${root}dist/muster-ec2.d.ts`)
 const sources = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))

@@ -1,5 +1,5 @@
 import { Template } from '../../core/value.ts'
-import type { Module } from '../../modules/sdk/module.ts'
+import { type Module, usesLooks } from '../../modules/sdk/module.ts'
 import type { Task } from '../../playbook/model.ts'
 import type { Frame } from '../plays/frame.ts'
 import type { Stage } from '../plays/stage.ts'
@@ -18,7 +18,8 @@ export function mayLookAhead(stage: Stage, step: Task, frame: Frame): boolean {
   const paced = step.loop !== undefined && (step.loop.pause !== undefined || step.loop.breakWhen.length > 0)
   const placed = config.taskTimeout > 0 || PLACING_KEYWORDS.some((name) => frame.keywords[name] !== undefined)
   if (!options.looksAhead || frame.inHandler || waits || paced || placed) return false
-  return moduleOf(stage, step)?.foresee !== undefined
+  const module = moduleOf(stage, step)
+  return module !== undefined && usesLooks(module)
 }
 
 const LOGIN_KEYWORDS = ['connection', 'port', 'remote_user', 'become', 'become_user', 'become_method'] as const

@@ -44,6 +44,7 @@ export class Forecast {
   readonly #barriers = new Set<Task>()
   /** The variables that tasks will have set by the time of the call that is being guessed. */
   #unknown = new Set<string>()
+  #awaitsFacts = false
 
   constructor(stage: Stage, host: string) {
     this.#stage = stage
@@ -58,6 +59,7 @@ export class Forecast {
   /** The looks of each call from this item on, up to the first barrier. A call that takes none gives an empty list. */
   *from(current: Position, item: number): Generator<readonly Look[]> {
     this.#unknown = new Set(current.step.register === undefined ? [] : [current.step.register])
+    this.#awaitsFacts = moduleOf(this.#stage, current.step)?.effect === 'gathers-facts'
     const own = this.#calls.get(current.step) ?? this.#callsOf(current.step, current.frame, current, current.items)
     if (!(own && (yield* this.#each(own, item)))) return
     for (const { step, frame } of current.following()) {
@@ -101,7 +103,7 @@ export class Forecast {
   #withoutUnknown(scope: Scope): Scope {
     const get = (name: string) => {
       if (this.#unknown.has(name) || (name === 'hostvars' && this.#unknown.size > 0)) giveUpGuess()
-      if (name === 'vars') giveUpGuess()
+      if (name === 'vars' || (this.#awaitsFacts && /^(ansible_|hostvars$)/.test(name))) giveUpGuess()
       return scope.get(name)
     }
     return { ...scope, get }

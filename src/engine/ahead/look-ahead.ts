@@ -7,8 +7,10 @@ import { ChangeLog } from './change-log.ts'
 import { Forecast, type Position } from './forecast.ts'
 import { KeptLooks } from './kept-looks.ts'
 
-/** How many calls are looked ahead for: the most at first, and fewer while changes keep undoing the work. */
-const [FEWEST_CALLS, MOST_CALLS] = [16, 64]
+/** How many looks travel together: the most at first, and fewer while changes keep undoing the work. */
+const [FEWEST_LOOKS, MOST_LOOKS] = [16, 64]
+/** Skipped calls take no looks, and a loop may have thousands. */
+const MOST_CALLS = 256
 
 /** A host's answer waits for all other hosts' in any case, so it may grow older among many. */
 const freshMsAmong = (hosts: number) => 1000 + 20 * Math.min(hosts, 200)
@@ -86,7 +88,7 @@ export class LookAhead {
     const known = this.#hosts.get(host)
     if (known?.connection === connection && known.login === login) return known
     const kept = new KeptLooks(freshMsAmong(this.#stage.batch.length))
-    const state = { forecast: new Forecast(this.#stage, host), kept, connection, login, reach: MOST_CALLS }
+    const state = { forecast: new Forecast(this.#stage, host), kept, connection, login, reach: MOST_LOOKS }
     this.#hosts.set(host, state)
     return state
   }
@@ -98,19 +100,17 @@ export class LookAhead {
   #lacking(state: HostState, position: Position, item: number, looks: Map<string, Look>, withAccessTimes: boolean) {
     const { kept, forecast } = state
     let [calls, mayShowAccessTime] = [0, withAccessTimes]
-    const reach = kept.wasted > 0 ? Math.max(FEWEST_CALLS, state.reach / 4) : Math.min(MOST_CALLS, state.reach * 2)
+    const reach = kept.wasted > 0 ? Math.max(FEWEST_LOOKS, state.reach / 4) : Math.min(MOST_LOOKS, state.reach * 2)
     for (const call of forecast.from(position, item)) {
-      if (call.length === 0) {
-        if (++calls > 4 * MOST_CALLS) break
-        continue
-      }
+      if (++calls > MOST_CALLS) break
+      if (call.length === 0) continue
       if (!call.some(showsAccessTime)) mayShowAccessTime = false
       else if (!mayShowAccessTime) break
       for (const look of call) {
         const key = look.kind.keyOf(look.question)
         if (key !== undefined && !kept.has(key)) looks.set(key, look)
       }
-      if (looks.size === 0 || looks.size >= reach || ++calls > 4 * MOST_CALLS) break
+      if (looks.size === 0 || looks.size >= reach) break
     }
     if (looks.size > 0) [state.reach, kept.wasted] = [reach, 0]
     return looks

@@ -1,9 +1,11 @@
 import { generatedTask } from '../../playbook/generated.ts'
+import { following, NOTHING_FOLLOWS } from '../ahead/following.ts'
 import { runTask } from '../tasks/task.ts'
 import { scopeOf } from '../variables/scope.ts'
 import { booleanKeyword } from './keywords.ts'
 import { isTagged } from './selection.ts'
 import type { Stage } from './stage.ts'
+import { sectionsOf } from './walk.ts'
 
 /** Runs a play's implicit first task, and gives the hosts on which it failed. */
 export async function gatherFacts(stage: Stage, hosts: readonly string[]): Promise<Set<string>> {
@@ -14,5 +16,7 @@ export async function gatherFacts(stage: Stage, hosts: readonly string[]): Promi
   const tags = play.tags.length === 0 ? ['always'] : []
   const task = generatedTask('setup', play.gatherArguments, { at: play.at, name: 'Gathering Facts', tags })
   const wanted = (asked ?? gathering !== 'explicit') && lacking.length > 0 && isTagged(stage, { step: task, frame })
-  return wanted ? runTask(stage, task, lacking, frame) : new Set()
+  // `--start-at-task` may pass over the first steps.
+  const first = run.seeking === undefined ? sectionsOf(play).flat() : []
+  return wanted ? runTask(stage, task, lacking, frame, following(first, 0, frame, NOTHING_FOLLOWS)) : new Set()
 }

@@ -6,7 +6,7 @@ import { MusterError } from '../../core/errors.ts'
 import { type Dict, Template } from '../../core/value.ts'
 import type { Scope } from '../../jinja/scope.ts'
 import { needsAnsible } from '../../modules/fallback/needs-ansible.ts'
-import type { Module, TaskContext } from '../../modules/sdk/module.ts'
+import { type Module, type TaskContext, usesLooks } from '../../modules/sdk/module.ts'
 import type { Task } from '../../playbook/model.ts'
 import { mayLookAhead } from '../ahead/barriers.ts'
 import type { Following } from '../ahead/following.ts'
@@ -99,8 +99,7 @@ export function prepareCall(site: TaskSite, given: Scope, item: LoopItem | undef
   const invocation = {}
   // On the controller a look costs little, and muster's own files would be in play.
   const looksAhead = once(
-    () =>
-      module.foresee !== undefined && mayLookAhead(stage, step, frame) && connection().settings.transport !== 'local',
+    () => usesLooks(module) && mayLookAhead(stage, step, frame) && connection().settings.transport !== 'local',
   )
   const context = (signal: AbortSignal): TaskContext => ({
     host,

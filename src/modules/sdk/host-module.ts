@@ -68,6 +68,11 @@ export async function applyDecision(host: Host, { changes, fields, differences }
   return { fields: { changed: changes.length > 0, ...fields, ...returned }, differences }
 }
 
+async function withNextLooks<Result>(looks: Looks, sent: Promise<Result>): Promise<Result> {
+  await Promise.allSettled([sent, looks.sendNext()])
+  return sent
+}
+
 /** The next calls' looks travel behind the last change. Should that send more later, they are dropped again. */
 async function applyBeforeLooks(task: TaskContext, looks: Looks, decision: Decision, declared: Writes | undefined) {
   const writes = declared ?? 'anything'
@@ -77,13 +82,10 @@ async function applyBeforeLooks(task: TaskContext, looks: Looks, decision: Decis
       return task.shell.run(script, options)
     },
   })
-  const withNextLooks = (change: Change) => async () => {
-    const applying = applyChange(host, change)
-    await Promise.allSettled([applying, looks.sendNext()])
-    return applying
-  }
   const isLast = (index: number) => declared !== undefined && index === decision.changes.length - 1
-  const changes = decision.changes.map((change, index) => (isLast(index) ? withNextLooks(change) : change))
+  const changes = decision.changes.map((change, index) =>
+    isLast(index) ? () => withNextLooks(looks, applyChange(host, change)) : change,
+  )
   looks.forget(writes)
   return applyDecision(host, { ...decision, changes }).finally(() => looks.announce(writes))
 }
@@ -107,11 +109,16 @@ export function hostModule<P extends Params, Found>(definition: Deciding<P, Foun
   }
 }
 
-function observeAndAct<P extends Params, Found>({ params, observe, act }: Acting<P, Found>) {
+function observeAndAct<P extends Params, Found>({ params, observe, act, leadsLooks }: Acting<P, Found>) {
   return async (given: Dict, task: TaskContext): Promise<Observed> => {
     const [args, host] = [readArguments(params, given), hostOf(task)]
     const found = (observe && (await observe(host, args))) as Found
-    return () => act(host, args, found)
+    const looks = leadsLooks ? task.looks : undefined
+    if (!looks) return () => act(host, args, found)
+    return () => {
+      looks.forget('anything')
+      return withNextLooks(looks, act(host, args, found)).finally(() => looks.announce('anything'))
+    }
   }
 }
 

@@ -141,6 +141,8 @@ export interface About<P extends Params = Params> {
   readonly leavesHostAlone?: boolean
   /** It only works out values: it reaches no machine, and waits for nothing. */
   readonly computesOnly?: boolean
+  /** It sends one script at once, which leaves nothing running, so the next calls' looks may travel behind it. */
+  readonly leadsLooks?: boolean
   /** It launches instances, and takes `name`, `tags`, `count` and `state` as `ec2_instance` does. */
   readonly launchesInstances?: boolean
   /** It can send traffic to an instance, which in a roll may not be configured yet. */
@@ -163,6 +165,9 @@ export interface Module extends About {
    */
   readonly overlap?: (args: Dict, task: TaskContext) => string | undefined
 }
+
+/** Whether it has a part in looking ahead. If so, it says for itself what it has changed. */
+export const usesLooks = ({ foresee, leadsLooks }: Module): boolean => foresee !== undefined || leadsLooks === true
 
 interface Definition<P extends Params> extends About<P> {
   run(args: Arguments<P>, task: TaskContext): Promise<ModuleResult> | ModuleResult

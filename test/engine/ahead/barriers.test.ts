@@ -119,6 +119,16 @@ describe.skipIf(!(await canStartHosts()))('a look that was taken ahead', () => {
     expect(await run('stat -c %X /srv/t/g')).toBe('1000\n')
   })
 
+  test('reads no file of a task that --start-at-task passes over, or that facts decide against', async () => {
+    await run('touch -a -d @1000 /srv/t/f')
+    const gathering = (tasks: object[]) => [playOn('a', tasks, { gather_facts: true })]
+    await runPlays(fleet, gathering([addLine('first'), { ...LOOK, name: 'here' }]), {
+      flags: ['--start-at-task', 'here'],
+    })
+    await runPlays(fleet, gathering([addLine('first', { when: 'ansible_system is not defined' })]))
+    expect(await run('stat -c %X /srv/t/f')).toBe('1000\n')
+  })
+
   test('fails only its own task, and gives way to a whole one where the file is large', async () => {
     await run('seq 100000 > /srv/t/f; mkdir -m 700 /srv/t/closed; chown ubuntu /srv/t /srv/t/f')
     const tasks = [

@@ -13,7 +13,7 @@ interface Setting {
 /** Runs plays on `a` and `b`, which are two names for the fleet's first machine. Gives how each task and item ended. */
 export async function runPlays(fleet: Fleet, plays: object[], setting: Setting = {}) {
   const { files = {}, flags = [], looksAhead = true, door = fleet.hosts[0] } = setting
-  const inventory = `a\nb\n[all:vars]\nansible_host=${door.address}\nansible_port=${door.port}\nansible_user=${fleet.user}
+  const inventory = `b\n[fleet]\na\n[all:vars]\nansible_host=${door.address}\nansible_port=${door.port}\nansible_user=${fleet.user}
 ansible_ssh_private_key_file=${fleet.keyFile}\nansible_host_key_checking=false\n`
   const cwd = folder({ 'site.yml': JSON.stringify(plays, null, 1), 'hosts.ini': inventory, ...files })
   const env = { MUSTER_LOOK_AHEAD: String(looksAhead) }

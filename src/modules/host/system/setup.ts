@@ -8,6 +8,7 @@ export const setup = hostModule({
   aliases: ['gather_facts'],
   summary: 'Gather facts about a host.',
   effect: 'gathers-facts',
+  leadsLooks: true,
   notes: [
     'Not gathered: facter, ohai, LVM, iSCSI, Fibre Channel, capabilities, `is_chroot` and the features of network devices.',
     '`ansible_python` and `ansible_python_version` describe the `python3` on the path, and are missing where there is none.',
