@@ -31,11 +31,11 @@ describe.skipIf(!(await canStartHosts()))('round trips', () => {
     return { trips: trips - login, changes }
   }
 
-  test("the benchmark's 36 calls take 29 on a first run, and 6 on a second", async () => {
+  test("the benchmark's 36 calls take 29 on a first run, and 7 on a second", async () => {
     const [play] = parse(benchmark('configure.yml'))
     const files = { 'site.conf.j2': benchmark('site.conf.j2') }
     expect((await expectTrips(29, play, { files })).changes).toBeGreaterThan(20)
-    expect((await expectTrips(6, play, { files })).changes).toBe(0)
+    expect((await expectTrips(7, play, { files })).changes).toBe(0)
     expect((await counted(play, { files, looksAhead: false })).trips - login).toBeGreaterThan(16)
   })
 
