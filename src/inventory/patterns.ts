@@ -46,6 +46,7 @@ export function limitTerms(limit: string): string[] {
 function termsOf(pattern: string): string[] {
   return pattern.split(',').flatMap((written) => {
     const part = written.trim()
+    // The first `isIPv6` compiles a large regular expression, which most runs can do without.
     return part.includes(':') && isIPv6(part.replace(/^[&!]/, ''))
       ? part
       : (part.match(/(?:[^\s:[\]]|\[[^\]]*\])+/g) ?? [])

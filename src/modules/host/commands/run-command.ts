@@ -84,13 +84,14 @@ export async function runCommand(command: Command, options: Options, host: Host)
 
   const start = new Date()
   const input = stdin && options.stdin_add_newline ? `${stdin}\n` : stdin
+  const guarding = guards(options)
   const completed = host.check
-    ? await host.run(guards(options))
-    : await host.run(lines([guards(options), execute(command.words)]), {
+    ? await host.run(guarding)
+    : await host.run(lines([guarding, execute(command.words)]), {
         stdin: input,
         foreign: true,
         followed: true,
-        precondition: guarded ? guards(options) : undefined,
+        precondition: guarded ? guarding : undefined,
       })
   const reason = reasonForStop(completed)
   if (reason) return result(notRun(reason, options, command, host.check))

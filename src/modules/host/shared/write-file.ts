@@ -93,7 +93,7 @@ function validation(command: string): Script {
 export function makeFolders(folders: readonly string[], wanted: Attributes, umask: number): Script {
   const paths = folders.map(literalPath)
   if (paths.length === 0) return sh`:`
-  // uutils' mkdir does not say which folder it could not make.
+  // uutils' mkdir does not say which folder it could not make. Catching its words takes a subshell, so only a second try does.
   const make = sh`mkdir -p -- ${paths} 2>/dev/null || said=$(mkdir -p -- ${paths} 2>&1) || {
   case $said in */*) printf '%s\\n' "$said";; *) printf '%s: %s\\n' "$said" ${paths.at(-1)};; esac >&2; exit 1; }`
   return lines([make, setAttributes(paths, settingsForNew(wanted, 'directory', umask))])
